@@ -1,0 +1,163 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/span.h"
+
+/* Chunks start small, since a process may hold an arena for each of a thousand libraries. */
+enum {
+    FIRST_CHUNK = 1024,
+    LARGEST_CHUNK = 64 * 1024,
+    ALIGNMENT = alignof(uint64_t)
+};
+
+struct chunk {
+    struct chunk *next;
+    alignas(ALIGNMENT) char bytes[];
+};
+
+static char *add_chunk(struct arena *arena, size_t size)
+{
+    struct chunk *chunk = calloc(1, sizeof *chunk + size);
+    if (!chunk) {
+        arena->exhausted = true;
+        return NULL;
+    }
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    arena->total += size;
+    return chunk->bytes;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) {
+        arena->exhausted = true;
+        return NULL;
+    }
+    bytes = round_up(MAX(bytes, 1), ALIGNMENT);
+    if (bytes > arena->left) {
+        size_t next = MIN(MAX(arena->total, FIRST_CHUNK), LARGEST_CHUNK);
+        if (bytes >= next)
+            return add_chunk(arena, bytes);
+        char *fresh = add_chunk(arena, next);
+        if (!fresh)
+            return NULL;
+        arena->free = fresh;
+        arena->left = next;
+    }
+    void *memory = arena->free;
+    arena->free += bytes;
+    arena->left -= bytes;
+    return memory;
+}
+
+void *arena_bootstrap(size_t size)
+{
+    struct arena arena = {0};
+    struct arena *owner = arena_alloc(&arena, 1, size);
+    if (owner)
+        *owner = arena;
+    return owner;
+}
+
+void arena_release(struct arena *arena)
+{
+    struct chunk *chunk = arena->chunks;
+    /* Cleared first, for the arena may live in one of its own chunks. */
+    *arena = (struct arena){0};
+    while (chunk) {
+        struct chunk *next = chunk->next;
+        free(chunk);
+        chunk = next;
+    }
+}
+
+const char *arena_copy(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1, 1);
+    return copy ? memcpy(copy, text, length) : "";
+}
+
+const char *arena_text(struct arena *arena, const char *text)
+{
+    return text ? arena_copy(arena, text, strlen(text)) : NULL;
+}
+
+const char *arena_vprintf(struct arena *arena, const char *format, va_list values)
+{
+    char *text;
+    int length = vasprintf(&text, format, values);
+    if (length < 0) {
+        arena->exhausted = true;
+        return "";
+    }
+    const char *copy = arena_copy(arena, text, (size_t)length);
+    free(text);
+    return copy;
+}
+
+const char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const char *text = arena_vprintf(arena, format, values);
+    va_end(values);
+    return text;
+}
+
+bool list_grow(struct arena *arena, void *items_pointer, size_t *capacity, size_t wanted,
+               size_t item_size)
+{
+    if (wanted <= *capacity)
+        return true;
+    void *old, *items = arena_alloc(arena, wanted, item_size);
+    if (!items)
+        return false;
+    memcpy(&old, items_pointer, sizeof old);
+    if (old)
+        memcpy(items, old, *capacity * item_size);
+    memcpy(items_pointer, &items, sizeof items);
+    *capacity = wanted;
+    return true;
+}
+
+text_list split_text(struct arena *arena, const char *text, const char *separators, bool keep_empty)
+{
+    text_list parts = {0};
+    for (bool more = text && *text; more;) {
+        size_t length = strcspn(text, separators);
+        if (length || keep_empty)
+            list_add(arena, &parts, arena_copy(arena, text, length));
+        more = text[length];
+        text += length + 1;
+    }
+    return parts;
+}
+
+const char *join_texts(struct arena *arena, text_list texts, size_t most)
+{
+    const char *joined = texts.count ? texts.items[0] : "";
+    for (size_t i = 1; i < MIN(texts.count, most); i++)
+        joined = arena_printf(arena, "%s, %s", joined, texts.items[i]);
+    if (texts.count > most)
+        joined = arena_printf(arena, "%s and %zu more", joined, texts.count - most);
+    return joined;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void sort_texts(text_list texts)
+{
+    if (texts.count)
+        qsort(texts.items, texts.count, sizeof *texts.items, compare_texts);
+}

@@ -1,0 +1,108 @@
+#include "base/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    LONGEST_REPORT = 64 << 20,
+    POLL_MILLISECONDS = 20
+};
+
+struct watch {
+    struct arena *arena;
+    pid_t child;
+    int descriptor;
+    LIST(char) report;
+    bool finished; /* the child has sent the NUL that ends its report */
+    bool reaped;
+    int status;
+};
+
+static int64_t milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static _Noreturn void be_child(int descriptor, void (*work)(int, void *), void *data)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    work(descriptor, data);
+    _exit(write(descriptor, "", 1) != 1);
+}
+
+/* Waits a moment for more of the report, and says whether any came. */
+static bool read_more(struct watch *watch)
+{
+    struct pollfd ready = {.fd = watch->descriptor, .events = POLLIN};
+    size_t count = watch->report.count;
+    if (poll(&ready, 1, POLL_MILLISECONDS) <= 0 || count > LONGEST_REPORT ||
+        !list_reserve(watch->arena, &watch->report,
+                      count + PIPE_BUF < watch->report.capacity ? 0 : 2 * count + PIPE_BUF))
+        return false;
+    ssize_t size =
+        read(watch->descriptor, watch->report.items + count, watch->report.capacity - count - 1);
+    if (size <= 0) {
+        watch->descriptor = -1;
+        return false;
+    }
+    watch->report.count += (size_t)size;
+    watch->finished = memchr(watch->report.items + count, 0, (size_t)size);
+    return true;
+}
+
+/* The end of the pipe proves nothing: the child may close it, or hand it to a child of its own. */
+static void watch_until(struct watch *watch, int64_t deadline)
+{
+    while (!watch->finished && milliseconds() < deadline) {
+        if (read_more(watch))
+            continue;
+        if (watch->reaped)
+            return;
+        watch->reaped = waitpid(watch->child, &watch->status, WNOHANG) != 0;
+    }
+}
+
+static const char *mishap_of(const struct watch *watch, unsigned timeout_seconds)
+{
+    if (watch->finished)
+        return NULL;
+    if (!watch->reaped)
+        return arena_printf(watch->arena, "hung for %u s", timeout_seconds);
+    if (WIFSIGNALED(watch->status))
+        return arena_printf(watch->arena, "crashed (%s)", strsignal(WTERMSIG(watch->status)));
+    return arena_printf(watch->arena, "exited with status %d", WEXITSTATUS(watch->status));
+}
+
+bool run_in_child(struct arena *arena, void (*work)(int descriptor, void *data), void *data,
+                  unsigned timeout_seconds, struct child_result *result, struct eltool_error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return fail_system(error, NULL, errno);
+    struct watch watch = {.arena = arena, .child = fork(), .descriptor = ends[0]};
+    int failure = errno;
+    if (watch.child == 0)
+        be_child(ends[1], work, data);
+    close(ends[1]);
+    if (watch.child > 0) {
+        watch_until(&watch, milliseconds() + 1000 * (int64_t)timeout_seconds);
+        result->report = watch.report.items ? watch.report.items : "";
+        result->mishap = mishap_of(&watch, timeout_seconds);
+        if (!watch.reaped && kill(watch.child, SIGKILL) == 0)
+            waitpid(watch.child, NULL, 0);
+    }
+    close(ends[0]);
+    return watch.child > 0 ? arena_held(arena, NULL, error) : fail_system(error, NULL, failure);
+}

@@ -1,0 +1,17 @@
+/* Running foreign code where a crash or a hang does no harm. */
+#ifndef BASE_CHILD_H
+#define BASE_CHILD_H
+
+#include "base/error.h"
+
+struct child_result {
+    const char *report; /* what it wrote to its descriptor */
+    const char *mishap; /* "crashed (Segmentation fault)" and the like; NULL if `work` returned */
+};
+
+/* False only if the child could not be started. */
+bool run_in_child(struct arena *arena, void (*work)(int descriptor, void *data), void *data,
+                  unsigned timeout_seconds, struct child_result *result,
+                  struct eltool_error *error);
+
+#endif

@@ -1,0 +1,34 @@
+/* Reading files that may be anything: nothing here opens a device or waits on a FIFO. */
+#ifndef BASE_IO_H
+#define BASE_IO_H
+
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "base/span.h"
+
+struct file_id {
+    uint64_t device, inode;
+};
+
+static inline struct file_id file_id_of(const struct stat *status)
+{
+    return (struct file_id){status->st_dev, status->st_ino};
+}
+
+static inline bool same_file(struct file_id a, struct file_id b)
+{
+    return a.device == b.device && a.inode == b.inode;
+}
+
+/* `status` is what stat says of the path. Returns a descriptor, or -1. */
+int open_regular(const char *path, const struct stat *status, struct eltool_error *error);
+bool map_descriptor(int descriptor, uint64_t size, const char *path, struct span *image,
+                    struct eltool_error *error);
+bool map_file(const char *path, struct span *image, struct eltool_error *error);
+void unmap_file(struct span image);
+
+/* A file of settings, which may be a pipe, as one string without a byte-order mark. */
+const char *read_text(struct arena *arena, const char *path, struct eltool_error *error);
+
+#endif

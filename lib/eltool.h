@@ -1,0 +1,460 @@
+/*
+ * libeltool tells what the Linux dynamic loader will do with an ELF file. See libeltool(3).
+ *
+ * A function that can fail returns false or NULL and fills in *error. Bad news about a sound
+ * file, such as a missing library, is no failure: it is a record.
+ *
+ * The library owns every record and may add fields at its end, so never copy or allocate one.
+ * A record given to a visitor lasts until the visitor returns; any other lasts as long as its
+ * handle. An absent string is NULL. Enumerations may gain values.
+ *
+ * A target, and all that was opened through it, belongs to one thread at a time.
+ */
+#ifndef ELTOOL_H
+#define ELTOOL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define ELTOOL_VERSION "0.1.0"
+
+/* ---- Errors ---- */
+
+enum eltool_status {
+    ELTOOL_OK,
+    ELTOOL_SYSTEM, /* a system call failed */
+    ELTOOL_NO_MEMORY,
+    ELTOOL_INVALID,    /* an option or argument makes no sense */
+    ELTOOL_WRONG_KIND, /* not ELF, or not the kind of file that the question is about */
+    ELTOOL_MALFORMED,
+    ELTOOL_UNSUPPORTED, /* sound, but beyond the model */
+    ELTOOL_LIMIT,       /* past one of the limits in eltool(1) */
+    ELTOOL_NOT_FOUND,
+    ELTOOL_CHILD, /* a child process crashed, hung or answered nonsense */
+};
+
+#define ELTOOL_NO_OFFSET UINT64_MAX
+
+struct eltool_error {
+    enum eltool_status status;
+    int system_error;   /* the errno value, or 0 */
+    uint64_t offset;    /* where in the file, or ELTOOL_NO_OFFSET */
+    char path[4096];    /* empty if no file is at fault */
+    char message[1024]; /* may quote bytes of the file: escape it before display */
+};
+
+/* ---- The system that would load the files ---- */
+
+struct eltool_target;
+
+struct eltool_target_options {
+    size_t size;              /* sizeof (struct eltool_target_options) */
+    const char *root;         /* the folder that stands for / */
+    const char *cpu;          /* LEVEL[,PLATFORM] */
+    const char *library_path; /* as LD_LIBRARY_PATH */
+    const char *preload;      /* as LD_PRELOAD */
+    const char *host;         /* the program that opens each file with dlopen */
+};
+
+/* Without options the target is this machine, with an empty environment. */
+struct eltool_target *eltool_target_open(const struct eltool_target_options *options,
+                                         struct eltool_error *error);
+void eltool_target_close(struct eltool_target *target);
+/* The path with its links resolved inside the target's root, if it has one. The caller frees it. */
+char *eltool_target_path(struct eltool_target *target, const char *path,
+                         struct eltool_error *error);
+
+/* ---- One file ---- */
+
+struct eltool_file;
+
+enum eltool_kind {
+    ELTOOL_KIND_PROGRAM,
+    ELTOOL_KIND_STATIC_PROGRAM,
+    ELTOOL_KIND_LIBRARY,
+    ELTOOL_KIND_OBJECT,
+    ELTOOL_KIND_ARCHIVE,
+    ELTOOL_KIND_DEBUG_INFO,
+    ELTOOL_KIND_OTHER,
+};
+
+/* The target may be NULL. If it has a root, links in the path stay inside it. */
+struct eltool_file *eltool_file_open(struct eltool_target *target, const char *path,
+                                     struct eltool_error *error);
+void eltool_file_close(struct eltool_file *file);
+enum eltool_kind eltool_file_kind(const struct eltool_file *file);
+
+/* What a file says about its own loading. */
+enum eltool_entry_kind {
+    ELTOOL_ENTRY_NEEDED,
+    ELTOOL_ENTRY_FILTER,
+    ELTOOL_ENTRY_AUXILIARY,
+    ELTOOL_ENTRY_INTERPRETER,
+    ELTOOL_ENTRY_SONAME,
+    ELTOOL_ENTRY_RPATH,
+    ELTOOL_ENTRY_RUNPATH,
+};
+
+struct eltool_entry {
+    enum eltool_entry_kind kind;
+    const char *value;
+};
+
+typedef void eltool_entry_visitor(const struct eltool_entry *, void *data);
+bool eltool_file_entries(struct eltool_file *file, eltool_entry_visitor *visit, void *data,
+                         struct eltool_error *error);
+
+enum eltool_symbol_table {
+    ELTOOL_DYNAMIC_SYMBOLS,
+    ELTOOL_STATIC_SYMBOLS,
+};
+
+struct eltool_symbol {
+    const char *member; /* of an archive */
+    const char *name;
+    const char *version;
+    const char *type, *bind, *visibility; /* FUNC, GLOBAL, DEFAULT and so on */
+    const char *section;                  /* UND, ABS, COMMON, a name, or failing that a number */
+    uint64_t index, value, size;
+    bool defined;
+    bool default_version;
+};
+
+typedef void eltool_symbol_visitor(const struct eltool_symbol *, void *data);
+bool eltool_file_symbols(struct eltool_file *file, enum eltool_symbol_table table,
+                         eltool_symbol_visitor *visit, void *data, struct eltool_error *error);
+
+/* A relocation as it is stored; packed ones are expanded. */
+struct eltool_relocation {
+    const char *member;
+    const char *section;
+    const char *type;
+    const char *symbol, *version;
+    uint64_t offset;
+    int64_t addend;
+    bool has_addend;
+};
+
+typedef void eltool_relocation_visitor(const struct eltool_relocation *, void *data);
+bool eltool_file_relocations(struct eltool_file *file, eltool_relocation_visitor *visit, void *data,
+                             struct eltool_error *error);
+
+/* The table that the loader uses: DT_GNU_HASH, or else DT_HASH, which has no Bloom filter. */
+struct eltool_hash_table {
+    bool gnu;
+    uint64_t buckets, symbols, first_symbol;
+    uint64_t bloom_words, bloom_word_bits, bloom_shift, bloom_bits_set;
+    double false_positive_rate;
+    double probes_per_hit, probes_per_miss;
+    uint64_t longest_chain;
+    const uint64_t *histogram; /* the buckets with a chain of each length, 0 to longest_chain */
+};
+
+const struct eltool_hash_table *eltool_file_hash_table(struct eltool_file *file,
+                                                       struct eltool_error *error);
+
+enum eltool_hash_result {
+    ELTOOL_HASH_FOUND,
+    ELTOOL_HASH_BLOOM_MISS,
+    ELTOOL_HASH_EMPTY_BUCKET,
+    ELTOOL_HASH_CHAIN_MISS,
+};
+
+struct eltool_hash_probe {
+    const struct eltool_hash_probe *next;
+    const char *name, *version;
+    uint64_t index;
+    uint32_t stored_hash; /* DT_GNU_HASH only */
+    bool same_hash, same_name, defined;
+};
+
+struct eltool_hash_lookup {
+    enum eltool_hash_result result;
+    bool gnu;
+    uint32_t hash;
+    uint64_t bloom_index, bloom_word;
+    unsigned bloom_bits[2];
+    uint64_t bucket;
+    uint64_t index; /* of the symbol, if found */
+    uint64_t probe_count;
+    const struct eltool_hash_probe *probes;
+};
+
+const struct eltool_hash_lookup *eltool_file_hash_lookup(struct eltool_file *file, const char *name,
+                                                         struct eltool_error *error);
+
+struct eltool_hash_fault {
+    const char *table;  /* DT_GNU_HASH or DT_HASH */
+    const char *symbol; /* NULL if the table as a whole is at fault */
+    const char *message;
+};
+
+/* Visits each export that a lookup cannot reach and each chain that does not end. */
+typedef void eltool_hash_fault_visitor(const struct eltool_hash_fault *, void *data);
+bool eltool_file_hash_verify(struct eltool_file *file, eltool_hash_fault_visitor *visit, void *data,
+                             struct eltool_error *error);
+
+/* ---- One process ---- */
+
+struct eltool_process;
+
+enum eltool_found_by {
+    ELTOOL_FOUND_BY_NONE,
+    ELTOOL_FOUND_BY_PRELOAD,
+    ELTOOL_FOUND_BY_DIRECT,
+    ELTOOL_FOUND_BY_RPATH,
+    ELTOOL_FOUND_BY_LIBRARY_PATH,
+    ELTOOL_FOUND_BY_RUNPATH,
+    ELTOOL_FOUND_BY_CACHE,
+    ELTOOL_FOUND_BY_DEFAULT,
+    ELTOOL_FOUND_BY_INTERPRETER,
+};
+
+enum eltool_need_kind {
+    ELTOOL_NEED_NEEDED,
+    ELTOOL_NEED_FILTER,
+    ELTOOL_NEED_AUXILIARY,
+    ELTOOL_NEED_PRELOAD,
+    ELTOOL_NEED_INTERPRETER,
+};
+
+/* A program or library in the process, or one request for a library that did not load. */
+struct eltool_object {
+    const struct eltool_object *next; /* in load order */
+    size_t index;                     /* its place in that order */
+    const char *name;                 /* as first asked for */
+    const char *path;                 /* NULL if it did not load */
+    enum eltool_found_by found_by;
+    const struct eltool_object *needed_by; /* the first to ask; NULL for the file and the host */
+    const struct eltool_need *needs;
+    enum eltool_need_kind need_kind; /* how needed_by asked */
+    bool in_host;                    /* loaded before the host opens the file */
+};
+
+struct eltool_need {
+    const struct eltool_need *next;
+    enum eltool_need_kind kind;
+    const char *name;
+    const struct eltool_object *object;
+    bool first; /* it brought the object in */
+};
+
+struct eltool_process_info {
+    const struct eltool_object *objects;
+    size_t object_count;
+    const struct eltool_object *file, *host;
+    enum eltool_kind kind; /* of the file */
+    bool loads;            /* as far as can be told without binding symbols */
+};
+
+/* Finds the libraries. Symbols are bound when a question first needs it. */
+struct eltool_process *eltool_process_open(struct eltool_target *target, const char *path,
+                                           struct eltool_error *error);
+void eltool_process_close(struct eltool_process *process);
+const struct eltool_process_info *eltool_process_info(const struct eltool_process *process);
+
+enum eltool_problem_kind {
+    ELTOOL_PROBLEM_MISSING_LIBRARY,
+    ELTOOL_PROBLEM_BAD_LIBRARY,
+    ELTOOL_PROBLEM_MISSING_VERSION,
+    ELTOOL_PROBLEM_UNLOADED_VERSION_SOURCE,
+    ELTOOL_PROBLEM_ISA_LEVEL,
+    ELTOOL_PROBLEM_EXECUTABLE_STACK,
+    ELTOOL_PROBLEM_STATIC_TLS,
+};
+
+struct eltool_problem {
+    enum eltool_problem_kind kind;
+    bool fatal;                          /* a preload or auxiliary library may be absent */
+    const struct eltool_object *object;  /* whose need is not met */
+    const struct eltool_object *library; /* the other party, if any */
+    const char *subject;                 /* a library's name, a version or a path */
+    const char *message, *advice;
+};
+
+typedef void eltool_problem_visitor(const struct eltool_problem *, void *data);
+bool eltool_process_problems(struct eltool_process *process, eltool_problem_visitor *visit,
+                             void *data, struct eltool_error *error);
+
+enum eltool_outcome {
+    ELTOOL_OUTCOME_TAKEN,
+    ELTOOL_OUTCOME_ABSENT,
+    ELTOOL_OUTCOME_PASSED_OVER,
+    ELTOOL_OUTCOME_FATAL,
+};
+
+/* One place that the loader looks in. */
+struct eltool_attempt {
+    const char *path;
+    enum eltool_found_by list;
+    const struct eltool_object *list_owner; /* for RPATH and RUNPATH */
+    enum eltool_outcome outcome;
+    const char *reason;
+};
+
+/* Repeats the search that ended in this object. */
+typedef void eltool_attempt_visitor(const struct eltool_attempt *, void *data);
+bool eltool_process_attempts(struct eltool_process *process, const struct eltool_object *object,
+                             eltool_attempt_visitor *visit, void *data, struct eltool_error *error);
+
+/* A library that .note.dlopen says may be opened at run time. */
+struct eltool_optional {
+    const char *name, *path;
+    enum eltool_found_by found_by;
+    const char *feature, *priority;
+};
+
+typedef void eltool_optional_visitor(const struct eltool_optional *, void *data);
+bool eltool_process_optionals(struct eltool_process *process, const struct eltool_object *object,
+                              eltool_optional_visitor *visit, void *data,
+                              struct eltool_error *error);
+
+enum eltool_binding_status {
+    ELTOOL_BOUND,
+    ELTOOL_UNBOUND_WEAK,
+    ELTOOL_UNBOUND_MISSING,
+};
+
+struct eltool_binding {
+    const struct eltool_object *object, *provider;
+    const char *symbol, *version;
+    enum eltool_binding_status status;
+};
+
+typedef void eltool_binding_visitor(const struct eltool_binding *, void *data);
+bool eltool_process_bindings(struct eltool_process *process, eltool_binding_visitor *visit,
+                             void *data, struct eltool_error *error);
+
+struct eltool_definition {
+    const struct eltool_object *provider;
+    const struct eltool_symbol *symbol;
+    bool wins;
+};
+
+/* Visits what dlsym, or with a version dlvsym, would return for the file's handle, if anything. */
+typedef void eltool_definition_visitor(const struct eltool_definition *, void *data);
+bool eltool_process_lookup(struct eltool_process *process, const char *name, const char *version,
+                           eltool_definition_visitor *visit, void *data,
+                           struct eltool_error *error);
+/* Visits the definitions of each name that several objects define, the winner first. */
+bool eltool_process_duplicates(struct eltool_process *process, eltool_definition_visitor *visit,
+                               void *data, struct eltool_error *error);
+
+enum eltool_action {
+    ELTOOL_ACTION_NONE,
+    ELTOOL_ACTION_ADDRESS,
+    ELTOOL_ACTION_CONSTANT,
+    ELTOOL_ACTION_TLS_MODULE,
+    ELTOOL_ACTION_TLS_STATIC,
+    ELTOOL_ACTION_TLS_DESCRIPTOR,
+    ELTOOL_ACTION_IFUNC,
+    ELTOOL_ACTION_COPY,
+    ELTOOL_ACTION_PC_RELATIVE,
+    ELTOOL_ACTION_MISSING,
+};
+
+/* What one relocation writes. eltool-relocs(1) defines the value of each action. */
+struct eltool_write {
+    const struct eltool_object *object, *provider;
+    const struct eltool_relocation *relocation;
+    enum eltool_action action;
+    uint64_t value;
+    uint64_t size; /* the bytes written */
+};
+
+/* Visits the writes of one object, or of all if it is NULL, in the loader's order. */
+typedef void eltool_write_visitor(const struct eltool_write *, void *data);
+bool eltool_process_writes(struct eltool_process *process, const struct eltool_object *object,
+                           eltool_write_visitor *visit, void *data, struct eltool_error *error);
+
+struct eltool_cost {
+    const struct eltool_object *object;
+    const uint64_t *by_action; /* indexed by enum eltool_action */
+    uint64_t relocations, lookups, own_lookups, dirty_pages;
+    uint64_t relr_saves_bytes, symbolic_saves_lookups;
+};
+
+typedef void eltool_cost_visitor(const struct eltool_cost *, void *data);
+bool eltool_process_costs(struct eltool_process *process, eltool_cost_visitor *visit, void *data,
+                          struct eltool_error *error);
+
+enum eltool_step_kind {
+    ELTOOL_STEP_RESERVE,
+    ELTOOL_STEP_MAP,
+    ELTOOL_STEP_ZERO_FILL,
+    ELTOOL_STEP_TLS,
+    ELTOOL_STEP_RELOCATE,
+    ELTOOL_STEP_PROTECT,
+    ELTOOL_STEP_UNWIND,
+    ELTOOL_STEP_CONSTRUCTOR,
+    ELTOOL_STEP_DESTRUCTOR,
+};
+
+/* One step around the relocations. eltool-layout(1) says which fields each kind uses. */
+struct eltool_step {
+    const struct eltool_object *object;
+    enum eltool_step_kind kind;
+    const struct eltool_object *provider; /* the address is relative to its load bias */
+    uint64_t address, size, alignment;
+    uint64_t file_offset, file_size;
+    int protection; /* PROT_READ, PROT_WRITE, PROT_EXEC */
+    bool fixed;     /* the address is absolute, or the TLS block is static */
+    uint64_t tls_module;
+    int64_t tls_offset;
+    const char *source; /* the dynamic tag that names a function */
+    const char *symbol;
+};
+
+/* A page size of 0 stands for the target's usual one. */
+typedef void eltool_step_visitor(const struct eltool_step *, void *data);
+bool eltool_process_steps(struct eltool_process *process, uint64_t page_size,
+                          eltool_step_visitor *visit, void *data, struct eltool_error *error);
+
+/* ---- NVIDIA's cuGetProcAddress table ---- */
+
+enum eltool_cuda_source {
+    ELTOOL_CUDA_DRIVER, /* a NULL path is the system's driver, or ELTOOL_NOT_FOUND */
+    ELTOOL_CUDA_BUILTIN,
+};
+
+struct eltool_cuda_options {
+    size_t size;
+    enum eltool_cuda_source source;
+    const char *path;
+    unsigned timeout_seconds;     /* for the driver; 0 stands for 10 */
+    struct eltool_target *target; /* where the system's driver is looked for */
+};
+
+/*
+ * From version `since` until the name's next row, cuGetProcAddress answers with `symbol`.
+ * A name without per-thread rows gives the same answers for every flag.
+ */
+struct eltool_cuda_row {
+    const char *name, *symbol;
+    int since;
+    bool per_thread;
+};
+
+struct eltool_cuda_table {
+    const char *source; /* "driver 595.45.04" */
+    int newest_version;
+    bool refuses_newer; /* a query above newest_version is an error, not the newest symbol */
+    size_t row_count;
+    const struct eltool_cuda_row *const *rows; /* by name, then per_thread, then since */
+};
+
+/* A driver is run, in a child process. */
+const struct eltool_cuda_table *eltool_cuda_open(const struct eltool_cuda_options *options,
+                                                 struct eltool_error *error);
+void eltool_cuda_close(const struct eltool_cuda_table *table);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
