@@ -1,0 +1,136 @@
+/* The entries of PT_DYNAMIC. */
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "elf/reader.h"
+
+enum {
+    MOST_ENTRIES = 100000
+};
+
+const Elf64_Dyn *dynamic_entry(const struct object *object, int64_t tag)
+{
+    /* Of two entries with one tag the loader keeps the last. */
+    for (size_t i = object->dynamic.entries.count; i--;)
+        if (object->dynamic.entries.items[i].d_tag == tag)
+            return &object->dynamic.entries.items[i];
+    return NULL;
+}
+
+uint64_t dynamic_value(const struct object *object, int64_t tag)
+{
+    const Elf64_Dyn *entry = dynamic_entry(object, tag);
+    return entry ? entry->d_un.d_val : 0;
+}
+
+bool object_is_symbolic(const struct object *object)
+{
+    return object->dynamic.flags & DF_SYMBOLIC || dynamic_entry(object, DT_SYMBOLIC);
+}
+
+bool object_binds_now(const struct object *object)
+{
+    return object->dynamic.flags & DF_BIND_NOW || object->dynamic.flags_1 & DF_1_NOW ||
+           dynamic_entry(object, DT_BIND_NOW);
+}
+
+bool object_has_text_relocations(const struct object *object)
+{
+    return object->dynamic.flags & DF_TEXTREL || dynamic_entry(object, DT_TEXTREL);
+}
+
+/* The loader reads up to DT_NULL, whatever size the segment claims. */
+static bool read_entries(struct reader *reader, const Elf64_Phdr *segment,
+                         struct eltool_error *error)
+{
+    struct object *object = reader->object;
+    size_t size = 2 * (size_t)object->word;
+    uint64_t offset, left;
+    if (!object_locate(object, segment->p_vaddr, &offset, &left))
+        return malformed(error, object, "PT_DYNAMIC lies outside the loaded part of the file");
+    list_reserve(&object->arena, &object->dynamic.entries, MIN(segment->p_filesz / size, 128));
+    for (size_t i = 0; i < MOST_ENTRIES; i++, offset += size, left -= size) {
+        const unsigned char *bytes = left >= size ? reader_bytes(reader, offset, size) : NULL;
+        if (!bytes)
+            return malformed_at(error, object, offset, "the dynamic table has no end");
+        Elf64_Dyn entry = {(int64_t)object_word(object, bytes),
+                           {object_word(object, bytes + object->word)}};
+        if (entry.d_tag == DT_NULL)
+            return true;
+        list_add(&object->arena, &object->dynamic.entries, entry);
+    }
+    return fail(error, ELTOOL_LIMIT, object->path, "has more than %d dynamic entries",
+                MOST_ENTRIES);
+}
+
+static bool locate_strings(struct object *object, struct eltool_error *error)
+{
+    struct dynamic *dynamic = &object->dynamic;
+    const Elf64_Dyn *table = dynamic_entry(object, DT_STRTAB);
+    const Elf64_Dyn *size = dynamic_entry(object, DT_STRSZ);
+    if (!table)
+        return true;
+    if (!object_locate(object, table->d_un.d_ptr, &dynamic->strings_offset, &dynamic->strings_size))
+        return malformed(error, object, "DT_STRTAB lies outside the loaded part of the file");
+    if (size)
+        dynamic->strings_size = MIN(dynamic->strings_size, size->d_un.d_val);
+    return true;
+}
+
+bool read_dynamic_string(struct reader *reader, uint64_t index, const char **text,
+                         struct eltool_error *error)
+{
+    const struct dynamic *dynamic = &reader->object->dynamic;
+    if (index >= dynamic->strings_size)
+        return malformed(error, reader->object, "a name at %#" PRIx64 " lies outside DT_STRTAB",
+                         index);
+    uint64_t offset = dynamic->strings_offset + index;
+    *text = reader_string(reader, offset, dynamic->strings_size - index);
+    return *text || malformed_at(error, reader->object, offset,
+                                 "a name has no end, or the library names pass 16 MiB in all");
+}
+
+static bool read_named(struct reader *reader, int64_t tag, const char **text,
+                       struct eltool_error *error)
+{
+    const Elf64_Dyn *entry = dynamic_entry(reader->object, tag);
+    return !entry || read_dynamic_string(reader, entry->d_un.d_val, text, error);
+}
+
+/* Moves the entries that name a library out of the table, which keeps searches of it short. */
+static bool read_needs(struct reader *reader, struct eltool_error *error)
+{
+    struct dynamic *dynamic = &reader->object->dynamic;
+    size_t kept = 0;
+    list_each (entry, dynamic->entries) {
+        struct eltool_entry need = {.kind = ELTOOL_ENTRY_NEEDED};
+        if (entry->d_tag == DT_FILTER || entry->d_tag == DT_AUXILIARY) {
+            need.kind = entry->d_tag == DT_FILTER ? ELTOOL_ENTRY_FILTER : ELTOOL_ENTRY_AUXILIARY;
+        } else if (entry->d_tag != DT_NEEDED) {
+            dynamic->entries.items[kept++] = *entry;
+            continue;
+        }
+        if (!read_dynamic_string(reader, entry->d_un.d_val, &need.value, error))
+            return false;
+        list_add(&reader->object->arena, &dynamic->needs, need);
+    }
+    dynamic->entries.count = kept;
+    return true;
+}
+
+bool read_dynamic(struct reader *reader, struct eltool_error *error)
+{
+    struct object *object = reader->object;
+    struct dynamic *dynamic = &object->dynamic;
+    const Elf64_Phdr *segment = object_segment(object, PT_DYNAMIC);
+    if (!segment)
+        return true;
+    dynamic->present = true;
+    if (!read_entries(reader, segment, error) || !locate_strings(object, error))
+        return false;
+    dynamic->flags = dynamic_value(object, DT_FLAGS);
+    dynamic->flags_1 = dynamic_value(object, DT_FLAGS_1);
+    return read_needs(reader, error) && read_named(reader, DT_SONAME, &dynamic->soname, error) &&
+           read_named(reader, DT_RPATH, &dynamic->rpath, error) &&
+           read_named(reader, DT_RUNPATH, &dynamic->runpath, error);
+}

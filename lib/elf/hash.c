@@ -1,0 +1,152 @@
+#include "elf/hash.h"
+
+#include <sys/param.h>
+
+enum {
+    GNU_HEADER_SIZE = 16
+};
+
+/* Each byte is added to 33 times the hash so far. Four at a time wait on one multiplication. */
+uint32_t gnu_hash(const char *name, size_t *length)
+{
+    const unsigned char *byte = (const unsigned char *)name;
+    size_t left = *length = strlen(name);
+    uint32_t hash = 5381;
+    for (; left >= 4; left -= 4, byte += 4)
+        hash = hash * (33U * 33 * 33 * 33) + (byte[0] * 33U + byte[1]) * (33U * 33) +
+               (byte[2] * 33U + byte[3]);
+    while (left--)
+        hash = hash * 33 + *byte++;
+    return hash;
+}
+
+uint32_t sysv_hash(const char *name)
+{
+    uint32_t hash = 0;
+    for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++) {
+        hash = (hash << 4) + *byte;
+        hash = (hash ^ (hash >> 28 << 4)) & 0x0fffffff;
+    }
+    return hash;
+}
+
+/* The table does not say how long it is: it ends where the chain that starts last does. */
+static bool measure_gnu_chains(const struct object *object, struct hash_table *table, size_t room,
+                               struct eltool_error *error)
+{
+    uint32_t last = 0, lowest_less_one = UINT32_MAX;
+    for (size_t i = 0; i < table->bucket_count; i++) {
+        uint32_t first = load32(table->buckets + 4 * i, table->swapped);
+        last = MAX(last, first);
+        lowest_less_one = MIN(lowest_less_one, first - 1);
+    }
+    if (!last)
+        return true;
+    if (lowest_less_one + 1 < table->first_symbol)
+        return malformed(error, object, "a bucket of DT_GNU_HASH points before the first chain");
+    for (; last - table->first_symbol < room / 4 && last < INT32_MAX; last++) {
+        if (hash_chain_word(table, last) & 1) {
+            table->symbol_count = last + 1;
+            return true;
+        }
+    }
+    return malformed(error, object, "a chain of DT_GNU_HASH has no end");
+}
+
+static bool read_gnu_table(const struct object *object, struct span bytes, struct hash_table *table,
+                           struct eltool_error *error)
+{
+    if (bytes.size < GNU_HEADER_SIZE)
+        return malformed(error, object, "DT_GNU_HASH lies outside the loaded part of the file");
+    table->bucket_count = load32(bytes.data, object->swapped);
+    table->first_symbol = load32(bytes.data + 4, object->swapped);
+    table->bloom_words = load32(bytes.data + 8, object->swapped);
+    table->bloom_shift = load32(bytes.data + 12, object->swapped);
+    if (!table->bucket_count)
+        return true;
+    if (!is_power_of_two(table->bloom_words) || table->bloom_shift >= 32)
+        return malformed(error, object, "the Bloom filter of DT_GNU_HASH has an impossible shape");
+    uint64_t buckets = GNU_HEADER_SIZE + (uint64_t)table->bloom_words * object->word;
+    uint64_t chains = buckets + (uint64_t)table->bucket_count * 4;
+    if (chains > bytes.size)
+        return malformed(error, object, "DT_GNU_HASH is larger than its segment");
+    table->bloom = bytes.data + GNU_HEADER_SIZE;
+    table->buckets = bytes.data + buckets;
+    table->chains = bytes.data + chains;
+    return measure_gnu_chains(object, table, bytes.size - chains, error);
+}
+
+static bool read_sysv_table(const struct object *object, struct span bytes,
+                            struct hash_table *table, struct eltool_error *error)
+{
+    if (object->header.e_machine == EM_S390 || object->header.e_machine == EM_ALPHA)
+        table->entry_size = table->word;
+    uint64_t room = MIN(bytes.size / table->entry_size, INT32_MAX);
+    if (room < 2)
+        return malformed(error, object, "DT_HASH lies outside the loaded part of the file");
+    uint64_t buckets = hash_entry(table, bytes.data, 0), chains = hash_entry(table, bytes.data, 1);
+    if (!fits(buckets, chains, room - 2))
+        return malformed(error, object, "DT_HASH is larger than its segment");
+    table->bucket_count = (uint32_t)buckets;
+    table->symbol_count = (uint32_t)chains;
+    table->buckets = bytes.data + 2 * (size_t)table->entry_size;
+    table->chains = table->buckets + buckets * table->entry_size;
+    return true;
+}
+
+bool read_hash_table(const struct object *object, bool gnu, struct hash_table *table,
+                     struct eltool_error *error)
+{
+    const Elf64_Dyn *entry = dynamic_entry(object, gnu ? DT_GNU_HASH : DT_HASH);
+    *table = (struct hash_table){.word = (unsigned char)object->word,
+                                 .entry_size = 4,
+                                 .gnu = gnu,
+                                 .swapped = object->swapped};
+    if (!entry)
+        return true;
+    struct span bytes = object_bytes_at(object, entry->d_un.d_ptr);
+    return (gnu ? read_gnu_table : read_sysv_table)(object, bytes, table, error);
+}
+
+/* Sound chains of DT_HASH hold each symbol at most once between them. */
+bool hash_chains_end(const struct hash_table *table)
+{
+    uint64_t steps = 0;
+    for (uint32_t bucket = 0; !table->gnu && bucket < table->bucket_count; bucket++)
+        for (uint64_t symbol = hash_entry(table, table->buckets, bucket); symbol;
+             symbol = hash_entry(table, table->chains, symbol))
+            if (symbol >= table->symbol_count || ++steps > table->symbol_count)
+                return false;
+    return true;
+}
+
+uint64_t hashed_symbol_count(const struct object *object)
+{
+    struct eltool_error ignored;
+    struct hash_table table;
+    uint64_t count = read_hash_table(object, false, &table, &ignored) ? table.symbol_count : 0;
+    return read_hash_table(object, true, &table, &ignored) ? MAX(count, table.symbol_count) : count;
+}
+
+static bool read_used_table(struct object *object, struct hash_table *table,
+                            struct eltool_error *error)
+{
+    const struct symbols *symbols = object_symbols(object, error);
+    if (!symbols || !read_hash_table(object, dynamic_entry(object, DT_GNU_HASH), table, error))
+        return false;
+    if (table->symbol_count > symbols->count)
+        return malformed(error, object, "the hash table covers more symbols than there are");
+    return hash_chains_end(table) || malformed(error, object, "a chain of DT_HASH has no end");
+}
+
+const struct hash_table *object_hash_table(struct object *object, struct eltool_error *error)
+{
+    if (object->hash)
+        return object->hash;
+    struct hash_table *table = arena_new(&object->arena, struct hash_table, 1);
+    if (!table)
+        (void)fail_memory(error, object->path);
+    else if (read_used_table(object, table, error))
+        object->hash = table;
+    return object->hash;
+}

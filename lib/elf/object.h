@@ -1,0 +1,155 @@
+/*
+ * One file, read as the loader reads it: through the program headers and PT_DYNAMIC.
+ *
+ * Opening takes a few small reads and gives all that a library search needs. The file is mapped
+ * only when a larger table is first asked for. Records of either class and byte order are held in
+ * their 64-bit form, in this machine's order.
+ */
+#ifndef ELF_OBJECT_H
+#define ELF_OBJECT_H
+
+#include <gelf.h>
+
+#include "arch/machine.h"
+#include "base/io.h"
+
+struct dynamic {
+    bool present;
+    LIST(Elf64_Dyn) entries;         /* without those that name a library */
+    LIST(struct eltool_entry) needs; /* DT_NEEDED, DT_FILTER and DT_AUXILIARY, in order */
+    const char *soname, *rpath, *runpath;
+    uint64_t flags, flags_1;
+    uint64_t strings_offset, strings_size;
+    struct kept_error damage;
+};
+
+enum {
+    VERSION_HIDDEN = 0x8000,
+    VERSION_INDEX = 0x7fff
+};
+
+struct version {
+    const char *name;
+    const char *library; /* that it is needed from; NULL if it is defined here */
+    uint32_t hash;
+    uint16_t index, flags;
+};
+
+struct versions {
+    LIST(struct version) needed, defined;
+    struct kept_error damage;
+};
+
+struct notes {
+    uint32_t x86_isa_needed; /* bit N stands for level N + 1 */
+    uint32_t features;       /* IBT and SHSTK, or BTI and PAC */
+    bool go;
+    text_list dlopen; /* JSON */
+};
+
+struct section {
+    Elf64_Shdr header;
+    const char *name;
+};
+
+struct object {
+    struct arena arena;
+    const char *path;
+    struct file_id id;
+    uint64_t size;
+    enum eltool_kind kind;
+
+    Elf64_Ehdr header;
+    unsigned word; /* 4 or 8 */
+    bool swapped;
+    const struct machine *machine;
+    LIST(Elf64_Phdr) segments;
+    const char *interpreter;
+    struct dynamic dynamic;
+    struct versions versions;
+    struct notes notes;
+
+    /* Filled in on demand. */
+    struct span image;
+    bool borrows_image;
+    Elf *elf;
+    bool sections_read;
+    LIST(struct section) sections;
+    struct symbols *symbols;
+    struct hash_table *hash;
+    struct functions *functions;
+};
+
+#define malformed_at(error, object, offset, ...) \
+    fail_at(error, ELTOOL_MALFORMED, (object)->path, offset, __VA_ARGS__)
+#define malformed(error, object, ...) malformed_at(error, object, ELTOOL_NO_OFFSET, __VA_ARGS__)
+
+/* The bytes by which a loader judges a file, whether or not it can be read further. */
+struct head {
+    unsigned char bytes[sizeof(Elf64_Ehdr)];
+    size_t size;
+};
+
+/* object.c. `status` is what stat says of the path. `head` may be NULL. */
+struct object *object_open(const char *path, const struct stat *status, struct head *head,
+                           struct eltool_error *error);
+struct object *object_borrow(const char *name, struct span image, struct eltool_error *error);
+void object_close(struct object *object);
+/* A descriptor of the same file, or -1. */
+int object_reopen(const struct object *object, struct eltool_error *error);
+bool object_map(struct object *object, struct eltool_error *error);
+/* Maps the file and gives libelf's view of it. */
+Elf *object_elf(struct object *object, struct eltool_error *error);
+/* Fails, saying what the file is instead, unless it is a program or a shared library. */
+bool object_is_loadable(const struct object *object, struct eltool_error *error);
+
+static inline uint64_t object_word(const struct object *object, const unsigned char *bytes)
+{
+    return load_sized(bytes, object->word, object->swapped);
+}
+
+/* segments.c. Of several with one type the loader keeps the last. */
+const Elf64_Phdr *object_segment(const struct object *object, uint32_t type);
+const Elf64_Phdr *segment_holding(const struct object *object, uint64_t address);
+/* Where an address lies in the file, and how much of its segment follows it there. */
+bool object_locate(const struct object *object, uint64_t address, uint64_t *offset, uint64_t *left);
+/* From an address to the end of its segment in a mapped file; empty if it is in none. */
+struct span object_bytes_at(const struct object *object, uint64_t address);
+/* The signed integer that is at an address before relocation. */
+int64_t object_stored_value(const struct object *object, uint64_t address, unsigned size);
+bool object_wants_executable_stack(const struct object *object);
+
+/* dynamic.c */
+const Elf64_Dyn *dynamic_entry(const struct object *object, int64_t tag);
+uint64_t dynamic_value(const struct object *object, int64_t tag);
+bool object_is_symbolic(const struct object *object);
+bool object_binds_now(const struct object *object);
+bool object_has_text_relocations(const struct object *object);
+
+/* versions.c */
+bool object_defines_version(const struct object *object, const struct version *needed);
+/* The 2.17 of GLIBC_2.17, or NULL if the name ends in no number. */
+const char *version_number(const char *name);
+/* The highest numbered version that the object defines in the family of `like`. */
+const char *newest_version(const struct object *object, const char *like);
+bool same_version_family(const char *a, const char *b);
+
+/* sections.c. A file whose section headers are absent or broken has none. */
+bool object_read_sections(struct object *object, struct eltool_error *error);
+/* For a question that only sections answer: broken headers are then an error. */
+bool object_read_all_sections(struct object *object, struct eltool_error *error);
+const struct section *section_of_type(const struct object *object, uint32_t type);
+const struct section *section_at(const struct object *object, uint64_t address);
+bool section_bytes(const struct object *object, const struct section *section, struct span *bytes,
+                   struct eltool_error *error);
+
+/* archive.c. Calls `use` for each ELF member, or for the object itself if it is no archive. */
+typedef bool member_user(struct object *member, const char *name, void *data,
+                         struct eltool_error *error);
+bool object_each_member(struct object *object, member_user *use, void *data,
+                        struct eltool_error *error);
+
+/* foreign.c. Says what a file that is not ELF seems to be. */
+void explain_foreign_file(const char *path, struct span start, struct eltool_error *error);
+
+#endif

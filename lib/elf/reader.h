@@ -1,0 +1,43 @@
+/*
+ * The small reads that open an object. Mapping a library costs several times as much as reading
+ * the few kilobytes that say what it needs.
+ */
+#ifndef ELF_READER_H
+#define ELF_READER_H
+
+#include "elf/object.h"
+
+enum {
+    WINDOW_SIZE = 2048
+};
+
+struct window {
+    uint64_t offset;
+    size_t size;
+    _Alignas(uint64_t) unsigned char bytes[WINDOW_SIZE];
+};
+
+/* Two windows, because records and the strings that they name are read in turn. */
+struct reader {
+    struct object *object;
+    int descriptor; /* unused once the object is mapped */
+    int failure;    /* the errno value of a failed read */
+    size_t copied;
+    unsigned newest;
+    struct window windows[2];
+};
+
+void reader_start(struct reader *reader, struct object *object, int descriptor);
+/* At most WINDOW_SIZE bytes, valid until the next call; NULL if they are not all in the file. */
+const unsigned char *reader_bytes(struct reader *reader, uint64_t offset, size_t size);
+const unsigned char *reader_bytes_at(struct reader *reader, uint64_t address, size_t size);
+/* A copy of the string that starts at `offset` and ends within `limit` bytes, or NULL. */
+const char *reader_string(struct reader *reader, uint64_t offset, uint64_t limit);
+
+bool read_dynamic(struct reader *reader, struct eltool_error *error);
+bool read_dynamic_string(struct reader *reader, uint64_t index, const char **text,
+                         struct eltool_error *error);
+bool read_versions(struct reader *reader, struct eltool_error *error);
+void read_notes(struct reader *reader);
+
+#endif

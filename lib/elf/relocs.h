@@ -1,0 +1,102 @@
+/* Relocation tables of every encoding, read one entry at a time. */
+#ifndef ELF_RELOCS_H
+#define ELF_RELOCS_H
+
+#include "elf/object.h"
+
+enum {
+    TAG_RELR_SIZE = 35,
+    TAG_RELR = 36
+}; /* older <elf.h> lack them */
+
+enum reloc_encoding {
+    ENCODING_PLAIN,
+    ENCODING_RELR,
+    ENCODING_ANDROID
+};
+
+struct reloc_table {
+    const char *tag;
+    enum reloc_encoding encoding;
+    bool has_addends;
+    bool plt;
+    uint64_t address;
+    struct span bytes;
+    uint64_t relative_count; /* how many at its start are declared to be relative */
+};
+
+struct reloc_tables {
+    struct reloc_table items[7];
+    size_t count;
+};
+
+struct reloc {
+    uint64_t offset;
+    int64_t addend;
+    uint32_t symbol, type;
+};
+
+struct reloc_cursor {
+    const struct object *object;
+    const struct reloc_table *table;
+    const unsigned char *next, *end;
+    size_t entry_size;
+    const char *fault;
+
+    /* What packed entries carry over from one to the next. */
+    uint64_t allowance;
+    uint64_t offset, bitmap, bitmap_offset;
+    uint64_t left, left_in_group, group_flags, stride, info, addend;
+};
+
+/* The dynamic tables, in the order that glibc applies them. */
+bool object_reloc_tables(struct object *object, struct reloc_tables *tables,
+                         struct eltool_error *error);
+/* Whether a section holds relocations. If so, all of the table but its bytes is filled in. */
+bool section_reloc_table(const struct section *section, struct reloc_table *table);
+
+void reloc_start(struct reloc_cursor *cursor, const struct object *object,
+                 const struct reloc_table *table);
+/* Passes over the entries that need no symbol, where that takes no reading. */
+void reloc_skip_relative(struct reloc_cursor *cursor);
+bool reloc_next_packed(struct reloc_cursor *cursor, struct reloc *reloc);
+/* Once reloc_next has said no: was that the end, or damage? */
+bool reloc_finished(const struct reloc_cursor *cursor, struct eltool_error *error);
+
+static inline void reloc_split_info(const struct object *object, uint64_t info, struct reloc *reloc)
+{
+    reloc->symbol = (uint32_t)(object->word == 8 ? ELF64_R_SYM(info) : ELF32_R_SYM(info));
+    reloc->type = (uint32_t)(object->word == 8 ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info));
+}
+
+static inline int64_t sign_extended(const struct object *object, uint64_t word)
+{
+    return object->word == 8 ? (int64_t)word : (int32_t)word;
+}
+
+static inline bool reloc_next(struct reloc_cursor *cursor, struct reloc *reloc)
+{
+    const struct object *object = cursor->object;
+    const unsigned char *entry = cursor->next;
+    if (cursor->table->encoding != ENCODING_PLAIN)
+        return reloc_next_packed(cursor, reloc);
+    if (entry == cursor->end)
+        return false;
+    cursor->next += cursor->entry_size;
+    reloc->offset = object_word(object, entry);
+    reloc_split_info(object, object_word(object, entry + object->word), reloc);
+    /* MIPS64 stores a 32-bit symbol and then bytes, the first type last, in either byte order. */
+    if (object->header.e_machine == EM_MIPS && object->word == 8) {
+        reloc->symbol = load32(entry + 8, object->swapped);
+        reloc->type = entry[15];
+    }
+    entry += 2 * (size_t)object->word;
+    reloc->addend =
+        cursor->table->has_addends ? sign_extended(object, object_word(object, entry)) : 0;
+    return true;
+}
+
+/* The type's name, or its number in the buffer. */
+const char *reloc_type_name(const struct object *object, uint32_t type, char buffer[12]);
+
+#endif

@@ -1,0 +1,120 @@
+/* Symbol tables, dynamic and static. */
+#ifndef ELF_SYMBOLS_H
+#define ELF_SYMBOLS_H
+
+#include "elf/object.h"
+
+struct symbols {
+    const struct object *object;
+    const Elf64_Sym *entries;
+    size_t count;
+    struct span strings;
+    const unsigned char *version_indexes; /* DT_VERSYM, if the object has versions */
+    const struct version **versions;      /* by index */
+    size_t version_count;
+    struct span section_indexes; /* SHT_SYMTAB_SHNDX */
+};
+
+/* The dynamic symbols that a loader can reach. */
+const struct symbols *object_symbols(struct object *object, struct eltool_error *error);
+/* The same and any that a damaged hash table hides, if the section headers show them. */
+bool object_all_symbols(struct object *object, struct symbols *symbols, struct eltool_error *error);
+bool section_symbols(struct object *object, const struct section *section, struct symbols *symbols,
+                     struct eltool_error *error);
+
+/* NULL if it lies outside the string table. */
+static inline const char *symbol_name(const struct symbols *symbols, size_t index)
+{
+    return span_string(symbols->strings, symbols->entries[index].st_name);
+}
+
+/* Checks an index that the file gave, and the name of its symbol. */
+bool symbol_is_sound(const struct symbols *symbols, uint64_t index, struct eltool_error *error);
+
+/*
+ * Any number of entries can name one long string, so that a small file holds terabytes of names.
+ * A pass over a table may read a multiple of the file's size in names, and no more.
+ */
+struct name_budget {
+    const struct object *object;
+    uint64_t left;
+};
+
+static inline struct name_budget name_budget_of(const struct object *object)
+{
+    return (struct name_budget){object, (64 << 20) + 32 * object->size};
+}
+
+static inline bool spend_on_name(struct name_budget *budget, size_t length,
+                                 struct eltool_error *error)
+{
+    return !__builtin_sub_overflow(budget->left, length, &budget->left) ||
+           fail(error, ELTOOL_LIMIT, budget->object->path,
+                "its names add up to more than 32 times its size, which no linker writes");
+}
+
+/* With VERSION_HIDDEN. */
+static inline unsigned symbol_version_index(const struct symbols *symbols, size_t index)
+{
+    return symbols->version_indexes
+               ? load16(symbols->version_indexes + 2 * index, symbols->object->swapped)
+               : VER_NDX_GLOBAL;
+}
+
+static inline const struct version *symbol_version(const struct symbols *symbols, size_t index)
+{
+    unsigned number = symbol_version_index(symbols, index) & VERSION_INDEX;
+    return number < symbols->version_count ? symbols->versions[number] : NULL;
+}
+
+static inline const char *symbol_version_name(const struct symbols *symbols, size_t index)
+{
+    const struct version *version = symbol_version(symbols, index);
+    return version ? version->name : NULL;
+}
+
+static inline bool symbol_is_hidden(const Elf64_Sym *symbol)
+{
+    unsigned visibility = ELF64_ST_VISIBILITY(symbol->st_other);
+    return visibility == STV_HIDDEN || visibility == STV_INTERNAL;
+}
+
+static inline bool symbol_is_export(const Elf64_Sym *symbol)
+{
+    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL &&
+           !symbol_is_hidden(symbol);
+}
+
+static inline bool symbol_is_function(const Elf64_Sym *symbol)
+{
+    return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC ||
+           ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
+}
+
+/* The absolute symbol that a linker defines for each version, under its name. */
+bool symbol_is_version_marker(const struct symbols *symbols, size_t index);
+
+/* describe.c. The record points into this struct, which can be reused. */
+struct symbol_description {
+    struct eltool_symbol record;
+    char numbers[3][12];
+};
+
+void describe_symbol(const struct symbols *symbols, size_t index,
+                     struct symbol_description *description);
+
+/* functions.c. The functions of both tables, by address. */
+struct function {
+    uint64_t address, size;
+    const char *name;
+    unsigned rank; /* of its names, the one to show has the lowest */
+};
+
+struct functions {
+    LIST(struct function) sorted;
+};
+
+const struct functions *object_functions(struct object *object, struct eltool_error *error);
+const struct function *function_holding(const struct functions *functions, uint64_t address);
+
+#endif

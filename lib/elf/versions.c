@@ -1,0 +1,126 @@
+/*
+ * The versions that an object needs and defines. Both are chains of records that are laid out
+ * alike in either class. The loader follows the links and ignores the counts, and so does this.
+ */
+#include <ctype.h>
+
+#include "elf/reader.h"
+
+#define HALF(bytes, type, field) load16((bytes) + offsetof(type, field), object->swapped)
+#define WORD(bytes, type, field) load32((bytes) + offsetof(type, field), object->swapped)
+
+static const unsigned char *read_record(struct reader *reader, uint64_t address, size_t size,
+                                        struct eltool_error *error)
+{
+    const struct object *object = reader->object;
+    const unsigned char *bytes = reader_bytes_at(reader, address, size);
+    if (!bytes)
+        (void)malformed(error, object, "a version record lies outside the loaded part of the file");
+    else if (object->versions.needed.count + object->versions.defined.count > VERSION_INDEX)
+        (void)malformed(error, object, "has more version records than can be numbered");
+    else if (arena_held(&object->arena, object->path, error))
+        return bytes;
+    return NULL;
+}
+
+static bool read_needs_of(struct reader *reader, const char *library, uint64_t address,
+                          struct eltool_error *error)
+{
+    struct object *object = reader->object;
+    for (uint32_t next = 1; next; address += next) {
+        const unsigned char *bytes = read_record(reader, address, sizeof(Elf64_Vernaux), error);
+        if (!bytes)
+            return false;
+        struct version version = {.library = library,
+                                  .hash = WORD(bytes, Elf64_Vernaux, vna_hash),
+                                  .index = HALF(bytes, Elf64_Vernaux, vna_other),
+                                  .flags = HALF(bytes, Elf64_Vernaux, vna_flags)};
+        next = WORD(bytes, Elf64_Vernaux, vna_next);
+        if (!read_dynamic_string(reader, WORD(bytes, Elf64_Vernaux, vna_name), &version.name,
+                                 error))
+            return false;
+        list_add(&object->arena, &object->versions.needed, version);
+    }
+    return true;
+}
+
+static bool read_needs(struct reader *reader, uint64_t address, struct eltool_error *error)
+{
+    const struct object *object = reader->object;
+    for (uint32_t next = 1; next; address += next) {
+        const unsigned char *bytes = read_record(reader, address, sizeof(Elf64_Verneed), error);
+        if (!bytes)
+            return false;
+        if (HALF(bytes, Elf64_Verneed, vn_version) != VER_NEED_CURRENT)
+            return malformed(error, object, "DT_VERNEED holds a record of an unknown format");
+        const char *library;
+        uint64_t first = address + WORD(bytes, Elf64_Verneed, vn_aux);
+        next = WORD(bytes, Elf64_Verneed, vn_next);
+        if (!read_dynamic_string(reader, WORD(bytes, Elf64_Verneed, vn_file), &library, error) ||
+            !read_needs_of(reader, library, first, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_definitions(struct reader *reader, uint64_t address, struct eltool_error *error)
+{
+    struct object *object = reader->object;
+    for (uint32_t next = 1; next; address += next) {
+        const unsigned char *bytes = read_record(reader, address, sizeof(Elf64_Verdef), error);
+        if (!bytes)
+            return false;
+        if (HALF(bytes, Elf64_Verdef, vd_version) != VER_DEF_CURRENT)
+            return malformed(error, object, "DT_VERDEF holds a record of an unknown format");
+        struct version version = {.hash = WORD(bytes, Elf64_Verdef, vd_hash),
+                                  .index = HALF(bytes, Elf64_Verdef, vd_ndx) & VERSION_INDEX,
+                                  .flags = HALF(bytes, Elf64_Verdef, vd_flags)};
+        next = WORD(bytes, Elf64_Verdef, vd_next);
+        bytes = read_record(reader, address + WORD(bytes, Elf64_Verdef, vd_aux),
+                            sizeof(Elf64_Verdaux), error);
+        if (!bytes || !read_dynamic_string(reader, WORD(bytes, Elf64_Verdaux, vda_name),
+                                           &version.name, error))
+            return false;
+        list_add(&object->arena, &object->versions.defined, version);
+    }
+    return true;
+}
+
+bool read_versions(struct reader *reader, struct eltool_error *error)
+{
+    const Elf64_Dyn *defined = dynamic_entry(reader->object, DT_VERDEF);
+    const Elf64_Dyn *needed = dynamic_entry(reader->object, DT_VERNEED);
+    return (!defined || read_definitions(reader, defined->d_un.d_ptr, error)) &&
+           (!needed || read_needs(reader, needed->d_un.d_ptr, error));
+}
+
+bool object_defines_version(const struct object *object, const struct version *needed)
+{
+    list_each (version, object->versions.defined)
+        if (version->hash == needed->hash && same_text(version->name, needed->name))
+            return true;
+    return false;
+}
+
+const char *version_number(const char *name)
+{
+    const char *last = strrchr(name, '_');
+    return last && isdigit((unsigned char)last[1]) ? last + 1 : NULL;
+}
+
+bool same_version_family(const char *a, const char *b)
+{
+    const char *a_number = version_number(a), *b_number = version_number(b);
+    return a_number && b_number && a_number - a == b_number - b &&
+           !memcmp(a, b, (size_t)(a_number - a));
+}
+
+const char *newest_version(const struct object *object, const char *like)
+{
+    const char *newest = NULL;
+    list_each (version, object->versions.defined)
+        if (same_version_family(version->name, like) &&
+            (!newest || strverscmp(version->name, newest) > 0))
+            newest = version->name;
+    return newest;
+}

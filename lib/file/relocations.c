@@ -1,0 +1,110 @@
+/* Listing a file's relocations as they are stored. */
+#include <stdlib.h>
+
+#include "elf/relocs.h"
+#include "elf/symbols.h"
+#include "file/file.h"
+
+struct listing {
+    eltool_relocation_visitor *visit;
+    void *data;
+    const char *member;
+    struct symbols symbols;
+    struct name_budget budget;
+};
+
+static bool name_symbol(struct listing *listing, uint32_t index, struct symbol_description *symbol,
+                        struct eltool_error *error)
+{
+    if (!symbol_is_sound(&listing->symbols, index, error))
+        return false;
+    describe_symbol(&listing->symbols, index, symbol);
+    return spend_on_name(&listing->budget, strlen(symbol->record.name), error);
+}
+
+static bool list_table(struct listing *listing, const struct object *object,
+                       const struct reloc_table *table, const char *section,
+                       struct eltool_error *error)
+{
+    struct eltool_relocation record = {
+        .member = listing->member, .section = section, .has_addend = table->has_addends};
+    struct symbol_description symbol;
+    struct reloc_cursor cursor;
+    struct reloc reloc;
+    char number[12];
+    for (reloc_start(&cursor, object, table); reloc_next(&cursor, &reloc);) {
+        if (reloc.symbol && !name_symbol(listing, reloc.symbol, &symbol, error))
+            return false;
+        record.symbol = reloc.symbol ? symbol.record.name : NULL;
+        record.version = reloc.symbol ? symbol.record.version : NULL;
+        record.type = reloc_type_name(object, reloc.type, number);
+        record.offset = reloc.offset;
+        record.addend = reloc.addend;
+        listing->visit(&record, listing->data);
+    }
+    return reloc_finished(&cursor, error);
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+    const struct reloc_table *a = left, *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+static bool list_dynamic(struct listing *listing, struct object *object, struct eltool_error *error)
+{
+    struct reloc_tables tables;
+    if (!object_reloc_tables(object, &tables, error) || !object_read_sections(object, error) ||
+        !object_all_symbols(object, &listing->symbols, error))
+        return false;
+    qsort(tables.items, tables.count, sizeof *tables.items, compare_addresses);
+    list_each (table, tables) {
+        const struct section *section = section_at(object, table->address);
+        if (!list_table(listing, object, table,
+                        section && section->name ? section->name : table->tag, error))
+            return false;
+    }
+    return true;
+}
+
+static bool list_sections(struct listing *listing, struct object *object,
+                          struct eltool_error *error)
+{
+    if (!object_read_all_sections(object, error))
+        return false;
+    const struct section *symbols = section_of_type(object, SHT_SYMTAB);
+    listing->symbols = (struct symbols){.object = object};
+    if (symbols && !section_symbols(object, symbols, &listing->symbols, error))
+        return false;
+    uint64_t total = 0;
+    list_each (section, object->sections) {
+        struct reloc_table table;
+        if (!section_reloc_table(section, &table))
+            continue;
+        if (!section_bytes(object, section, &table.bytes, error))
+            return false;
+        if ((total += table.bytes.size) > object->size)
+            return malformed(error, object, "its relocation sections overlap");
+        if (!list_table(listing, object, &table, table.tag, error))
+            return false;
+    }
+    return true;
+}
+
+static bool list_object(struct object *object, const char *member, void *data,
+                        struct eltool_error *error)
+{
+    struct listing *listing = data;
+    listing->member = member;
+    listing->budget = name_budget_of(object);
+    if (object->kind != ELTOOL_KIND_OBJECT && !object_is_loadable(object, error))
+        return false;
+    return (object->dynamic.present ? list_dynamic : list_sections)(listing, object, error);
+}
+
+bool eltool_file_relocations(struct eltool_file *file, eltool_relocation_visitor *visit, void *data,
+                             struct eltool_error *error)
+{
+    struct listing listing = {.visit = visit, .data = data};
+    return object_each_member(file->object, list_object, &listing, error);
+}
