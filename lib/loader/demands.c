@@ -1,0 +1,155 @@
+/* What a module asks of the others and of the machine, beyond being found. */
+#include <inttypes.h>
+
+#include "elf/relocs.h"
+#include "loader/rules.h"
+
+static void check_version(struct eltool_process *process, struct module *module,
+                          const struct version *version, struct module *source)
+{
+    const struct object *object = source->object;
+    /* A library that defines no versions at all draws only a warning. */
+    if (!no_kept_error(&object->versions.damage, source->public.path, &process->failure) ||
+        !object->versions.defined.count || version->flags & VER_FLG_WEAK ||
+        object_defines_version(object, version))
+        return;
+    add_problem(process, (struct problem){.kind = ELTOOL_PROBLEM_MISSING_VERSION,
+                                          .fatal = true,
+                                          .object = module,
+                                          .library = source,
+                                          .subject = version->name,
+                                          .version = version});
+}
+
+static struct module *version_source(struct eltool_process *process, struct module *module,
+                                     const char *library)
+{
+    const char *name = strchr(library, '/')
+                           ? root_join(&process->target->root, &process->arena, library)
+                           : library;
+    struct module *source = map_get(&process->by_name, name);
+    if (!source && process->interpreter && process->interpreter->object &&
+        same_text(process->interpreter->object->dynamic.soname, library))
+        source = process->interpreter;
+    if (source || map_get(&process->missing, library) || starts_with(library, "linux-vdso"))
+        return source;
+    add_problem(
+        process,
+        (struct problem){
+            .kind = ELTOOL_PROBLEM_UNLOADED_VERSION_SOURCE,
+            .fatal = true,
+            .object = module,
+            .subject = library,
+            .message =
+                say(process, "needs versions from %s, but no library is loaded under that name",
+                    library),
+            .advice = "link it again; a patching tool removed or renamed the DT_NEEDED entry"});
+    return NULL;
+}
+
+static void check_versions(struct eltool_process *process, struct module *module)
+{
+    const char *library = NULL;
+    struct module *source = NULL;
+    if (!no_kept_error(&module->object->versions.damage, module->public.path, &process->failure))
+        return;
+    list_each (version, module->object->versions.needed) {
+        if (version->library != library)
+            source = version_source(process, module, library = version->library);
+        if (source)
+            check_version(process, module, version, source);
+    }
+}
+
+static bool needs_relr_version(const struct object *object)
+{
+    list_each (version, object->versions.needed)
+        if (same_text(version->name, "GLIBC_ABI_DT_RELR"))
+            return true;
+    return false;
+}
+
+static bool needs_versioned_glibc(const struct object *object)
+{
+    list_each (need, object->dynamic.needs)
+        if (starts_with(need->value, "libc.so."))
+            return object->versions.needed.count;
+    return false;
+}
+
+/* An older loader passes over the table in silence, and the process crashes later. */
+static void check_relr(struct eltool_process *process, struct module *module)
+{
+    const struct loader *loader = process->loader;
+    const struct object *object = module->object;
+    bool glibc = loader->rules == &glibc_rules;
+    if (!dynamic_entry(object, TAG_RELR) || object->kind == ELTOOL_KIND_STATIC_PROGRAM ||
+        (glibc && needs_relr_version(object)))
+        return;
+    bool too_old = loader->release < (glibc ? 36U : 10204U);
+    if (!too_old && !(glibc && needs_versioned_glibc(object)))
+        return;
+    add_problem(
+        process,
+        (struct problem){
+            .kind = ELTOOL_PROBLEM_MISSING_VERSION,
+            .fatal = true,
+            .object = module,
+            .subject = "DT_RELR",
+            .message = too_old
+                           ? "has packed relocations (DT_RELR), which need glibc 2.36 or musl 1.2.4"
+                           : "has packed relocations (DT_RELR) but does not ask for "
+                             "GLIBC_ABI_DT_RELR, as glibc demands",
+            .advice = too_old ? "link it with -z nopack-relative-relocs"
+                              : "link it with -z pack-relative-relocs, not --pack-dyn-relocs"});
+}
+
+static void check_isa_level(struct eltool_process *process, struct module *module)
+{
+    const struct loader *loader = process->loader;
+    uint32_t needed = module->object->notes.x86_isa_needed;
+    if (!is_glibc_since(loader, 33) || loader->machine->number != EM_X86_64 ||
+        !(needed >> loader->wish.isa_level >> 1))
+        return;
+    const char *level = say(process, "x86-64-v%d", 32 - __builtin_clz(needed));
+    add_problem(
+        process,
+        (struct problem){
+            .kind = ELTOOL_PROBLEM_ISA_LEVEL,
+            .fatal = true,
+            .object = module,
+            .subject = level,
+            .message = say(process, "needs an %s processor, and the target's is %s", level,
+                           loader->level->name),
+            .advice = "build it with a lower -march, or name the target's processor with --cpu"});
+}
+
+static void check_stack(struct eltool_process *process, struct module *module)
+{
+    if (!process->opening_plugin || !is_glibc_since(process->loader, 41) ||
+        !object_wants_executable_stack(module->object))
+        return;
+    for (size_t i = 0; i < process->host_count; i++)
+        if (object_wants_executable_stack(process->scope.items[i]->object))
+            return;
+    add_problem(process,
+                (struct problem){
+                    .kind = ELTOOL_PROBLEM_EXECUTABLE_STACK,
+                    .fatal = true,
+                    .object = module,
+                    .subject = "PT_GNU_STACK",
+                    .message = "needs an executable stack, which dlopen refuses since glibc 2.41",
+                    .advice = "link it with -z noexecstack"});
+}
+
+void check_demands(struct eltool_process *process, size_t first)
+{
+    for (size_t i = first; i < process->scope.count && !process_failed(process); i++) {
+        struct module *module = process->scope.items[i];
+        if (process->loader->rules == &glibc_rules)
+            check_versions(process, module);
+        check_relr(process, module);
+        check_isa_level(process, module);
+        check_stack(process, module);
+    }
+}

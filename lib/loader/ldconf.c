@@ -1,0 +1,53 @@
+/* ld.so.conf. No loader reads it, but it shows when running ldconfig is the mend. */
+#include "loader/loader.h"
+
+enum {
+    MOST_FILES = 256
+}; /* also ends a file that includes itself */
+
+struct reading {
+    struct eltool_target *target;
+    struct arena *arena;
+    text_list files, folders;
+};
+
+static void include(struct reading *reading, const char *from, const char *pattern)
+{
+    struct arena *arena = reading->arena;
+    if (*pattern != '/')
+        pattern = arena_printf(arena, "%.*s%s", (int)(base_name(from) - from), from, pattern);
+    const char *folder = arena_copy(arena, pattern, (size_t)(base_name(pattern) - pattern));
+    text_list names =
+        target_list_folder(reading->target, arena, root_join(&reading->target->root, arena, folder),
+                           base_name(pattern));
+    list_each (name, names)
+        if (reading->files.count < MOST_FILES)
+            list_add(arena, &reading->files, arena_printf(arena, "%s%s", folder, *name));
+}
+
+static void read_line(struct reading *reading, const char *file, const char *line)
+{
+    struct arena *arena = reading->arena;
+    text_list words = split_text(arena, arena_copy(arena, line, strcspn(line, "#")), " \t", false);
+    bool includes = words.count && same_text(words.items[0], "include");
+    list_each (word, words) {
+        if (includes && word > words.items)
+            include(reading, file, *word);
+        else if (**word == '/')
+            list_add(arena, &reading->folders, root_join(&reading->target->root, arena, *word));
+    }
+}
+
+text_list configured_folders(struct eltool_target *target, struct arena *arena)
+{
+    struct reading reading = {.target = target, .arena = arena};
+    list_add(arena, &reading.files, "/etc/ld.so.conf");
+    for (size_t i = 0; i < reading.files.count; i++) {
+        const char *text;
+        target_text(target, reading.files.items[i], &text);
+        text_list lines = split_text(arena, text, "\r\n", false);
+        list_each (line, lines)
+            read_line(&reading, reading.files.items[i], *line);
+    }
+    return reading.folders;
+}

@@ -1,0 +1,123 @@
+/* Putting problems into words. That can take further searching, so it waits until they are asked
+ * for. */
+#include "loader/rules.h"
+
+/* Beyond these, advice is general: a file can have any number of problems. */
+enum {
+    MOST_DIAGNOSES = 100,
+    MOST_NAMES = 6
+};
+
+static void word_missing_interpreter(struct eltool_process *process, struct problem *problem)
+{
+    const struct loader *loader = process->loader;
+    problem->message =
+        problem->fatal ? say(process, "needs the interpreter %s, which is not there", loader->name)
+                       : say(process,
+                             "is for the loader %s, which is not there, so %s's usual "
+                             "settings are assumed",
+                             loader->name, loader->rules->name);
+    problem->advice = say(process, "install %s for %s, or name a system that has it with --root",
+                          loader->rules->name, loader->machine->name);
+}
+
+static void word_missing_library(struct eltool_process *process, struct problem *problem,
+                                 bool diagnose)
+{
+    const char *name = problem->subject;
+    enum eltool_need_kind kind = problem->library->public.need_kind;
+    if (kind == ELTOOL_NEED_INTERPRETER) {
+        word_missing_interpreter(process, problem);
+        return;
+    }
+    if (problem->fatal)
+        problem->message = say(process, "needs %s, which was not found", name);
+    else
+        problem->message = say(process, "starts without the %s library %s, which was not found",
+                               kind == ELTOOL_NEED_PRELOAD ? "preloaded" : "auxiliary", name);
+    problem->advice = diagnose ? advise_on_missing_library(process, problem->library) : NULL;
+    if (!problem->advice)
+        problem->advice =
+            say(process, "install it, or add its folder to the RUNPATH of %s (-Wl,-rpath)",
+                base_name(problem->object->public.name));
+}
+
+static void word_bad_library(struct eltool_process *process, struct problem *problem)
+{
+    const char *path = problem->library->opened_as, *refusal = problem->refusal;
+    const char *colon = starts_with(refusal, "is ") || starts_with(refusal, "has ") ||
+                                starts_with(refusal, "was ") || starts_with(refusal, "holds ")
+                            ? ""
+                            : ":";
+    int length = (int)strcspn(refusal, ";");
+    if (problem->library == process->file) {
+        problem->message =
+            say(process, "cannot open %s, which %.*s", problem->subject, length, refusal);
+        problem->advice = "build the plugin as a shared library for this host";
+        return;
+    }
+    problem->message =
+        say(process, "%s %s, but %s%s %.*s", problem->fatal ? "needs" : "starts without",
+            problem->subject, path, colon, length, refusal);
+    problem->advice = "the loader stops at that file and looks no further: remove or replace it";
+}
+
+const char *symbols_of_version(struct eltool_process *process, struct object *object,
+                               const struct version *version)
+{
+    const struct symbols *symbols = object_symbols(object, &process->failure);
+    text_list names = {0};
+    for (size_t i = 1; symbols && i < symbols->count; i++)
+        if (symbol_version(symbols, i) == version && symbol_name(symbols, i))
+            list_add(&process->arena, &names, symbol_name(symbols, i));
+    sort_texts(names);
+    return names.count ? join_texts(&process->arena, names, MOST_NAMES) : NULL;
+}
+
+static void word_missing_version(struct eltool_process *process, struct problem *problem,
+                                 bool diagnose)
+{
+    const struct version *version = problem->version;
+    const struct module *library = problem->library;
+    const char *symbols =
+        diagnose ? symbols_of_version(process, problem->object->object, version) : NULL;
+    const char *newest = newest_version(library->object, version->name);
+    bool too_new = newest && strverscmp(version->name, newest) > 0;
+    problem->message = say(process, "needs version %s%s%s, but %s %s%s", version->name,
+                           symbols ? " for " : "", symbols ? symbols : "", library->public.path,
+                           too_new ? "stops at " : "does not define it", too_new ? newest : "");
+    if (same_text(version->name, "GLIBC_ABI_DT_RELR"))
+        problem->advice = "link it with -z nopack-relative-relocs";
+    else
+        problem->advice = say(process, "build it against that %s, or give the target a newer one",
+                              version->library);
+}
+
+void word_problem(struct eltool_process *process, struct problem *problem)
+{
+    if (problem->message)
+        return;
+    bool diagnose = process->diagnoses++ < MOST_DIAGNOSES;
+    if (problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY)
+        word_missing_library(process, problem, diagnose);
+    else if (problem->kind == ELTOOL_PROBLEM_BAD_LIBRARY)
+        word_bad_library(process, problem);
+    else
+        word_missing_version(process, problem, diagnose);
+}
+
+bool eltool_process_problems(struct eltool_process *process, eltool_problem_visitor *visit,
+                             void *data, struct eltool_error *error)
+{
+    for (size_t i = 0; i < process->problems.count; i++) {
+        struct problem *problem = &process->problems.items[i];
+        word_problem(process, problem);
+        if (process_failed(process))
+            break;
+        visit(&(struct eltool_problem){problem->kind, problem->fatal, public_of(problem->object),
+                                       public_of(problem->library), problem->subject,
+                                       problem->message, problem->advice},
+              data);
+    }
+    return process_sound(process, error);
+}

@@ -1,0 +1,215 @@
+#include "loader/target.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+
+enum {
+    MOST_KNOWN_OBJECTS = 4096,
+    MOST_KNOWN_BYTES = 32 << 20
+};
+
+static bool read_cpu(struct eltool_target *target, const char *cpu, struct eltool_error *error)
+{
+    text_list parts = split_text(&target->arena, cpu, ",", true);
+    if (!cpu)
+        return true;
+    const char *level = target->cpu_level = parts.count ? parts.items[0] : "";
+    target->cpu_platform = parts.count > 1 ? parts.items[1] : NULL;
+    if (parts.count <= 2 && (same_text(level, "native") || is_cpu_level(level)))
+        return true;
+    return fail(error, ELTOOL_INVALID, NULL,
+                "unknown processor level '%s'; use native, baseline, x86-64, x86-64-v2 to "
+                "x86-64-v4, power8 to power10, or z13 to z16",
+                cpu);
+}
+
+struct eltool_target *eltool_target_open(const struct eltool_target_options *given,
+                                         struct eltool_error *error)
+{
+    struct eltool_target_options options;
+    if (!read_options(&options, sizeof options, given, error))
+        return NULL;
+    struct eltool_target *target = arena_bootstrap(sizeof *target);
+    if (!target) {
+        set_system_error(error, NULL, ENOMEM);
+        return NULL;
+    }
+    struct arena *arena = &target->arena;
+    target->foreign = options.root;
+    target->library_path = arena_text(arena, options.library_path);
+    target->preload = arena_text(arena, options.preload);
+    target->host = arena_text(arena, options.host);
+    if (root_open(&target->root, arena, options.root, error) &&
+        read_cpu(target, options.cpu, error) && arena_held(arena, NULL, error))
+        return target;
+    eltool_target_close(target);
+    return NULL;
+}
+
+static void forget(struct knowledge *known)
+{
+    list_each (object, known->objects)
+        object_close(*object);
+    list_each (mapping, known->mappings)
+        unmap_file(*mapping);
+    arena_release(&known->arena);
+    *known = (struct knowledge){0};
+}
+
+void eltool_target_close(struct eltool_target *target)
+{
+    if (!target)
+        return;
+    forget(&target->known);
+    arena_release(&target->arena);
+}
+
+void target_forget_if_full(struct eltool_target *target)
+{
+    struct knowledge *known = &target->known;
+    if (!target->open_processes &&
+        (known->objects.count > MOST_KNOWN_OBJECTS || known->arena.total > MOST_KNOWN_BYTES ||
+         known->arena.exhausted))
+        forget(known);
+}
+
+bool find_typed_file(const struct root *root, const char *path, char resolved[PATH_MAX],
+                     struct stat *status, struct eltool_error *error)
+{
+    int failure = root_resolve_typed(root, path, resolved);
+    if (!failure && stat(resolved, status) != 0)
+        failure = errno;
+    return !failure || fail_system(error, path, failure);
+}
+
+char *eltool_target_path(struct eltool_target *target, const char *path, struct eltool_error *error)
+{
+    char resolved[PATH_MAX];
+    int failure = root_resolve_typed(&target->root, path, resolved);
+    char *copy = failure ? NULL : strdup(resolved);
+    if (!copy)
+        set_system_error(error, path, failure ? failure : ENOMEM);
+    return copy;
+}
+
+static int find_file(const struct root *root, const char *path, char resolved[PATH_MAX],
+                     struct stat *status)
+{
+    int failure = root_resolve(root, path, resolved);
+    if (failure)
+        return failure;
+    return stat(resolved, status) == 0 ? 0 : errno;
+}
+
+struct binary *target_known_binary(const struct eltool_target *target, struct file_id id)
+{
+    return map_get_bytes(&target->known.binaries, &id, sizeof id);
+}
+
+static bool read_binary(struct knowledge *known, const char *path, const struct stat *status,
+                        struct candidate *candidate, struct eltool_error *error)
+{
+    struct binary *binary = arena_new(&known->arena, struct binary, 1);
+    struct eltool_error cause;
+    size_t wanted =
+        known->objects.count < known->objects.capacity ? 0 : 2 * known->objects.count + 64;
+    if (!binary || !list_reserve(&known->arena, &known->objects, wanted))
+        return fail_memory(error, path);
+    binary->id = file_id_of(status);
+    binary->object = object_open(path, status, &binary->head, &cause);
+    if (binary->object) {
+        list_add(&known->arena, &known->objects, binary->object);
+    } else if (cause.system_error == EACCES || cause.system_error == EPERM) {
+        candidate->failure = cause.system_error;
+        return true;
+    } else if (cause.status == ELTOOL_SYSTEM || cause.status == ELTOOL_NO_MEMORY) {
+        *error = cause;
+        return false;
+    } else {
+        binary->failure = keep_error(&known->arena, &cause);
+    }
+    map_add_bytes(&known->arena, &known->binaries, &binary->id, sizeof binary->id, binary);
+    candidate->binary = binary;
+    return true;
+}
+
+/* Only what exists is remembered: a file can ask for any number of paths that do not. */
+bool target_probe(struct eltool_target *target, const char *path, struct candidate *candidate,
+                  struct eltool_error *error)
+{
+    struct knowledge *known = &target->known;
+    struct candidate *kept = map_get(&known->candidates, path);
+    char resolved[PATH_MAX];
+    struct stat status;
+    if (kept) {
+        *candidate = *kept;
+        return true;
+    }
+    *candidate = (struct candidate){.failure = find_file(&target->root, path, resolved, &status)};
+    if (candidate->failure)
+        return true;
+    candidate->path = arena_text(&known->arena, resolved);
+    candidate->binary = target_known_binary(target, file_id_of(&status));
+    if (!candidate->binary && !read_binary(known, resolved, &status, candidate, error))
+        return false;
+    if ((kept = arena_new(&known->arena, struct candidate, 1))) {
+        *kept = *candidate;
+        map_add(&known->arena, &known->candidates,
+                target->root.length ? arena_text(&known->arena, path) : kept->path, kept);
+    }
+    return arena_held(&known->arena, path, error);
+}
+
+bool target_has_folder(const struct eltool_target *target, const char *path)
+{
+    char resolved[PATH_MAX];
+    struct stat status;
+    return !find_file(&target->root, *path ? path : ".", resolved, &status) &&
+           S_ISDIR(status.st_mode);
+}
+
+int target_map(struct eltool_target *target, const char *name, struct span *image)
+{
+    struct knowledge *known = &target->known;
+    struct eltool_error error;
+    char resolved[PATH_MAX];
+    struct stat status;
+    const char *path = root_join(&target->root, &known->arena, name);
+    int failure = find_file(&target->root, path, resolved, &status);
+    *image = (struct span){0};
+    if (failure)
+        return failure;
+    if (!map_file(resolved, image, &error)) {
+        known->arena.exhausted |= error.status == ELTOOL_NO_MEMORY;
+        return error.system_error ? error.system_error : EINVAL;
+    }
+    list_add(&known->arena, &known->mappings, *image);
+    return 0;
+}
+
+int target_text(struct eltool_target *target, const char *name, const char **text)
+{
+    struct span image;
+    int failure = target_map(target, name, &image);
+    const char *start = image.size ? (const char *)image.data : "";
+    *text = arena_copy(&target->known.arena, start, strnlen(start, image.size));
+    return failure;
+}
+
+text_list target_list_folder(const struct eltool_target *target, struct arena *arena,
+                             const char *path, const char *pattern)
+{
+    text_list names = {0};
+    char resolved[PATH_MAX];
+    DIR *folder =
+        root_resolve(&target->root, *path ? path : ".", resolved) ? NULL : opendir(resolved);
+    if (!folder)
+        return names;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (fnmatch(pattern, entry->d_name, FNM_PERIOD) == 0)
+            list_add(arena, &names, arena_text(arena, entry->d_name));
+    closedir(folder);
+    sort_texts(names);
+    return names;
+}

@@ -1,0 +1,63 @@
+/*
+ * The system that would load the files, and all that has been learnt about it: what is at each
+ * path, each file by inode, and each loader. Processes share this, so a library is read once.
+ */
+#ifndef LOADER_TARGET_H
+#define LOADER_TARGET_H
+
+#include "base/map.h"
+#include "base/root.h"
+#include "elf/object.h"
+
+/* A file, whatever it is called. */
+struct binary {
+    struct file_id id;
+    struct head head;
+    struct object *object;
+    struct kept_error failure; /* why there is no object */
+    struct references *references;
+};
+
+/* What opening a path gives. */
+struct candidate {
+    const char *path; /* one that the caller can open */
+    int failure;      /* an errno value, or 0 if there is a binary */
+    struct binary *binary;
+};
+
+struct knowledge {
+    struct arena arena;
+    struct map candidates, binaries, loaders;
+    LIST(struct object *) objects;
+    LIST(struct span) mappings;
+};
+
+struct eltool_target {
+    struct arena arena;
+    struct root root;
+    bool foreign; /* a root was given, so nothing is assumed from this machine */
+    const char *cpu_level, *cpu_platform;
+    const char *library_path, *preload, *host;
+    struct knowledge known;
+    unsigned open_processes;
+};
+
+/* Resolves and stats a file that the user named. */
+bool find_typed_file(const struct root *root, const char *path, char resolved[PATH_MAX],
+                     struct stat *status, struct eltool_error *error);
+
+/* False if the machine failed, as against the path: no memory, no descriptors, a bad disk. */
+bool target_probe(struct eltool_target *target, const char *path, struct candidate *candidate,
+                  struct eltool_error *error);
+struct binary *target_known_binary(const struct eltool_target *target, struct file_id id);
+bool target_has_folder(const struct eltool_target *target, const char *path);
+/* These take the target's own name for a file, and give an errno value. */
+int target_map(struct eltool_target *target, const char *name, struct span *image);
+int target_text(struct eltool_target *target, const char *name, const char **text);
+/* The names in a folder that match a glob, sorted. */
+text_list target_list_folder(const struct eltool_target *target, struct arena *arena,
+                             const char *path, const char *pattern);
+/* Keeps memory bounded over many files. Does nothing while a process is open. */
+void target_forget_if_full(struct eltool_target *target);
+
+#endif

@@ -1,0 +1,144 @@
+/*
+ * Where each module's thread-local block lies. On x86 and s390x the blocks go down from the
+ * thread pointer, elsewhere up. `used` and the gap are distances from it in that direction.
+ */
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "loader/rules.h"
+
+/* What glibc sets aside for dlopen, and how much of that it spends on merely going faster. */
+enum {
+    SPARE_STATIC_TLS = 1664,
+    OPTIONAL_STATIC_TLS = 512
+};
+
+const Elf64_Phdr *tls_segment(const struct module *module)
+{
+    const Elf64_Phdr *segment = object_segment(module->object, PT_TLS);
+    return segment && segment->p_memsz ? segment : NULL;
+}
+
+void number_tls_modules(struct eltool_process *process, size_t first)
+{
+    for (size_t i = first; i < process->loaded.count; i++)
+        if (tls_segment(process->loaded.items[i]))
+            process->loaded.items[i]->tls_module = ++process->tls.modules;
+}
+
+/* The far end of a block that is put beyond `taken`, with its first byte aligned as in the file. */
+static uint64_t far_end(const struct machine *machine, const Elf64_Phdr *segment, uint64_t taken)
+{
+    uint64_t mask = MAX(segment->p_align, 1) - 1, end = taken + segment->p_memsz;
+    if (machine->tls_above_pointer)
+        return end + ((segment->p_vaddr - taken) & mask);
+    return end + ((0 - segment->p_vaddr - end) & mask);
+}
+
+static void put_block(const struct machine *machine, struct module *module, uint64_t end)
+{
+    uint64_t start = end - tls_segment(module)->p_memsz;
+    module->tls_offset =
+        (int64_t)(machine->tls_above_pointer ? start - machine->tls_pointer_bias : 0 - end);
+    module->tls_is_static = true;
+}
+
+/* glibc fills the largest hole that alignment has left, if a block fits it. */
+static void place_with_gap(struct eltool_process *process, struct module *module)
+{
+    const struct machine *machine = process->loader->machine;
+    const Elf64_Phdr *segment = tls_segment(module);
+    struct static_tls *tls = &process->tls;
+    uint64_t end = far_end(machine, segment, tls->gap_start);
+    if (end <= tls->gap_end) {
+        tls->gap_start = end;
+    } else {
+        end = far_end(machine, segment, tls->used);
+        if (end - segment->p_memsz - tls->used > tls->gap_end - tls->gap_start) {
+            tls->gap_start = tls->used;
+            tls->gap_end = end - segment->p_memsz;
+        }
+        tls->used = end;
+    }
+    tls->alignment = MAX(tls->alignment, segment->p_align);
+    put_block(machine, module, end);
+}
+
+void place_tls_glibc(struct eltool_process *process)
+{
+    const struct loader *loader = process->loader;
+    const struct machine *machine = loader->machine;
+    struct static_tls *tls = &process->tls;
+    uint64_t least_alignment =
+        loader->release < 26 ? MIN(machine->tls_alignment, 32) : machine->tls_alignment;
+    tls->startup_modules = tls->modules;
+    tls->used = machine->tls_gap;
+    tls->alignment = least_alignment;
+    list_each (module, process->loaded)
+        if ((*module)->tls_module)
+            place_with_gap(process, *module);
+    tls->capacity = round_up(tls->used + SPARE_STATIC_TLS,
+                             machine->tls_above_pointer ? least_alignment : tls->alignment);
+    tls->optional_left = loader->release < 32 ? UINT64_MAX : OPTIONAL_STATIC_TLS;
+}
+
+/* musl sets nothing aside, so its capacity stays 0. */
+void place_tls_musl(struct eltool_process *process)
+{
+    const struct machine *machine = process->loader->machine;
+    struct static_tls *tls = &process->tls;
+    tls->startup_modules = tls->modules;
+    tls->used = process->program && process->program->tls_module ? machine->tls_gap : 0;
+    list_each (module, process->loaded) {
+        if (!(*module)->tls_module)
+            continue;
+        tls->used = far_end(machine, tls_segment(*module), tls->used);
+        put_block(machine, *module, tls->used);
+    }
+}
+
+static void report_no_room(struct eltool_process *process, struct module *user,
+                           struct module *owner)
+{
+    const struct static_tls *tls = &process->tls;
+    const Elf64_Phdr *segment = tls_segment(owner);
+    const char *limit = say(process, "only %" PRIu64 " are left", tls->capacity - tls->used);
+    if (!tls->capacity)
+        limit = "musl has none for dlopen";
+    else if (segment->p_align > tls->alignment)
+        limit = say(process, "it cannot be aligned to %" PRIu64, segment->p_align);
+    add_problem(
+        process,
+        (struct problem){
+            .kind = ELTOOL_PROBLEM_STATIC_TLS,
+            .fatal = true,
+            .object = user,
+            .library = owner,
+            .subject = base_name(owner->public.name),
+            .message = say(process,
+                           "needs %" PRIu64 " bytes of static TLS for %s, and %s, so dlopen fails",
+                           segment->p_memsz, base_name(owner->public.name), limit),
+            .advice = "build it without -ftls-model=initial-exec, or link it into the host"});
+}
+
+void claim_static_tls(struct eltool_process *process, struct module *user, struct module *owner,
+                      bool optional)
+{
+    const struct machine *machine = process->loader->machine;
+    const Elf64_Phdr *segment = tls_segment(owner);
+    struct static_tls *tls = &process->tls;
+    if (!segment || owner->tls_is_static || owner->tls_refused)
+        return;
+    uint64_t end = far_end(machine, segment, tls->used);
+    bool room = segment->p_align <= tls->alignment && end > tls->used && end <= tls->capacity;
+    if (optional && (!room || end - tls->used > tls->optional_left))
+        return;
+    if (!room) {
+        owner->tls_refused = true;
+        report_no_room(process, user, owner);
+        return;
+    }
+    if (optional)
+        tls->optional_left -= end - tls->used;
+    put_block(machine, owner, tls->used = end);
+}
