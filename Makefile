@@ -1,0 +1,105 @@
+# Everything is built under $(BUILD). README.md describes the targets and variables.
+
+VERSION := $(shell sed -n 's/^.define ELTOOL_VERSION "\(.*\)"/\1/p' lib/eltool.h)
+SONAME := libeltool.so.0
+
+BUILD ?= build
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+MANDIR ?= $(PREFIX)/share/man
+CFLAGS ?= -O2 -g
+OBJCOPY ?= objcopy
+
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
+	-Wmissing-prototypes -Wundef -Wvla -Wwrite-strings
+SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -Icmd -I$(BUILD)/embedded
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) -fstack-protector-strong $(CFLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) -Wl,-z,relro,-z,now,--as-needed $(LDFLAGS)
+
+LIBRARY_LIBS := -lelf -lbsd -ldl -pthread
+ifeq ($(STATIC),1)
+PROGRAM_LIBS = -Wl,-Bstatic $(shell pkg-config --static --libs-only-l libelf libbsd) -Wl,-Bdynamic \
+	-ldl -pthread
+else
+PROGRAM_LIBS := $(LIBRARY_LIBS)
+endif
+
+LIBRARY_SOURCES := $(sort $(wildcard lib/*/*.c))
+PROGRAM_SOURCES := $(sort $(wildcard cmd/*.c cmd/*/*.c))
+LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
+PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%.o)
+EMBEDDED := $(patsubst %,$(BUILD)/embedded/%.inc,$(wildcard lib/*/*.tsv cmd/*/*.in))
+
+.PHONY: all test lint demo deps cuda-builtin install clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/eltool $(BUILD)/libeltool.a $(BUILD)/libeltool.so
+
+# `make deps demo` must install before it compiles, under -j too.
+$(BUILD)/settings: FORCE | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	@echo '$(subst ',,$(COMPILE) $(LINK) $(STATIC))' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else CC='$(CC) $(CPPFLAGS)' tests/deps --headers && mv $@.new $@; fi
+
+# Data files and templates become the bytes of a C array.
+$(BUILD)/embedded/%.inc: %
+	@mkdir -p $(@D)
+	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+$(BUILD)/lib/%.o: lib/%.c $(BUILD)/settings | $(EMBEDDED)
+	@mkdir -p $(@D)
+	$(COMPILE) -fPIC -fno-semantic-interposition -fno-lto -c -o $@ $<
+
+$(BUILD)/cmd/%.o: cmd/%.c $(BUILD)/settings | $(EMBEDDED)
+	@mkdir -p $(@D)
+	$(COMPILE) -fPIE -c -o $@ $<
+
+# One object with only the public names left global: the internal ones cannot clash with a user's,
+# and the program cannot reach past eltool.h.
+$(BUILD)/libeltool.a: $(LIBRARY_OBJECTS)
+	$(LD) -r -o $(BUILD)/libeltool.o $^
+	$(OBJCOPY) --wildcard --keep-global-symbol='eltool_*' $(BUILD)/libeltool.o
+	rm -f $@
+	$(AR) rcsD $@ $(BUILD)/libeltool.o
+
+$(BUILD)/$(SONAME): $(LIBRARY_OBJECTS) lib/eltool.map
+	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=lib/eltool.map -o $@ \
+		$(LIBRARY_OBJECTS) $(LIBRARY_LIBS) $(LDLIBS)
+
+$(BUILD)/libeltool.so: $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) $@
+
+$(BUILD)/eltool: $(PROGRAM_OBJECTS) $(BUILD)/libeltool.a
+	$(LINK) -pie -o $@ $^ -liberty $(PROGRAM_LIBS) $(LDLIBS)
+
+test: all
+	@BUILD='$(abspath $(BUILD))' LIBRARY_FLAGS='$(CFLAGS) $(LDFLAGS)' LIBRARY_CC='$(CC)' tests/run $(SUITES)
+
+lint: $(EMBEDDED)
+	@SOURCE_FLAGS='$(SOURCE_FLAGS)' tests/lint
+
+demo: all
+	@tests/demo $(BUILD)/eltool
+
+deps:
+	@tests/deps
+
+# Rewrites the built-in table from a real driver: make cuda-builtin DRIVER=/path/to/libcuda.so.1
+cuda-builtin: $(BUILD)/eltool
+	@test -n '$(DRIVER)' || { echo 'name a driver: make cuda-builtin DRIVER=/path/to/libcuda.so.1'; exit 2; }
+	$< cuda-table --driver='$(DRIVER)' --format=tsv --label -o lib/cuda/builtin.tsv
+
+install: all
+	install -D -m 755 $(BUILD)/eltool '$(DESTDIR)$(BINDIR)/eltool'
+	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(BUILD)/libeltool.a $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libeltool.so'
+	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' $(wildcard lib/*.h)
+	for page in man/*.[1-9]; do \
+		install -D -m 644 -t '$(DESTDIR)$(MANDIR)'/man$${page##*.} $$page || exit; done
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(LIBRARY_OBJECTS:.o=.d) $(PROGRAM_OBJECTS:.o=.d)

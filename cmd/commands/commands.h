@@ -1,0 +1,24 @@
+#ifndef COMMANDS_COMMANDS_H
+#define COMMANDS_COMMANDS_H
+
+#include "run/job.h"
+
+extern const struct command needed_command, symbols_command, gnuhash_command, relocs_command,
+    layout_command, cuda_table_command;
+
+/* needed.c */
+const char *found_by_word(enum eltool_found_by found_by);
+const char *last_name(const char *path);
+
+/* needed_tree.c */
+void put_tree(struct job *job, bool explain);
+/* needed_graph.c */
+void put_graph(struct job *job);
+/* needed_why.c */
+void tell_why(struct job *job, const char *library);
+
+/* cuda_source.c */
+void put_cuda_header(struct buffer *out, const struct eltool_cuda_table *table);
+void put_cuda_source(struct buffer *out, const struct eltool_cuda_table *table);
+
+#endif

@@ -1,0 +1,187 @@
+/* eltool symbols: a file's symbols, and where each reference in a process binds. */
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "commands/commands.h"
+
+static bool from_symtab, only_defined, only_undefined;
+static struct strings patterns;
+static const char *wanted;
+
+static bool is_matched(struct job *job, const char *name)
+{
+    for (size_t i = 0; i < patterns.count; i++)
+        if (fnmatch(patterns.items[i], name, 0) == 0 ||
+            (settings.demangle &&
+             fnmatch(patterns.items[i], demangled(&job->table.scratch, name), 0) == 0))
+            return true;
+    return !patterns.count;
+}
+
+static const struct column columns[] = {
+    {"file", COLUMN_TEXT},       {"name", COLUMN_SYMBOL},  {"version", COLUMN_TEXT},
+    {"default", COLUMN_WORD},    {"type", COLUMN_WORD},    {"bind", COLUMN_WORD},
+    {"visibility", COLUMN_WORD}, {"section", COLUMN_TEXT}, {"value", COLUMN_HEX},
+    {"size", COLUMN_COUNT},      {"index", COLUMN_COUNT},  {0},
+};
+
+static void list_symbol(const struct eltool_symbol *symbol, void *data)
+{
+    struct job *job = data;
+    if ((only_defined != only_undefined && symbol->defined != only_defined) ||
+        !is_matched(job, symbol->name))
+        return;
+    table_row(&job->table,
+              (struct cell[]){job_file_cell(job, symbol->member), text_cell(symbol->name),
+                              version_cell(symbol->version, symbol->default_version),
+                              symbol->version ? yes_or_no(symbol->default_version) : ABSENT,
+                              text_cell(symbol->type), text_cell(symbol->bind),
+                              text_cell(symbol->visibility), text_cell(symbol->section),
+                              number_cell(symbol->value), number_cell(symbol->size),
+                              number_cell(symbol->index)});
+}
+
+static void run_plain(struct job *job)
+{
+    if (!job_open_file(job))
+        return;
+    enum eltool_kind kind = eltool_file_kind(job->file);
+    bool full = from_symtab || kind == ELTOOL_KIND_OBJECT || kind == ELTOOL_KIND_ARCHIVE;
+    if (!full && kind == ELTOOL_KIND_DEBUG_INFO) {
+        job_note(job, "holds only debug information, and no dynamic symbols; try --static");
+        job_raise(job, EXIT_TROUBLE);
+        return;
+    }
+    if (!full && kind == ELTOOL_KIND_STATIC_PROGRAM && !job->walked)
+        job_note(job, "is statically linked; --static shows the symbols that are in it");
+    job_heading(job);
+    if (eltool_file_symbols(job->file, full ? ELTOOL_STATIC_SYMBOLS : ELTOOL_DYNAMIC_SYMBOLS,
+                            list_symbol, job, &job->error))
+        return;
+    /* A stripped file has no static symbols, which is an answer. */
+    if (job->error.status != ELTOOL_NOT_FOUND)
+        job_check(job, false);
+    else if (!job->walked)
+        job_note(job, "%s", job->error.message);
+}
+
+static const struct column binding_columns[] = {
+    {"file", COLUMN_TEXT},
+    {"object", COLUMN_PATH},
+    {"symbol", COLUMN_SYMBOL},
+    {"version", COLUMN_TEXT},
+    {"provider", COLUMN_PATH},
+    {"status", COLUMN_WORD},
+    {0},
+};
+
+static void list_binding(const struct eltool_binding *binding, void *data)
+{
+    static const struct cell statuses[] = {[ELTOOL_BOUND] = {"bound", STYLE_PLAIN},
+                                           [ELTOOL_UNBOUND_WEAK] = {"weak", STYLE_DIM},
+                                           [ELTOOL_UNBOUND_MISSING] = {"missing", STYLE_RED}};
+    struct job *job = data;
+    if (binding->status == ELTOOL_UNBOUND_MISSING)
+        job_raise(job, EXIT_NO);
+    if ((only_defined == only_undefined || !binding->provider == only_undefined) &&
+        is_matched(job, binding->symbol))
+        table_row(&job->table,
+                  (struct cell[]){text_cell(job->path), object_cell(binding->object),
+                                  text_cell(binding->symbol), text_cell(binding->version),
+                                  object_cell(binding->provider), statuses[binding->status]});
+}
+
+static void run_bindings(struct job *job)
+{
+    if (job_start_process(job))
+        job_finish_process(job,
+                           eltool_process_bindings(job->process, list_binding, job, &job->error));
+}
+
+static const struct column definition_columns[] = {
+    {"file", COLUMN_TEXT},    {"symbol", COLUMN_SYMBOL},
+    {"version", COLUMN_TEXT}, {"provider", COLUMN_TEXT},
+    {"status", COLUMN_WORD},  {"type", COLUMN_WORD},
+    {"bind", COLUMN_WORD},    {"value", COLUMN_HEX},
+    {"size", COLUMN_COUNT},   {0},
+};
+
+struct definitions {
+    struct job *job;
+    size_t count;
+};
+
+static void list_definition(const struct eltool_definition *definition, void *data)
+{
+    const struct eltool_symbol *symbol = definition->symbol;
+    struct definitions *definitions = data;
+    struct job *job = definitions->job;
+    definitions->count++;
+    if (is_matched(job, symbol->name))
+        table_row(&job->table,
+                  (struct cell[]){text_cell(job->path), text_cell(symbol->name),
+                                  version_cell(symbol->version, symbol->default_version),
+                                  object_cell(definition->provider),
+                                  definition->wins ? text_cell("winner")
+                                                   : styled_cell("shadowed", STYLE_DIM),
+                                  text_cell(symbol->type), text_cell(symbol->bind),
+                                  number_cell(symbol->value), number_cell(symbol->size)});
+}
+
+static void run_duplicates(struct job *job)
+{
+    struct definitions definitions = {.job = job};
+    if (job_start_process(job))
+        job_finish_process(job, eltool_process_duplicates(job->process, list_definition,
+                                                          &definitions, &job->error));
+}
+
+static void run_lookup(struct job *job)
+{
+    struct definitions definitions = {.job = job};
+    if (!job_start_process(job))
+        return;
+    char *name = copy_or_exit(wanted), *version = name;
+    strsep(&version, "@");
+    version = version ? version + strspn(version, "@") : NULL;
+    bool done = eltool_process_lookup(job->process, name, version, list_definition, &definitions,
+                                      &job->error);
+    if (done && !definitions.count) {
+        job_note(job, "%s would not find %s", version ? "dlvsym" : "dlsym", wanted);
+        job_raise(job, EXIT_NO);
+    }
+    job_finish_process(job, done);
+    free(name);
+}
+
+const struct command symbols_command = {
+    .name = "symbols",
+    .operands = "FILE...",
+    .summary = "A file's symbols, or where each one binds",
+    .examples = "  eltool symbols --defined --match='str*' libfoo.so\n"
+                "  eltool symbols --bindings /bin/ls\n"
+                "  eltool symbols --lookup=malloc /bin/ls\n",
+    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS,
+    .options =
+        (const struct option_spec[]){
+            {"static", NULL, "read .symtab, not the dynamic symbols", .flag = &from_symtab,
+             .plain_view_only = true},
+            {"defined", NULL, "only symbols that are defined", .flag = &only_defined},
+            {"undefined", NULL, "only symbols that are not", .flag = &only_undefined},
+            {"match", "GLOB", "only names that match; may be repeated", .list = &patterns},
+            {"bindings", NULL, .help = "each lookup in the process, and its provider"},
+            {"duplicates", NULL, .help = "names that several objects define"},
+            {"lookup", "NAME[@VER]", "what dlsym or dlvsym would return", .text = &wanted},
+            {0}},
+    .views =
+        (const struct view[]){{NULL, columns,
+                               "file,name,version,default,type,bind,visibility,section,value,size",
+                               "value,size,type,bind,visibility,section,name@version", run_plain},
+                              {"bindings", binding_columns, NULL,
+                               "object,status,provider,symbol@version", run_bindings},
+                              {"duplicates", definition_columns, NULL,
+                               "symbol@version,status,bind,provider", run_duplicates},
+                              {"lookup", definition_columns, NULL,
+                               "symbol@version,type,value,size,provider", run_lookup},
+                              {0}},
+};

@@ -1,0 +1,69 @@
+#include <signal.h>
+#include <stdlib.h>
+
+#include "commands/commands.h"
+
+const struct command *const commands[] = {
+    &needed_command,
+    &symbols_command,
+    &gnuhash_command,
+    &relocs_command,
+    &layout_command,
+    &cuda_table_command,
+    NULL,
+};
+
+static const struct command *command_named(const char *name)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (const struct command *const *command = commands; *command; command++) {
+        if (!strcmp((*command)->name, name))
+            return *command;
+        offer(&suggestion, (*command)->name);
+    }
+    if (*name == '-')
+        usage_error("the command comes first, before %s", name);
+    if (!suggestion.best && strpbrk(name, "/."))
+        usage_error("name a command first, as in: eltool needed %s", name);
+    usage_error("unknown command '%s'%s", name, did_you_mean(&suggestion));
+}
+
+static int show_version(void)
+{
+    struct buffer out = {0};
+    put(&out, "eltool " ELTOOL_VERSION "\n");
+    write_to_stdout(&out);
+    buffer_release(&out);
+    return EXIT_YES;
+}
+
+int main(int count, char **arguments)
+{
+    /* A file size limit then gives a message, as a full disk does. */
+    signal(SIGXFSZ, SIG_IGN);
+    if (count < 2)
+        usage_error("name a command, as in: eltool needed /bin/ls");
+    const char *first = arguments[1];
+    if (!strcmp(first, "--version"))
+        return show_version();
+    if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help")) {
+        show_help(count > 2 ? command_named(arguments[2]) : NULL);
+        return EXIT_YES;
+    }
+    const struct command *command = settings.command = command_named(first);
+    parse_options(count - 1, arguments + 1);
+    if (settings.version)
+        return show_version();
+    if (settings.help) {
+        show_help(command);
+        return EXIT_YES;
+    }
+    settings.target.size = sizeof settings.target;
+    if (!settings.target.library_path && !settings.target.root &&
+        !(command->traits & IGNORES_ENVIRONMENT))
+        settings.target.library_path = getenv("LD_LIBRARY_PATH");
+    if (command->main)
+        return command->main();
+    choose_view(settings.view);
+    return run_jobs().status;
+}

@@ -1,0 +1,104 @@
+#include "output/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum {
+    SMALLEST_CAPACITY = 1024
+};
+
+static void *or_exit(void *memory)
+{
+    if (memory)
+        return memory;
+    fputs("eltool: out of memory\n", stderr);
+    _exit(2);
+}
+
+void *resize_or_exit(void *memory, size_t count, size_t size)
+{
+    return or_exit(reallocarray(memory, MAX(count, 1), size));
+}
+
+void *allocate_or_exit(size_t count, size_t size)
+{
+    return or_exit(calloc(MAX(count, 1), size));
+}
+
+char *copy_or_exit(const char *text)
+{
+    return or_exit(strdup(text));
+}
+
+void buffer_make_room(struct buffer *buffer, size_t size)
+{
+    if (buffer->drain)
+        buffer->drain(buffer);
+    if (size < buffer->capacity - buffer->used)
+        return;
+    buffer->capacity = MAX(MAX(2 * buffer->capacity, SMALLEST_CAPACITY), buffer->used + size + 1);
+    buffer->data = resize_or_exit(buffer->data, buffer->capacity, 1);
+}
+
+void buffer_release(struct buffer *buffer)
+{
+    free(buffer->data);
+    buffer->data = NULL;
+    buffer->used = buffer->capacity = 0;
+}
+
+const char *buffer_text(struct buffer *buffer)
+{
+    *buffer_room(buffer, 1) = '\0';
+    return buffer->data;
+}
+
+void put_repeated(struct buffer *buffer, const char *text, size_t count)
+{
+    while (count--)
+        put(buffer, text);
+}
+
+char *format_decimal(char *at, uint64_t number)
+{
+    char *end = at + decimal_width(number);
+    for (char *digit = end; digit > at; number /= 10)
+        *--digit = (char)('0' + number % 10);
+    return end;
+}
+
+void put_decimal(struct buffer *buffer, uint64_t number)
+{
+    char *end = format_decimal(buffer_room(buffer, LONGEST_NUMBER), number);
+    buffer->used = (size_t)(end - buffer->data);
+}
+
+void put_hex(struct buffer *buffer, uint64_t number)
+{
+    char *end = format_hex(buffer_room(buffer, LONGEST_NUMBER), number);
+    buffer->used = (size_t)(end - buffer->data);
+}
+
+void put_format(struct buffer *buffer, const char *format, ...)
+{
+    char *text;
+    va_list values;
+    va_start(values, format);
+    int length = vasprintf(&text, format, values);
+    va_end(values);
+    put(buffer, or_exit(length < 0 ? NULL : text));
+    free(text);
+}
+
+void put_style(struct buffer *buffer, enum style style)
+{
+    static const char *const codes[] = {
+        [STYLE_PLAIN] = "\033[0m", [STYLE_BOLD] = "\033[1m",    [STYLE_DIM] = "\033[2m",
+        [STYLE_RED] = "\033[31m",  [STYLE_YELLOW] = "\033[33m", [STYLE_GREEN] = "\033[32m",
+    };
+    if (buffer->colored)
+        put(buffer, codes[style]);
+}

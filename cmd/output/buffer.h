@@ -1,0 +1,99 @@
+/* Output is gathered here and handed on in large pieces. Nothing on a row's path calls printf. */
+#ifndef OUTPUT_BUFFER_H
+#define OUTPUT_BUFFER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+struct buffer {
+    char *data;
+    size_t used, capacity;
+    /* Called when it is full. If that does not empty it, or there is none, it grows. */
+    void (*drain)(struct buffer *buffer);
+    bool colored;
+};
+
+enum style {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_DIM,
+    STYLE_RED,
+    STYLE_YELLOW,
+    STYLE_GREEN
+};
+
+enum {
+    LONGEST_NUMBER = 24
+};
+
+void buffer_make_room(struct buffer *buffer, size_t size);
+void buffer_release(struct buffer *buffer);
+/* The contents as a string, valid until the next change. */
+const char *buffer_text(struct buffer *buffer);
+
+static inline char *buffer_room(struct buffer *buffer, size_t size)
+{
+    if (size >= buffer->capacity - buffer->used)
+        buffer_make_room(buffer, size);
+    return buffer->data + buffer->used;
+}
+
+static inline void put_bytes(struct buffer *buffer, const void *bytes, size_t size)
+{
+    memcpy(buffer_room(buffer, size), bytes, size);
+    buffer->used += size;
+}
+
+static inline void put(struct buffer *buffer, const char *text)
+{
+    put_bytes(buffer, text, strlen(text));
+}
+
+static inline void put_char(struct buffer *buffer, char character)
+{
+    *buffer_room(buffer, 1) = character;
+    buffer->used++;
+}
+
+void put_repeated(struct buffer *buffer, const char *text, size_t count);
+void put_decimal(struct buffer *buffer, uint64_t number);
+void put_hex(struct buffer *buffer, uint64_t number);
+/* For figures and fixed words. Names go through escape.h. */
+__attribute__((format(printf, 2, 3))) void put_format(struct buffer *buffer, const char *format,
+                                                      ...);
+void put_style(struct buffer *buffer, enum style style);
+
+/* These write at `at`, which has room for LONGEST_NUMBER bytes, and give the end. */
+char *format_decimal(char *at, uint64_t number);
+
+static inline unsigned hex_width(uint64_t number)
+{
+    return 2 + (67 - (unsigned)__builtin_clzll(number | 1)) / 4;
+}
+
+static inline char *format_hex(char *at, uint64_t number)
+{
+    char *end = at + hex_width(number);
+    at[0] = '0';
+    at[1] = 'x';
+    for (char *digit = end; digit > at + 2; number >>= 4)
+        *--digit = "0123456789abcdef"[number & 15];
+    return end;
+}
+
+static inline unsigned decimal_width(uint64_t number)
+{
+    unsigned width = 1;
+    for (; number >= 10; number /= 10)
+        width++;
+    return width;
+}
+
+/* The program cannot go on without memory, so these report and exit instead of failing. */
+void *resize_or_exit(void *memory, size_t count, size_t size);
+void *allocate_or_exit(size_t count, size_t size);
+char *copy_or_exit(const char *text);
+
+#endif

@@ -1,0 +1,168 @@
+#include "output/escape.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum {
+    LINE_WIDTH = 80,
+    NARROWEST_LINE = 40
+};
+
+/* The length of a well-formed sequence, or 0. The C1 controls count as ill-formed. */
+static size_t printable_utf8(const unsigned char *bytes)
+{
+    static const uint32_t smallest[] = {0, 0, 0xa0, 0x800, 0x10000};
+    size_t length = bytes[0] >= 0xf0 ? 4 : 2U + (bytes[0] >= 0xe0);
+    uint32_t code = bytes[0] & (0x7fU >> length);
+    if (bytes[0] < 0xc2 || bytes[0] > 0xf4)
+        return 0;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3f);
+    }
+    bool unusable = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
+    return code >= smallest[length] && code <= 0x10ffff && !unusable ? length : 0;
+}
+
+/* Nearly every name is printable ASCII without a backslash or quote, which every table can copy. */
+static bool is_plain(const char *text, size_t length)
+{
+    typedef signed char block __attribute__((vector_size(16)));
+    union {
+        block bytes;
+        uint64_t halves[2];
+    } special = {0};
+    block bytes;
+    if (length < sizeof bytes) {
+        while (length--)
+            if ((unsigned char)(text[length] - ' ') > '~' - ' ' || text[length] == '\\' ||
+                text[length] == '"')
+                return false;
+        return true;
+    }
+    for (size_t at = 0; at < length; at += sizeof bytes) {
+        memcpy(&bytes, text + (at + sizeof bytes <= length ? at : length - sizeof bytes),
+               sizeof bytes);
+        special.bytes |= (bytes < ' ') | (bytes == 0x7f) | (bytes == '\\') | (bytes == '"');
+    }
+    return !(special.halves[0] | special.halves[1]);
+}
+
+static const char *markup_for(unsigned char byte, enum syntax syntax)
+{
+    if (byte == '"' && syntax != SYNTAX_TEXT)
+        return syntax == SYNTAX_XML ? "&quot;" : "\\\"";
+    if (byte == '&' && (syntax == SYNTAX_XML || syntax == SYNTAX_DOT))
+        return "&amp;";
+    if (syntax == SYNTAX_XML && (byte == '<' || byte == '>'))
+        return byte == '<' ? "&lt;" : "&gt;";
+    return NULL;
+}
+
+static size_t put_ascii_or_stray(struct buffer *buffer, unsigned char byte, enum syntax syntax)
+{
+    const char *markup = markup_for(byte, syntax);
+    if (markup || (byte >= ' ' && byte <= '~' && byte != '\\')) {
+        put_bytes(buffer, markup ? markup : (const char *)&byte, markup ? strlen(markup) : 1);
+        return 1;
+    }
+    if (syntax == SYNTAX_JSON && byte < 0x80) {
+        put_format(buffer, byte == '\\' ? "\\\\" : "\\u%04x", byte);
+        return 1;
+    }
+    const char *backslash = syntax == SYNTAX_JSON || syntax == SYNTAX_DOT ? "\\\\" : "\\";
+    put(buffer, backslash);
+    if (byte == '\\' || byte == '\t' || byte == '\n') {
+        put(buffer, byte == '\\' ? backslash : byte == '\t' ? "t" : "n");
+        return 2;
+    }
+    put_bytes(buffer, (char[]){'x', "0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]},
+              3);
+    return 4;
+}
+
+/* Without a star no comment can end, and without a question mark no trigraph can start. */
+static void put_c(struct buffer *buffer, const unsigned char *bytes)
+{
+    for (; *bytes; bytes++) {
+        if (*bytes >= ' ' && *bytes <= '~' && !strchr("\\\"*?", *bytes))
+            put_char(buffer, (char)*bytes);
+        else
+            put_format(buffer, "\\%03o", *bytes);
+    }
+}
+
+size_t put_escaped(struct buffer *buffer, const char *text, enum syntax syntax)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    size_t length = strlen(text), width = 0;
+    if (syntax <= SYNTAX_JSON && is_plain(text, length)) {
+        put_bytes(buffer, text, length);
+        return length;
+    }
+    if (syntax == SYNTAX_C) {
+        put_c(buffer, bytes);
+        return length;
+    }
+    while (*bytes) {
+        size_t size = printable_utf8(bytes);
+        if (size)
+            put_bytes(buffer, bytes, size);
+        width += size ? 1 : put_ascii_or_stray(buffer, *bytes, syntax);
+        bytes += size ? size : 1;
+    }
+    return width;
+}
+
+void put_quoted(struct buffer *buffer, const char *text, enum syntax syntax)
+{
+    put_char(buffer, '"');
+    put_escaped(buffer, text, syntax);
+    put_char(buffer, '"');
+}
+
+void put_styled(struct buffer *buffer, const char *text, enum style style)
+{
+    put_style(buffer, style);
+    put_name(buffer, text);
+    put_style(buffer, STYLE_PLAIN);
+}
+
+void put_wrapped(struct buffer *buffer, const char *text, const char *margin, size_t indent)
+{
+    size_t room = indent + NARROWEST_LINE < LINE_WIDTH ? LINE_WIDTH - indent : NARROWEST_LINE,
+           filled = 0;
+    char *copy = copy_or_exit(text), *rest = copy;
+    for (const char *word; (word = strsep(&rest, " "));) {
+        if (filled && filled + 1 + strlen(word) > room) {
+            put_char(buffer, '\n');
+            put(buffer, margin);
+            filled = 0;
+        } else if (word != copy) {
+            put_char(buffer, ' ');
+            filled++;
+        }
+        filled += put_name(buffer, word);
+    }
+    put_char(buffer, '\n');
+    free(copy);
+}
+
+void unescape(char *text)
+{
+    char *end = text;
+    while (*text) {
+        if (text[0] == '\\' && text[1] == 'x' && isxdigit((unsigned char)text[2]) &&
+            isxdigit((unsigned char)text[3])) {
+            *end++ = (char)strtol((char[]){text[2], text[3], 0}, NULL, 16);
+            text += 4;
+        } else if (text[0] == '\\' && text[1] && strchr("tn\\", text[1])) {
+            *end++ = (char)(text[1] == 't' ? '\t' : text[1] == 'n' ? '\n' : '\\');
+            text += 2;
+        } else {
+            *end++ = *text++;
+        }
+    }
+    *end = '\0';
+}

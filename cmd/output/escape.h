@@ -1,0 +1,33 @@
+/* Names from a file stay text in every format. Valid UTF-8 is kept; the rest is spelt out. */
+#ifndef OUTPUT_ESCAPE_H
+#define OUTPUT_ESCAPE_H
+
+#include "output/buffer.h"
+
+enum syntax {
+    SYNTAX_TEXT, /* also TSV: \t, \n, \\ and \xNN */
+    SYNTAX_JSON, /* inside quotes; a byte that is not UTF-8 reads as \xNN */
+    SYNTAX_DOT,  /* inside quotes; reads as text does */
+    SYNTAX_XML,
+    SYNTAX_C, /* inside a string or a comment; only ASCII is written */
+};
+
+/* Gives the number of characters that it reads as in text. */
+size_t put_escaped(struct buffer *buffer, const char *text, enum syntax syntax);
+
+static inline size_t put_name(struct buffer *buffer, const char *text)
+{
+    return put_escaped(buffer, text, SYNTAX_TEXT);
+}
+
+void put_quoted(struct buffer *buffer, const char *text, enum syntax syntax);
+void put_styled(struct buffer *buffer, const char *text, enum style style);
+/* Breaks lines at spaces. The first starts in column `indent`, and the others after `margin`. */
+void put_wrapped(struct buffer *buffer, const char *text, const char *margin, size_t indent);
+/* Undoes SYNTAX_TEXT in place. */
+void unescape(char *text);
+
+/* demangle.c. The source name, in `scratch`, or the name itself. */
+const char *demangled(struct buffer *scratch, const char *name);
+
+#endif

@@ -1,0 +1,116 @@
+#include "output/sink.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "output/escape.h"
+
+static bool write_all(int descriptor, struct buffer *buffer)
+{
+    size_t size = buffer->used;
+    buffer->used = 0;
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(descriptor, buffer->data + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written < 0 ? 0 : (size_t)written;
+    }
+    return true;
+}
+
+void write_to_stdout(struct buffer *buffer)
+{
+    if (write_all(STDOUT_FILENO, buffer))
+        return;
+    /* A reader that has gone away has had all that it wanted. */
+    if (errno != EPIPE)
+        complain("standard output", "%s", strerror(errno));
+    _exit(2);
+}
+
+void write_to_stderr(struct buffer *buffer)
+{
+    write_all(STDERR_FILENO, buffer);
+}
+
+void put_message(struct buffer *buffer, const char *path, const char *message)
+{
+    put(buffer, "eltool: ");
+    if (path && *path) {
+        put_name(buffer, path);
+        put(buffer, ": ");
+    }
+    put_name(buffer, message);
+    put_char(buffer, '\n');
+}
+
+void complain(const char *path, const char *format, ...)
+{
+    char message[2 * PATH_MAX];
+    struct buffer line = {0};
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    put_message(&line, path, message);
+    write_to_stderr(&line);
+    buffer_release(&line);
+}
+
+static mode_t new_file_mode(void)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+static bool replace_file(const char *path, mode_t mode, struct buffer *contents)
+{
+    char real[PATH_MAX], temporary[PATH_MAX + 8];
+    /* A link stays a link, and the file behind it is replaced. */
+    if (realpath(path, real))
+        path = real;
+    snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);
+    int descriptor = mkstemp(temporary);
+    if (descriptor < 0)
+        return false;
+    bool written =
+        fchmod(descriptor, mode) == 0 && write_all(descriptor, contents) && fsync(descriptor) == 0;
+    if (close(descriptor) == 0 && written && rename(temporary, path) == 0)
+        return true;
+    int failure = errno;
+    unlink(temporary);
+    errno = failure;
+    return false;
+}
+
+/* A device or a pipe must be written to, never replaced. */
+static bool write_through(const char *path, struct buffer *contents)
+{
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    bool written = descriptor >= 0 && write_all(descriptor, contents);
+    return descriptor >= 0 && close(descriptor) == 0 && written;
+}
+
+bool save_output(const char *path, struct buffer *contents)
+{
+    struct stat status;
+    if (!path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout")) {
+        write_to_stdout(contents);
+        return true;
+    }
+    bool exists = stat(path, &status) == 0;
+    bool saved =
+        exists && !S_ISREG(status.st_mode)
+            ? write_through(path, contents)
+            : replace_file(path, exists ? status.st_mode & 0777 : new_file_mode(), contents);
+    if (!saved)
+        complain(path, "cannot be written: %s", strerror(errno));
+    return saved;
+}

@@ -1,0 +1,18 @@
+/* Where output ends up. A failed write ends the program with status 2. */
+#ifndef OUTPUT_SINK_H
+#define OUTPUT_SINK_H
+
+#include "output/buffer.h"
+
+/* These empty the buffer. */
+void write_to_stdout(struct buffer *buffer);
+void write_to_stderr(struct buffer *buffer);
+
+/* Replaces a file whole or not at all; NULL or "-" is standard output. Reports its own failure. */
+bool save_output(const char *path, struct buffer *contents);
+
+/* A line for standard error: "eltool: PATH: MESSAGE". The path may be NULL. */
+void put_message(struct buffer *buffer, const char *path, const char *message);
+__attribute__((format(printf, 2, 3))) void complain(const char *path, const char *format, ...);
+
+#endif

@@ -1,0 +1,115 @@
+/* Rows as aligned text, TSV or JSON Lines, from one declaration of their columns. */
+#ifndef OUTPUT_TABLE_H
+#define OUTPUT_TABLE_H
+
+#include "output/escape.h"
+
+enum column_kind {
+    COLUMN_TEXT,
+    COLUMN_WORD,   /* one of the program's own words, which needs no escaping */
+    COLUMN_SYMBOL, /* demangled on request */
+    COLUMN_PATH,   /* shortened to its last name in the usual text */
+    COLUMN_HEX,
+    COLUMN_SIGNED_HEX,
+    COLUMN_COUNT,
+    COLUMN_RATIO,
+};
+
+struct column {
+    const char *name; /* NULL ends the list */
+    enum column_kind kind;
+};
+
+/* A cell without text is absent. */
+struct cell {
+    const char *text;
+    uint64_t number;
+};
+
+#define ABSENT ((struct cell){0})
+
+static inline struct cell text_cell(const char *text)
+{
+    return (struct cell){text, 0};
+}
+
+static inline struct cell number_cell(uint64_t number)
+{
+    return (struct cell){"", number};
+}
+
+static inline struct cell number_if(bool present, uint64_t number)
+{
+    return (struct cell){present ? "" : NULL, number};
+}
+
+static inline struct cell ratio_cell(double ratio)
+{
+    return number_cell((uint64_t)(ratio * 10000 + 0.5));
+}
+
+static inline struct cell yes_or_no(bool yes)
+{
+    return text_cell(yes ? "yes" : "no");
+}
+
+/* In text it can follow its symbol, after @ or @@. */
+static inline struct cell version_cell(const char *version, bool is_default)
+{
+    return (struct cell){version, is_default};
+}
+
+/* Coloured in text. */
+static inline struct cell styled_cell(const char *word, enum style style)
+{
+    return (struct cell){word, style};
+}
+
+enum table_format {
+    TABLE_TEXT,
+    TABLE_TSV,
+    TABLE_JSON
+};
+enum {
+    MOST_COLUMNS = 32
+};
+
+/* The columns to show, and how. */
+struct selection {
+    enum table_format format;
+    bool demangle, short_paths;
+    size_t count;
+    struct shown_column {
+        const char *name;
+        enum column_kind kind;
+        size_t source; /* its place among the declared columns */
+        bool attached; /* a version that follows its symbol */
+    } shown[MOST_COLUMNS];
+};
+
+/* `names` is "a,b,c@d", or NULL for all. Gives NULL, or a copy of the name that is not a column. */
+char *select_columns(struct selection *selection, const struct column *columns, const char *names);
+
+struct table {
+    const struct selection *selection;
+    struct buffer *out;
+    struct buffer scratch;
+    /* Text only: the first rows are held back until the widths of the columns are known. */
+    bool streaming;
+    size_t widths[MOST_COLUMNS];
+    struct buffer held;
+};
+
+void table_header(const struct selection *selection, struct buffer *out);
+/* One cell for each declared column. */
+void table_row(struct table *table, const struct cell *cells);
+/* Writes what is held. The next row starts a new table. */
+void table_end(struct table *table);
+void table_release(struct table *table);
+
+/* For text.c. A number is written at `at`; a name gives its width. */
+char *format_number(char *at, enum column_kind kind, uint64_t number);
+const char *cell_text(struct table *table, enum column_kind kind, const char *text);
+void text_row(struct table *table, const struct cell *cells);
+
+#endif

@@ -1,0 +1,114 @@
+/* A command is data: its options, and its views, each of which has columns and a function. */
+#ifndef RUN_COMMAND_H
+#define RUN_COMMAND_H
+
+#include "eltool.h"
+#include "output/sink.h"
+#include "output/table.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+enum exit_status {
+    EXIT_YES,
+    EXIT_NO,
+    EXIT_TROUBLE
+};
+
+struct strings {
+    const char **items;
+    size_t count;
+};
+
+void strings_add(struct strings *strings, const char *text);
+
+/* An option stores its value in a variable, which is not written again once the work has begun. */
+struct option_spec {
+    const char *name; /* NULL ends the list */
+    const char *argument, *help;
+    bool *flag;
+    const char **text;
+    struct strings *list;
+    uint64_t *number;
+    const char *implied; /* the value if it is given none */
+    char letter;
+    bool plain_view_only; /* it means nothing with the options that choose another view */
+};
+
+struct job;
+
+struct view {
+    const char *option;           /* that chooses it; NULL for the first */
+    const struct column *columns; /* NULL ends the list */
+    const char *usual_columns;    /* for scripts; NULL for all */
+    const char *text_columns;     /* for people; NULL if `run` writes its own text */
+    void (*run)(struct job *job); /* for one file */
+};
+
+enum traits {
+    READS_FILES = 1,
+    RESOLVES_LIBRARIES = 2,
+    HAS_ROWS = 4,
+    IGNORES_ENVIRONMENT = 8
+};
+
+struct command {
+    const char *name, *operands, *summary, *examples;
+    unsigned traits;
+    const char *const *own_formats; /* besides text, tsv and json; ends with NULL */
+    const struct option_spec *options;
+    const struct view *views;
+    /* If not NULL, runs instead of run_jobs, which it may call. */
+    int (*main)(void);
+};
+
+extern const struct command *const commands[];
+
+/* What the command line asked for. */
+extern struct settings {
+    const struct command *command;
+    const struct view *view;
+    struct strings operands;
+    const char *format, *columns, *color, *files_from;
+    bool header, demangle, null_separated, help, version;
+    uint64_t jobs;
+    struct eltool_target_options target;
+
+    struct selection selection;
+    bool colored;
+} settings;
+
+/* options.c. Each list ends with an unnamed option, and the lists with NULL. */
+enum {
+    MOST_OPTION_LISTS = 6,
+    MOST_OPTIONS = 64
+};
+void option_lists(const struct command *command,
+                  const struct option_spec *lists[MOST_OPTION_LISTS]);
+size_t all_options(const struct command *command, const struct option_spec *specs[MOST_OPTIONS]);
+void parse_options(int count, char **arguments);
+/* For FILE WORD...: the words. With --files-from all the operands are words. */
+struct strings take_later_operands(void);
+/* False if a number was wanted and this is none. */
+bool store_option(const struct option_spec *spec, const char *value);
+_Noreturn __attribute__((format(printf, 1, 2))) void usage_error(const char *format, ...);
+
+/* format.c. Settles the format and the columns of a view. */
+void choose_view(const struct view *view);
+bool format_is(const char *name);
+/* Whether the view's own text is wanted, as against a table. */
+bool wants_prose(void);
+
+/* help.c */
+void show_help(const struct command *command);
+
+/* suggest.c. Offer each known word, and then ask for "; did you mean 'x'?" or "". */
+struct suggestion {
+    const char *typed, *prefix, *best;
+    size_t distance;
+    char phrase[96];
+};
+
+void offer(struct suggestion *suggestion, const char *word);
+const char *did_you_mean(struct suggestion *suggestion);
+
+#endif

@@ -1,0 +1,98 @@
+/* The files to work on. */
+#include <errno.h>
+#include <fts.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "run/job.h"
+
+static void add(struct inputs *inputs, const char *path, bool walked, int failure)
+{
+    if (!(inputs->count & (inputs->count - 1)))
+        inputs->items = resize_or_exit(inputs->items, 2 * inputs->count, sizeof *inputs->items);
+    inputs->items[inputs->count++] = (struct input){copy_or_exit(path), walked, failure};
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static void walk(struct inputs *inputs, const char *folder)
+{
+    char *roots[] = {(char *)folder, NULL};
+    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
+    for (const FTSENT *entry; tree && (errno = 0, entry = fts_read(tree));) {
+        if (entry->fts_info == FTS_F)
+            add(inputs, entry->fts_path, true, 0);
+        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR ||
+                 entry->fts_info == FTS_NS)
+            add(inputs, entry->fts_path, true, entry->fts_errno);
+    }
+    if (errno)
+        add(inputs, folder, true, errno);
+    if (tree)
+        fts_close(tree);
+}
+
+static void add_operand(struct inputs *inputs, struct eltool_target *target, const char *path)
+{
+    struct eltool_error error;
+    struct stat status;
+    char *real = eltool_target_path(target, path, &error);
+    if (real && stat(real, &status) == 0 && S_ISDIR(status.st_mode)) {
+        struct stat typed;
+        /* The shell's idea of a link in a root may lead out of it. */
+        bool same = stat(path, &typed) == 0 && typed.st_dev == status.st_dev &&
+                    typed.st_ino == status.st_ino;
+        inputs->many = true;
+        walk(inputs, same ? path : real);
+    } else {
+        add(inputs, path, false, 0);
+    }
+    free(real);
+}
+
+static void add_listed(struct inputs *inputs, struct eltool_target *target, const char *list)
+{
+    FILE *stream = strcmp(list, "-") ? fopen(list, "re") : stdin;
+    int end = settings.null_separated ? '\0' : '\n';
+    char *line = NULL;
+    size_t capacity = 0;
+    for (ssize_t length; stream && (length = getdelim(&line, &capacity, end, stream)) > 0;) {
+        length -= line[length - 1] == end;
+        length -= end && length && line[length - 1] == '\r';
+        line[length] = '\0';
+        if (strlen(line) != (size_t)length)
+            usage_error("%s holds NUL bytes; add -0 if they separate the names", list);
+        const char *name = end && !strncmp(line, "\xef\xbb\xbf", 3) ? line + 3 : line;
+        if (*name)
+            add_operand(inputs, target, name);
+    }
+    if (!stream || !feof(stream))
+        add(inputs, list, false, errno);
+    if (stream && stream != stdin)
+        fclose(stream);
+    free(line);
+    inputs->many = true;
+}
+
+struct inputs gather_inputs(struct eltool_target *target)
+{
+    struct inputs inputs = {.many = settings.operands.count > 1};
+    if (!settings.operands.count && !settings.files_from)
+        usage_error("name a file or a folder");
+    for (size_t i = 0; i < settings.operands.count; i++)
+        add_operand(&inputs, target, settings.operands.items[i]);
+    if (settings.files_from)
+        add_listed(&inputs, target, settings.files_from);
+    return inputs;
+}
+
+void release_inputs(struct inputs *inputs)
+{
+    for (size_t i = 0; i < inputs->count; i++)
+        free((char *)inputs->items[i].path);
+    free(inputs->items);
+}

@@ -1,0 +1,198 @@
+#include "run/job.h"
+
+#include <inttypes.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+static _Thread_local sigjmp_buf *way_out;
+
+void job_raise(struct job *job, enum exit_status status)
+{
+    job->status = MAX(job->status, (int)status);
+}
+
+void job_note(struct job *job, const char *format, ...)
+{
+    char message[sizeof job->error.path + sizeof job->error.message + 64];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    put_message(job->messages, job->path, message);
+}
+
+void report_error(const struct eltool_error *error)
+{
+    complain(error->path, "%s", error->message);
+}
+
+bool job_check(struct job *job, bool succeeded)
+{
+    const struct eltool_error *error = &job->error;
+    char place[40] = "";
+    if (succeeded)
+        return true;
+    bool elsewhere = *error->path && strcmp(error->path, job->path) != 0;
+    if (error->offset != ELTOOL_NO_OFFSET)
+        snprintf(place, sizeof place, " (at offset %#" PRIx64 ")", error->offset);
+    job_note(job, "%s%s%s%s", elsewhere ? error->path : "", elsewhere ? ": " : "", error->message,
+             place);
+    job_raise(job, EXIT_TROUBLE);
+    return false;
+}
+
+static bool check_opened(struct job *job, bool opened)
+{
+    job->answered = opened;
+    return (opened || !job->walked || job->error.status != ELTOOL_WRONG_KIND) &&
+           job_check(job, opened);
+}
+
+bool job_open_file(struct job *job)
+{
+    job->file = eltool_file_open(job->target, job->path, &job->error);
+    if (job->file && job->walked && eltool_file_kind(job->file) > ELTOOL_KIND_LIBRARY)
+        return false;
+    return check_opened(job, job->file);
+}
+
+bool job_open_process(struct job *job)
+{
+    job->process = eltool_process_open(job->target, job->path, &job->error);
+    if (!check_opened(job, job->process))
+        return false;
+    job->info = eltool_process_info(job->process);
+    return true;
+}
+
+static void note_problem(const struct eltool_problem *problem, void *data)
+{
+    struct job *job = data;
+    bool other = problem->object != job->info->file;
+    job_note(job, "%s%s%s; %s", other ? problem->object->path : "", other ? " " : "",
+             problem->message, problem->advice);
+    if (problem->fatal)
+        job_raise(job, EXIT_NO);
+}
+
+void job_note_problems(struct job *job)
+{
+    job_check(job, eltool_process_problems(job->process, note_problem, job, &job->error));
+}
+
+bool job_start_process(struct job *job)
+{
+    if (!job_open_process(job))
+        return false;
+    job_heading(job);
+    return true;
+}
+
+void job_finish_process(struct job *job, bool answered)
+{
+    if (job_check(job, answered))
+        job_note_problems(job);
+    if (job->info->kind == ELTOOL_KIND_STATIC_PROGRAM && !job->walked)
+        job_note(job, "is statically linked, so no dynamic loader takes part");
+}
+
+void job_heading(struct job *job)
+{
+    if (!job->many || !format_is("text"))
+        return;
+    put_char(job->out, '\n');
+    put_styled(job->out, job->path, STYLE_BOLD);
+    put(job->out, ":\n");
+}
+
+struct cell job_file_cell(struct job *job, const char *member)
+{
+    if (!member)
+        return text_cell(job->path);
+    /* Text leaves this column out, and starts a table for each member instead. */
+    size_t start = strlen(job->path) + 1, length = strlen(member);
+    if (job->label.used == start + length + 1 && !memcmp(job->label.data + start, member, length))
+        return text_cell(job->label.data);
+    job->label.used = 0;
+    put_format(&job->label, "%s(%s)", job->path, member);
+    const char *label = buffer_text(&job->label);
+    if (wants_prose()) {
+        table_end(&job->table);
+        put_char(job->out, '\n');
+        put_styled(job->out, label, STYLE_BOLD);
+        put(job->out, ":\n");
+    }
+    return text_cell(label);
+}
+
+/* Reading a mapped file beyond its end raises SIGBUS. The library holds no lock, so it can be left.
+ */
+static void leave_job(int number)
+{
+    if (way_out)
+        siglongjmp(*way_out, 1);
+    signal(number, SIG_DFL);
+}
+
+void catch_shrinking_files(void)
+{
+    sigaction(SIGBUS, &(struct sigaction){.sa_handler = leave_job, .sa_flags = SA_NODEFER}, NULL);
+}
+
+static bool run_guarded(struct job *job)
+{
+    sigjmp_buf jump;
+    if (sigsetjmp(jump, 0)) {
+        way_out = NULL;
+        return false;
+    }
+    way_out = &jump;
+    settings.view->run(job);
+    table_end(&job->table);
+    way_out = NULL;
+    return true;
+}
+
+static void recover(struct job *job)
+{
+    job->table.held.used = 0;
+    job->table.out = job->out;
+    table_end(&job->table);
+    while (job->out->used && job->out->data[job->out->used - 1] != '\n')
+        job->out->used--;
+    job_note(job, "it or one of its libraries shrank while it was being read; try again");
+    job_raise(job, EXIT_TROUBLE);
+}
+
+void run_job(struct job *job, const struct input *input)
+{
+    job->path = input->path;
+    job->walked = input->walked;
+    job->status = EXIT_YES;
+    job->answered = false;
+    job->label.used = 0;
+    job->table.out = job->out;
+    if (input->failure) {
+        job_note(job, "%s", strerror(input->failure));
+        job_raise(job, EXIT_TROUBLE);
+        return;
+    }
+    if (!job->target)
+        job->target = eltool_target_open(&settings.target, &job->error);
+    if (!job_check(job, job->target))
+        return;
+    bool whole = run_guarded(job);
+    eltool_file_close(job->file);
+    eltool_process_close(job->process);
+    job->file = NULL;
+    job->process = NULL;
+    if (!whole) {
+        recover(job);
+        /* What the target remembers may be half read. */
+        eltool_target_close(job->target);
+        job->target = NULL;
+    }
+}

@@ -1,0 +1,75 @@
+/* The work on one file. Jobs run on many threads, and their output appears in the files' order. */
+#ifndef RUN_JOB_H
+#define RUN_JOB_H
+
+#include "run/command.h"
+
+struct input {
+    const char *path;
+    bool walked; /* found in a folder, not named */
+    int failure; /* the errno value of a folder that could not be read */
+};
+
+struct inputs {
+    struct input *items;
+    size_t count;
+    bool many; /* text then says which file it is about */
+};
+
+/* inputs.c. The operands and --files-from, with folders walked. */
+struct inputs gather_inputs(struct eltool_target *target);
+void release_inputs(struct inputs *inputs);
+
+struct job {
+    const char *path;
+    bool walked, many;
+    int status;
+    bool answered; /* the file was of a kind that the command reads */
+
+    struct buffer *out, *messages;
+    struct table table;
+    struct eltool_target *target;
+    struct eltool_error error;
+
+    /* Closed when the job ends. */
+    struct eltool_file *file;
+    struct eltool_process *process;
+    const struct eltool_process_info *info;
+    struct buffer label;
+};
+
+/* scheduler.c */
+struct outcome {
+    int status;
+    size_t answered;
+};
+
+struct outcome run_jobs(void);
+
+/* job.c */
+void catch_shrinking_files(void);
+void run_job(struct job *job, const struct input *input);
+/* These report their own failure, unless the file is one that a walk passes over. */
+bool job_open_file(struct job *job);
+bool job_open_process(struct job *job);
+/* Reports job->error if the call failed, and passes its result on. */
+bool job_check(struct job *job, bool succeeded);
+void job_raise(struct job *job, enum exit_status status);
+__attribute__((format(printf, 2, 3))) void job_note(struct job *job, const char *format, ...);
+/* Says on standard error why the process would not load. */
+void job_note_problems(struct job *job);
+/* The two ends of a view that asks a process one question. */
+bool job_start_process(struct job *job);
+void job_finish_process(struct job *job, bool answered);
+/* Starts the text about one file among many. */
+void job_heading(struct job *job);
+/* The `file` column: the path, or PATH(MEMBER). */
+struct cell job_file_cell(struct job *job, const char *member);
+void report_error(const struct eltool_error *error);
+
+static inline struct cell object_cell(const struct eltool_object *object)
+{
+    return text_cell(object ? object->path : NULL);
+}
+
+#endif

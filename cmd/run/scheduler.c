@@ -1,0 +1,186 @@
+/*
+ * Running jobs on all cores, with their output in a fixed order.
+ *
+ * Each job writes into a slot of a ring. The oldest unfinished job may write straight through;
+ * the others keep their output until their turn, and wait for it if they have too much. So
+ * memory is bounded however many files there are. Each thread has a target of its own, which
+ * leaves the library without locks.
+ */
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "run/job.h"
+
+enum {
+    RING_SIZE = 128,
+    MOST_THREADS = 64,
+    WRITE_SIZE = 64 * 1024,
+    MOST_KEPT = 256 * 1024
+};
+
+struct slot {
+    struct buffer out; /* first, so that its drain finds the slot */
+    struct buffer messages;
+    size_t index;
+    bool done;
+};
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t turn_moved;
+    struct inputs inputs;
+    size_t next, turn; /* the first job not started, and the first not written */
+    struct slot ring[RING_SIZE];
+    struct buffer pending; /* the output of small jobs, gathered for one write */
+    struct outcome outcome;
+
+    bool shows_progress, progress_visible, to_terminal;
+    double progress_due;
+} work = {.lock = PTHREAD_MUTEX_INITIALIZER, .turn_moved = PTHREAD_COND_INITIALIZER};
+
+static double seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void hide_progress(void)
+{
+    if (work.progress_visible)
+        fputs("\r\033[K", stderr);
+    work.progress_visible = false;
+}
+
+static void show_progress(void)
+{
+    if (!work.shows_progress || seconds() < work.progress_due)
+        return;
+    fprintf(stderr, "\r%zu of %zu files", work.turn, work.inputs.count);
+    work.progress_visible = true;
+    work.progress_due = seconds() + 0.1;
+}
+
+static void write_out(struct buffer *buffer)
+{
+    if (!buffer->used)
+        return;
+    hide_progress();
+    write_to_stdout(buffer);
+}
+
+static void drain_slot(struct buffer *out)
+{
+    const struct slot *slot = (struct slot *)out;
+    if (out->used < WRITE_SIZE / 2)
+        return;
+    pthread_mutex_lock(&work.lock);
+    while (work.turn != slot->index && out->used >= MOST_KEPT / 2)
+        pthread_cond_wait(&work.turn_moved, &work.lock);
+    if (work.turn == slot->index) {
+        write_out(&work.pending);
+        write_out(out);
+    }
+    pthread_mutex_unlock(&work.lock);
+}
+
+static void retire(struct slot *slot)
+{
+    if (slot->out.used)
+        put_bytes(&work.pending, slot->out.data, slot->out.used);
+    if (slot->messages.used || work.to_terminal || work.pending.used >= WRITE_SIZE / 2)
+        write_out(&work.pending);
+    if (slot->messages.used)
+        hide_progress();
+    write_to_stderr(&slot->messages);
+    buffer_release(&slot->out);
+    buffer_release(&slot->messages);
+    slot->done = false;
+}
+
+/* Hands in a finished job, if there is one, and waits for the next. NULL when none is left. */
+static struct slot *exchange(struct slot *finished, const struct job *job)
+{
+    pthread_mutex_lock(&work.lock);
+    if (finished) {
+        finished->done = true;
+        work.outcome.status = MAX(work.outcome.status, job->status);
+        work.outcome.answered += job->answered;
+        for (; work.ring[work.turn % RING_SIZE].done; work.turn++)
+            retire(&work.ring[work.turn % RING_SIZE]);
+        show_progress();
+        pthread_cond_broadcast(&work.turn_moved);
+    }
+    while (work.next < work.inputs.count && work.next >= work.turn + RING_SIZE)
+        pthread_cond_wait(&work.turn_moved, &work.lock);
+    struct slot *slot = work.next < work.inputs.count ? &work.ring[work.next % RING_SIZE] : NULL;
+    if (slot)
+        *slot = (struct slot){.out = {.drain = drain_slot, .colored = settings.colored},
+                              .index = work.next++};
+    pthread_mutex_unlock(&work.lock);
+    return slot;
+}
+
+static void *run_thread(void *target)
+{
+    struct job job = {
+        .many = work.inputs.many, .table.selection = &settings.selection, .target = target};
+    for (struct slot *slot = NULL; (slot = exchange(slot, &job));) {
+        job.out = &slot->out;
+        job.messages = &slot->messages;
+        run_job(&job, &work.inputs.items[slot->index]);
+    }
+    table_release(&job.table);
+    buffer_release(&job.label);
+    eltool_target_close(job.target);
+    return NULL;
+}
+
+static size_t thread_count(void)
+{
+    cpu_set_t cores;
+    size_t wanted = settings.jobs;
+    if (!wanted && work.inputs.count > 1 && sched_getaffinity(0, sizeof cores, &cores) == 0)
+        wanted = (size_t)CPU_COUNT(&cores);
+    return MIN(MIN(wanted, MOST_THREADS), work.inputs.count);
+}
+
+/* A thread that cannot be started only makes the run slower. */
+static void run_threads(struct eltool_target *target)
+{
+    pthread_t threads[MOST_THREADS];
+    size_t started = 0, count = thread_count();
+    while (started + 1 < count && pthread_create(&threads[started], NULL, run_thread, NULL) == 0)
+        started++;
+    run_thread(target);
+    while (started)
+        pthread_join(threads[--started], NULL);
+}
+
+struct outcome run_jobs(void)
+{
+    struct eltool_error error;
+    struct eltool_target *target = eltool_target_open(&settings.target, &error);
+    if (!target) {
+        report_error(&error);
+        return (struct outcome){EXIT_TROUBLE, 0};
+    }
+    work.inputs = gather_inputs(target);
+    work.to_terminal = work.inputs.many && isatty(STDOUT_FILENO);
+    work.shows_progress = work.inputs.many && isatty(STDERR_FILENO);
+    work.progress_due = seconds() + 1;
+    if (settings.header && format_is("tsv"))
+        table_header(&settings.selection, &work.pending);
+    catch_shrinking_files();
+    run_threads(target);
+    write_out(&work.pending);
+    hide_progress();
+    buffer_release(&work.pending);
+    release_inputs(&work.inputs);
+    return work.outcome;
+}

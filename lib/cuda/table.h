@@ -1,0 +1,33 @@
+/* The cuGetProcAddress table, and the sources that fill it. */
+#ifndef CUDA_TABLE_H
+#define CUDA_TABLE_H
+
+#include "base/error.h"
+#include "base/span.h"
+
+struct cuda_table {
+    struct arena arena;
+    struct eltool_cuda_table public;
+    LIST(struct eltool_cuda_row) rows;
+};
+
+/* Names become identifiers in generated C, so nothing else is let into a table. */
+bool is_identifier(const char *text);
+
+/* saved.c. Tab-separated rows, after optional `# key: value` lines. */
+bool read_saved_table(struct cuda_table *table, const char *text, const char *path,
+                      struct eltool_error *error);
+
+/* driver.c */
+bool read_driver(struct cuda_table *table, const char *path, unsigned timeout_seconds,
+                 struct eltool_error *error);
+
+/* probe.c. This runs in the child, and writes a saved table or a line that starts with `!`. */
+struct probe_request {
+    const char *path;
+    text_list exports, names;
+};
+
+void probe_driver(int descriptor, void *request);
+
+#endif
