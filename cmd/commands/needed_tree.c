@@ -121,7 +121,8 @@ static void put_remarks(struct tree *tree, struct node *node)
         if (!remark->says_not_found)
             put_paragraph(tree, remark->fatal ? "error" : "warning",
                           remark->fatal ? STYLE_RED : STYLE_YELLOW, remark->message);
-        put_paragraph(tree, "mend", STYLE_GREEN, remark->advice);
+        if (!remark->next || strcmp(remark->next->advice, remark->advice) != 0)
+            put_paragraph(tree, "mend", STYLE_GREEN, remark->advice);
         node->first = remark->next;
         free(remark->message);
         free(remark->advice);

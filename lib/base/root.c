@@ -22,6 +22,7 @@ struct walk {
     char *pending; /* kept at the buffer's end, so that a link's text can go before it */
     const char *typed_from;
     int links;
+    bool confined; /* this machine would have gone another way */
 };
 
 static bool is_inside(const struct root *root, const char *path)
@@ -89,6 +90,8 @@ static int go_up(struct walk *walk, bool typed)
         return ENOTDIR;
     if (typed || strcmp(walk->done, walk->root->path) != 0)
         drop_last(walk);
+    else
+        walk->confined = true;
     return 0;
 }
 
@@ -107,8 +110,11 @@ static int go_down(struct walk *walk, const char *name, size_t length)
     if (++walk->links > MOST_LINKS)
         return ELOOP;
     drop_last(walk);
-    if (text[0] == '/')
-        cut(walk, is_inside(walk->root, walk->done) ? walk->root->length : 0);
+    if (text[0] == '/') {
+        bool inside = is_inside(walk->root, walk->done);
+        walk->confined |= inside;
+        cut(walk, inside ? walk->root->length : 0);
+    }
     walk->typed_from = MAX(walk->typed_from, walk->pending);
     return prepend(walk, text, (size_t)size);
 }
@@ -125,31 +131,32 @@ static int take_step(struct walk *walk)
     return go_down(walk, name, length);
 }
 
+static int keep(const char *path, char *resolved)
+{
+    return strlcpy(resolved, path, PATH_MAX) < PATH_MAX ? 0 : ENAMETOOLONG;
+}
+
 static int resolve(const struct root *root, const char *path, bool typed, char *resolved)
 {
     struct walk walk = {.root = root, .done = resolved};
     walk.pending = walk.buffer + sizeof walk.buffer - 1;
     walk.typed_from = typed ? walk.buffer : walk.pending;
+    const char *rest = path;
     if (*path == '/') {
         strlcpy(resolved, is_inside(root, path) ? root->path : "", PATH_MAX);
-        path += strlen(resolved);
+        rest += strlen(resolved);
     } else if (!*path || !getcwd(resolved, PATH_MAX)) {
         return *path ? errno : ENOENT;
     }
     cut(&walk, same_text(resolved, "/") ? 0 : strlen(resolved));
 
-    int failure = prepend(&walk, path, strlen(path));
+    int failure = prepend(&walk, rest, strlen(rest));
     while (!failure && *walk.pending)
         failure = take_step(&walk);
     if (!walk.length)
         strlcpy(resolved, "/", PATH_MAX);
-    return failure;
-}
-
-/* Without a root the kernel follows links the right way, and paths keep their spelling. */
-static int keep(const char *path, char *resolved)
-{
-    return strlcpy(resolved, path, PATH_MAX) < PATH_MAX ? 0 : ENAMETOOLONG;
+    /* Users know a library by its link, so the spelling is kept where it leads to the same file. */
+    return failure || typed || walk.confined ? failure : keep(path, resolved);
 }
 
 int root_resolve(const struct root *root, const char *path, char resolved[PATH_MAX])

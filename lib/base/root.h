@@ -2,7 +2,7 @@
  * Paths under another root.
  *
  * Every path in the library is one of this machine's: the target's /lib is ROOT/lib. Before a
- * path is opened, root_resolve removes its links the way the target's kernel would follow them.
+ * path is opened, root_resolve follows its links the way the target's kernel would.
  */
 #ifndef BASE_ROOT_H
 #define BASE_ROOT_H

@@ -18,6 +18,8 @@ enum {
     ERROR_STUB_LIBRARY = 34,
     ERROR_NOT_FOUND = 500,
     MOST_CHANGES = 256,
+    RELEASE_STEP = 10,
+    MOST_SAMPLES = 4096,
 };
 
 struct change {
@@ -98,7 +100,16 @@ static void read_history(struct probe *probe, const char *name, uint64_t flags,
     history->count = 0;
     history->changes[0] = first;
     history->count += first.address != NULL;
-    bisect(probe, name, flags, first, answer_at(probe, name, probe->newest, flags), history);
+    struct change last = answer_at(probe, name, probe->newest, flags);
+    /* A function that came and went looks the same at both ends, so it has to be searched for. */
+    int step = MAX(RELEASE_STEP, probe->newest / MOST_SAMPLES);
+    for (int version = step; !first.address && !last.address && version < probe->newest;
+         version += step) {
+        struct change sample = answer_at(probe, name, version, flags);
+        bisect(probe, name, flags, first, sample, history);
+        first = sample;
+    }
+    bisect(probe, name, flags, first, last, history);
     /* A name that is known but never answered still needs a row. */
     history->count = MAX(history->count, 1);
 }

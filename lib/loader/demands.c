@@ -1,5 +1,5 @@
 /* What a module asks of the others and of the machine, beyond being found. */
-#include <inttypes.h>
+#include <stdlib.h>
 
 #include "elf/relocs.h"
 #include "loader/rules.h"
@@ -47,10 +47,18 @@ static struct module *version_source(struct eltool_process *process, struct modu
     return NULL;
 }
 
+static int compare_subjects(const void *a, const void *b)
+{
+    const struct problem *left = a, *right = b;
+    int order = strverscmp(left->subject, right->subject);
+    return order ? order : (left->version > right->version) - (left->version < right->version);
+}
+
 static void check_versions(struct eltool_process *process, struct module *module)
 {
     const char *library = NULL;
     struct module *source = NULL;
+    size_t earlier = process->problems.count;
     if (!no_kept_error(&module->object->versions.damage, module->public.path, &process->failure))
         return;
     list_each (version, module->object->versions.needed) {
@@ -59,6 +67,9 @@ static void check_versions(struct eltool_process *process, struct module *module
         if (source)
             check_version(process, module, version, source);
     }
+    if (process->problems.count > earlier)
+        qsort(process->problems.items + earlier, process->problems.count - earlier,
+              sizeof(struct problem), compare_subjects);
 }
 
 static bool needs_relr_version(const struct object *object)

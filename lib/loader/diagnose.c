@@ -49,6 +49,15 @@ static const char *short_name(const struct module *module)
     return base_name(module->public.name);
 }
 
+static const char *guess_other_system(const struct inquiry *inquiry)
+{
+    const struct loader *loader = inquiry->process->loader;
+    if (loader_object(loader))
+        return NULL;
+    return say(inquiry->process, "name a system with %s for %s: --root=DIR", loader->rules->name,
+               loader->machine->name);
+}
+
 static const char *guess_inheritance(const struct inquiry *inquiry)
 {
     struct eltool_process *process = inquiry->process;
@@ -156,8 +165,8 @@ static const char *guess_other_version(const struct inquiry *inquiry)
 const char *advise_on_missing_library(struct eltool_process *process, struct module *missing)
 {
     static const char *(*const guesses[])(const struct inquiry *) = {
-        guess_inheritance,  guess_no_defaults, guess_passed_over,   guess_stale_cache,
-        guess_loaded_later, guess_nearby,      guess_other_version,
+        guess_other_system, guess_inheritance,  guess_no_defaults, guess_passed_over,
+        guess_stale_cache,  guess_loaded_later, guess_nearby,      guess_other_version,
     };
     struct inquiry inquiry = {
         .process = process, .requester = missing->parent, .name = missing->public.name};

@@ -58,7 +58,7 @@ static void record_failure(const struct search *search, struct module *module)
     struct eltool_process *process = search->process;
     bool optional = search->kind == ELTOOL_NEED_PRELOAD || search->kind == ELTOOL_NEED_AUXILIARY;
     map_add(&process->arena, &process->missing, module->public.name, module);
-    module->opened_as = search->opened_as;
+    module->opened_as = search->found.path ? search->found.path : search->opened_as;
     add_problem(process, (struct problem){.kind = search->refusal ? ELTOOL_PROBLEM_BAD_LIBRARY
                                                                   : ELTOOL_PROBLEM_MISSING_LIBRARY,
                                           .fatal = !optional,

@@ -45,7 +45,7 @@ enum verdict try_path(struct search *search, const char *path, enum eltool_found
         !target_probe(process->target, path, &candidate, &process->failure))
         return VERDICT_ABANDON;
     enum verdict verdict = process->loader->rules->judge(process, &candidate, &reason);
-    note_attempt(search, path, list, owner, verdict, reason);
+    note_attempt(search, candidate.path ? candidate.path : path, list, owner, verdict, reason);
     if (verdict == VERDICT_TAKE || verdict == VERDICT_FATAL) {
         search->ended = true;
         search->found = candidate;

@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# Sourced first by every suite, which ends with `. shunit2`. Each test runs in an empty folder.
+
+TOP=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+BUILD=${BUILD:-$TOP/build}
+export PATH=$BUILD:$PATH:/sbin:/usr/sbin LC_ALL=C
+unset LD_LIBRARY_PATH LD_PRELOAD NO_COLOR
+# shellcheck source=fixtures/build.sh
+. "$TOP/fixtures/build.sh"
+# shellcheck source=tests/oracles.sh
+. "$TOP/tests/oracles.sh"
+
+setUp() {
+    cd -P "$(mktemp -d -p "$SHUNIT_TMPDIR")" || exit
+}
+
+# Use as: requires REASON COMMAND... || return 0. CI has everything, so there it must not skip.
+requires() {
+    "${@:2}" >/dev/null 2>&1 && return
+    if [ -n "${ELTOOL_NO_SKIPS-}" ]; then fail "needs $1"; else echo "SKIP: needs $1"; fi
+    return 1
+}
+
+on_x86_64() {
+    requires 'an x86-64 machine' test "$(uname -m)" = x86_64
+}
+
+# expect STATUS COMMAND...: runs it, and leaves its output in the files out and err.
+expect() {
+    "${@:2}" >out 2>err
+    local status=$?
+    assertEquals "status of ${*:2}: $(head -c 600 err)" "$1" "$status"
+}
+
+# says FILE TEXT: the file holds TEXT, however its lines are broken.
+says() {
+    assertContains "$1 says: $(head -c 1500 "$1")" "$(sed 's/│//g' "$1" | tr -s ' \n' ' ')" "$2"
+}
+
+does_not_say() {
+    assertNotContains "$1 says: $(head -c 1500 "$1")" "$(cat "$1")" "$2"
+}
+
+# refuses TEXT COMMAND...: status 2, with TEXT in the message.
+refuses() {
+    expect 2 "${@:2}"
+    says err "$1"
+}
+
+# rows COLUMNS COMMAND ARGUMENT...: eltool's rows, with spaces between the columns.
+rows() {
+    eltool "$2" --format=tsv --columns="$1" "${@:3}" 2>/dev/null | tr '\t' ' '
+}
+
+# same LINES COMMAND...: the command prints these lines. In LINES, | also ends a line.
+same() {
+    assertEquals "${*:2}" "${1//|/$'\n'}" "$("${@:2}")"
+}
+
+# Builds a C program against the library that is under test.
+with_library() {
+    # shellcheck disable=SC2086 # lists of words
+    ${LIBRARY_CC:-cc} ${LIBRARY_FLAGS-} -D_GNU_SOURCE -I"$TOP/lib" -o "$1" "${@:2}" \
+        "$BUILD/libeltool.a" -lelf -lbsd -ldl -pthread || fail "cannot build $1"
+}
+
+# The literal blocks of a page's EXAMPLES.
+example_of() {
+    sed -n '/^\.Sh EXAMPLES/,/^\.Sh SEE/{ /^\.Bd -literal/,/^\.Ed/{ /^\.[A-Z]/d; s/^\\&//; s/\\e/\\/g; p } }' "$1"
+}

@@ -1,0 +1,135 @@
+#!/bin/bash
+# What every command shares: files of every kind, formats, options and exit statuses.
+# shellcheck source=tests/common.sh disable=SC2016
+. "$(dirname "$0")/common.sh"
+
+test_files_that_are_not_loadable_name_the_cause() {
+    library libx.so 'int x;'
+    echo 'GROUP ( /lib/libc.so.6 /usr/lib/libc_nonshared.a )' >libc.so
+    echo '#!/bin/sh' >script
+    head -c 3000 libx.so >cut.so
+    objcopy --only-keep-debug libx.so debug
+    : >empty && mkfifo fifo && gzip -k libx.so
+    local command
+    for command in needed symbols gnuhash relocs layout; do
+        refuses 'libc.so: is a linker script, not ELF; it points to /lib/libc.so.6' eltool $command libc.so
+        refuses 'script: is a script for /bin/sh' eltool $command script
+        refuses 'cut.so: is truncated' eltool $command cut.so
+        refuses 'debug: holds only debug information' eltool $command debug
+        refuses 'empty: is empty' eltool $command empty
+        refuses 'fifo: is a pipe' eltool $command fifo
+        refuses 'unpack it first' eltool $command libx.so.gz
+        refuses 'absent: No such file' eltool $command absent
+    done
+    same x rows name symbols --static --match=x debug
+}
+
+test_static_programs() {
+    local kind
+    for kind in -static -static-pie; do
+        program app '' $kind
+        expect 0 eltool needed app
+        says out 'app is statically linked'
+        same '' rows name needed app
+        expect 0 eltool relocs app
+        same "$(readelf -rW app | grep -c '^0000')" wc -l < <(rows offset relocs --raw app)
+    done
+}
+
+test_a_library_with_an_interpreter() {
+    lists_alike 0 "$(ldd /bin/true | awk '/libc.so/ { print $3 }')"
+}
+
+test_a_folder_is_walked_in_order_without_links() {
+    library tree/b/lib2.so '' +liba.so -nostdlib
+    library tree/a.so '' +liba.so -nostdlib
+    library tree/c.so '' +liba.so -nostdlib
+    echo text >tree/notes && ln -s a.so tree/link.so && ln -s .. tree/b/up && mkfifo tree/fifo
+    gcc -c -x c /dev/null -o tree/object.o
+    expect 0 eltool needed --direct --format=tsv --columns=file tree
+    same 'tree/a.so|tree/b/lib2.so|tree/c.so' cat out err
+}
+
+test_one_bad_file_does_not_stop_the_others() {
+    program good ''
+    program broken '' +libabsent.so
+    expect 1 eltool needed good broken
+    expect 2 eltool needed --format=tsv --columns=file absent good broken
+    same 'good|broken' uniq out
+}
+
+test_names_from_a_list() {
+    program 'one é' '' && cp 'one é' $'two\nlines' && cp 'one é' ./-dash
+    files() { rows file needed --direct "$@" | uniq; }
+    same 'one é|-dash' files --files-from=- <<<$'one é\r\n\n-dash'
+    same 'two\nlines' files -0 --files-from=<(printf 'two\nlines\0')
+    same '-dash' files -- -dash
+    refuses 'absent: No such file' eltool needed --files-from=absent
+}
+
+test_formats_share_their_columns() {
+    library libx.so 'int x[2];' -nostdlib
+    same $'size\tname\tversion|8\tx\t-' eltool symbols libx.so --format=tsv --header --columns=size,name,version
+    same '{"name":"x","version":null,"size":8}' eltool symbols --format=json --columns=name,version,size libx.so
+    same 'NAME  SIZE|x        8' eltool symbols --columns=name,size libx.so
+    keys() { eltool "$@" --format=json | head -n 1 | jq -r 'keys_unsorted | join(" ")'; }
+    same 'file name path found_by needed_by' keys needed /bin/true
+    same 'file name version default type bind visibility section value size' keys symbols libx.so
+    same 'file object symbol version provider status' keys symbols --bindings /bin/true
+    same 'file symbol hash result index probes' keys gnuhash libx.so x
+    same 'file object offset type symbol version addend action provider value' keys relocs /bin/true
+    same 'file offset type symbol version addend section' keys relocs --raw /bin/true
+    same 'name per_thread since symbol' keys cuda-table --builtin
+}
+
+test_names_stay_text() {
+    library libx.so 'int abcdefghijklmnopqrst;' -nostdlib
+    rename_symbol libx.so abcdefghijklmnopqrst $'\t\n\\"\e[1m\xffé\xc2\x9b\xed\xa0\x80*/<&'
+    same '\t\n\\"\x1b[1m\xffé\xc2\x9b\xed\xa0\x80*/<&' rows name symbols libx.so
+    same $'\t\n\\"\e[1m\\xffé\\xc2\\x9b\\xed\\xa0\\x80*/<&' jq -r .name <(eltool symbols --format=json libx.so)
+    eltool symbols libx.so >text
+    does_not_say text $'\e'
+}
+
+test_colour() {
+    eltool needed /bin/true >plain
+    does_not_say plain $'\e'
+    NO_COLOR=1 eltool needed --color /bin/true >forced
+    says forced $'\e['
+    TERM=xterm script -qec 'eltool needed /bin/true' /dev/null >terminal
+    says terminal $'\e[1m'
+    TERM=xterm NO_COLOR=1 script -qec 'eltool needed /bin/true' /dev/null >terminal
+    does_not_say terminal $'\e[1m'
+}
+
+test_mistakes_get_suggestions() {
+    refuses "did you mean 'needed'" eltool neded x
+    refuses "did you mean '--bindings'" eltool symbols --bidnings x
+    refuses "did you mean 'found_by'" eltool needed --columns=found-by x
+    refuses "unknown format 'xml'" eltool needed --format=xml x
+    refuses 'does not go with' eltool symbols --bindings --duplicates x
+    refuses 'needs a whole number' eltool needed -j0 x
+    refuses 'name a file' eltool needed
+}
+
+test_a_full_disk_is_an_error_and_a_closed_pipe_is_quiet() {
+    eltool symbols /bin/ls >/dev/full 2>err
+    assertEquals 2 $?
+    says err 'No space left'
+    eltool relocs --all /bin/bash 2>err | head -n 1 >/dev/null
+    (trap '' PIPE && eltool relocs --all /bin/bash 2>>err | head -n 1 >/dev/null)
+    same '' cat err
+}
+
+test_the_output_does_not_depend_on_the_threads() {
+    local i
+    mkdir tree
+    program broken '' +libabsent.so
+    for i in {1..100}; do cp broken "tree/$i.a" && cp /bin/true "tree/$i.b"; done
+    cp /bin/bash tree/50.c && head -c 999 /bin/bash >tree/70.c
+    eltool symbols --bindings -j1 tree >one 2>&1
+    eltool symbols --bindings -j8 tree >eight 2>&1
+    assertTrue 'the same output' 'cmp one eight'
+}
+
+. shunit2
