@@ -415,6 +415,44 @@ typedef void eltool_step_visitor(const struct eltool_step *, void *data);
 bool eltool_process_steps(struct eltool_process *process, uint64_t page_size,
                           eltool_step_visitor *visit, void *data, struct eltool_error *error);
 
+/* ---- Checks ---- */
+
+struct eltool_rule {
+    const char *name;
+    const char *group;  /* default, relocatable, hardening, or NULL */
+    const char *option; /* the setting that turns it on, if one does */
+    const char *explanation;
+    bool is_error; /* or else a warning, unless it is enabled by name */
+};
+
+/* NULL past the last. */
+const struct eltool_rule *eltool_rule_at(size_t index);
+
+struct eltool_checker;
+
+struct eltool_checker *eltool_checker_open(struct eltool_error *error);
+void eltool_checker_close(struct eltool_checker *checker);
+/*
+ * The settings are those of eltool-check(1): enable, disable, profile, max-version, allow-library,
+ * provided, page-size, cpu and baseline. One more, tree, names a file or folder that is shipped.
+ */
+bool eltool_checker_set(struct eltool_checker *checker, const char *setting, const char *value,
+                        struct eltool_error *error);
+/* Once all is set, any number of threads may check files at once, each with its own target. */
+bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *target,
+                          const char *path, struct eltool_error *error);
+
+struct eltool_finding {
+    const struct eltool_rule *rule;
+    const char *file, *subject, *message;
+    bool is_error;
+};
+
+/* Visits, sorted, what was found in all files. The records last as long as the checker. */
+typedef void eltool_finding_visitor(const struct eltool_finding *, void *data);
+bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visitor *visit,
+                             void *data, struct eltool_error *error);
+
 /* ---- NVIDIA's cuGetProcAddress table ---- */
 
 enum eltool_cuda_source {

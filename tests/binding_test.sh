@@ -79,7 +79,9 @@ test_a_library_that_lost_all_versions() {
     program app "$CALLS" libv.so "$HERE"
     library libv.so "$DEFINES" -nostdlib
     LD_BIND_NOW=1 ./app 2>/dev/null
-    expect $(($? != 0)) eltool symbols --bindings app
+    local status=$(($? != 0))
+    expect $status eltool symbols --bindings app
+    expect $status eltool needed app
 }
 
 test_the_first_lookup_of_a_unique_symbol_decides() {

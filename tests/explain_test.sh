@@ -39,6 +39,8 @@ test_each_diagnosis() {
     advises 'libmid.so has a RUNPATH, which hides every RPATH'
     program app '' +libleaf.so.1 RUNPATH='$ORIGIN/lib'
     advises 'has libleaf.so.2, but not libleaf.so.1'
+    library lib/libleaf.so.1.5 '' SONAME=libleaf.so.1
+    advises 'ln -s libleaf.so.1.5'
     ln -s gone lib/libleaf.so.1
     advises 'is a link that leads nowhere'
     program app '' +libleaf.so.2

@@ -17,6 +17,8 @@ example_tree() {
     program dist/bin/app 'int foo_open(void); int app_hello(void) { return 0; }
         int main(void) { return foo_open(); }' dist/lib/libfoo.so.1 -rdynamic -Wl,-z,now RUNPATH='$ORIGIN/../lib'
     library plugins/hello.so 'int app_hello(void); int hello(void) { return app_hello(); }'
+    program bin/python3 'int PyModule_Create2(void) { return 0; }' -rdynamic
+    library wheel/pkg/_speed.so 'int PyModule_Create2(void); int PyInit__speed(void) { return PyModule_Create2(); }'
     make_root image
 }
 

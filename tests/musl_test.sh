@@ -97,4 +97,18 @@ test_dlopen_has_no_static_tls() {
     says out 'musl has none'
 }
 
+test_indirect_functions_are_refused() {
+    library libx.so 'static void real(void) {} static void *pick(void) { return real; }
+        static void f(void) __attribute__((ifunc("pick"))); void g(void) { f(); }'
+    program app '' +libx.so RUNPATH='$ORIGIN'
+    aborts app IFUNC
+}
+
+test_a_target_without_musl_has_no_libc_for_it() {
+    make_root root
+    compiler='gcc -nostdlib' library libx.so '' +libc.musl-x86_64.so.1
+    expect 1 eltool needed --root=root libx.so
+    says out 'name a system with musl'
+}
+
 . shunit2

@@ -77,4 +77,28 @@ test_a_bad_host_is_an_error() {
     refuses 'host: is a script' eltool needed --host=host dist
 }
 
+test_a_hard_link_has_its_own_origin() {
+    empty_libraries one/libx.so plugin.so
+    program one/app '' +libx.so RUNPATH='$ORIGIN'
+    mkdir two && ln one/app two/app
+    starts 1 two/app
+    expect 1 eltool needed -j1 --host=one/app plugin.so two/app
+}
+
+test_dlsym_finds_a_filters_library_first() {
+    library libreal.so 'int f;'
+    library plugin.so 'int f;' -Wl,--filter=libreal.so RUNPATH="$PWD"
+    program host @opener.c
+    same "$(./host ./plugin.so f | cut -f1)" rows provider symbols --host=host --lookup=f plugin.so
+}
+
+test_destructors_after_a_dlopen() {
+    announcing() { echo "int puts(const char *); __attribute__((destructor)) static void down_$1(void) { puts(\"down_$1\"); }"; }
+    library liba.so "$(announcing a)" +libb.so
+    library libb.so "$(announcing b)" +liba.so
+    library plugin.so "$(announcing plugin)" +libb.so +liba.so
+    program host @opener.c +liba.so RPATH='$ORIGIN'
+    same "$(./host ./plugin.so | grep down_)" grep down_ <(rows symbol layout --host=host plugin.so)
+}
+
 . shunit2

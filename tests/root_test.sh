@@ -120,4 +120,20 @@ test_a_bad_root() {
     refuses 'a root must be a folder' eltool needed --root=/bin/true /bin/true
 }
 
+test_a_file_outside_does_not_lead_back_to_the_host() {
+    make_root root
+    local libm
+    libm=$(dirname "$(ldd /bin/true | awk '/libc.so/ { print $3 }')")/libm.so.6
+    program dist/app '' +libm.so.6 RUNPATH="\$ORIGIN:\$ORIGIN/../../../../../../../..${libm%/*}"
+    ln -s "$libm" dist/
+    expect 1 eltool needed --root=root dist/app
+}
+
+test_an_interpreter_that_may_not_be_executed() {
+    with_root || return 0
+    program root/app @inodes.c
+    chmod -x "root$LOADER"
+    confined_alike 1 /app
+}
+
 . shunit2

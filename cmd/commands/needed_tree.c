@@ -287,7 +287,8 @@ void put_tree(struct job *job, bool explain)
     if (info->kind == ELTOOL_KIND_STATIC_PROGRAM)
         put_root(&tree, info->file, " is statically linked\n");
     else if (!info->file->in_host)
-        put_root(&tree, info->file, info->file->needs ? "\n" : " needs no library\n");
+        put_root(&tree, info->file,
+                 info->file->needs || !info->loads ? "\n" : " needs no library\n");
     buffer_release(&tree.margin);
     free(tree.nodes);
 }

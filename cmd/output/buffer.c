@@ -33,6 +33,12 @@ char *copy_or_exit(const char *text)
     return or_exit(strdup(text));
 }
 
+void *room_for_one_more(void *items, size_t count, size_t size)
+{
+    /* The capacity is the count rounded up to a power of two. */
+    return count & (count - 1) ? items : resize_or_exit(items, 2 * count, size);
+}
+
 void buffer_make_room(struct buffer *buffer, size_t size)
 {
     if (buffer->drain)

@@ -95,5 +95,7 @@ static inline unsigned decimal_width(uint64_t number)
 void *resize_or_exit(void *memory, size_t count, size_t size);
 void *allocate_or_exit(size_t count, size_t size);
 char *copy_or_exit(const char *text);
+/* For an array that only ever grew by this call. */
+void *room_for_one_more(void *items, size_t count, size_t size);
 
 #endif

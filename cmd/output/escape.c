@@ -1,6 +1,5 @@
 #include "output/escape.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 enum {
@@ -147,22 +146,4 @@ void put_wrapped(struct buffer *buffer, const char *text, const char *margin, si
     }
     put_char(buffer, '\n');
     free(copy);
-}
-
-void unescape(char *text)
-{
-    char *end = text;
-    while (*text) {
-        if (text[0] == '\\' && text[1] == 'x' && isxdigit((unsigned char)text[2]) &&
-            isxdigit((unsigned char)text[3])) {
-            *end++ = (char)strtol((char[]){text[2], text[3], 0}, NULL, 16);
-            text += 4;
-        } else if (text[0] == '\\' && text[1] && strchr("tn\\", text[1])) {
-            *end++ = (char)(text[1] == 't' ? '\t' : text[1] == 'n' ? '\n' : '\\');
-            text += 2;
-        } else {
-            *end++ = *text++;
-        }
-    }
-    *end = '\0';
 }

@@ -24,8 +24,6 @@ void put_quoted(struct buffer *buffer, const char *text, enum syntax syntax);
 void put_styled(struct buffer *buffer, const char *text, enum style style);
 /* Breaks lines at spaces. The first starts in column `indent`, and the others after `margin`. */
 void put_wrapped(struct buffer *buffer, const char *text, const char *margin, size_t indent);
-/* Undoes SYNTAX_TEXT in place. */
-void unescape(char *text);
 
 /* demangle.c. The source name, in `scratch`, or the name itself. */
 const char *demangled(struct buffer *scratch, const char *name);

@@ -90,10 +90,10 @@ static bool replace_file(const char *path, mode_t mode, struct buffer *contents)
     return false;
 }
 
-/* A device or a pipe must be written to, never replaced. */
+/* A device, a pipe or a link to nothing must be written to, never replaced. */
 static bool write_through(const char *path, struct buffer *contents)
 {
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
     bool written = descriptor >= 0 && write_all(descriptor, contents);
     return descriptor >= 0 && close(descriptor) == 0 && written;
 }
@@ -105,7 +105,7 @@ bool save_output(const char *path, struct buffer *contents)
         write_to_stdout(contents);
         return true;
     }
-    bool exists = stat(path, &status) == 0;
+    bool exists = stat(path, &status) == 0 || lstat(path, &status) == 0;
     bool saved =
         exists && !S_ISREG(status.st_mode)
             ? write_through(path, contents)

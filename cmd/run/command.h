@@ -29,6 +29,7 @@ struct option_spec {
     const char **text;
     struct strings *list;
     uint64_t *number;
+    void (*take)(const struct option_spec *spec, const char *value);
     const char *implied; /* the value if it is given none */
     char letter;
     bool plain_view_only; /* it means nothing with the options that choose another view */
@@ -75,6 +76,7 @@ extern struct settings {
 
     struct selection selection;
     bool colored;
+    void (*note_operand)(const char *path); /* told of each file and folder that is named */
 } settings;
 
 /* options.c. Each list ends with an unnamed option, and the lists with NULL. */
@@ -88,6 +90,7 @@ size_t all_options(const struct command *command, const struct option_spec *spec
 void parse_options(int count, char **arguments);
 /* For FILE WORD...: the words. With --files-from all the operands are words. */
 struct strings take_later_operands(void);
+bool was_given(const struct option_spec *spec);
 /* False if a number was wanted and this is none. */
 bool store_option(const struct option_spec *spec, const char *value);
 _Noreturn __attribute__((format(printf, 1, 2))) void usage_error(const char *format, ...);

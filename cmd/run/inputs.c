@@ -9,8 +9,7 @@
 
 static void add(struct inputs *inputs, const char *path, bool walked, int failure)
 {
-    if (!(inputs->count & (inputs->count - 1)))
-        inputs->items = resize_or_exit(inputs->items, 2 * inputs->count, sizeof *inputs->items);
+    inputs->items = room_for_one_more(inputs->items, inputs->count, sizeof *inputs->items);
     inputs->items[inputs->count++] = (struct input){copy_or_exit(path), walked, failure};
 }
 
@@ -41,6 +40,8 @@ static void add_operand(struct inputs *inputs, struct eltool_target *target, con
     struct eltool_error error;
     struct stat status;
     char *real = eltool_target_path(target, path, &error);
+    if (real && settings.note_operand)
+        settings.note_operand(real);
     if (real && stat(real, &status) == 0 && S_ISDIR(status.st_mode)) {
         struct stat typed;
         /* The shell's idea of a link in a root may lead out of it. */

@@ -44,7 +44,7 @@ bool job_check(struct job *job, bool succeeded)
     return false;
 }
 
-static bool check_opened(struct job *job, bool opened)
+bool job_check_opened(struct job *job, bool opened)
 {
     job->answered = opened;
     return (opened || !job->walked || job->error.status != ELTOOL_WRONG_KIND) &&
@@ -56,15 +56,17 @@ bool job_open_file(struct job *job)
     job->file = eltool_file_open(job->target, job->path, &job->error);
     if (job->file && job->walked && eltool_file_kind(job->file) > ELTOOL_KIND_LIBRARY)
         return false;
-    return check_opened(job, job->file);
+    return job_check_opened(job, job->file);
 }
 
 bool job_open_process(struct job *job)
 {
     job->process = eltool_process_open(job->target, job->path, &job->error);
-    if (!check_opened(job, job->process))
+    if (!job_check_opened(job, job->process))
         return false;
     job->info = eltool_process_info(job->process);
+    if (settings.target.host && !job->info->host && !job->walked)
+        job_note(job, "is a program, which no host can open, so it is taken to be run");
     return true;
 }
 

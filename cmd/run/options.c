@@ -13,6 +13,8 @@ enum {
 
 struct settings settings;
 
+static struct strings given;
+
 static const struct option_spec row_options[] = {
     {"format", "FORMAT", "text for people; tsv or json for scripts", .text = &settings.format},
     {"columns", "A,B", "these columns, in this order", .text = &settings.columns},
@@ -75,9 +77,7 @@ size_t all_options(const struct command *command, const struct option_spec *spec
 
 void strings_add(struct strings *strings, const char *text)
 {
-    /* The capacity is the count rounded up to a power of two. */
-    if (!(strings->count & (strings->count - 1)))
-        strings->items = resize_or_exit(strings->items, 2 * strings->count, sizeof *strings->items);
+    strings->items = room_for_one_more(strings->items, strings->count, sizeof *strings->items);
     strings->items[strings->count++] = text;
 }
 
@@ -94,6 +94,14 @@ void usage_error(const char *format, ...)
     exit(EXIT_TROUBLE);
 }
 
+bool was_given(const struct option_spec *spec)
+{
+    for (size_t i = 0; i < given.count; i++)
+        if (given.items[i] == spec->name)
+            return true;
+    return false;
+}
+
 bool store_option(const struct option_spec *spec, const char *value)
 {
     const char *problem = NULL;
@@ -101,6 +109,8 @@ bool store_option(const struct option_spec *spec, const char *value)
         *spec->flag = true;
     if (spec->text)
         *spec->text = value ? value : spec->implied;
+    if (spec->take)
+        spec->take(spec, value);
     if (spec->list)
         strings_add(spec->list, value);
     if (spec->number)
@@ -160,6 +170,7 @@ static void take(struct parser *parser, const struct option_spec *spec)
 {
     if (!store_option(spec, optarg))
         usage_error("--%s needs a whole number above 0, not '%s'", spec->name, optarg);
+    strings_add(&given, spec->name);
     if (spec->plain_view_only)
         parser->plain_only = spec;
     for (const struct view *view = settings.command->views; view && view->columns; view++) {

@@ -33,7 +33,8 @@ enum lookup_class {
 };
 
 enum {
-    WIDTH_WORD = 0
+    WIDTH_WORD = 0,
+    SMALLEST_PAGE = 4096
 };
 
 struct reloc_type {

@@ -141,6 +141,19 @@ text_list split_text(struct arena *arena, const char *text, const char *separato
     return parts;
 }
 
+text_list split_lines(struct arena *arena, const char *text)
+{
+    text_list lines = {0};
+    while (*text) {
+        size_t length = strcspn(text, "\r\n");
+        list_add(arena, &lines, arena_copy(arena, text, length));
+        text += length;
+        text += *text == '\r';
+        text += *text == '\n';
+    }
+    return lines;
+}
+
 const char *join_texts(struct arena *arena, text_list texts, size_t most)
 {
     const char *joined = texts.count ? texts.items[0] : "";

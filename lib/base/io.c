@@ -58,6 +58,12 @@ bool map_file(const char *path, struct span *image, struct eltool_error *error)
     return mapped;
 }
 
+bool is_executable(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
+}
+
 void unmap_file(struct span image)
 {
     if (image.size)

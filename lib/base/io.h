@@ -27,6 +27,7 @@ bool map_descriptor(int descriptor, uint64_t size, const char *path, struct span
                     struct eltool_error *error);
 bool map_file(const char *path, struct span *image, struct eltool_error *error);
 void unmap_file(struct span image);
+bool is_executable(const char *path);
 
 /* A file of settings, which may be a pipe, as one string without a byte-order mark. */
 const char *read_text(struct arena *arena, const char *path, struct eltool_error *error);

@@ -22,6 +22,7 @@ struct walk {
     char *pending; /* kept at the buffer's end, so that a link's text can go before it */
     const char *typed_from;
     int links;
+    bool typed;
     bool confined; /* this machine would have gone another way */
 };
 
@@ -75,6 +76,12 @@ static void drop_last(struct walk *walk)
     cut(walk, slash ? (size_t)(slash - walk->done) : 0);
 }
 
+static void restart_at_root(struct walk *walk)
+{
+    walk->length = strlcpy(walk->done, walk->root->path, PATH_MAX);
+    walk->confined = true;
+}
+
 static int prepend(struct walk *walk, const char *text, size_t length)
 {
     if (length > (size_t)(walk->pending - walk->buffer))
@@ -92,6 +99,9 @@ static int go_up(struct walk *walk, bool typed)
         drop_last(walk);
     else
         walk->confined = true;
+    /* A file outside the root that climbs to the top means the target's. */
+    if (!walk->length && !walk->typed)
+        restart_at_root(walk);
     return 0;
 }
 
@@ -110,11 +120,10 @@ static int go_down(struct walk *walk, const char *name, size_t length)
     if (++walk->links > MOST_LINKS)
         return ELOOP;
     drop_last(walk);
-    if (text[0] == '/') {
-        bool inside = is_inside(walk->root, walk->done);
-        walk->confined |= inside;
-        cut(walk, inside ? walk->root->length : 0);
-    }
+    if (text[0] == '/' && (!walk->typed || is_inside(walk->root, walk->done)))
+        restart_at_root(walk);
+    else if (text[0] == '/')
+        cut(walk, 0);
     walk->typed_from = MAX(walk->typed_from, walk->pending);
     return prepend(walk, text, (size_t)size);
 }
@@ -138,7 +147,7 @@ static int keep(const char *path, char *resolved)
 
 static int resolve(const struct root *root, const char *path, bool typed, char *resolved)
 {
-    struct walk walk = {.root = root, .done = resolved};
+    struct walk walk = {.root = root, .done = resolved, .typed = typed};
     walk.pending = walk.buffer + sizeof walk.buffer - 1;
     walk.typed_from = typed ? walk.buffer : walk.pending;
     const char *rest = path;

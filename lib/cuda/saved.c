@@ -44,11 +44,11 @@ static bool read_row(struct cuda_table *table, text_list words)
 bool read_saved_table(struct cuda_table *table, const char *text, const char *path,
                       struct eltool_error *error)
 {
-    text_list lines = split_text(&table->arena, text, "\n", true);
+    text_list lines = split_lines(&table->arena, text);
     table->public.source = "saved table";
     table->public.refuses_newer = true;
     for (size_t i = 0; i < lines.count; i++) {
-        text_list words = split_text(&table->arena, lines.items[i], " \t\r", false);
+        text_list words = split_text(&table->arena, lines.items[i], " \t", false);
         if (!words.count || same_text(words.items[0], "name"))
             continue;
         if (*words.items[0] == '#')

@@ -2,16 +2,39 @@
 #include <stdlib.h>
 
 #include "elf/relocs.h"
-#include "loader/rules.h"
+#include "loader/lookup.h"
+
+/* Up to 2.40 the loader aborts on finding a versioned symbol in a library without any versions. */
+static bool aborts_in_lookup(struct eltool_process *process, struct module *module,
+                             const struct version *version, const struct module *source)
+{
+    const struct symbols *symbols =
+        source->object->versions.needed.count || process->loader->release >= 41
+            ? NULL
+            : object_symbols(module->object, &process->failure);
+    struct provider provider;
+    if (!symbols || !read_provider(process, source->object, &provider))
+        return false;
+    for (size_t i = 1; i < symbols->count; i++) {
+        if (symbol_version(symbols, i) != version || !symbol_name(symbols, i))
+            continue;
+        struct query query = query_for(symbol_name(symbols, i), NULL, LOOKUP_PLT);
+        if (find_in_provider(process, &provider, &query))
+            return true;
+    }
+    return false;
+}
 
 static void check_version(struct eltool_process *process, struct module *module,
                           const struct version *version, struct module *source)
 {
     const struct object *object = source->object;
-    /* A library that defines no versions at all draws only a warning. */
     if (!no_kept_error(&object->versions.damage, source->public.path, &process->failure) ||
-        !object->versions.defined.count || version->flags & VER_FLG_WEAK ||
-        object_defines_version(object, version))
+        version->flags & VER_FLG_WEAK)
+        return;
+    /* A library that defines no versions at all otherwise draws only a warning. */
+    if (object->versions.defined.count ? object_defines_version(object, version)
+                                       : !aborts_in_lookup(process, module, version, source))
         return;
     add_problem(process, (struct problem){.kind = ELTOOL_PROBLEM_MISSING_VERSION,
                                           .fatal = true,
@@ -115,14 +138,22 @@ static void check_relr(struct eltool_process *process, struct module *module)
                               : "link it with -z pack-relative-relocs, not --pack-dyn-relocs"});
 }
 
-static void check_isa_level(struct eltool_process *process, struct module *module)
+const char *isa_level_lacking(struct eltool_process *process, const struct module *module)
 {
     const struct loader *loader = process->loader;
     uint32_t needed = module->object->notes.x86_isa_needed;
-    if (!is_glibc_since(loader, 33) || loader->machine->number != EM_X86_64 ||
-        !(needed >> loader->wish.isa_level >> 1))
+    if (loader->machine->number != EM_X86_64 ||
+        !(needed >> (loader->level - loader->machine->levels) >> 1))
+        return NULL;
+    return say(process, "x86-64-v%d", 32 - __builtin_clz(needed));
+}
+
+static void check_isa_level(struct eltool_process *process, struct module *module)
+{
+    const char *level =
+        is_glibc_since(process->loader, 33) ? isa_level_lacking(process, module) : NULL;
+    if (!level)
         return;
-    const char *level = say(process, "x86-64-v%d", 32 - __builtin_clz(needed));
     add_problem(
         process,
         (struct problem){
@@ -131,7 +162,7 @@ static void check_isa_level(struct eltool_process *process, struct module *modul
             .object = module,
             .subject = level,
             .message = say(process, "needs an %s processor, and the target's is %s", level,
-                           loader->level->name),
+                           process->loader->level->name),
             .advice = "build it with a lower -march, or name the target's processor with --cpu"});
 }
 
@@ -153,12 +184,29 @@ static void check_stack(struct eltool_process *process, struct module *module)
                     .advice = "link it with -z noexecstack"});
 }
 
+static void check_resolvers(struct eltool_process *process, struct module *module)
+{
+    const struct references *references = binary_references(module->binary, &process->failure);
+    if (references && references->has_irelative)
+        add_problem(process,
+                    (struct problem){
+                        .kind = ELTOOL_PROBLEM_BAD_LIBRARY,
+                        .fatal = true,
+                        .object = module,
+                        .library = module,
+                        .subject = base_name(module->public.name),
+                        .message = "has indirect functions (IFUNC), which musl does not support",
+                        .advice = "build it without the ifunc and target_clones attributes"});
+}
+
 void check_demands(struct eltool_process *process, size_t first)
 {
     for (size_t i = first; i < process->scope.count && !process_failed(process); i++) {
         struct module *module = process->scope.items[i];
         if (process->loader->rules == &glibc_rules)
             check_versions(process, module);
+        else if (module->object->kind != ELTOOL_KIND_STATIC_PROGRAM)
+            check_resolvers(process, module);
         check_relr(process, module);
         check_isa_level(process, module);
         check_stack(process, module);

@@ -87,6 +87,19 @@ static const char *guess_passed_over(const struct inquiry *inquiry)
                inquiry->passed_over, predicate ? "" : ":", inquiry->passed_why);
 }
 
+static const char *guess_void_list(const struct inquiry *inquiry)
+{
+    const struct module *requester = inquiry->requester;
+    const struct dynamic *dynamic = &requester->object->dynamic;
+    const char *list = dynamic->runpath ? dynamic->runpath : dynamic->rpath;
+    if (inquiry->process->loader->rules != &musl_rules || !list || !strchr(list, '$') ||
+        requester->rpath.count || requester->runpath.count)
+        return NULL;
+    return say(inquiry->process,
+               "musl ignores all of %s, because it has a token other than $ORIGIN: remove that",
+               list);
+}
+
 static const char *guess_no_defaults(const struct inquiry *inquiry)
 {
     const char *path = inquiry->requester->object->dynamic.flags_1 & DF_1_NODEFLIB
@@ -142,6 +155,14 @@ static const char *guess_nearby(const struct inquiry *inquiry)
     return NULL;
 }
 
+static bool has_soname(const struct inquiry *inquiry, const char *path)
+{
+    struct candidate file;
+    return target_probe(inquiry->process->target, path, &file, &inquiry->process->failure) &&
+           file.binary && file.binary->object &&
+           same_text(file.binary->object->dynamic.soname, inquiry->name);
+}
+
 static const char *guess_other_version(const struct inquiry *inquiry)
 {
     struct eltool_process *process = inquiry->process;
@@ -154,6 +175,11 @@ static const char *guess_other_version(const struct inquiry *inquiry)
         list_each (name, names)
             if (same_text(*name, inquiry->name))
                 return say(process, "%s%s is a link that leads nowhere: mend it", *folder, *name);
+        list_each (name, names)
+            if (has_soname(inquiry, say(process, "%s%s", *folder, *name)))
+                return say(process,
+                           "%s%s is that library, but the link to it is missing: ln -s %s %s%s",
+                           *folder, *name, *name, *folder, inquiry->name);
         if (names.count)
             return say(process, "%s has %s, but not %s: install that version, or link %s again",
                        **folder ? *folder : "./", join_texts(&process->arena, names, 3),
@@ -165,8 +191,9 @@ static const char *guess_other_version(const struct inquiry *inquiry)
 const char *advise_on_missing_library(struct eltool_process *process, struct module *missing)
 {
     static const char *(*const guesses[])(const struct inquiry *) = {
-        guess_other_system, guess_inheritance,  guess_no_defaults, guess_passed_over,
-        guess_stale_cache,  guess_loaded_later, guess_nearby,      guess_other_version,
+        guess_other_system, guess_void_list,   guess_inheritance,
+        guess_no_defaults,  guess_passed_over, guess_stale_cache,
+        guess_loaded_later, guess_nearby,      guess_other_version,
     };
     struct inquiry inquiry = {
         .process = process, .requester = missing->parent, .name = missing->public.name};

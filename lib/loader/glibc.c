@@ -77,7 +77,14 @@ static void order(struct eltool_process *process, struct module *root, module_li
 /* At exit everything is sorted afresh, which need not give the reverse of the constructors. */
 static module_list destructor_order(struct eltool_process *process)
 {
-    return sorted(process, process->program, process->scope);
+    struct module *plugin = process->file;
+    module_list direct = plugin->dependencies;
+    /* What dlopen was asked for is taken to depend on all that it led to, in their sorted order. */
+    if (process->info.host && !plugin->public.in_host)
+        plugin->dependencies = sorted(process, plugin, module_closure(process, plugin));
+    module_list list = sorted(process, process->program, process->scope);
+    plugin->dependencies = direct;
+    return list;
 }
 
 const struct rules glibc_rules = {

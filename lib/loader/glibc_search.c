@@ -5,7 +5,7 @@
 #include "loader/rules.h"
 
 enum {
-    SMALLEST_PAGE = 4096,
+
     GNU_ABI_VERSIONS = 4
 };
 
@@ -133,7 +133,7 @@ static const char *why_bad_identity(const struct object *program, const unsigned
                                                       : NULL;
 }
 
-const char *why_unmappable(const struct object *object)
+static const char *why_unmappable(const struct object *object)
 {
     list_each (segment, object->segments)
         if (segment->p_type == PT_LOAD && (segment->p_vaddr - segment->p_offset) % SMALLEST_PAGE)

@@ -117,22 +117,6 @@ static void read_release(struct loader *loader)
         loader->release = OLDEST_RELEASE;
 }
 
-static void choose_level(struct loader *loader)
-{
-    const struct eltool_target *target = loader->target;
-    const char *name = target->cpu_level;
-    loader->level = loader->machine->levels;
-    if (name ? same_text(name, "native") : !target->foreign)
-        loader->level = native_cpu(loader->machine, &loader->platform);
-    for (const struct cpu_level *level = loader->machine->levels; level->name; level++)
-        if (same_text(level->name, name))
-            loader->level = level;
-    if (target->cpu_platform)
-        loader->platform = target->cpu_platform;
-    if (!loader->platform)
-        loader->platform = loader->level->platform;
-}
-
 /* ldconfig marks the libraries in these subfolders with a bit each. */
 static uint64_t legacy_bit(const char *name)
 {
@@ -151,7 +135,6 @@ static void read_processor(struct loader *loader)
 {
     struct arena *arena = &loader->target->known.arena;
     const struct cpu_level *baseline = loader->machine->levels;
-    choose_level(loader);
     const char *capabilities = loader->level->legacy_names;
     /* Until 2.26 glibc took the kernel's word for an x86-64 processor. */
     if (loader->machine->number == EM_X86_64 && loader->release < 26) {

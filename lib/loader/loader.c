@@ -49,6 +49,22 @@ static const struct rules *rules_of(const struct loader *loader)
     return object ? NULL : &glibc_rules;
 }
 
+static void choose_level(struct loader *loader)
+{
+    const struct eltool_target *target = loader->target;
+    const char *name = target->cpu_level;
+    loader->level = loader->machine->levels;
+    if (name ? same_text(name, "native") : !target->foreign)
+        loader->level = native_cpu(loader->machine, &loader->platform);
+    for (const struct cpu_level *level = loader->machine->levels; level->name; level++)
+        if (same_text(level->name, name))
+            loader->level = level;
+    if (target->cpu_platform)
+        loader->platform = target->cpu_platform;
+    if (!loader->platform)
+        loader->platform = loader->level->platform;
+}
+
 static bool read_loader(struct loader *loader, const struct object *user,
                         struct eltool_error *error)
 {
@@ -61,6 +77,8 @@ static bool read_loader(struct loader *loader, const struct object *user,
         return fail(error, ELTOOL_UNSUPPORTED, user->path,
                     "its interpreter %s is neither glibc's nor musl's, so its rules are unknown",
                     loader->name);
+    loader->executable = loader->file.binary && is_executable(loader->file.path);
+    choose_level(loader);
     loader->rules->read_settings(loader);
     return arena_held(&target->known.arena, path, error);
 }

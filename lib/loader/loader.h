@@ -21,9 +21,12 @@ struct loader {
     bool swapped;
     const char *name;      /* as PT_INTERP gives it */
     struct candidate file; /* may be absent */
-    unsigned release;      /* 36 for glibc 2.36; 10203 for musl 1.2.3 */
+    bool executable;
+    unsigned release; /* 36 for glibc 2.36; 10203 for musl 1.2.3 */
     folder_list defaults;
     text_list preloads;
+    const struct cpu_level *level;
+    const char *platform;
     struct map folders;
     struct loader *namesake; /* of the same name, for another machine */
 
@@ -31,8 +34,7 @@ struct loader {
     const char *lib_token, *cache_name;
     struct ldcache cache;
     struct ldcache_wish wish;
-    const struct cpu_level *level;
-    const char *platform;
+
     text_list legacy_names; /* subfolders, which nest in this order */
 };
 

@@ -20,6 +20,7 @@ struct reference {
 struct references {
     LIST(struct reference) list;
     uint32_t *first; /* by symbol: its first reference, plus one */
+    bool has_irelative;
 };
 
 /* references.c. They depend on the file alone, and so are kept with it. */

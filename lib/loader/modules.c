@@ -195,17 +195,42 @@ void load_dependencies(struct eltool_process *process)
     }
 }
 
+static void move_before(module_list list, size_t place, const struct module *module)
+{
+    for (size_t i = place + 1; i < list.count; i++) {
+        struct module *moved = list.items[i];
+        if (moved == module) {
+            memmove(&list.items[place + 1], &list.items[place],
+                    (i - place) * sizeof(struct module *));
+            list.items[place] = moved;
+            return;
+        }
+    }
+}
+
 module_list module_closure(struct eltool_process *process, struct module *module)
 {
     module_list closure = {0};
     list_add(&process->arena, &closure, module);
     module->marked = true;
-    for (size_t i = 0; i < closure.count; i++) {
-        list_each (dependency, closure.items[i]->dependencies) {
-            if (!(*dependency)->marked)
-                list_add(&process->arena, &closure, *dependency);
-            (*dependency)->marked = true;
+    module->walk.next = 0;
+    for (size_t i = 0; i < closure.count;) {
+        struct module *user = closure.items[i];
+        size_t place = i;
+        for (const struct eltool_need *need = user->walk.next++ ? NULL : user->public.needs; need;
+             need = need->next) {
+            struct module *library = module_of(need->object);
+            if (library->object && !library->marked) {
+                list_add(&process->arena, &closure, library);
+                library->marked = true;
+                library->walk.next = 0;
+            }
+            if (need->kind == ELTOOL_NEED_FILTER || need->kind == ELTOOL_NEED_AUXILIARY) {
+                move_before(closure, place, library);
+                place += closure.items[place] != user;
+            }
         }
+        i += place == i;
     }
     list_each (member, closure)
         (*member)->marked = false;
@@ -220,7 +245,7 @@ const char *module_origin(struct eltool_process *process, struct module *module)
     const char *path = module->opened_as;
     if (module->origin)
         return module->origin;
-    if (module->object->kind == ELTOOL_KIND_PROGRAM && realpath(module->object->path, buffer))
+    if (module->object->kind == ELTOOL_KIND_PROGRAM && realpath(module->public.path, buffer))
         path = buffer;
     else if (*path != '/' && getcwd(buffer, sizeof buffer))
         path = say(process, "%s/%s", same_text(buffer, "/") ? "" : buffer, path);

@@ -97,7 +97,8 @@ static struct module *find_loaded(struct eltool_process *process, const char *na
                                             "libdl.", "libutil.",    "libxnet."};
     for (size_t i = 0; i < COUNT_OF(own_names); i++)
         if (starts_with(name, own_names[i]))
-            return process->interpreter;
+            return process->interpreter && process->interpreter->object ? process->interpreter
+                                                                        : NULL;
     return map_get(&process->by_name, name);
 }
 
@@ -156,7 +157,7 @@ static bool defines(struct eltool_process *process, const struct provider *provi
 static bool is_the_loader(struct eltool_process *process, struct binary *binary)
 {
     struct provider provider;
-    return read_provider(process, binary->object, &provider) &&
+    return loader_object(process->loader) && read_provider(process, binary->object, &provider) &&
            defines(process, &provider, "__libc_start_main") && defines(process, &provider, "stdin");
 }
 

@@ -2,20 +2,8 @@
  * Libraries that an object says it may open at run time. Its .note.dlopen holds a JSON array of
  * features, each with a list of names of which the first that is found will do.
  */
-#include "base/lazy.h"
+#include "base/json.h"
 #include "loader/rules.h"
-
-/* Jansson's values are opaque, and its accessors give NULL or 0 for a value of the wrong type. */
-struct json;
-
-struct jansson {
-    struct json *(*parse)(const char *text, size_t flags, void *error);
-    size_t (*length)(const struct json *array);
-    struct json *(*element)(const struct json *array, size_t index);
-    struct json *(*member)(const struct json *object, const char *key);
-    const char *(*string)(const struct json *value);
-    void (*release)(struct json *value);
-};
 
 struct reading {
     struct eltool_process *process;
@@ -60,18 +48,11 @@ bool eltool_process_optionals(struct eltool_process *process, const struct eltoo
                               eltool_optional_visitor *visit, void *data,
                               struct eltool_error *error)
 {
-    static const char *const functions[] = {"json_loads",
-                                            "json_array_size",
-                                            "json_array_get",
-                                            "json_object_get",
-                                            "json_string_value",
-                                            "json_delete",
-                                            NULL};
     struct reading reading = {
         .process = process, .module = module_of(object), .visit = visit, .data = data};
     if (!reading.module->object || !reading.module->object->notes.dlopen.count)
         return true;
-    if (!open_lazily("libjansson.so.4", functions, &reading.json, error))
+    if (!open_jansson(&reading.json, error))
         return fail(error, error->status, object->path, "its .note.dlopen was not read: %s",
                     error->message);
     list_each (text, reading.module->object->notes.dlopen) {

@@ -35,7 +35,10 @@ static void word_missing_library(struct eltool_process *process, struct problem 
     else
         problem->message = say(process, "starts without the %s library %s, which was not found",
                                kind == ELTOOL_NEED_PRELOAD ? "preloaded" : "auxiliary", name);
-    problem->advice = diagnose ? advise_on_missing_library(process, problem->library) : NULL;
+    if (kind == ELTOOL_NEED_PRELOAD)
+        problem->advice = "correct or remove that entry of the preloads";
+    else
+        problem->advice = diagnose ? advise_on_missing_library(process, problem->library) : NULL;
     if (!problem->advice)
         problem->advice =
             say(process, "install it, or add its folder to the RUNPATH of %s (-Wl,-rpath)",
@@ -59,7 +62,10 @@ static void word_bad_library(struct eltool_process *process, struct problem *pro
     problem->message =
         say(process, "%s %s, but %s%s %.*s", problem->fatal ? "needs" : "starts without",
             problem->subject, path, colon, length, refusal);
-    problem->advice = "the loader stops at that file and looks no further: remove or replace it";
+    problem->advice =
+        same_text(problem->subject, "libc.so")
+            ? "that is musl's name for libc: build it with the target's libc"
+            : "the loader stops at that file and looks no further: remove or replace it";
 }
 
 const char *symbols_of_version(struct eltool_process *process, struct object *object,

@@ -26,22 +26,24 @@ void add_problem(struct eltool_process *process, struct problem problem)
 }
 
 /* A program is used once, so the file is not remembered. The host is used for every file. */
-static struct binary *read_named(struct eltool_process *process, const char *path, bool remember)
+static bool read_named(struct eltool_process *process, const char *path, bool remember,
+                       struct candidate *file)
 {
     struct eltool_error *error = &process->failure;
-    struct candidate candidate = {0};
     char resolved[PATH_MAX];
     struct stat status;
     if (!find_typed_file(&process->target->root, path, resolved, &status, error) ||
-        (remember && !target_probe(process->target, resolved, &candidate, error)))
-        return NULL;
+        (remember && !target_probe(process->target, resolved, file, error)))
+        return false;
     struct binary *binary = target_known_binary(process->target, file_id_of(&status));
     if (!binary || !binary->object) {
-        binary = remember ? &process->own_binaries[1] : &process->own_binaries[0];
+        binary = &process->own_binaries[remember];
         binary->id = file_id_of(&status);
         binary->object = object_open(resolved, &status, &binary->head, error);
     }
-    return binary->object && object_is_loadable(binary->object, error) ? binary : NULL;
+    /* A known binary has the path by which it was first opened, which may be another link. */
+    *file = (struct candidate){.path = arena_text(&process->arena, resolved), .binary = binary};
+    return binary->object && object_is_loadable(binary->object, error);
 }
 
 /* Under a root the folder is resolved, so that the typed `..` is not taken for the target's. */
@@ -57,14 +59,13 @@ static const char *path_as_opened(struct eltool_process *process, const char *pa
 }
 
 static struct module *add_named(struct eltool_process *process, const char *path,
-                                struct binary *binary)
+                                const struct candidate *file)
 {
     path = arena_text(&process->arena, path);
     struct module *module = new_module(process, path, NULL, ELTOOL_NEED_NEEDED);
     if (!module)
         return NULL;
-    attach_binary(process, module, process->target->root.length ? binary->object->path : path,
-                  path_as_opened(process, path), binary);
+    attach_binary(process, module, file->path, path_as_opened(process, path), file->binary);
     place_module(process, module);
     return module;
 }
@@ -93,6 +94,25 @@ static void report_interpreter(struct eltool_process *process, struct module *mo
     }
 }
 
+/* A tree that was unpacked without any modes says nothing about the real ones. */
+static void check_interpreter_mode(struct eltool_process *process)
+{
+    struct module *program = process->program;
+    if (process->loader->executable || program->object->kind != ELTOOL_KIND_PROGRAM ||
+        !is_executable(program->public.path))
+        return;
+    add_problem(process,
+                (struct problem){
+                    .kind = ELTOOL_PROBLEM_BAD_LIBRARY,
+                    .fatal = true,
+                    .object = program,
+                    .library = program,
+                    .subject = process->loader->name,
+                    .message = say(process, "needs the interpreter %s, which may not be executed",
+                                   process->loader->file.path),
+                    .advice = "chmod +x the interpreter"});
+}
+
 static void add_interpreter(struct eltool_process *process)
 {
     const struct loader *loader = process->loader;
@@ -110,6 +130,7 @@ static void add_interpreter(struct eltool_process *process)
     }
     const char *path = root_join(&process->target->root, &process->arena, loader->name);
     module->public.found_by = ELTOOL_FOUND_BY_INTERPRETER;
+    check_interpreter_mode(process);
     attach_binary(process, module, loader->file.path, path, loader->file.binary);
     map_add(&process->arena, &process->by_name, path, module);
 }
@@ -133,10 +154,12 @@ static void settle(struct eltool_process *process, struct module *root, size_t f
         process->loader->rules->order(process, root, fresh);
 }
 
-static void start_program(struct eltool_process *process, const char *path, struct binary *binary)
+static void start_program(struct eltool_process *process, const char *path,
+                          const struct candidate *file)
 {
+    const struct binary *binary = file->binary;
     process->loader = loader_for(process->target, binary->object, &process->failure);
-    if (!process->loader || !(process->program = add_named(process, path, binary)))
+    if (!process->loader || !(process->program = add_named(process, path, file)))
         return;
     if (binary->object->kind != ELTOOL_KIND_STATIC_PROGRAM) {
         add_interpreter(process);
@@ -148,17 +171,11 @@ static void start_program(struct eltool_process *process, const char *path, stru
     process->loader->rules->place_tls(process);
 }
 
-static const char *why_not_a_plugin(struct eltool_process *process, const char *path,
-                                    struct binary *binary)
+static void open_plugin(struct eltool_process *process, const char *path,
+                        const struct candidate *file)
 {
-    const struct candidate candidate = {.path = path, .binary = binary};
-    const char *reason = NULL;
-    process->loader->rules->judge(process, &candidate, &reason);
-    return reason;
-}
-
-static void open_plugin(struct eltool_process *process, const char *path, struct binary *binary)
-{
+    const struct binary *binary = file->binary;
+    const char *refusal = NULL;
     size_t first_loaded = process->loaded.count;
     struct module *module;
     TAILQ_FOREACH(module, &process->queue, order)
@@ -170,8 +187,8 @@ static void open_plugin(struct eltool_process *process, const char *path, struct
     process->info.host = &process->program->public;
     if ((process->file = map_get_bytes(&process->by_binary, &binary->id, sizeof binary->id)))
         return;
-    const char *refusal = why_not_a_plugin(process, path, binary);
-    if (!(module = process->file = add_named(process, path, binary)))
+    process->loader->rules->judge(process, file, &refusal);
+    if (!(module = process->file = add_named(process, path, file)))
         return;
     module->parent = process->program;
     map_add_bytes(&process->arena, &process->by_binary, &binary->id, sizeof binary->id, module);
@@ -207,27 +224,28 @@ static void publish_order(struct eltool_process *process)
 static void build(struct eltool_process *process, const char *path)
 {
     const char *host = process->target->host;
-    struct binary *file = read_named(process, path, false);
-    struct binary *program = file && host ? read_named(process, host, true) : file;
-    if (!program) {
+    struct candidate file, program;
+    if (!read_named(process, path, false, &file))
+        return;
+    if (host && !read_named(process, host, true, &program)) {
         /* A bad host must not pass for a file that is merely not ELF. */
-        if (file && process->failure.status == ELTOOL_WRONG_KIND)
+        if (process->failure.status == ELTOOL_WRONG_KIND)
             process->failure.status = ELTOOL_INVALID;
         return;
     }
-    process->info.kind = file->object->kind;
+    process->info.kind = file.binary->object->kind;
     /* A tree of plugins may hold programs too, which are not opened by the host but run. */
-    bool hosted = host && file->object->kind == ELTOOL_KIND_LIBRARY;
-    if (hosted && program->object->kind == ELTOOL_KIND_STATIC_PROGRAM) {
+    bool hosted = host && process->info.kind == ELTOOL_KIND_LIBRARY;
+    if (hosted && program.binary->object->kind == ELTOOL_KIND_STATIC_PROGRAM) {
         (void)fail(&process->failure, ELTOOL_UNSUPPORTED, host,
                    "is linked statically, and dlopen from such a program is not modelled");
         return;
     }
-    start_program(process, hosted ? host : path, hosted ? program : file);
+    start_program(process, hosted ? host : path, hosted ? &program : &file);
     if (!hosted)
         process->file = process->program;
     else if (!process_failed(process))
-        open_plugin(process, path, file);
+        open_plugin(process, path, &file);
     publish_order(process);
 }
 

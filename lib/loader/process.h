@@ -66,6 +66,12 @@ struct provider {
     struct module *module;
 };
 
+/* What glibc sets aside for dlopen, and how much of that it spends on merely going faster. */
+enum {
+    SPARE_STATIC_TLS = 1664,
+    OPTIONAL_STATIC_TLS = 512
+};
+
 struct static_tls {
     uint64_t modules, startup_modules;
     uint64_t used, alignment;
@@ -142,6 +148,8 @@ const char *module_origin(struct eltool_process *process, struct module *module)
 
 /* demands.c. What a loader checks once the modules from `first` on are mapped. */
 void check_demands(struct eltool_process *process, size_t first);
+/* The level that the module is marked as needing, if the target's processor is below it. */
+const char *isa_level_lacking(struct eltool_process *process, const struct module *module);
 
 /* order.c. The sorts leave the first module alone and put dependents before dependencies. */
 void sort_depth_first(struct eltool_process *process, module_list modules);

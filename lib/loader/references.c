@@ -49,6 +49,7 @@ static bool scan_table(struct object *object, const struct reloc_table *table,
     for (reloc_skip_relative(&cursor); reloc_next(&cursor, &reloc);) {
         const struct reloc_type *type = machine_reloc(object->machine, reloc.type);
         unsigned uses = uses_of(table, type);
+        references->has_irelative |= type->formula == FORMULA_IRELATIVE;
         if (type->formula == FORMULA_NONE || type->formula == FORMULA_RELATIVE)
             continue;
         /* Without a symbol it is about the object's own TLS block, or needs no lookup. */

@@ -108,7 +108,7 @@ const char *glibc_expand_name(struct eltool_process *process, struct module *req
                               const char *name);
 void glibc_search(struct search *search);
 bool is_in_default_folder(const struct loader *loader, const char *path);
-const char *why_unmappable(const struct object *object);
+
 enum verdict glibc_judge(struct eltool_process *process, const struct candidate *candidate,
                          const char **reason);
 

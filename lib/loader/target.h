@@ -16,6 +16,8 @@ struct binary {
     struct object *object;
     struct kept_error failure; /* why there is no object */
     struct references *references;
+    struct imports *imports; /* for check: where they were found the first time */
+    uint64_t seen_in;        /* the number of the last process that it was checked in */
 };
 
 /* What opening a path gives. */
@@ -40,6 +42,7 @@ struct eltool_target {
     const char *library_path, *preload, *host;
     struct knowledge known;
     unsigned open_processes;
+    uint64_t checked_processes;
 };
 
 /* Resolves and stats a file that the user named. */

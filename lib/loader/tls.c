@@ -7,12 +7,6 @@
 
 #include "loader/rules.h"
 
-/* What glibc sets aside for dlopen, and how much of that it spends on merely going faster. */
-enum {
-    SPARE_STATIC_TLS = 1664,
-    OPTIONAL_STATIC_TLS = 512
-};
-
 const Elf64_Phdr *tls_segment(const struct module *module)
 {
     const Elf64_Phdr *segment = object_segment(module->object, PT_TLS);

@@ -1,0 +1,252 @@
+/* eltool check: the gate for build artifacts. */
+#include "commands/check.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+static struct eltool_checker *checker;
+static struct policy policy;
+static const char *fail_on, *waivers_path;
+
+/* Names and values in turn. They wait for the policy, whose settings they follow and override. */
+static struct strings from_command_line;
+
+static void apply(const char *name, const char *value)
+{
+    struct eltool_error error;
+    char place[32] = "", word[64] = "";
+    if (eltool_checker_set(checker, name, value, &error))
+        return;
+    if (policy.line)
+        snprintf(place, sizeof place, "line %zu: ", policy.line);
+    struct suggestion suggestion = {.typed = word};
+    const char *hint =
+        error.status == ELTOOL_NOT_FOUND && sscanf(error.message, "%*[^']'%63[^']", word) == 1
+            ? suggest_rule(&suggestion)
+            : "";
+    complain(policy.line ? policy.path : NULL, "%s%s%s%s%s", place, error.path,
+             *error.path ? ": " : "", error.message, hint);
+    exit(EXIT_TROUBLE);
+}
+
+static void take_setting(const struct option_spec *spec, const char *value)
+{
+    if (policy.line) {
+        apply(spec->name, value);
+        return;
+    }
+    strings_add(&from_command_line, spec->name);
+    strings_add(&from_command_line, value);
+}
+
+static void configure(void)
+{
+    struct eltool_error error;
+    if (!(checker = eltool_checker_open(&error))) {
+        report_error(&error);
+        exit(EXIT_TROUBLE);
+    }
+    if (policy.path)
+        read_policy(&policy);
+    for (size_t i = 0; i < from_command_line.count; i += 2)
+        apply(from_command_line.items[i], from_command_line.items[i + 1]);
+    if (settings.target.cpu)
+        apply("cpu", settings.target.cpu);
+    if (fail_on && strcmp(fail_on, "error") != 0 && strcmp(fail_on, "warning") != 0)
+        usage_error("--fail-on is error or warning, not '%s'", fail_on);
+}
+
+static void note_operand(const char *path)
+{
+    if (*path)
+        apply("tree", path);
+}
+
+static void check_file(struct job *job)
+{
+    job_check_opened(job, eltool_checker_check(checker, job->target, job->path, &job->error));
+}
+
+static void add_finding(struct report *report, const struct eltool_finding *finding)
+{
+    report->findings =
+        room_for_one_more(report->findings, report->count, sizeof(const struct eltool_finding *));
+    report->findings[report->count++] = finding;
+    report->errors += finding->is_error;
+}
+
+static void collect(const struct eltool_finding *finding, void *report)
+{
+    if (!is_waived(&policy, finding))
+        add_finding(report, finding);
+}
+
+struct unused_waiver {
+    struct eltool_finding finding;
+    char message[96];
+};
+
+static struct unused_waiver *add_unused_waivers(struct report *report)
+{
+    static const struct eltool_rule rule = {
+        .name = "unused-waiver", .explanation = "A waiver in the policy matches nothing."};
+    struct unused_waiver *unused = allocate_or_exit(policy.waiver_count, sizeof *unused);
+    for (size_t i = 0; i < policy.waiver_count; i++) {
+        const struct waiver *waiver = &policy.waivers[i];
+        snprintf(unused[i].message, sizeof unused[i].message,
+                 "the waiver of %s on line %zu matches nothing; remove it", waiver->rule,
+                 waiver->line);
+        unused[i].finding =
+            (struct eltool_finding){&rule, policy.path, waiver->subject, unused[i].message, false};
+        if (!waiver->used)
+            add_finding(report, &unused[i].finding);
+    }
+    return unused;
+}
+
+/* They are added to what the file holds, so that it can be the policy itself. */
+static int write_waivers(const struct report *report)
+{
+    struct buffer out = {0};
+    bool to_file = strcmp(waivers_path, "-") != 0;
+    char *earlier = to_file ? read_whole_file(waivers_path) : NULL;
+    if (to_file && !earlier && errno != ENOENT) {
+        complain(waivers_path, "%s", strerror(errno));
+        return EXIT_TROUBLE;
+    }
+    put(&out, earlier ? earlier : "");
+    put(&out, out.used && out.data[out.used - 1] != '\n' ? "\n" : "");
+    for (size_t i = 0; i < report->count; i++)
+        put_waiver(&out, report->findings[i]);
+    int status = save_output(waivers_path, &out) ? EXIT_YES : EXIT_TROUBLE;
+    buffer_release(&out);
+    free(earlier);
+    return status;
+}
+
+static int write_report(struct report *report)
+{
+    struct buffer out = {.drain = write_to_stdout, .colored = settings.colored};
+    struct unused_waiver *unused = add_unused_waivers(report);
+    size_t warnings = report->count - report->errors;
+    put_report(&out, report);
+    if (report->count && format_is("text") && isatty(STDOUT_FILENO))
+        put_format(&out, "\n%zu error%s and %zu warning%s in %zu file%s\n", report->errors,
+                   report->errors == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s",
+                   report->outcome.answered, report->outcome.answered == 1 ? "" : "s");
+    write_to_stdout(&out);
+    buffer_release(&out);
+    free(unused);
+    return report->errors || (warnings && report->warnings_fail) ? EXIT_NO : EXIT_YES;
+}
+
+static int check_files(void)
+{
+    struct eltool_error error;
+    struct report report = {.warnings_fail = fail_on && !strcmp(fail_on, "warning")};
+    settings.note_operand = note_operand;
+    report.outcome = run_jobs();
+    if (!report.outcome.answered && report.outcome.status != EXIT_TROUBLE) {
+        complain(NULL, "no ELF program or library was found, so nothing was checked");
+        report.outcome.status = EXIT_TROUBLE;
+    }
+    if (!eltool_checker_findings(checker, collect, &report, &error)) {
+        report_error(&error);
+        return EXIT_TROUBLE;
+    }
+    int status = waivers_path ? write_waivers(&report) : write_report(&report);
+    free(report.findings);
+    return MAX(status, report.outcome.status);
+}
+
+static const struct column rule_columns[] = {
+    {"rule", COLUMN_WORD},   {"group", COLUMN_WORD},       {"severity", COLUMN_WORD},
+    {"option", COLUMN_WORD}, {"explanation", COLUMN_TEXT}, {0},
+};
+
+static void put_rule(struct buffer *out, const struct eltool_rule *rule)
+{
+    const char *severity = rule->is_error ? "an error" : "a warning";
+    put_styled(out, rule->name, STYLE_BOLD);
+    if (rule->group && !strcmp(rule->group, "default"))
+        put_format(out, ": %s by default\n    ", severity);
+    else if (rule->option)
+        put_format(out, ": %s, with --%s\n    ", severity, rule->option);
+    else
+        put_format(out, ": %s, with --enable=%s\n    ", severity,
+                   rule->group ? rule->group : rule->name);
+    put_wrapped(out, rule->explanation, "    ", 4);
+}
+
+static int list_rules(void)
+{
+    struct buffer out = {.colored = settings.colored};
+    struct table table = {.selection = &settings.selection, .out = &out};
+    const struct eltool_rule *rule;
+    if (settings.header && format_is("tsv"))
+        table_header(&settings.selection, &out);
+    for (size_t i = 0; (rule = eltool_rule_at(i)); i++) {
+        if (wants_prose())
+            put_rule(&out, rule);
+        else
+            table_row(&table,
+                      (struct cell[]){text_cell(rule->name), text_cell(rule->group),
+                                      text_cell(rule->is_error ? "error" : "warning"),
+                                      text_cell(rule->option), text_cell(rule->explanation)});
+    }
+    table_end(&table);
+    table_release(&table);
+    write_to_stdout(&out);
+    buffer_release(&out);
+    return EXIT_YES;
+}
+
+static int run(void)
+{
+    configure();
+    choose_view(settings.view);
+    int status = settings.view->option ? list_rules() : check_files();
+    eltool_checker_close(checker);
+    return status;
+}
+
+static const struct column columns[] = {
+    {"file", COLUMN_TEXT},      {"rule", COLUMN_WORD},    {"severity", COLUMN_WORD},
+    {"subject", COLUMN_SYMBOL}, {"message", COLUMN_TEXT}, {0},
+};
+
+const struct command check_command = {
+    .name = "check",
+    .operands = "FILE...",
+    .summary = "Fail if build artifacts would not load, or break a policy",
+    .examples = "  eltool check dist\n"
+                "  eltool check --profile=manylinux_2_28 --host=/usr/bin/python3 wheel\n"
+                "  eltool check --enable=hardening --baseline=old/libfoo.so libfoo.so\n",
+    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | IGNORES_ENVIRONMENT,
+    .own_formats = (const char *const[]){"sarif", "junit", "github", NULL},
+    .options =
+        (const struct option_spec[]){
+            {"enable", "RULES", "rules or groups to turn on", .take = take_setting},
+            {"disable", "RULES", "rules or groups to turn off", .take = take_setting},
+            {"list-rules", NULL, .help = "explain each rule"},
+            {"fail-on", "SEVERITY", "error (the default) or warning", .text = &fail_on},
+            {"provided", "GLOB", "libraries that the target supplies", .take = take_setting},
+            {"profile", "NAME", "such as manylinux_2_28 or musllinux_1_2", .take = take_setting},
+            {"max-version", "VERSION", "the newest to need, such as GLIBC_2.17",
+             .take = take_setting},
+            {"allow-library", "GLOB", "the only libraries to need from the target",
+             .take = take_setting},
+            {"page-size", "N", "the target's page size in bytes", .take = take_setting},
+            {"baseline", "OLD", "an older file, tree or listing of exports", .take = take_setting},
+            {"policy", "FILE", "options and waivers", .text = &policy.path},
+            {"write-waivers", "FILE", "waive all that is found now", .text = &waivers_path,
+             .implied = "-"},
+            {0}},
+    .views = (const struct view[]){{.columns = columns, .run = check_file},
+                                   {"list-rules", .columns = rule_columns},
+                                   {0}},
+    .main = run,
+};

@@ -1,0 +1,46 @@
+/* The exports of an earlier release. */
+#ifndef CHECK_BASELINE_H
+#define CHECK_BASELINE_H
+
+#include <stdatomic.h>
+
+#include "check/check.h"
+
+struct export
+{
+    const char *name, *version, *type;
+    uint64_t size;
+    bool is_default, is_weak;
+};
+
+typedef LIST(struct export) export_list;
+
+struct old_file {
+    const char *path;
+    export_list exports;
+    struct old_file *namesake; /* the next with the same stem */
+    atomic_bool compared;
+};
+
+struct baseline {
+    LIST(struct old_file *) files;
+    struct map by_stem; /* libfoo for libfoo.so.1.2 */
+};
+
+/* baseline.c. From a file, a tree, or a listing that `eltool symbols` wrote. */
+struct baseline *read_baseline(struct arena *arena, const char *path, struct eltool_error *error);
+bool read_exports(struct arena *arena, struct object *object, export_list *exports,
+                  struct eltool_error *error);
+struct old_file *add_old_file(struct arena *arena, struct baseline *baseline, const char *path);
+/* Keeps the symbol if it is part of an interface. */
+void add_export(struct arena *arena, export_list *exports, const struct eltool_symbol *symbol);
+size_t stem_length(const char *name);
+
+/* listing.c */
+bool read_listing(struct arena *arena, struct baseline *baseline, const char *text,
+                  const char *path, struct eltool_error *error);
+
+/* exports.c */
+void report_vanished_libraries(struct check *check);
+
+#endif

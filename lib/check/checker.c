@@ -1,0 +1,223 @@
+/* Running the rules on a file, and gathering the findings of all files. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "check/baseline.h"
+
+struct eltool_checker *eltool_checker_open(struct eltool_error *error)
+{
+    struct eltool_checker *checker = arena_bootstrap(sizeof *checker);
+    if (checker)
+        pthread_mutex_init(&checker->lock, NULL);
+    else
+        set_system_error(error, NULL, ENOMEM);
+    return checker;
+}
+
+void eltool_checker_close(struct eltool_checker *checker)
+{
+    if (!checker)
+        return;
+    pthread_mutex_destroy(&checker->lock);
+    arena_release(&checker->results);
+    arena_release(&checker->arena);
+}
+
+bool rule_is_on(const struct eltool_checker *checker, enum rule_id id)
+{
+    const struct eltool_rule *rule = &rules[id].public;
+    if (checker->choices[id] == RULE_DISABLED || rule->option)
+        return checker->choices[id] != RULE_DISABLED && checker->has_setting[id];
+    return checker->choices[id] != RULE_AS_USUAL || same_text(rule->group, "default");
+}
+
+struct finding *report(struct check *check, const char *subject, const char *format, ...)
+{
+    static _Thread_local struct finding lost;
+    const struct eltool_rule *rule = &rules[check->rule].public;
+    va_list values;
+    va_start(values, format);
+    struct eltool_finding finding = {
+        .rule = rule,
+        .file = check->path,
+        .subject = arena_text(&check->arena, subject),
+        .message = arena_vprintf(&check->arena, format, values),
+        .is_error = rule->is_error || check->checker->choices[check->rule] == RULE_ENABLED_BY_NAME};
+    va_end(values);
+    list_add(&check->arena, &check->findings, (struct finding){.public = finding});
+    return check->arena.exhausted ? &lost : &check->findings.items[check->findings.count - 1];
+}
+
+const char *versioned(struct check *check, const char *name, const char *version)
+{
+    return version ? arena_printf(&check->arena, "%s@%s", name, version) : name;
+}
+
+const char *actor(struct check *check, const struct module *module)
+{
+    if (module == check->process->file)
+        return "";
+    const char *role = module->public.in_host ? "the host's library" : "its library";
+    return arena_printf(&check->arena, "%s %s ",
+                        module == check->process->program ? "the host" : role, name_of(module));
+}
+
+/* Damage that stops the analysis is what the check is there to find. */
+static bool report_damage(struct check *check, const char *own_path)
+{
+    const struct eltool_error *error = check->error;
+    bool own = same_text(error->path, own_path) || same_text(error->path, check->path);
+    check->rule = own ? RULE_MALFORMED : RULE_BAD_LIBRARY;
+    if (error->status != ELTOOL_MALFORMED || !rule_is_on(check->checker, check->rule))
+        return false;
+    report(check, own ? base_name(check->path) : base_name(error->path), "%s%s%s%s",
+           own ? "" : error->path, own ? "" : ": ", error->message,
+           strchr(error->message, ';') ? "" : "; link it again");
+    return true;
+}
+
+static bool run_rules(struct check *check)
+{
+    struct eltool_process *process = check->process;
+    if (process)
+        read_standings(check);
+    for (check->rule = 0; check->rule < RULE_COUNT && !check->failed && !check->arena.exhausted;
+         check->rule++) {
+        const struct rule *rule = &rules[check->rule];
+        if (rule_is_on(check->checker, check->rule) &&
+            (!rule->needs_process || (process && !process_failed(process))))
+            rule->run(check);
+    }
+    return !check->failed && (!process || process_sound(process, check->error));
+}
+
+/* Where no process can be modelled, the rules about the file alone still apply. */
+static bool check_alone(struct check *check, struct eltool_target *target)
+{
+    struct eltool_error cause = *check->error, *error = check->error;
+    char resolved[PATH_MAX];
+    struct stat status;
+    if (!find_typed_file(&target->root, check->path, resolved, &status, error))
+        return false;
+    struct object *object = check->object = object_open(resolved, &status, NULL, error);
+    bool debug_only = object && object->kind == ELTOOL_KIND_DEBUG_INFO;
+    bool done = debug_only || (object && object_is_loadable(object, error) && run_rules(check));
+    if (done && !debug_only &&
+        (object->dynamic.needs.count || cause.status != ELTOOL_UNSUPPORTED)) {
+        *error = cause;
+        done = false;
+    }
+    object_close(object);
+    check->object = NULL;
+    return done || report_damage(check, resolved);
+}
+
+static bool misses_nothing(const struct check *check)
+{
+    list_each (finding, check->findings)
+        if (finding->public.rule <= &rules[RULE_MISSING_SYMBOL].public)
+            return false;
+    return true;
+}
+
+static void vouch_for_libraries(struct eltool_checker *checker, const struct check *check)
+{
+    list_each (module, check->process->scope) {
+        struct file_id id = (*module)->binary->id, *key;
+        if (standing_of(check, *module) == STANDING_IN_TREE &&
+            !map_get_bytes(&checker->loaded_well, &id, sizeof id) &&
+            (key = arena_new(&checker->results, struct file_id, 1))) {
+            *key = id;
+            map_add_bytes(&checker->results, &checker->loaded_well, key, sizeof *key, key);
+        }
+    }
+}
+
+static bool hand_in(struct check *check)
+{
+    struct eltool_checker *checker = check->checker;
+    struct arena *results = &checker->results;
+    pthread_mutex_lock(&checker->lock);
+    list_each (finding, check->findings) {
+        struct finding kept = *finding;
+        kept.public.file = arena_text(results, finding->public.file);
+        kept.public.subject = arena_text(results, finding->public.subject);
+        kept.public.message = arena_text(results, finding->public.message);
+        list_add(results, &checker->findings, kept);
+    }
+    if (check->standings && misses_nothing(check))
+        vouch_for_libraries(checker, check);
+    bool held = !results->exhausted && !check->arena.exhausted;
+    pthread_mutex_unlock(&checker->lock);
+    return held || fail_memory(check->error, check->path);
+}
+
+static bool has_its_settings(const struct eltool_checker *checker, struct eltool_error *error)
+{
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        if (checker->choices[i] == RULE_ENABLED_BY_NAME && rules[i].public.option &&
+            !checker->has_setting[i])
+            return fail(error, ELTOOL_INVALID, NULL, "the rule %s needs --%s", rules[i].public.name,
+                        rules[i].public.option);
+    return true;
+}
+
+bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *target,
+                          const char *path, struct eltool_error *error)
+{
+    struct check check = {.checker = checker, .path = path, .error = error};
+    bool done;
+    if ((check.process = eltool_process_open(target, path, error))) {
+        check.object = check.process->file->object;
+        done = run_rules(&check) || report_damage(&check, check.object->path);
+    } else {
+        done = check_alone(&check, target);
+    }
+    done = hand_in(&check) && done;
+    eltool_process_close(check.process);
+    arena_release(&check.arena);
+    return done;
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+    const struct eltool_finding *a = left, *b = right;
+    int order = strcmp(a->file, b->file);
+    if (!order)
+        order = strcmp(a->rule->name, b->rule->name);
+    if (!order)
+        order = strcmp(a->subject, b->subject);
+    return order ? order : strcmp(a->message, b->message);
+}
+
+bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visitor *visit,
+                             void *data, struct eltool_error *error)
+{
+    struct check rest = {.checker = checker, .error = error, .rule = RULE_EXPORTS};
+    if (!has_its_settings(checker, error))
+        return false;
+    if (rule_is_on(checker, RULE_EXPORTS))
+        report_vanished_libraries(&rest);
+    bool held = hand_in(&rest);
+    arena_release(&rest.arena);
+    if (!held)
+        return false;
+    if (checker->findings.count)
+        qsort(checker->findings.items, checker->findings.count, sizeof(struct finding),
+              compare_findings);
+    list_each (finding, checker->findings) {
+        bool repeated =
+            finding > checker->findings.items && compare_findings(finding - 1, finding) == 0;
+        bool excused = finding->depends_on_loader &&
+                       map_get_bytes(&checker->loaded_well, &finding->file, sizeof finding->file);
+        if (!repeated && !excused)
+            visit(&finding->public, data);
+    }
+    return true;
+}
+
+void depends_on_loader(struct check *check, struct finding *finding)
+{
+    finding->depends_on_loader = check->in_folder && check->object->kind == ELTOOL_KIND_LIBRARY;
+    finding->file = check->object->id;
+}

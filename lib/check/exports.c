@@ -1,0 +1,124 @@
+/* The exports rule: what a program that was linked with the baseline would miss. */
+#include <inttypes.h>
+
+#include "check/baseline.h"
+
+static size_t common_ending(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    size_t length = 0;
+    while (length < a_length && length < b_length &&
+           a[a_length - 1 - length] == b[b_length - 1 - length])
+        length++;
+    return length;
+}
+
+/* libfoo.so.1.3 follows libfoo.so.1.2: most alike in its folders, and then in its name. */
+static uint64_t likeness(const char *a, const char *b)
+{
+    const char *a_name = base_name(a), *b_name = base_name(b);
+    uint64_t folders = 0, start = 0;
+    for (size_t i = common_ending(a, (size_t)(a_name - a), b, (size_t)(b_name - b)); i; i--)
+        folders += *(a_name - i) == '/';
+    while (a_name[start] && a_name[start] == b_name[start])
+        start++;
+    return folders << 32 | (start + same_text(a_name, b_name));
+}
+
+static struct old_file *predecessor(const struct check *check, bool *one_to_one)
+{
+    const struct eltool_checker *checker = check->checker;
+    const struct baseline *baseline = checker->baseline;
+    const char *name = base_name(check->path);
+    *one_to_one = baseline->files.count == 1 && checker->tree_files.count <= 1 &&
+                  !checker->tree_folders.count;
+    if (*one_to_one)
+        return baseline->files.items[0];
+    struct old_file *best = map_get_bytes(&baseline->by_stem, name, stem_length(name));
+    for (struct old_file *file = best; file; file = file->namesake)
+        if (likeness(file->path, check->path) > likeness(best->path, check->path))
+            best = file;
+    return best;
+}
+
+/* A reference without a version also reaches the default one. */
+static struct map index_of(struct check *check, export_list exports)
+{
+    struct map index = {0};
+    list_each (export, exports)
+        map_add(&check->arena, &index, versioned(check, export->name, export->version), export);
+    list_each (export, exports)
+        if (export->is_default)
+            map_add(&check->arena, &index, export->name, export);
+    return index;
+}
+
+/* The compiler emits inline functions and templates wherever it happens to need them. */
+static bool comes_and_goes(const struct export *export)
+{
+    return export->is_weak && starts_with(export->name, "_Z");
+}
+
+static void compare_export(struct check *check, const struct export *old, const struct export *new,
+                           const char *subject)
+{
+    bool data = same_text(old->type, "OBJECT") || same_text(old->type, "TLS");
+    if (!new && !comes_and_goes(old))
+        report(check, subject,
+               "no longer exports %s; bring it back, or change the SONAME and the baseline",
+               subject);
+    else if (new && !same_text(old->type, new->type))
+        report(check, subject,
+               "%s was of type %s and is now %s; give the new one another name or version", subject,
+               old->type, new->type);
+    else if (new &&data && old->size != new->size)
+        report(check, subject,
+               "%s had %" PRIu64 " bytes and now has %" PRIu64
+               ", which breaks programs that copy it; "
+               "give the new one another name or version",
+               subject, old->size, new->size);
+}
+
+void check_exports(struct check *check)
+{
+    export_list exports = {0};
+    bool one_to_one;
+    struct old_file *old = predecessor(check, &one_to_one);
+    if (old)
+        old->compared = true;
+    if (!old || (check->object->kind != ELTOOL_KIND_LIBRARY && !one_to_one) ||
+        (check->failed = !read_exports(&check->arena, check->object, &exports, check->error)))
+        return;
+    struct map now = index_of(check, exports), kept = {0};
+    list_each (export, old->exports) {
+        const char *subject = versioned(check, export->name, export->version);
+        const struct export *successor = map_get(&now, subject);
+        compare_export(check, export, successor, subject);
+        if (successor)
+            map_add(&check->arena, &kept, versioned(check, successor->name, successor->version),
+                    successor);
+    }
+    list_each (export, exports) {
+        const char *subject = versioned(check, export->name, export->version);
+        if (!map_get(&kept, subject) && !comes_and_goes(export))
+            report(check, subject, "now exports %s; hide it, or renew the baseline", subject)
+                ->public.is_error = false;
+    }
+}
+
+/* Checking one file of a tree says nothing about the others, unless the baseline matched nothing at
+ * all. */
+void report_vanished_libraries(struct check *check)
+{
+    const struct baseline *baseline = check->checker->baseline;
+    bool any_compared = false;
+    list_each (file, baseline->files)
+        any_compared |= (*file)->compared;
+    list_each (file, baseline->files) {
+        const char *name = base_name(check->path = (*file)->path);
+        if (!(*file)->compared &&
+            (!any_compared || (check->checker->tree_folders.count && strstr(name, ".so"))))
+            report(check, name,
+                   "is in the baseline, but no file that was checked takes its place; bring it "
+                   "back, or renew the baseline");
+    }
+}

@@ -1,0 +1,173 @@
+/*
+ * missing-symbol. It only matters whether an import is defined, not where it binds. So a library
+ * remembers which files defined its imports, and in any process that holds them all, only the
+ * imports that were left over are looked up again. Relocations are read only after a miss.
+ */
+#include "check/check.h"
+
+typedef LIST(uint32_t) index_list;
+
+struct imports {
+    LIST(struct binary *) providers;
+    index_list left_over;
+};
+
+static bool is_import(const struct symbols *symbols, uint32_t index)
+{
+    const Elf64_Sym *symbol = &symbols->entries[index];
+    return symbol->st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL;
+}
+
+static struct module *provider_of(struct eltool_process *process, struct module *user,
+                                  uint32_t index)
+{
+    struct query query = query_for(symbol_name(user->object->symbols, index), NULL, LOOKUP_PLT);
+    struct reference reference = {
+        .symbol = index, .hash = query.hash, .length = (uint32_t)query.length, .class = LOOKUP_PLT};
+    return resolve(process, user, &reference).module;
+}
+
+/* The file and the host are not remembered, so nothing may point to them. */
+static bool is_lasting(const struct eltool_process *process, const struct module *module)
+{
+    return module != process->file && module != process->program;
+}
+
+static void read_imports(struct eltool_process *process, struct module *module, struct arena *arena,
+                         struct imports *imports)
+{
+    const struct symbols *symbols = module->object->symbols;
+    struct name_budget budget = name_budget_of(module->object);
+    for (uint32_t i = 1; i < symbols->count && !process_failed(process); i++) {
+        if (!is_import(symbols, i) || !symbol_is_sound(symbols, i, &process->failure) ||
+            !spend_on_name(&budget, strlen(symbol_name(symbols, i)), &process->failure))
+            continue;
+        struct module *provider = provider_of(process, module, i);
+        if (!provider || !is_lasting(process, provider)) {
+            list_add(arena, &imports->left_over, i);
+        } else if (!provider->marked) {
+            provider->marked = true;
+            list_add(arena, &imports->providers, provider->binary);
+        }
+    }
+    list_each (other, process->scope)
+        (*other)->marked = false;
+}
+
+static bool still_holds(const struct imports *imports, uint64_t process_number)
+{
+    list_each (provider, imports->providers)
+        if ((*provider)->seen_in != process_number)
+            return false;
+    return true;
+}
+
+static index_list doubtful_imports(struct check *check, struct module *module)
+{
+    struct eltool_process *process = check->process;
+    struct binary *binary = module->binary;
+    struct imports fresh = {0};
+    /* Before glibc 2.30 a definition could be hidden by a library that comes earlier. */
+    bool reusable = is_lasting(process, module) &&
+                    (process->loader->rules != &glibc_rules || process->loader->release >= 30);
+    if (reusable && binary->imports &&
+        still_holds(binary->imports, process->target->checked_processes))
+        return binary->imports->left_over;
+    bool keep = reusable && !binary->imports;
+    struct arena *arena = keep ? &process->target->known.arena : &check->arena;
+    read_imports(process, module, arena, &fresh);
+    if (keep && !process_failed(process) && (binary->imports = arena_new(arena, struct imports, 1)))
+        *binary->imports = fresh;
+    return fresh.left_over;
+}
+
+/* The symbol may well be in a library that is missing or provided, or in a version that is missing.
+ */
+static bool may_be_elsewhere(const struct check *check, const struct module *user,
+                             const struct version *version)
+{
+    if (!version || !version->library || check->process->loader->rules != &glibc_rules)
+        return check->lacks_library || check->uses_provided;
+    const struct module *source = map_get(&check->process->by_name, version->library);
+    if (!source || is_provided(check, source) || is_provided(check, user))
+        return true;
+    /* A symbol can move to a library that its source needs. */
+    for (const struct eltool_need *need = source->public.needs; need; need = need->next)
+        if (!need->object->path)
+            return true;
+    list_each (problem, check->process->problems)
+        if (problem->version == version)
+            return true;
+    return false;
+}
+
+/* A system library's call that is bound lazily, and may never be made, stops nothing. */
+static bool matters(const struct check *check, const struct module *user,
+                    const struct reference *reference)
+{
+    const struct eltool_process *process = check->process;
+    return is_shipped(check, user) || reference->uses & USE_AT_ONCE ||
+           object_binds_now(user->object) || process->loader->rules == &musl_rules ||
+           (process->info.host && !user->public.in_host);
+}
+
+static void report_if_missing(struct check *check, struct module *user,
+                              const struct reference *reference)
+{
+    struct eltool_process *process = check->process;
+    const struct symbols *symbols = user->object->symbols;
+    const struct version *version = symbol_version(symbols, reference->symbol);
+    if (resolve(process, user, reference).module || is_weak(&symbols->entries[reference->symbol]) ||
+        !matters(check, user, reference) || may_be_elsewhere(check, user, version))
+        return;
+    const char *subject =
+        versioned(check, symbol_name(symbols, reference->symbol), version ? version->name : NULL);
+    bool may_be_plugin = check->object->kind == ELTOOL_KIND_LIBRARY && !process->info.host;
+    depends_on_loader(check,
+                      report(check, subject,
+                             "%suses %s, which nothing defines; link the library that has it%s",
+                             actor(check, user), subject,
+                             may_be_plugin ? ", or if this is a plugin name its --host" : ""));
+}
+
+static void check_import(struct check *check, struct module *user, uint32_t index)
+{
+    struct eltool_process *process = check->process;
+    const struct references *references = provider_of(process, user, index)
+                                              ? NULL
+                                              : binary_references(user->binary, &process->failure);
+    for (uint32_t link = references ? references->first[index] : 0; link;
+         link = references->list.items[link - 1].next)
+        report_if_missing(check, user, &references->list.items[link - 1]);
+}
+
+/* A variable that a program copies looks defined in it, yet has to be found. */
+static void check_copies(struct check *check, struct module *program)
+{
+    const struct references *references =
+        binary_references(program->binary, &check->process->failure);
+    if (!references)
+        return;
+    list_each (reference, references->list)
+        if (reference->class == LOOKUP_COPY && reference->symbol)
+            report_if_missing(check, program, reference);
+}
+
+void check_missing_symbols(struct check *check)
+{
+    struct eltool_process *process = check->process;
+    if (!open_scope(process))
+        return;
+    uint64_t number = ++process->target->checked_processes;
+    list_each (module, process->scope)
+        (*module)->binary->seen_in = number;
+    list_each (module, process->scope) {
+        index_list doubtful = (*module)->public.in_host && *module != process->file
+                                  ? (index_list){0}
+                                  : doubtful_imports(check, *module);
+        list_each (index, doubtful)
+            check_import(check, *module, *index);
+    }
+    if (check->object->kind == ELTOOL_KIND_PROGRAM)
+        check_copies(check, process->file);
+}

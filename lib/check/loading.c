@@ -1,0 +1,115 @@
+/* The rules that are the loader's own reasons to stop. */
+#include <inttypes.h>
+
+#include "check/check.h"
+
+static bool concerns_provided(const struct check *check, const struct problem *problem)
+{
+    for (const struct module *module = problem->object; module; module = module->parent)
+        if (is_provided(check, module))
+            return true;
+    return problem->library && is_provided(check, problem->library);
+}
+
+static void report_problems(struct check *check, enum eltool_problem_kind kind)
+{
+    struct eltool_process *process = check->process;
+    for (size_t i = 0; i < process->problems.count; i++) {
+        struct problem *problem = &process->problems.items[i];
+        if (problem->kind != kind || !problem->fatal || concerns_provided(check, problem))
+            continue;
+        word_problem(process, problem);
+        struct finding *finding =
+            report(check, problem->subject, "%s%s; %s%s", actor(check, problem->object),
+                   problem->message, problem->advice,
+                   kind == ELTOOL_PROBLEM_MISSING_LIBRARY
+                       ? "; if the target supplies it, say so with --provided"
+                       : "");
+        finding->public.is_error = true;
+        if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY)
+            depends_on_loader(check, finding);
+    }
+}
+
+void check_missing_libraries(struct check *check)
+{
+    report_problems(check, ELTOOL_PROBLEM_MISSING_LIBRARY);
+}
+
+void check_bad_libraries(struct check *check)
+{
+    report_problems(check, ELTOOL_PROBLEM_BAD_LIBRARY);
+    /* The file's own stack has a rule of its own. */
+    if (!object_wants_executable_stack(check->object))
+        report_problems(check, ELTOOL_PROBLEM_EXECUTABLE_STACK);
+}
+
+void check_missing_versions(struct check *check)
+{
+    report_problems(check, ELTOOL_PROBLEM_MISSING_VERSION);
+}
+
+void check_version_sources(struct check *check)
+{
+    report_problems(check, ELTOOL_PROBLEM_UNLOADED_VERSION_SOURCE);
+}
+
+/* libc's block is there before any dlopen. */
+static bool could_need_room(const struct eltool_process *process, const struct module *module)
+{
+    return module->tls_module && module != process->interpreter &&
+           !same_text(module->object->dynamic.soname, "libc.so.6");
+}
+
+static void mark_static_blocks(struct eltool_process *process, struct module *user)
+{
+    const struct references *references = binary_references(user->binary, &process->failure);
+    if (!references)
+        return;
+    list_each (reference, references->list) {
+        struct module *owner =
+            reference->uses & USE_STATIC_TLS ? resolve(process, user, reference).module : NULL;
+        if (owner && could_need_room(process, owner))
+            owner->marked = true;
+    }
+}
+
+/* DF_STATIC_TLS is not asked: linkers set it for uses of libc's block, and some never do. */
+static void warn_of_static_tls(struct check *check)
+{
+    struct eltool_process *process = check->process;
+    text_list owners = {0};
+    uint64_t total = 0, possible = 0;
+    bool shipped = false;
+    list_each (module, process->scope) {
+        possible += could_need_room(process, *module) ? tls_segment(*module)->p_memsz : 0;
+        shipped |= could_need_room(process, *module) && is_shipped(check, *module);
+    }
+    if ((!shipped && possible <= SPARE_STATIC_TLS) || !open_scope(process))
+        return;
+    list_each (module, process->scope)
+        mark_static_blocks(process, *module);
+    shipped = false;
+    list_each (module, process->scope) {
+        if (!(*module)->marked)
+            continue;
+        (*module)->marked = false;
+        total += tls_segment(*module)->p_memsz;
+        shipped |= is_shipped(check, *module);
+        list_add(&check->arena, &owners, name_of(*module));
+    }
+    if (owners.count && (shipped || total > SPARE_STATIC_TLS))
+        report(check, owners.items[0],
+               "needs %" PRIu64
+               " bytes of static TLS (for %s), and dlopen has about %d for all plugins, or with "
+               "musl none; build without -ftls-model=initial-exec, or name the host with --host",
+               total, join_texts(&check->arena, owners, 4), SPARE_STATIC_TLS);
+}
+
+void check_static_tls(struct check *check)
+{
+    if (check->process->info.host)
+        report_problems(check, ELTOOL_PROBLEM_STATIC_TLS);
+    else if (check->object->kind == ELTOOL_KIND_LIBRARY)
+        warn_of_static_tls(check);
+}

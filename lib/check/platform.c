@@ -1,0 +1,163 @@
+/* Rules about what the oldest target can be relied on to have. */
+#include <stdlib.h>
+
+#include "check/check.h"
+
+/* Versions without a number, and the first release of their family that has each. */
+static const struct {
+    const char *name, *number, *advice;
+} unnumbered[] = {
+    {"GLIBC_ABI_DT_RELR", "2.36", "link it with -Wl,-z,nopack-relative-relocs"},
+    {"GLIBC_ABI_GNU2_TLS", "2.43", "compile it with -mtls-dialect=gnu"},
+    {"GLIBC_ABI_GNU_TLS", "2.43", "link it with -Wl,--no-gnu-tls-tag"},
+    {"GLIBC_ABI_DT_X86_64_PLT", "2.43", "link it with -Wl,-z,nomark-plt"},
+    {"GLIBC_PRIVATE", NULL, "use only libc's public interface"},
+    {"CXXABI_FLOAT128", "1.3.9", "build it on the oldest target"},
+};
+
+/* 2.17 is the same as 2.17.0, and newer than 2.9. */
+static bool is_newer(const char *number, const char *ceiling)
+{
+    while (*number) {
+        char *number_end, *ceiling_end;
+        unsigned long a = strtoul(number, &number_end, 10), b = strtoul(ceiling, &ceiling_end, 10);
+        if (a != b || number_end == number)
+            return a > b;
+        number = number_end + (*number_end == '.');
+        ceiling = ceiling_end + (*ceiling_end == '.');
+    }
+    return false;
+}
+
+/* GLIBCXX_3.4.19 is also the ceiling of GLIBCXX_LDBL_3.4.21. Of two for a family the later counts.
+ */
+static const char *ceiling_among(text_list ceilings, const char *version)
+{
+    for (size_t i = ceilings.count; i--;)
+        if (!strncmp(version, ceilings.items[i],
+                     (size_t)(version_number(ceilings.items[i]) - ceilings.items[i])))
+            return ceilings.items[i];
+    return NULL;
+}
+
+/* The advice if the version is above the ceiling, or NULL. One that is not known is taken to be. */
+static const char *advice_if_above(const char *version, const char *ceiling)
+{
+    const char *number = version_number(version),
+               *advice = "build it on the oldest target, or against its sysroot";
+    for (size_t i = 0; i < COUNT_OF(unnumbered); i++) {
+        if (same_text(unnumbered[i].name, version)) {
+            number = unnumbered[i].number;
+            advice = unnumbered[i].advice;
+        }
+    }
+    return !number || is_newer(number, version_number(ceiling)) ? advice : NULL;
+}
+
+struct excess {
+    const char *ceiling, *advice;
+    bool has_symbol;
+};
+
+static struct excess excess_of(const struct check *check, text_list of_profile,
+                               const struct version *version)
+{
+    const struct module *source = map_get(&check->process->by_name, version->library);
+    const char *ceiling = ceiling_among(check->checker->ceilings, version->name);
+    if (!ceiling)
+        ceiling = ceiling_among(of_profile, version->name);
+    /* What is shipped along does not depend on the target. */
+    if (!ceiling || version->flags & VER_FLG_WEAK ||
+        (source && source->placed && is_shipped(check, source)))
+        return (struct excess){0};
+    return (struct excess){.ceiling = ceiling, .advice = advice_if_above(version->name, ceiling)};
+}
+
+static void report_excess(struct check *check, const struct module *module, const char *subject,
+                          const struct excess *excess)
+{
+    report(check, subject, "%sneeds %s, which a target with %s does not promise; %s",
+           actor(check, module), subject, excess->ceiling, excess->advice);
+}
+
+static void check_ceilings_of(struct check *check, const struct module *module,
+                              text_list of_profile)
+{
+    const struct versions *versions = &module->object->versions;
+    const struct symbols *symbols = object_symbols(module->object, &check->process->failure);
+    struct excess *excesses = arena_new(&check->arena, struct excess, versions->needed.count);
+    if (!symbols || !excesses)
+        return;
+    for (size_t i = 0; i < versions->needed.count; i++)
+        excesses[i] = excess_of(check, of_profile, &versions->needed.items[i]);
+    for (size_t i = 1; i < symbols->count; i++) {
+        const struct version *version = symbol_version(symbols, i);
+        struct excess *excess =
+            version && version->library ? &excesses[version - versions->needed.items] : NULL;
+        if (excess && excess->advice && symbol_name(symbols, i)) {
+            excess->has_symbol = true;
+            report_excess(check, module, versioned(check, symbol_name(symbols, i), version->name),
+                          excess);
+        }
+    }
+    for (size_t i = 0; i < versions->needed.count; i++)
+        if (excesses[i].advice && !excesses[i].has_symbol)
+            report_excess(check, module, versions->needed.items[i].name, &excesses[i]);
+}
+
+void check_version_ceilings(struct check *check)
+{
+    const struct profile *profile = &check->checker->profile;
+    const char *machine = check->object->machine->name;
+    const text_list *of_profile = map_get(&profile->ceilings, machine);
+    if (profile->name && !of_profile)
+        report(check, machine, "is built for %s, which %s does not cover; choose another profile",
+               machine, profile->name);
+    list_each (module, check->process->scope)
+        if (answers_for(check, *module))
+            check_ceilings_of(check, *module, of_profile ? *of_profile : (text_list){0});
+}
+
+static bool is_allowed(const struct check *check, const struct eltool_need *need)
+{
+    const struct eltool_checker *checker = check->checker;
+    const struct module *library = module_of(need->object);
+    const char *loader = base_name(check->process->loader->name);
+    return need->kind > ELTOOL_NEED_FILTER || same_text(need->name, loader) ||
+           is_shipped(check, library) || is_provided(check, library) ||
+           matches_any(checker->allowed, need->name) ||
+           matches_any(checker->profile.libraries, need->name);
+}
+
+static void report_unpromised(struct check *check, const struct module *user,
+                              const struct eltool_need *need)
+{
+    struct finding *finding = report(check, need->name,
+                                     "%sneeds %s, which the target does not promise; ship it, or "
+                                     "allow it with --allow-library",
+                                     actor(check, user), need->name);
+    /* It may be shipped after all, and found through the paths of whatever loads this file. */
+    if (!need->object->path)
+        depends_on_loader(check, finding);
+}
+
+void check_allowed_libraries(struct check *check)
+{
+    list_each (module, check->process->scope)
+        for (const struct eltool_need *need = (*module)->public.needs; need; need = need->next)
+            if (answers_for(check, *module) && !is_allowed(check, need))
+                report_unpromised(check, *module, need);
+}
+
+void check_isa_level(struct check *check)
+{
+    const struct loader *loader = check->process->loader;
+    list_each (module, check->process->scope) {
+        const char *level =
+            answers_for(check, *module) ? isa_level_lacking(check->process, *module) : NULL;
+        if (level)
+            report(check, level,
+                   "%sneeds an %s processor, and the target's is %s; compile it with -march=%s",
+                   actor(check, *module), level, loader->level->name, loader->level->name);
+    }
+}

@@ -1,0 +1,93 @@
+#include "check/check.h"
+
+#define ERROR_BY_DEFAULT(rule) .name = (rule), .group = "default", .is_error = true
+#define WARNING_BY_DEFAULT(rule) .name = (rule), .group = "default"
+#define ON_REQUEST(rule, in_group) .name = (rule), .group = (in_group), .is_error = true
+#define BY_OPTION(rule, setting) .name = (rule), .option = (setting), .is_error = true
+
+/* clang-format off */
+const struct rule rules[RULE_COUNT] = {
+    [RULE_MISSING_LIBRARY] = {{ERROR_BY_DEFAULT("missing-library"),
+        .explanation = "A library or the interpreter is not found."},
+        check_missing_libraries, .needs_process = true},
+    [RULE_BAD_LIBRARY] = {{ERROR_BY_DEFAULT("bad-library"),
+        .explanation = "The loader stops at a file that has a library's name but cannot be loaded."},
+        check_bad_libraries, .needs_process = true},
+    [RULE_MISSING_VERSION] = {{ERROR_BY_DEFAULT("missing-version"),
+        .explanation = "A library does not define a version that is needed from it."},
+        check_missing_versions, .needs_process = true},
+    [RULE_MISSING_SYMBOL] = {{ERROR_BY_DEFAULT("missing-symbol"),
+        .explanation = "Nothing in the process defines a symbol that is used and is not weak."},
+        check_missing_symbols, .needs_process = true},
+    [RULE_MALFORMED] = {{ERROR_BY_DEFAULT("malformed"),
+        .explanation = "A segment, hash table or version table is damaged, often by a patching tool."},
+        check_malformed},
+    [RULE_UNSAFE_SEARCH_PATH] = {{ERROR_BY_DEFAULT("unsafe-search-path"),
+        .explanation = "An empty or relative path loads code from the working directory."},
+        check_unsafe_paths},
+    [RULE_EXECUTABLE_STACK] = {{ERROR_BY_DEFAULT("executable-stack"),
+        .explanation = "The file makes the stack executable, which newer systems refuse."},
+        check_executable_stack},
+    [RULE_TEXT_RELOCATION] = {{ERROR_BY_DEFAULT("text-relocation"),
+        .explanation = "The loader has to write into code, which SELinux forbids."},
+        check_text_relocations},
+    [RULE_WRITABLE_CODE] = {{ERROR_BY_DEFAULT("writable-code"),
+        .explanation = "A segment is both writable and executable."},
+        check_writable_code},
+    [RULE_UNUSED_LIBRARY] = {{WARNING_BY_DEFAULT("unused-library"),
+        .explanation = "A library is needed, but no symbol is taken from it."},
+        check_unused_libraries, .needs_process = true},
+    [RULE_DUPLICATE_SYMBOL] = {{WARNING_BY_DEFAULT("duplicate-symbol"),
+        .explanation = "Two objects define a symbol, so one is used in place of the other."},
+        check_duplicate_symbols, .needs_process = true},
+    [RULE_COPY_SIZE] = {{WARNING_BY_DEFAULT("copy-size"),
+        .explanation = "A variable that the program copies has another size in its library."},
+        check_copy_sizes, .needs_process = true},
+    [RULE_STATIC_TLS] = {{WARNING_BY_DEFAULT("static-tls"),
+        .explanation = "A library needs static TLS, of which dlopen has little. It is an error "
+                       "where the host shows that dlopen fails."},
+        check_static_tls, .needs_process = true},
+    [RULE_ABSOLUTE_SEARCH_PATH] = {{ON_REQUEST("absolute-search-path", "relocatable"),
+        .explanation = "An absolute path ties the file to one place."},
+        check_absolute_paths},
+    [RULE_OUTSIDE_TREE] = {{ON_REQUEST("outside-tree", "relocatable"),
+        .explanation = "A library is found outside both the tree and the system's folders."},
+        check_outside_tree, .needs_process = true},
+    [RULE_PIE] = {{ON_REQUEST("pie", "hardening"),
+        .explanation = "A program is loaded at a fixed address."},
+        check_pie},
+    [RULE_RELRO] = {{ON_REQUEST("relro", "hardening"),
+        .explanation = "Relocated data is not made read-only."},
+        check_relro},
+    [RULE_BIND_NOW] = {{ON_REQUEST("bind-now", "hardening"),
+        .explanation = "Functions are bound lazily, so their slots stay writable."},
+        check_bind_now},
+    [RULE_BRANCH_PROTECTION] = {{ON_REQUEST("branch-protection", NULL),
+        .explanation = "The code is not marked for IBT and SHSTK on x86, or BTI on AArch64."},
+        check_branch_protection},
+    [RULE_SONAME] = {{ON_REQUEST("soname", NULL),
+        .explanation = "A library has no SONAME, so its users record the path they linked with."},
+        check_soname},
+    [RULE_VERSION_CEILING] = {{BY_OPTION("version-ceiling", "max-version"),
+        .explanation = "A symbol needs a newer version than the oldest target has."},
+        check_version_ceilings, .needs_process = true},
+    [RULE_ALLOWED_LIBRARIES] = {{BY_OPTION("allowed-libraries", "allow-library"),
+        .explanation = "A library is neither shipped nor one that the target is known to have."},
+        check_allowed_libraries, .needs_process = true},
+    [RULE_ISA_LEVEL] = {{BY_OPTION("isa-level", "cpu"),
+        .explanation = "The file is marked as needing a newer processor than the target's."},
+        check_isa_level, .needs_process = true},
+    [RULE_PAGE_SIZE] = {{BY_OPTION("page-size", "page-size"),
+        .explanation = "A segment cannot be mapped with the target's page size."},
+        check_page_size},
+    [RULE_EXPORTS] = {{BY_OPTION("exports", "baseline"),
+        .explanation = "An export of the baseline is gone, or has another type or data size. A new "
+                       "one is a warning."},
+        check_exports},
+};
+/* clang-format on */
+
+const struct eltool_rule *eltool_rule_at(size_t index)
+{
+    return index < RULE_COUNT ? &rules[index].public : NULL;
+}

@@ -1,0 +1,140 @@
+/* What a checker is asked to do. */
+#include <bsd/stdlib.h>
+#include <errno.h>
+#include <fnmatch.h>
+
+#include "check/baseline.h"
+
+bool matches_any(text_list globs, const char *name)
+{
+    list_each (glob, globs)
+        if (fnmatch(*glob, name, 0) == 0)
+            return true;
+    return false;
+}
+
+static bool choose(struct eltool_checker *checker, const char *name, bool enable,
+                   struct eltool_error *error)
+{
+    bool known = false, all = same_text(name, "all");
+    for (size_t i = 0; i < RULE_COUNT; i++) {
+        bool named = same_text(rules[i].public.name, name);
+        if (!named && !all && !same_text(rules[i].public.group, name))
+            continue;
+        known = true;
+        checker->choices[i] = !enable ? RULE_DISABLED : named ? RULE_ENABLED_BY_NAME : RULE_ENABLED;
+    }
+    return known || fail(error, ELTOOL_NOT_FOUND, NULL, "unknown rule or group '%s'", name);
+}
+
+static bool enable(struct eltool_checker *checker, const char *name, struct eltool_error *error)
+{
+    return choose(checker, name, true, error);
+}
+
+static bool disable(struct eltool_checker *checker, const char *name, struct eltool_error *error)
+{
+    return choose(checker, name, false, error);
+}
+
+static bool add_ceiling(struct eltool_checker *checker, const char *version,
+                        struct eltool_error *error)
+{
+    const char *number = version_number(version);
+    if (!number || number == version + 1 || number[strspn(number, "0123456789.")])
+        return fail(error, ELTOOL_INVALID, NULL, "'%s' is not a version such as GLIBC_2.17",
+                    version);
+    list_add(&checker->arena, &checker->ceilings, version);
+    return checker->has_setting[RULE_VERSION_CEILING] = true;
+}
+
+static bool allow(struct eltool_checker *checker, const char *glob, struct eltool_error *error)
+{
+    (void)error;
+    list_add(&checker->arena, &checker->allowed, glob);
+    return checker->has_setting[RULE_ALLOWED_LIBRARIES] = true;
+}
+
+static bool provide(struct eltool_checker *checker, const char *glob, struct eltool_error *error)
+{
+    (void)error;
+    list_add(&checker->arena, &checker->provided, glob);
+    return true;
+}
+
+static bool set_profile(struct eltool_checker *checker, const char *name,
+                        struct eltool_error *error)
+{
+    checker->has_setting[RULE_VERSION_CEILING] = checker->has_setting[RULE_ALLOWED_LIBRARIES] =
+        true;
+    return read_profile(&checker->arena, name, &checker->profile, error);
+}
+
+static bool set_page_size(struct eltool_checker *checker, const char *size,
+                          struct eltool_error *error)
+{
+    checker->page_size = (uint64_t)strtonum(size, 1, INT32_MAX, NULL);
+    checker->has_setting[RULE_PAGE_SIZE] = true;
+    return is_power_of_two(checker->page_size) ||
+           fail(error, ELTOOL_INVALID, NULL,
+                "a page size is a power of two, such as 65536, not '%s'", size);
+}
+
+/* The level itself belongs to the target. */
+static bool set_cpu(struct eltool_checker *checker, const char *level, struct eltool_error *error)
+{
+    (void)level;
+    (void)error;
+    return checker->has_setting[RULE_ISA_LEVEL] = true;
+}
+
+static bool set_baseline(struct eltool_checker *checker, const char *path,
+                         struct eltool_error *error)
+{
+    checker->has_setting[RULE_EXPORTS] = true;
+    return (checker->baseline = read_baseline(&checker->arena, path, error));
+}
+
+/* A path that leads nowhere is reported when its turn comes to be checked. */
+static bool add_tree(struct eltool_checker *checker, const char *path, struct eltool_error *error)
+{
+    char real[PATH_MAX];
+    struct stat status;
+    (void)error;
+    if (realpath(path, real) && stat(real, &status) == 0) {
+        const char *key = arena_text(&checker->arena, real);
+        map_add(&checker->arena,
+                S_ISDIR(status.st_mode) ? &checker->tree_folders : &checker->tree_files, key, key);
+    }
+    return true;
+}
+
+static const struct setting {
+    const char *name;
+    bool (*set)(struct eltool_checker *checker, const char *value, struct eltool_error *error);
+    const char *separators;
+} settings[] = {
+    {"enable", enable, ", "},           {"disable", disable, ", "},
+    {"max-version", add_ceiling, ", "}, {"allow-library", allow, ","},
+    {"provided", provide, ","},         {"profile", set_profile, ""},
+    {"page-size", set_page_size, ""},   {"cpu", set_cpu, ""},
+    {"baseline", set_baseline, ""},     {"tree", add_tree, ""},
+};
+
+bool eltool_checker_set(struct eltool_checker *checker, const char *name, const char *value,
+                        struct eltool_error *error)
+{
+    for (const struct setting *setting = settings; setting < settings + COUNT_OF(settings);
+         setting++) {
+        if (!same_text(setting->name, name))
+            continue;
+        text_list values = split_text(&checker->arena, value, setting->separators, false);
+        if (!values.count && !checker->arena.exhausted)
+            return fail(error, ELTOOL_INVALID, NULL, "%s needs a value", name);
+        list_each (one, values)
+            if (!setting->set(checker, *one, error))
+                return false;
+        return arena_held(&checker->arena, NULL, error);
+    }
+    return fail(error, ELTOOL_INVALID, NULL, "unknown setting '%s'", name);
+}
