@@ -199,6 +199,37 @@ typedef void eltool_hash_fault_visitor(const struct eltool_hash_fault *, void *d
 bool eltool_file_hash_verify(struct eltool_file *file, eltool_hash_fault_visitor *visit, void *data,
                              struct eltool_error *error);
 
+enum eltool_call_kind {
+    ELTOOL_GOT_SLOT,
+    ELTOOL_PLT_CALL,
+    ELTOOL_GOT_CALL,
+    ELTOOL_DIRECT_CALL,
+    ELTOOL_RUNTIME_LOOKUP, /* likely, not certain; the address is the name's */
+};
+
+struct eltool_call {
+    const struct eltool_call *next;
+    enum eltool_call_kind kind;
+    uint64_t address;
+    const char *caller;
+    bool tail;              /* a jump, not a call */
+    const char *relocation; /* of a slot */
+    bool read_only;         /* RELRO protects the slot */
+};
+
+/* The ways in which a file reaches a function. */
+struct eltool_calls {
+    const struct eltool_call *first;
+    bool decoded; /* calls are decoded for x86-64 and AArch64 only */
+    bool imported, defined;
+    bool interposable;     /* a slot is filled by a lookup, which a preload can answer */
+    bool by_proc_address;  /* a runtime lookup probably goes through cuGetProcAddress */
+    uint64_t address_uses; /* places that take its address, and may call it later */
+};
+
+const struct eltool_calls *eltool_file_calls(struct eltool_file *file, const char *name,
+                                             struct eltool_error *error);
+
 /* ---- One process ---- */
 
 struct eltool_process;
@@ -458,6 +489,8 @@ bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visi
 enum eltool_cuda_source {
     ELTOOL_CUDA_DRIVER, /* a NULL path is the system's driver, or ELTOOL_NOT_FOUND */
     ELTOOL_CUDA_BUILTIN,
+    ELTOOL_CUDA_TOOLKIT, /* a folder of headers */
+    ELTOOL_CUDA_ANY,     /* a driver, a toolkit or a saved table, whichever the path is */
 };
 
 struct eltool_cuda_options {

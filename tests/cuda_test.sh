@@ -72,6 +72,53 @@ test_the_systems_driver_comes_before_the_built_in_table() {
     assertTrue "the same table" "eltool cuda-table --builtin | cmp out"
 }
 
+# bodies_alike DRIVER
+bodies_alike() {
+    eltool cuda-table --driver="$1" -o table.c
+    program ask @entry_points.c table.c
+    same '0 wrong' ./ask "$1" "$(awk '/define CUDA_TABLE_ROW_COUNT/ { print $3 }' table.c)"
+}
+
+test_the_ready_bodies_give_the_drivers_result_codes() {
+    library libcuda.so.1 @driver.c
+    bodies_alike ./libcuda.so.1
+    with_real_driver || return 0
+    bodies_alike "$ELTOOL_DRIVER"
+}
+
+test_compare_with_a_driver_or_a_table_saved_in_any_format() {
+    library old.so @driver.c
+    library new.so @driver.c -DNEWER
+    local other format
+    for format in c tsv json text; do eltool cuda-table --driver=old.so --format=$format -o saved.$format; done
+    for other in old.so saved.*; do
+        expect 0 eltool cuda-table --driver=old.so --compare="$other"
+        expect 1 eltool cuda-table --driver=new.so --compare="$other"
+        same 'added cuAdded 12300 cuAdded -|changed cuAlloc 12300 cuAlloc_v3 cuAlloc_v2' \
+            rows change,name,since,symbol,other_symbol cuda-table --driver=new.so --compare="$other"
+    done
+    echo nonsense >bad
+    refuses 'bad: line 1 is not' eltool cuda-table --builtin --compare=bad
+}
+
+test_a_table_from_headers() {
+    mkdir include
+    printf 'typedef CUresult (CUDAAPI *PFN_%s)(void);\n' cuA_v3020 cuA_v7000_ptds cuA_v2000 cuB >include/cudaTypedefs.h
+    echo '#define PFN_cuB  PFN_cuB_v12040' >include/cudaGLTypedefs.h
+    echo '#define CUDA_VERSION 12090' >include/cuda.h
+    same 'cuA no 2000 cuA|cuA no 3020 cuA_v2|cuA yes 7000 cuA_v2_ptds|cuB no 12040 cuB' \
+        rows name,per_thread,since,symbol cuda-table --toolkit=include
+    expect 0 eltool cuda-table --toolkit=include
+    says out 'CUDA_TABLE_SOURCE "headers 12.9"'
+    refuses 'has no cuda*Typedefs.h' eltool cuda-table --toolkit=.
+}
+
+test_nvidias_headers_differ_from_the_driver_in_three_names() {
+    requires 'CUDA 13.2 in ELTOOL_TOOLKIT' test -d "${ELTOOL_TOOLKIT-}" || return 0
+    same 'added cuDriverGetGpuCodeIsaVersion|removed cuEventCreateFromEGLSync|removed cuWGLGetDevice' \
+        rows change,name cuda-table --builtin --compare="$ELTOOL_TOOLKIT/include"
+}
+
 test_nvidias_driver() {
     with_real_driver || return 0
     answers_alike "$ELTOOL_DRIVER" --driver="$ELTOOL_DRIVER"

@@ -4,7 +4,7 @@
 #include "run/job.h"
 
 extern const struct command needed_command, symbols_command, gnuhash_command, relocs_command,
-    layout_command, check_command, cuda_table_command;
+    layout_command, check_command, calls_command, shim_command, cuda_table_command;
 
 /* needed.c */
 const char *found_by_word(enum eltool_found_by found_by);
@@ -16,6 +16,10 @@ void put_tree(struct job *job, bool explain);
 void put_graph(struct job *job);
 /* needed_why.c */
 void tell_why(struct job *job, const char *library);
+
+/* cuda_compare.c. Writes a row for each difference, and says whether there was any. */
+bool list_cuda_changes(struct table *rows, const struct eltool_cuda_table *table,
+                       const struct eltool_cuda_table *other);
 
 /* cuda_source.c */
 void put_cuda_header(struct buffer *out, const struct eltool_cuda_table *table);

@@ -19,6 +19,11 @@ static void fill_version(struct buffer *out, const void *table)
     put_decimal(out, (uint64_t)((const struct eltool_cuda_table *)table)->newest_version);
 }
 
+static void fill_refuses(struct buffer *out, const void *table)
+{
+    put_decimal(out, ((const struct eltool_cuda_table *)table)->refuses_newer);
+}
+
 static void fill_count(struct buffer *out, const void *data)
 {
     const struct eltool_cuda_table *table = data;
@@ -51,8 +56,13 @@ static void fill_gaps(struct buffer *out, const void *data)
 }
 
 static const struct blank blanks[] = {
-    {"SOURCE", fill_source}, {"VERSION", fill_version}, {"COUNT", fill_count},
-    {"ROWS", fill_rows},     {"GAPS", fill_gaps},       {0},
+    {"SOURCE", fill_source},
+    {"VERSION", fill_version},
+    {"REFUSES", fill_refuses},
+    {"COUNT", fill_count},
+    {"ROWS", fill_rows},
+    {"GAPS", fill_gaps},
+    {0},
 };
 
 void put_cuda_header(struct buffer *out, const struct eltool_cuda_table *table)

@@ -1,7 +1,7 @@
 /* eltool cuda-table: NVIDIA's cuGetProcAddress table, as C or as rows. */
 #include "commands/commands.h"
 
-static const char *driver, *output;
+static const char *driver, *toolkit, *compared, *output;
 static bool builtin, labelled;
 static uint64_t timeout;
 
@@ -24,9 +24,21 @@ static const struct eltool_cuda_table *open_source(enum eltool_cuda_source sourc
     return table;
 }
 
+static const struct column change_columns[] = {
+    {"name", COLUMN_TEXT},
+    {"per_thread", COLUMN_WORD},
+    {"since", COLUMN_COUNT},
+    {"symbol", COLUMN_TEXT},
+    {"other_symbol", COLUMN_TEXT},
+    {"change", COLUMN_WORD},
+    {0},
+};
+
 /* Only the absence of a driver leads to the built-in table. One that misbehaves is an error. */
 static const struct eltool_cuda_table *open_table(struct eltool_error *error)
 {
+    if (toolkit)
+        return open_source(ELTOOL_CUDA_TOOLKIT, toolkit, error);
     const struct eltool_cuda_table *table =
         open_source(builtin ? ELTOOL_CUDA_BUILTIN : ELTOOL_CUDA_DRIVER, driver, error);
     if (table || error->status != ELTOOL_NOT_FOUND ||
@@ -37,36 +49,62 @@ static const struct eltool_cuda_table *open_table(struct eltool_error *error)
     return table;
 }
 
-static void put_rows(struct buffer *out, const struct eltool_cuda_table *cuda)
+static void list_rows(struct table *rows, const struct eltool_cuda_table *table)
 {
-    struct table table = {.selection = &settings.selection, .out = out};
+    for (size_t i = 0; i < table->row_count; i++) {
+        const struct eltool_cuda_row *row = table->rows[i];
+        table_row(rows, (struct cell[]){text_cell(row->name), yes_or_no(row->per_thread),
+                                        number_cell((uint64_t)row->since), text_cell(row->symbol)});
+    }
+}
+
+/* The table's rows, or with another table what differs. */
+static int put_rows(struct buffer *out, const struct eltool_cuda_table *table,
+                    const struct eltool_cuda_table *other)
+{
+    struct table rows = {.selection = &settings.selection, .out = out};
     if (labelled)
-        put_format(out, "# source: %s\n# newest-version: %d\n# refuses-newer: %s\n", cuda->source,
-                   cuda->newest_version, cuda->refuses_newer ? "yes" : "no");
+        put_format(out, "# source: %s\n# newest-version: %d\n# refuses-newer: %s\n", table->source,
+                   table->newest_version, table->refuses_newer ? "yes" : "no");
     if (settings.header && format_is("tsv"))
         table_header(&settings.selection, out);
-    for (size_t i = 0; i < cuda->row_count; i++) {
-        const struct eltool_cuda_row *row = cuda->rows[i];
-        table_row(&table,
-                  (struct cell[]){text_cell(row->name), yes_or_no(row->per_thread),
-                                  number_cell((uint64_t)row->since), text_cell(row->symbol)});
-    }
-    table_end(&table);
-    table_release(&table);
+    bool differs = other && list_cuda_changes(&rows, table, other);
+    if (!other)
+        list_rows(&rows, table);
+    table_end(&rows);
+    table_release(&rows);
+    return differs ? EXIT_NO : EXIT_YES;
 }
 
 static void check_usage(void)
 {
-    if (!settings.format && !settings.columns)
+    if (!settings.format && !settings.columns && !compared)
         settings.format = "c";
     choose_view(settings.view);
     if (settings.operands.count)
         usage_error("cuda-table takes no file; did you mean --driver=%s?",
                     settings.operands.items[0]);
-    if (driver && builtin)
-        usage_error("name one source: --driver or --builtin");
+    if (!!driver + !!toolkit + builtin > 1)
+        usage_error("name one source: --driver, --toolkit or --builtin");
     if (labelled && !format_is("tsv"))
         usage_error("--label goes with --format=tsv");
+}
+
+static int write_answer(const struct eltool_cuda_table *table,
+                        const struct eltool_cuda_table *other)
+{
+    struct buffer out = {.colored = settings.colored && !output};
+    int status = EXIT_YES;
+    if (format_is("c"))
+        put_cuda_source(&out, table);
+    else if (format_is("h"))
+        put_cuda_header(&out, table);
+    else
+        status = put_rows(&out, table, other);
+    if (!save_output(output, &out))
+        status = EXIT_TROUBLE;
+    buffer_release(&out);
+    return status;
 }
 
 static int run(void)
@@ -74,20 +112,15 @@ static int run(void)
     struct eltool_error error;
     check_usage();
     const struct eltool_cuda_table *table = open_table(&error);
-    if (!table) {
-        report_error(&error);
-        return EXIT_TROUBLE;
-    }
-    struct buffer out = {.colored = settings.colored && !output};
-    if (format_is("c"))
-        put_cuda_source(&out, table);
-    else if (format_is("h"))
-        put_cuda_header(&out, table);
+    const struct eltool_cuda_table *other =
+        table && compared ? open_source(ELTOOL_CUDA_ANY, compared, &error) : NULL;
+    int status = EXIT_TROUBLE;
+    if (table && (other || !compared))
+        status = write_answer(table, other);
     else
-        put_rows(&out, table);
-    int status = save_output(output, &out) ? EXIT_YES : EXIT_TROUBLE;
-    buffer_release(&out);
+        report_error(&error);
     eltool_cuda_close(table);
+    eltool_cuda_close(other);
     return status;
 }
 
@@ -103,12 +136,19 @@ const struct command cuda_table_command = {
     .options =
         (const struct option_spec[]){
             {"driver", "LIBCUDA", "question this driver, which runs its code", .text = &driver},
+            {"toolkit", "DIR", "derive it from the headers in this folder", .text = &toolkit},
             {"builtin", NULL, "use the built-in table", .flag = &builtin},
+            {"compare", "OTHER", "what differs from a driver, toolkit or saved table",
+             .text = &compared},
             {"output", "FILE", "write there, whole or not at all", .text = &output, .letter = 'o'},
             {"label", NULL, "start TSV with comments that name its source", .flag = &labelled},
             {"timeout", "SECONDS", "give up on a driver after this (default: 10)",
              .number = &timeout},
             {0}},
-    .views = (const struct view[]){{.columns = columns}, {0}},
+    .views =
+        (const struct view[]){{.columns = columns},
+                              {"compare", change_columns,
+                               .text_columns = "change,name,per_thread,since,symbol,other_symbol"},
+                              {0}},
     .main = run,
 };

@@ -52,15 +52,17 @@ void put_message(struct buffer *buffer, const char *path, const char *message)
 
 void complain(const char *path, const char *format, ...)
 {
-    char message[2 * PATH_MAX];
     struct buffer line = {0};
+    char *message;
     va_list values;
     va_start(values, format);
-    vsnprintf(message, sizeof message, format, values);
+    int length = vasprintf(&message, format, values);
     va_end(values);
-    put_message(&line, path, message);
+    put_message(&line, path, length < 0 ? "out of memory" : message);
     write_to_stderr(&line);
     buffer_release(&line);
+    if (length >= 0)
+        free(message);
 }
 
 static mode_t new_file_mode(void)

@@ -1,7 +1,9 @@
 #include "base/root.h"
 
 #include <bsd/string.h>
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -25,6 +27,8 @@ struct walk {
     bool typed;
     bool confined; /* this machine would have gone another way */
 };
+
+const struct root no_root = {.path = ""};
 
 static bool is_inside(const struct root *root, const char *path)
 {
@@ -176,4 +180,20 @@ int root_resolve(const struct root *root, const char *path, char resolved[PATH_M
 int root_resolve_typed(const struct root *root, const char *path, char resolved[PATH_MAX])
 {
     return root->length ? resolve(root, path, true, resolved) : keep(path, resolved);
+}
+
+text_list list_folder(const struct root *root, struct arena *arena, const char *path,
+                      const char *pattern)
+{
+    text_list names = {0};
+    char resolved[PATH_MAX];
+    DIR *folder = root_resolve(root, *path ? path : ".", resolved) ? NULL : opendir(resolved);
+    if (!folder)
+        return names;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (fnmatch(pattern, entry->d_name, FNM_PERIOD) == 0)
+            list_add(arena, &names, arena_text(arena, entry->d_name));
+    closedir(folder);
+    sort_texts(names);
+    return names;
 }

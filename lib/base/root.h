@@ -16,6 +16,8 @@ struct root {
     size_t length;
 };
 
+extern const struct root no_root;
+
 bool root_open(struct root *root, struct arena *arena, const char *folder,
                struct eltool_error *error);
 
@@ -28,5 +30,9 @@ const char *root_join(const struct root *root, struct arena *arena, const char *
 int root_resolve(const struct root *root, const char *path, char resolved[PATH_MAX]);
 /* For a path that the user typed: its own `..` may leave the root, as it would in the shell. */
 int root_resolve_typed(const struct root *root, const char *path, char resolved[PATH_MAX]);
+
+/* The names in a folder that match a glob, sorted. */
+text_list list_folder(const struct root *root, struct arena *arena, const char *path,
+                      const char *pattern);
 
 #endif

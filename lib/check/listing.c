@@ -122,7 +122,7 @@ bool read_listing(struct arena *arena, struct baseline *baseline, const char *te
             return false;
         if (*line == '{')
             read_json(&listing, line);
-        else if (!*line || *line == '#' || !read_tsv(&listing, line))
+        else if (!*line || *line == '#' || !read_tsv(&listing, lines.items[i]))
             continue;
         if (!add_row(&listing, path) && !arena->exhausted)
             return fail(error, ELTOOL_MALFORMED, path,

@@ -1,8 +1,9 @@
-/* Reading a table that `eltool cuda-table --format=tsv` wrote. */
+/* Reading a table that `eltool cuda-table` wrote: rows of TSV, text or JSON, or the generated C. */
 #include <bsd/stdlib.h>
 #include <limits.h>
 #include <sys/param.h>
 
+#include "base/json.h"
 #include "cuda/table.h"
 
 static bool read_number(const char *text, int *number)
@@ -28,6 +29,9 @@ static void read_label(struct cuda_table *table, text_list words)
 
 static bool read_row(struct cuda_table *table, text_list words)
 {
+    /* Text leaves an absent symbol out. */
+    if (words.count == 3)
+        list_add(&table->arena, &words, "-");
     if (words.count != 4)
         return false;
     struct eltool_cuda_row row = {.name = words.items[0],
@@ -41,16 +45,57 @@ static bool read_row(struct cuda_table *table, text_list words)
     return true;
 }
 
+/* The rows of CUDA_TABLE_ROWS and of cuda_table_gaps, as the words of a TSV row. */
+static text_list words_of_c(struct arena *arena, const char *line)
+{
+    line += strspn(line, " \t");
+    bool row = starts_with(line, "X(");
+    text_list words = row || starts_with(line, "{\"")
+                          ? split_text(arena, line + 2, " \t,\"()}\\", false)
+                          : (text_list){0};
+    if (words.count == 4) {
+        words.items[1] = same_text(words.items[1], "1") ? "yes" : "no";
+        words.items[3] = row ? words.items[3] : "-";
+    }
+    return words;
+}
+
+static text_list words_of_json(struct arena *arena, const struct jansson *json, const char *line)
+{
+    struct json *record = json->parse(line, 0, NULL);
+    const char *texts[] = {
+        json->string(json->member(record, "name")),
+        json->string(json->member(record, "per_thread")),
+        json->member(record, "since")
+            ? arena_printf(arena, "%lld", json->integer(json->member(record, "since")))
+            : NULL,
+        json->string(json->member(record, "symbol"))};
+    text_list words = {0};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        list_add(arena, &words, texts[i] ? arena_text(arena, texts[i]) : "-");
+    if (record)
+        json->release(record);
+    return words;
+}
+
 bool read_saved_table(struct cuda_table *table, const char *text, const char *path,
                       struct eltool_error *error)
 {
     text_list lines = split_lines(&table->arena, text);
     table->public.source = "saved table";
     table->public.refuses_newer = true;
+    bool is_c = strstr(text, "#define CUDA_TABLE_ROWS(X)");
+    struct jansson json = {0};
     for (size_t i = 0; i < lines.count; i++) {
-        text_list words = split_text(&table->arena, lines.items[i], " \t", false);
-        if (!words.count || same_text(words.items[0], "name"))
+        const char *line = lines.items[i];
+        text_list words =
+            is_c ? words_of_c(&table->arena, line) : split_text(&table->arena, line, " \t", false);
+        if (!words.count || strcasecmp(words.items[0], "name") == 0)
             continue;
+        if (*words.items[0] == '{' && !json.parse && !open_jansson(&json, error))
+            return false;
+        if (*words.items[0] == '{' && !(words = words_of_json(&table->arena, &json, line)).count)
+            break;
         if (*words.items[0] == '#')
             read_label(table, words);
         else if (!read_row(table, words))

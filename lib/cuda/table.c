@@ -16,8 +16,8 @@ static const unsigned char builtin[] = {
 
 bool is_identifier(const char *text)
 {
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-    return *text && !isdigit((unsigned char)*text) && !text[strspn(text, letters)];
+
+    return *text && !isdigit((unsigned char)*text) && !text[strspn(text, IDENTIFIER_LETTERS)];
 }
 
 /* The driver that dlopen would give this very program. */
@@ -38,18 +38,42 @@ static const char *find_system_driver(struct arena *arena, struct eltool_target 
     return path;
 }
 
+static bool read_any(struct cuda_table *table, const char *path, unsigned timeout_seconds,
+                     struct eltool_error *error)
+{
+    struct span image = {0};
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail_system(error, path, errno);
+    if (S_ISDIR(status.st_mode))
+        return read_toolkit(table, path, error);
+    if (S_ISREG(status.st_mode) && !map_file(path, &image, error))
+        return false;
+    bool elf = image.size >= SELFMAG && !memcmp(image.data, ELFMAG, SELFMAG);
+    unmap_file(image);
+    if (elf)
+        return read_driver(table, path, timeout_seconds, error);
+    const char *text = read_text(&table->arena, path, error);
+    return text && read_saved_table(table, text, path, error);
+}
+
 static bool read_source(struct cuda_table *table, const struct eltool_cuda_options *options,
                         struct eltool_error *error)
 {
     const char *path = options->path;
+    unsigned timeout_seconds =
+        options->timeout_seconds ? options->timeout_seconds : DEFAULT_TIMEOUT;
+    if (options->source == ELTOOL_CUDA_TOOLKIT && path)
+        return read_toolkit(table, path, error);
+    if (options->source == ELTOOL_CUDA_ANY && path)
+        return read_any(table, path, timeout_seconds, error);
     if (options->source == ELTOOL_CUDA_BUILTIN)
         return read_saved_table(table, (const char *)builtin, "the built-in table", error);
     if (options->source != ELTOOL_CUDA_DRIVER || (!path && !options->target))
         return fail(error, ELTOOL_INVALID, NULL, "name the source of the table");
     if (!path && !(path = find_system_driver(&table->arena, options->target, error)))
         return false;
-    return read_driver(
-        table, path, options->timeout_seconds ? options->timeout_seconds : DEFAULT_TIMEOUT, error);
+    return read_driver(table, path, timeout_seconds, error);
 }
 
 static int compare_rows(const void *left, const void *right)

@@ -11,13 +11,20 @@ struct cuda_table {
     LIST(struct eltool_cuda_row) rows;
 };
 
+#define IDENTIFIER_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
 /* Names become identifiers in generated C, so nothing else is let into a table. */
 bool is_identifier(const char *text);
 
-/* saved.c. Tab-separated rows, after optional `# key: value` lines. */
+/* saved.c. What `eltool cuda-table` wrote, in any format. */
 bool read_saved_table(struct cuda_table *table, const char *text, const char *path,
                       struct eltool_error *error);
 
+/* toolkit.c */
+bool read_toolkit(struct cuda_table *table, const char *folder, struct eltool_error *error);
+
+bool read_toolkit_headers(struct cuda_table *table, text_list texts, const char *folder,
+                          struct eltool_error *error);
 /* driver.c */
 bool read_driver(struct cuda_table *table, const char *path, unsigned timeout_seconds,
                  struct eltool_error *error);

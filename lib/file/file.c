@@ -7,7 +7,7 @@
 struct eltool_file *eltool_file_open(struct eltool_target *target, const char *path,
                                      struct eltool_error *error)
 {
-    static const struct root no_root = {.path = ""};
+
     char resolved[PATH_MAX];
     struct stat status;
     if (!find_typed_file(target ? &target->root : &no_root, path, resolved, &status, error))

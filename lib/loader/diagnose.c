@@ -171,7 +171,7 @@ static const char *guess_other_version(const struct inquiry *inquiry)
         return NULL;
     const char *pattern = say(process, "%.*s.so*", (int)(suffix - inquiry->name), inquiry->name);
     list_each (folder, inquiry->folders) {
-        text_list names = target_list_folder(process->target, &process->arena, *folder, pattern);
+        text_list names = list_folder(&process->target->root, &process->arena, *folder, pattern);
         list_each (name, names)
             if (same_text(*name, inquiry->name))
                 return say(process, "%s%s is a link that leads nowhere: mend it", *folder, *name);

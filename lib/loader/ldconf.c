@@ -18,8 +18,8 @@ static void include(struct reading *reading, const char *from, const char *patte
         pattern = arena_printf(arena, "%.*s%s", (int)(base_name(from) - from), from, pattern);
     const char *folder = arena_copy(arena, pattern, (size_t)(base_name(pattern) - pattern));
     text_list names =
-        target_list_folder(reading->target, arena, root_join(&reading->target->root, arena, folder),
-                           base_name(pattern));
+        list_folder(&reading->target->root, arena, root_join(&reading->target->root, arena, folder),
+                    base_name(pattern));
     list_each (name, names)
         if (reading->files.count < MOST_FILES)
             list_add(arena, &reading->files, arena_printf(arena, "%s%s", folder, *name));

@@ -1,8 +1,6 @@
 #include "loader/target.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 
 enum {
     MOST_KNOWN_OBJECTS = 4096,
@@ -195,21 +193,4 @@ int target_text(struct eltool_target *target, const char *name, const char **tex
     const char *start = image.size ? (const char *)image.data : "";
     *text = arena_copy(&target->known.arena, start, strnlen(start, image.size));
     return failure;
-}
-
-text_list target_list_folder(const struct eltool_target *target, struct arena *arena,
-                             const char *path, const char *pattern)
-{
-    text_list names = {0};
-    char resolved[PATH_MAX];
-    DIR *folder =
-        root_resolve(&target->root, *path ? path : ".", resolved) ? NULL : opendir(resolved);
-    if (!folder)
-        return names;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (fnmatch(pattern, entry->d_name, FNM_PERIOD) == 0)
-            list_add(arena, &names, arena_text(arena, entry->d_name));
-    closedir(folder);
-    sort_texts(names);
-    return names;
 }

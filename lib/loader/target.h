@@ -57,9 +57,6 @@ bool target_has_folder(const struct eltool_target *target, const char *path);
 /* These take the target's own name for a file, and give an errno value. */
 int target_map(struct eltool_target *target, const char *name, struct span *image);
 int target_text(struct eltool_target *target, const char *name, const char **text);
-/* The names in a folder that match a glob, sorted. */
-text_list target_list_folder(const struct eltool_target *target, struct arena *arena,
-                             const char *path, const char *pattern);
 /* Keeps memory bounded over many files. Does nothing while a process is open. */
 void target_forget_if_full(struct eltool_target *target);
 

@@ -1,0 +1,222 @@
+/* eltool shim: one C file for a library that stands in for another and forwards to it. */
+#include "commands/shim.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+
+static struct strings hooks;
+static const char *output;
+static bool traces;
+
+struct reading {
+    struct shim *shim;
+    struct buffer data, unspellable; /* the names of what cannot be forwarded */
+};
+
+/* Such a name means the same in C strings, in the assembler, in a version script and in the shell.
+ */
+static bool is_plain_name(const char *name, const char *others)
+{
+    for (const unsigned char *letter = (const unsigned char *)name; *letter; letter++)
+        if (!isalnum(*letter) && *letter != '_' && !strchr(others, *letter) &&
+            (*letter < 0x80 || !strchr(others, '$')))
+            return false;
+    return *name && *name != '-' && *name != '.';
+}
+
+static void list_name(struct buffer *names, const char *name)
+{
+    put(names, names->used ? ", " : "");
+    put(names, name);
+}
+
+static void add_version(struct shim *shim, const char *version)
+{
+    for (size_t i = 0; i < shim->versions.count; i++)
+        if (!strcmp(shim->versions.items[i], version))
+            return;
+    strings_add(&shim->versions, copy_or_exit(version));
+}
+
+static bool is_function(const struct eltool_symbol *symbol)
+{
+    return !strcmp(symbol->type, "FUNC") || !strcmp(symbol->type, "IFUNC") ||
+           (!strcmp(symbol->type, "NOTYPE") && !strncmp(symbol->section, ".text", 5));
+}
+
+static bool is_from_linker(const char *name)
+{
+    static const char *const names[] = {"_init", "_fini", "_end", "_edata", "__bss_start"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!strcmp(names[i], name))
+            return true;
+    return false;
+}
+
+static void read_symbol(const struct eltool_symbol *symbol, void *data)
+{
+    struct reading *reading = data;
+    struct shim *shim = reading->shim;
+    if (!symbol->defined || !strcmp(symbol->bind, "LOCAL") ||
+        !strcmp(symbol->visibility, "HIDDEN") || is_from_linker(symbol->name))
+        return;
+    if (symbol->version && !is_plain_name(symbol->version, ".")) {
+        list_name(&reading->unspellable, symbol->name);
+        return;
+    }
+    /* A version without functions is still one that programs ask for. */
+    if (symbol->version)
+        add_version(shim, symbol->version);
+    if (symbol->version && !strcmp(symbol->name, symbol->version))
+        return;
+    if (!is_function(symbol) || !is_plain_name(symbol->name, ".$")) {
+        list_name(is_function(symbol) ? &reading->unspellable : &reading->data, symbol->name);
+        return;
+    }
+    shim->functions = room_for_one_more(shim->functions, shim->count, sizeof *shim->functions);
+    shim->functions[shim->count++] =
+        (struct forwarded){.name = copy_or_exit(symbol->name),
+                           .version = symbol->version ? copy_or_exit(symbol->version) : NULL,
+                           .is_default = !symbol->version || symbol->default_version};
+}
+
+static void read_soname(const struct eltool_entry *entry, void *data)
+{
+    struct shim *shim = data;
+    if (entry->kind == ELTOOL_ENTRY_SONAME)
+        shim->soname = copy_or_exit(entry->value);
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+    const struct forwarded *a = left, *b = right;
+    int order = strcmp(a->name, b->name);
+    return order ? order : strverscmp(a->version ? a->version : "", b->version ? b->version : "");
+}
+
+static const char *why_no_shim(const struct shim *shim, enum eltool_kind kind)
+{
+    if (kind != ELTOOL_KIND_LIBRARY)
+        return "is a program; a shim stands in for a shared library";
+    if (!shim->count)
+        return "exports no function, so there is nothing to forward";
+    if (find_forwarded(shim, "dlopen") && find_forwarded(shim, "dlsym"))
+        return "has the dlopen that a shim itself needs; use LD_PRELOAD for it";
+    return is_plain_name(shim->soname, ".+-") ? NULL
+                                              : "has a name that cannot be put in a command line";
+}
+
+static bool read_library(struct shim *shim, const char *path)
+{
+    struct eltool_error error;
+    struct reading reading = {.shim = shim};
+    struct eltool_file *file = eltool_file_open(NULL, path, &error);
+    bool read = file && eltool_file_entries(file, read_soname, shim, &error) &&
+                eltool_file_symbols(file, ELTOOL_DYNAMIC_SYMBOLS, read_symbol, &reading, &error);
+    shim->soname = shim->soname ? shim->soname : copy_or_exit(last_name(path));
+    const char *refusal = read ? why_no_shim(shim, eltool_file_kind(file)) : NULL;
+    if (read && !refusal && !(shim->path = realpath(path, NULL)))
+        refusal = strerror(errno);
+    if (!read)
+        report_error(&error);
+    else if (refusal)
+        complain(path, "%s", refusal);
+    if (shim->path && reading.data.used)
+        complain(path, "exported data cannot be forwarded, so the shim lacks: %s",
+                 buffer_text(&reading.data));
+    if (shim->path && reading.unspellable.used)
+        complain(path, "an assembler cannot spell these names, so the shim lacks: %s",
+                 buffer_text(&reading.unspellable));
+    buffer_release(&reading.data);
+    buffer_release(&reading.unspellable);
+    eltool_file_close(file);
+    return shim->path;
+}
+
+/* The driver answers one name with _v2 and _ptsz variants, whose prototypes can differ. */
+static void tell_of_variants(const struct shim *shim, const char *path, const char *name)
+{
+    struct buffer others = {0};
+    size_t stem = strcspn(name, "_");
+    for (const struct forwarded *function = shim->functions;
+         function < shim->functions + shim->count; function++)
+        if (!function->hooked && !strncmp(function->name, name, stem) &&
+            strcspn(function->name, "_") == stem)
+            list_name(&others, function->name);
+    if (others.used)
+        complain(path,
+                 "a program may get a variant of %s in its place, with another prototype; hook "
+                 "these too: %s",
+                 name, buffer_text(&others));
+    buffer_release(&others);
+}
+
+static bool add_hook(struct shim *shim, const char *path, const char *name)
+{
+    struct forwarded *function = find_forwarded(shim, name);
+    struct suggestion suggestion = {.typed = name};
+    if (function && is_plain_name(name, ""))
+        return shim->has_hooks = function->hooked = true;
+    for (size_t i = 0; !function && i < shim->count; i++)
+        offer(&suggestion, shim->functions[i].name);
+    complain(path, "exports no function %s that C can name%s", name, did_you_mean(&suggestion));
+    return false;
+}
+
+/* Building the shim under the library's own name must not overwrite the library. */
+static void choose_names(struct shim *shim, struct buffer *other_name)
+{
+    char real[PATH_MAX];
+    const char *source = output ? last_name(output) : "";
+    shim->source_name = is_plain_name(source, ".+-") && strstr(source, ".c") ? source : "shim.c";
+    shim->built_name = shim->soname;
+    if (realpath(shim->soname, real) && !strcmp(real, shim->path)) {
+        put_format(other_name, "%s.shim", shim->soname);
+        shim->built_name = buffer_text(other_name);
+    }
+}
+
+static bool write_shim(struct shim *shim, const char *path)
+{
+    struct buffer out = {0}, other_name = {0};
+    qsort(shim->functions, shim->count, sizeof *shim->functions, compare_functions);
+    for (size_t i = 0; i < hooks.count; i++)
+        if (!add_hook(shim, path, hooks.items[i]))
+            return false;
+    for (size_t i = 0; i < hooks.count && find_forwarded(shim, "cuGetProcAddress"); i++)
+        tell_of_variants(shim, path, hooks.items[i]);
+    choose_names(shim, &other_name);
+    put_shim(&out, shim);
+    bool saved = save_output(output, &out);
+    buffer_release(&out);
+    buffer_release(&other_name);
+    return saved;
+}
+
+static int run(void)
+{
+    /* It lives as long as the program. */
+    static struct shim shim;
+    if (settings.operands.count != 1)
+        usage_error("name one library");
+    shim.traces = traces;
+    const char *path = settings.operands.items[0];
+    return read_library(&shim, path) && write_shim(&shim, path) ? EXIT_YES : EXIT_TROUBLE;
+}
+
+const struct command shim_command = {
+    .name = "shim",
+    .operands = "LIBRARY",
+    .summary = "C for a library that stands in for another",
+    .examples = "  eltool shim --trace /usr/lib/x86_64-linux-gnu/libz.so.1 -o shim.c\n"
+                "  eltool shim --hook=cuLaunchKernel /path/to/libcuda.so.1 -o shim.c\n",
+    .options =
+        (const struct option_spec[]){
+            {"hook", "NAME", "call your hook_NAME in its place; may be repeated", .list = &hooks},
+            {"trace", NULL, "log each call's name on standard error", .flag = &traces},
+            {"output", "FILE", "write there, whole or not at all", .text = &output, .letter = 'o'},
+            {0}},
+    .main = run,
+};

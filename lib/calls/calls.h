@@ -1,0 +1,61 @@
+/*
+ * How a file reaches a function: its GOT slots, the PLT stubs that jump through those, its own
+ * definitions, and the instructions that lead to any of them.
+ */
+#ifndef CALLS_CALLS_H
+#define CALLS_CALLS_H
+
+#include "elf/symbols.h"
+
+typedef LIST(uint64_t) address_list;
+
+struct code {
+    uint64_t address;
+    struct span bytes;
+    bool is_plt;
+};
+
+struct site {
+    struct eltool_call public;
+    unsigned size; /* of the instruction */
+    unsigned displacement_size;
+};
+
+struct call_search {
+    struct arena *arena;
+    struct object *object;
+    const char *name;
+    struct eltool_calls result;
+
+    address_list slots, plt_slots, stubs, definitions, resolvers; /* each is sorted */
+    LIST(struct code) code;
+    address_list starts; /* where an instruction is known to start, sorted */
+    LIST(struct site) sites;
+};
+
+/* calls.c. Fills in the sites, sorted by address. */
+bool find_calls(struct call_search *search, struct eltool_error *error);
+struct site *add_site(struct call_search *search, enum eltool_call_kind kind, uint64_t address);
+/* Notes a call or jump to an address, if that is a stub or a definition. */
+struct site *add_branch(struct call_search *search, uint64_t address, uint64_t target, bool tail,
+                        bool conditional);
+
+/* code.c */
+void find_code(struct call_search *search);
+void sort_addresses(address_list addresses);
+/* The last address in the list that is not above this one, or 0. */
+uint64_t last_up_to(address_list addresses, uint64_t address);
+
+static inline bool has_address(address_list addresses, uint64_t address)
+{
+    return address && last_up_to(addresses, address) == address;
+}
+
+/* Each machine makes two passes: one for the stubs, and one for the sites. */
+bool decode_x86_64(struct call_search *search, struct eltool_error *error);
+void decode_aarch64(struct call_search *search);
+
+/* lookups.c */
+void find_runtime_lookup(struct call_search *search);
+
+#endif

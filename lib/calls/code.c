@@ -1,0 +1,81 @@
+/* Where a file's instructions are, and where some of them are known to start. */
+#include <stdlib.h>
+
+#include "calls/calls.h"
+
+static int compare_addresses(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+void sort_addresses(address_list addresses)
+{
+    if (addresses.count)
+        qsort(addresses.items, addresses.count, sizeof *addresses.items, compare_addresses);
+}
+
+uint64_t last_up_to(address_list addresses, uint64_t address)
+{
+    size_t low = 0, high = addresses.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (addresses.items[middle] <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? addresses.items[low - 1] : 0;
+}
+
+/* Sections may overlap without end in a bad file, so no more is taken than the file holds. */
+static void add_code(struct call_search *search, uint64_t *room, uint64_t address, uint64_t size,
+                     const char *section)
+{
+    struct code code = {.address = address,
+                        .is_plt = section &&
+                                  (starts_with(section, ".plt") || same_text(section, ".iplt"))};
+    if (size && size <= *room &&
+        span_slice(object_bytes_at(search->object, address), 0, size, &code.bytes)) {
+        *room -= size;
+        list_add(search->arena, &search->code, code);
+    }
+}
+
+/* The index of the unwind tables lists the start of every function, even in a stripped file. */
+static void add_unwind_starts(struct call_search *search)
+{
+    static const unsigned char usual_encodings[] = {1, 0x1b, 0x03, 0x3b};
+    enum {
+        COUNT = 8,
+        TABLE = 12,
+        ENTRY_SIZE = 8
+    };
+    const struct object *object = search->object;
+    const Elf64_Phdr *segment = object_segment(object, PT_GNU_EH_FRAME);
+    struct span index = segment ? object_bytes_at(object, segment->p_vaddr) : (struct span){0};
+    if (index.size < TABLE || memcmp(index.data, usual_encodings, sizeof usual_encodings) != 0)
+        return;
+    uint64_t count = load32(index.data + COUNT, object->swapped);
+    for (uint64_t at = TABLE; count-- && fits(at, ENTRY_SIZE, index.size); at += ENTRY_SIZE)
+        list_add(search->arena, &search->starts,
+                 segment->p_vaddr + (uint64_t)(int32_t)load32(index.data + at, object->swapped));
+}
+
+void find_code(struct call_search *search)
+{
+    const struct object *object = search->object;
+    uint64_t room = object->size;
+    list_each (section, object->sections)
+        if (section->header.sh_flags & SHF_EXECINSTR && section->header.sh_type == SHT_PROGBITS)
+            add_code(search, &room, section->header.sh_addr, section->header.sh_size,
+                     section->name);
+    if (!search->code.count)
+        list_each (segment, object->segments)
+            if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
+                add_code(search, &room, segment->p_vaddr, segment->p_filesz, NULL);
+    list_each (function, object->functions->sorted)
+        list_add(search->arena, &search->starts, function->address);
+    add_unwind_starts(search);
+    sort_addresses(search->starts);
+}

@@ -1,0 +1,60 @@
+/* A function that is not imported may still be asked for by name while the program runs. */
+#include <ctype.h>
+
+#include "calls/calls.h"
+
+static bool imports_any(const struct symbols *symbols, const char *prefix)
+{
+    for (size_t i = 1; i < symbols->count; i++)
+        if (symbols->entries[i].st_shndx == SHN_UNDEF && symbol_name(symbols, i) &&
+            starts_with(symbol_name(symbols, i), prefix))
+            return true;
+    return false;
+}
+
+/* The end of a longer name does not count, nor does the dynamic string table. */
+static bool is_own_string(const struct object *object, const unsigned char *found)
+{
+    uint64_t offset = (uint64_t)(found - object->image.data);
+    return !within(offset, object->dynamic.strings_offset, object->dynamic.strings_size) &&
+           (!offset || (!isalnum(found[-1]) && found[-1] != '_'));
+}
+
+/* The address of a string that the file holds, or 0. */
+static uint64_t find_string(const struct object *object, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    uint64_t searched = 0;
+    list_each (segment, object->segments) {
+        struct span bytes = segment->p_type == PT_LOAD ? object_bytes_at(object, segment->p_vaddr)
+                                                       : (struct span){0};
+        if (!bytes.size || (searched += bytes.size) > 2 * object->size)
+            continue;
+        const unsigned char *found = bytes.data, *end = bytes.data + bytes.size;
+        for (; (found = memmem(found, (size_t)(end - found), text, size)); found += size)
+            if (is_own_string(object, found))
+                return segment->p_vaddr + (uint64_t)(found - bytes.data);
+    }
+    return 0;
+}
+
+void find_runtime_lookup(struct call_search *search)
+{
+    const struct object *object = search->object;
+    const char *name = arena_copy(search->arena, search->name, strcspn(search->name, "@"));
+    bool of_driver = starts_with(name, "cu") && isupper((unsigned char)name[2]);
+    bool asks_driver = of_driver && (imports_any(object->symbols, "cuGetProcAddress") ||
+                                     imports_any(object->symbols, "cudaGetDriverEntryPoint"));
+    if (!*name || (!asks_driver && !imports_any(object->symbols, "dlsym") &&
+                   !imports_any(object->symbols, "dlvsym")))
+        return;
+    asks_driver = asks_driver || (of_driver && (find_string(object, "cuGetProcAddress_v2") ||
+                                                find_string(object, "cuGetProcAddress")));
+    uint64_t address = find_string(object, name);
+    /* The driver is asked for a name without its suffix. */
+    if (!address && asks_driver)
+        address = find_string(object, arena_copy(search->arena, name, strcspn(name, "_")));
+    if (address)
+        add_site(search, ELTOOL_RUNTIME_LOOKUP, address);
+    search->result.by_proc_address = address && asks_driver;
+}
