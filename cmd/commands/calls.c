@@ -6,15 +6,21 @@
 static struct strings symbols;
 
 static const struct column columns[] = {
-    {"file", COLUMN_TEXT},      {"symbol", COLUMN_SYMBOL}, {"kind", COLUMN_WORD},
-    {"address", COLUMN_HEX},    {"caller", COLUMN_SYMBOL}, {"tail", COLUMN_WORD},
-    {"read_only", COLUMN_WORD}, {"detail", COLUMN_TEXT},   {0},
+    {"file", .kind = COLUMN_TEXT},
+    {"symbol", .kind = COLUMN_SYMBOL},
+    {"kind", .kind = COLUMN_WORD},
+    {"address", .kind = COLUMN_HEX},
+    {"caller", .kind = COLUMN_SYMBOL},
+    {"tail", .kind = COLUMN_WORD},
+    {"read_only", .kind = COLUMN_WORD},
+    {"detail", .kind = COLUMN_TEXT},
+    {0},
 };
 
 static void put_detail(struct buffer *out, struct job *job, const struct eltool_call *call)
 {
     if (call->kind == ELTOOL_GOT_SLOT)
-        put_format(out, "%s, %s", call->relocation ? call->relocation : "a slot",
+        put_format(out, "%s, %s", call->relocation,
                    call->read_only ? "read-only after RELRO" : "writable");
     else if (call->kind == ELTOOL_RUNTIME_LOOKUP)
         put(out, "the name is a string here: likely, not certain");

@@ -163,8 +163,9 @@ static int check_files(void)
 }
 
 static const struct column rule_columns[] = {
-    {"rule", COLUMN_WORD},   {"group", COLUMN_WORD},       {"severity", COLUMN_WORD},
-    {"option", COLUMN_WORD}, {"explanation", COLUMN_TEXT}, {0},
+    {"rule", .kind = COLUMN_WORD},        {"group", .kind = COLUMN_WORD},
+    {"severity", .kind = COLUMN_WORD},    {"option", .kind = COLUMN_WORD},
+    {"explanation", .kind = COLUMN_TEXT}, {0},
 };
 
 static void put_rule(struct buffer *out, const struct eltool_rule *rule)
@@ -214,8 +215,9 @@ static int run(void)
 }
 
 static const struct column columns[] = {
-    {"file", COLUMN_TEXT},      {"rule", COLUMN_WORD},    {"severity", COLUMN_WORD},
-    {"subject", COLUMN_SYMBOL}, {"message", COLUMN_TEXT}, {0},
+    {"file", .kind = COLUMN_TEXT},     {"rule", .kind = COLUMN_WORD},
+    {"severity", .kind = COLUMN_WORD}, {"subject", .kind = COLUMN_SYMBOL},
+    {"message", .kind = COLUMN_TEXT},  {0},
 };
 
 const struct command check_command = {

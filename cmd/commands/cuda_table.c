@@ -6,10 +6,10 @@ static bool builtin, labelled;
 static uint64_t timeout;
 
 static const struct column columns[] = {
-    {"name", COLUMN_TEXT},
-    {"per_thread", COLUMN_WORD},
-    {"since", COLUMN_COUNT},
-    {"symbol", COLUMN_TEXT},
+    {"name", .kind = COLUMN_TEXT},
+    {"per_thread", .kind = COLUMN_WORD},
+    {"since", .kind = COLUMN_COUNT},
+    {"symbol", .kind = COLUMN_TEXT},
     {0},
 };
 
@@ -25,12 +25,12 @@ static const struct eltool_cuda_table *open_source(enum eltool_cuda_source sourc
 }
 
 static const struct column change_columns[] = {
-    {"name", COLUMN_TEXT},
-    {"per_thread", COLUMN_WORD},
-    {"since", COLUMN_COUNT},
-    {"symbol", COLUMN_TEXT},
-    {"other_symbol", COLUMN_TEXT},
-    {"change", COLUMN_WORD},
+    {"name", .kind = COLUMN_TEXT},
+    {"per_thread", .kind = COLUMN_WORD},
+    {"since", .kind = COLUMN_COUNT},
+    {"symbol", .kind = COLUMN_TEXT},
+    {"other_symbol", .kind = COLUMN_TEXT},
+    {"change", .kind = COLUMN_WORD},
     {0},
 };
 

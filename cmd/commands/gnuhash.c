@@ -32,19 +32,19 @@ static void tell_if_sysv(struct job *job, bool gnu)
 }
 
 static const struct column statistics_columns[] = {
-    {"file", COLUMN_TEXT},
-    {"table", COLUMN_WORD},
-    {"symbols", COLUMN_COUNT},
-    {"first_symbol", COLUMN_COUNT},
-    {"buckets", COLUMN_COUNT},
-    {"bloom_words", COLUMN_COUNT},
-    {"bloom_shift", COLUMN_COUNT},
-    {"bloom_fill", COLUMN_RATIO},
-    {"false_positive_rate", COLUMN_RATIO},
-    {"probes_per_hit", COLUMN_RATIO},
-    {"probes_per_miss", COLUMN_RATIO},
-    {"longest_chain", COLUMN_COUNT},
-    {"histogram", COLUMN_WORD},
+    {"file", .kind = COLUMN_TEXT},
+    {"table", .kind = COLUMN_WORD},
+    {"symbols", .kind = COLUMN_COUNT},
+    {"first_symbol", .kind = COLUMN_COUNT},
+    {"buckets", .kind = COLUMN_COUNT},
+    {"bloom_words", .kind = COLUMN_COUNT},
+    {"bloom_shift", .kind = COLUMN_COUNT},
+    {"bloom_fill", .kind = COLUMN_RATIO},
+    {"false_positive_rate", .kind = COLUMN_RATIO},
+    {"probes_per_hit", .kind = COLUMN_RATIO},
+    {"probes_per_miss", .kind = COLUMN_RATIO},
+    {"longest_chain", .kind = COLUMN_COUNT},
+    {"histogram", .kind = COLUMN_WORD},
     {0},
 };
 
@@ -125,12 +125,12 @@ static void run_statistics(struct job *job)
 }
 
 static const struct column lookup_columns[] = {
-    {"file", COLUMN_TEXT},
-    {"symbol", COLUMN_SYMBOL},
-    {"hash", COLUMN_HEX},
-    {"result", COLUMN_WORD},
-    {"index", COLUMN_COUNT},
-    {"probes", COLUMN_COUNT},
+    {"file", .kind = COLUMN_TEXT},
+    {"symbol", .kind = COLUMN_SYMBOL},
+    {"hash", .kind = COLUMN_HEX},
+    {"result", .kind = COLUMN_WORD},
+    {"index", .kind = COLUMN_COUNT},
+    {"probes", .kind = COLUMN_COUNT},
     {0},
 };
 
@@ -202,10 +202,10 @@ static void run_lookups(struct job *job)
 }
 
 static const struct column fault_columns[] = {
-    {"file", COLUMN_TEXT},
-    {"table", COLUMN_WORD},
-    {"symbol", COLUMN_SYMBOL},
-    {"message", COLUMN_TEXT},
+    {"file", .kind = COLUMN_TEXT},
+    {"table", .kind = COLUMN_WORD},
+    {"symbol", .kind = COLUMN_SYMBOL},
+    {"message", .kind = COLUMN_TEXT},
     {0},
 };
 

@@ -24,12 +24,12 @@ const char *last_name(const char *path)
 }
 
 static const struct column columns[] = {
-    {"file", COLUMN_TEXT},
-    {"name", COLUMN_TEXT},
-    {"path", COLUMN_TEXT},
-    {"found_by", COLUMN_WORD},
-    {"needed_by", COLUMN_TEXT},
-    {"kind", COLUMN_WORD},
+    {"file", .kind = COLUMN_TEXT, .repeats = true},
+    {"name", .kind = COLUMN_TEXT},
+    {"path", .kind = COLUMN_TEXT},
+    {"found_by", .kind = COLUMN_WORD, .repeats = true},
+    {"needed_by", .kind = COLUMN_TEXT},
+    {"kind", .kind = COLUMN_WORD},
     {0},
 };
 
@@ -128,9 +128,15 @@ static void run_direct(struct job *job)
 }
 
 static const struct column attempt_columns[] = {
-    {"file", COLUMN_TEXT},     {"name", COLUMN_TEXT},      {"path", COLUMN_TEXT},
-    {"found_by", COLUMN_WORD}, {"needed_by", COLUMN_TEXT}, {"list_owner", COLUMN_TEXT},
-    {"outcome", COLUMN_WORD},  {"reason", COLUMN_TEXT},    {0},
+    {"file", .kind = COLUMN_TEXT},
+    {"name", .kind = COLUMN_TEXT},
+    {"path", .kind = COLUMN_TEXT},
+    {"found_by", .kind = COLUMN_WORD},
+    {"needed_by", .kind = COLUMN_TEXT},
+    {"list_owner", .kind = COLUMN_TEXT},
+    {"outcome", .kind = COLUMN_WORD},
+    {"reason", .kind = COLUMN_TEXT},
+    {0},
 };
 
 static void list_attempt(const struct eltool_attempt *attempt, void *data)
@@ -165,12 +171,12 @@ static void run_explain(struct job *job)
 }
 
 static const struct column why_columns[] = {
-    {"file", COLUMN_TEXT},
-    {"path", COLUMN_TEXT},
-    {"object", COLUMN_TEXT},
-    {"chain", COLUMN_TEXT},
-    {"symbol", COLUMN_SYMBOL},
-    {"version", COLUMN_TEXT},
+    {"file", .kind = COLUMN_TEXT},
+    {"path", .kind = COLUMN_TEXT},
+    {"object", .kind = COLUMN_TEXT},
+    {"chain", .kind = COLUMN_TEXT},
+    {"symbol", .kind = COLUMN_SYMBOL},
+    {"version", .kind = COLUMN_TEXT},
     {0},
 };
 

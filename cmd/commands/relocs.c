@@ -19,10 +19,18 @@ static const char *const actions[] = {
 };
 
 static const struct column columns[] = {
-    {"file", COLUMN_TEXT},         {"object", COLUMN_PATH},   {"offset", COLUMN_HEX},
-    {"type", COLUMN_WORD},         {"symbol", COLUMN_SYMBOL}, {"version", COLUMN_TEXT},
-    {"addend", COLUMN_SIGNED_HEX}, {"action", COLUMN_WORD},   {"provider", COLUMN_PATH},
-    {"value", COLUMN_HEX},         {"size", COLUMN_COUNT},    {0},
+    {"file", .kind = COLUMN_TEXT, .repeats = true},
+    {"object", .kind = COLUMN_PATH, .repeats = true},
+    {"offset", .kind = COLUMN_HEX},
+    {"type", .kind = COLUMN_WORD, .repeats = true},
+    {"symbol", .kind = COLUMN_SYMBOL},
+    {"version", .kind = COLUMN_TEXT, .repeats = true},
+    {"addend", .kind = COLUMN_SIGNED_HEX},
+    {"action", .kind = COLUMN_WORD, .repeats = true},
+    {"provider", .kind = COLUMN_PATH, .repeats = true},
+    {"value", .kind = COLUMN_HEX},
+    {"size", .kind = COLUMN_COUNT},
+    {0},
 };
 
 static void list_write(const struct eltool_write *write, void *data)
@@ -53,10 +61,10 @@ static void run_plan(struct job *job)
 }
 
 static const struct column raw_columns[] = {
-    {"file", COLUMN_TEXT},    {"offset", COLUMN_HEX},
-    {"type", COLUMN_WORD},    {"symbol", COLUMN_SYMBOL},
-    {"version", COLUMN_TEXT}, {"addend", COLUMN_SIGNED_HEX},
-    {"section", COLUMN_TEXT}, {0},
+    {"file", .kind = COLUMN_TEXT, .repeats = true},    {"offset", .kind = COLUMN_HEX},
+    {"type", .kind = COLUMN_WORD, .repeats = true},    {"symbol", .kind = COLUMN_SYMBOL},
+    {"version", .kind = COLUMN_TEXT, .repeats = true}, {"addend", .kind = COLUMN_SIGNED_HEX},
+    {"section", .kind = COLUMN_TEXT, .repeats = true}, {0},
 };
 
 static void list_relocation(const struct eltool_relocation *relocation, void *data)
@@ -84,24 +92,24 @@ enum {
 
 /* The counts by action come last, in the order of the enumeration. */
 static const struct column cost_columns[] = {
-    {"file", COLUMN_TEXT},
-    {"object", COLUMN_TEXT},
-    {"relocations", COLUMN_COUNT},
-    {"lookups", COLUMN_COUNT},
-    {"own_lookups", COLUMN_COUNT},
-    {"dirty_pages", COLUMN_COUNT},
-    {"relr_saves_bytes", COLUMN_COUNT},
-    {"symbolic_saves_lookups", COLUMN_COUNT},
-    {"none", COLUMN_COUNT},
-    {"address", COLUMN_COUNT},
-    {"constant", COLUMN_COUNT},
-    {"tls_module", COLUMN_COUNT},
-    {"tls_static", COLUMN_COUNT},
-    {"tls_descriptor", COLUMN_COUNT},
-    {"ifunc", COLUMN_COUNT},
-    {"copy", COLUMN_COUNT},
-    {"pc_relative", COLUMN_COUNT},
-    {"missing", COLUMN_COUNT},
+    {"file", .kind = COLUMN_TEXT},
+    {"object", .kind = COLUMN_TEXT},
+    {"relocations", .kind = COLUMN_COUNT},
+    {"lookups", .kind = COLUMN_COUNT},
+    {"own_lookups", .kind = COLUMN_COUNT},
+    {"dirty_pages", .kind = COLUMN_COUNT},
+    {"relr_saves_bytes", .kind = COLUMN_COUNT},
+    {"symbolic_saves_lookups", .kind = COLUMN_COUNT},
+    {"none", .kind = COLUMN_COUNT},
+    {"address", .kind = COLUMN_COUNT},
+    {"constant", .kind = COLUMN_COUNT},
+    {"tls_module", .kind = COLUMN_COUNT},
+    {"tls_static", .kind = COLUMN_COUNT},
+    {"tls_descriptor", .kind = COLUMN_COUNT},
+    {"ifunc", .kind = COLUMN_COUNT},
+    {"copy", .kind = COLUMN_COUNT},
+    {"pc_relative", .kind = COLUMN_COUNT},
+    {"missing", .kind = COLUMN_COUNT},
     {0},
 };
 

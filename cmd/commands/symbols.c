@@ -19,10 +19,18 @@ static bool is_matched(struct job *job, const char *name)
 }
 
 static const struct column columns[] = {
-    {"file", COLUMN_TEXT},       {"name", COLUMN_SYMBOL},  {"version", COLUMN_TEXT},
-    {"default", COLUMN_WORD},    {"type", COLUMN_WORD},    {"bind", COLUMN_WORD},
-    {"visibility", COLUMN_WORD}, {"section", COLUMN_TEXT}, {"value", COLUMN_HEX},
-    {"size", COLUMN_COUNT},      {"index", COLUMN_COUNT},  {0},
+    {"file", .kind = COLUMN_TEXT, .repeats = true},
+    {"name", .kind = COLUMN_SYMBOL},
+    {"version", .kind = COLUMN_TEXT, .repeats = true},
+    {"default", .kind = COLUMN_WORD, .repeats = true},
+    {"type", .kind = COLUMN_WORD, .repeats = true},
+    {"bind", .kind = COLUMN_WORD, .repeats = true},
+    {"visibility", .kind = COLUMN_WORD, .repeats = true},
+    {"section", .kind = COLUMN_TEXT, .repeats = true},
+    {"value", .kind = COLUMN_HEX},
+    {"size", .kind = COLUMN_COUNT},
+    {"index", .kind = COLUMN_COUNT},
+    {0},
 };
 
 static void list_symbol(const struct eltool_symbol *symbol, void *data)
@@ -66,12 +74,12 @@ static void run_plain(struct job *job)
 }
 
 static const struct column binding_columns[] = {
-    {"file", COLUMN_TEXT},
-    {"object", COLUMN_PATH},
-    {"symbol", COLUMN_SYMBOL},
-    {"version", COLUMN_TEXT},
-    {"provider", COLUMN_PATH},
-    {"status", COLUMN_WORD},
+    {"file", .kind = COLUMN_TEXT, .repeats = true},
+    {"object", .kind = COLUMN_PATH, .repeats = true},
+    {"symbol", .kind = COLUMN_SYMBOL},
+    {"version", .kind = COLUMN_TEXT, .repeats = true},
+    {"provider", .kind = COLUMN_PATH, .repeats = true},
+    {"status", .kind = COLUMN_WORD, .repeats = true},
     {0},
 };
 
@@ -99,11 +107,11 @@ static void run_bindings(struct job *job)
 }
 
 static const struct column definition_columns[] = {
-    {"file", COLUMN_TEXT},    {"symbol", COLUMN_SYMBOL},
-    {"version", COLUMN_TEXT}, {"provider", COLUMN_TEXT},
-    {"status", COLUMN_WORD},  {"type", COLUMN_WORD},
-    {"bind", COLUMN_WORD},    {"value", COLUMN_HEX},
-    {"size", COLUMN_COUNT},   {0},
+    {"file", .kind = COLUMN_TEXT},    {"symbol", .kind = COLUMN_SYMBOL},
+    {"version", .kind = COLUMN_TEXT}, {"provider", .kind = COLUMN_TEXT},
+    {"status", .kind = COLUMN_WORD},  {"type", .kind = COLUMN_WORD},
+    {"bind", .kind = COLUMN_WORD},    {"value", .kind = COLUMN_HEX},
+    {"size", .kind = COLUMN_COUNT},   {0},
 };
 
 struct definitions {

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 enum {
-    SMALLEST_CAPACITY = 1024
+    SMALLEST_CAPACITY = 256
 };
 
 static void *or_exit(void *memory)
@@ -68,23 +68,9 @@ void put_repeated(struct buffer *buffer, const char *text, size_t count)
         put(buffer, text);
 }
 
-char *format_decimal(char *at, uint64_t number)
-{
-    char *end = at + decimal_width(number);
-    for (char *digit = end; digit > at; number /= 10)
-        *--digit = (char)('0' + number % 10);
-    return end;
-}
-
 void put_decimal(struct buffer *buffer, uint64_t number)
 {
     char *end = format_decimal(buffer_room(buffer, LONGEST_NUMBER), number);
-    buffer->used = (size_t)(end - buffer->data);
-}
-
-void put_hex(struct buffer *buffer, uint64_t number)
-{
-    char *end = format_hex(buffer_room(buffer, LONGEST_NUMBER), number);
     buffer->used = (size_t)(end - buffer->data);
 }
 

@@ -24,28 +24,40 @@ static size_t printable_utf8(const unsigned char *bytes)
     return code >= smallest[length] && code <= 0x10ffff && !unusable ? length : 0;
 }
 
-/* Nearly every name is printable ASCII without a backslash or quote, which every table can copy. */
-static bool is_plain(const char *text, size_t length)
+typedef signed char block __attribute__((vector_size(16)));
+typedef unsigned char unsigned_block __attribute__((vector_size(16)));
+
+/* Marks the bytes that are not plain. Adding one puts DEL among the negative ones. */
+static inline block copy_block(char *copy, const char *text)
 {
-    typedef signed char block __attribute__((vector_size(16)));
-    union {
-        block bytes;
-        uint64_t halves[2];
-    } special = {0};
-    block bytes;
-    if (length < sizeof bytes) {
-        while (length--)
-            if ((unsigned char)(text[length] - ' ') > '~' - ' ' || text[length] == '\\' ||
-                text[length] == '"')
-                return false;
-        return true;
+    unsigned_block bytes;
+    memcpy(&bytes, text, sizeof bytes);
+    memcpy(copy, &bytes, sizeof bytes);
+    return ((block)(bytes + 1) <= ' ') | (block)(bytes == '\\') | (block)(bytes == '"');
+}
+
+/*
+ * Nearly every name is printable ASCII without a backslash or quote, which every table can copy.
+ * This copies it, and says whether it was.
+ */
+static inline bool copy_if_plain(char *copy, const char *text, size_t length)
+{
+    bool plain = true;
+    uint64_t halves[2];
+    if (length < sizeof(block)) {
+        for (size_t i = 0; i < length; i++) {
+            copy[i] = text[i];
+            plain &=
+                (unsigned char)(text[i] - ' ') <= '~' - ' ' && text[i] != '\\' && text[i] != '"';
+        }
+        return plain;
     }
-    for (size_t at = 0; at < length; at += sizeof bytes) {
-        memcpy(&bytes, text + (at + sizeof bytes <= length ? at : length - sizeof bytes),
-               sizeof bytes);
-        special.bytes |= (bytes < ' ') | (bytes == 0x7f) | (bytes == '\\') | (bytes == '"');
-    }
-    return !(special.halves[0] | special.halves[1]);
+    size_t last = length - sizeof(block);
+    block special = copy_block(copy + last, text + last);
+    for (size_t at = 0; at < last; at += sizeof(block))
+        special |= copy_block(copy + at, text + at);
+    memcpy(halves, &special, sizeof halves);
+    return !(halves[0] | halves[1]);
 }
 
 static const char *markup_for(unsigned char byte, enum syntax syntax)
@@ -96,8 +108,8 @@ size_t put_escaped(struct buffer *buffer, const char *text, enum syntax syntax)
 {
     const unsigned char *bytes = (const unsigned char *)text;
     size_t length = strlen(text), width = 0;
-    if (syntax <= SYNTAX_JSON && is_plain(text, length)) {
-        put_bytes(buffer, text, length);
+    if (syntax <= SYNTAX_JSON && copy_if_plain(buffer_room(buffer, length), text, length)) {
+        buffer->used += length;
         return length;
     }
     if (syntax == SYNTAX_C) {

@@ -18,6 +18,8 @@ enum column_kind {
 struct column {
     const char *name; /* NULL ends the list */
     enum column_kind kind;
+    /* It has few values, and each stays unchanged at its address until the table ends. */
+    bool repeats;
 };
 
 /* A cell without text is absent. */
@@ -59,7 +61,7 @@ static inline struct cell version_cell(const char *version, bool is_default)
     return (struct cell){version, is_default};
 }
 
-/* Coloured in text. */
+/* Coloured in text. In a column that repeats, a word always has the same style. */
 static inline struct cell styled_cell(const char *word, enum style style)
 {
     return (struct cell){word, style};
@@ -71,7 +73,8 @@ enum table_format {
     TABLE_JSON
 };
 enum {
-    MOST_COLUMNS = 32
+    MOST_COLUMNS = 32,
+    PATTERN_BITS = 7
 };
 
 /* The columns to show, and how. */
@@ -82,9 +85,12 @@ struct selection {
     struct shown_column {
         const char *name;
         enum column_kind kind;
-        size_t source; /* its place among the declared columns */
-        bool attached; /* a version that follows its symbol */
+        bool repeats;
+        uintptr_t key_limit; /* 1 if only its presence sets patterns apart */
+        size_t source;       /* its place among the declared columns */
+        bool attached;       /* a version that follows its symbol */
     } shown[MOST_COLUMNS];
+    const struct shown_column *version; /* the attached one, if any */
 };
 
 /* `names` is "a,b,c@d", or NULL for all. Gives NULL, or a copy of the name that is not a column. */
@@ -94,6 +100,9 @@ struct table {
     const struct selection *selection;
     struct buffer *out;
     struct buffer scratch;
+    struct pattern *patterns[1 << PATTERN_BITS], *last_pattern;
+    uint64_t era; /* the patterns of earlier ones are void */
+
     /* Text only: the first rows are held back until the widths of the columns are known. */
     bool streaming;
     size_t widths[MOST_COLUMNS];
@@ -101,15 +110,26 @@ struct table {
 };
 
 void table_header(const struct selection *selection, struct buffer *out);
-/* One cell for each declared column. */
-void table_row(struct table *table, const struct cell *cells);
 /* Writes what is held. The next row starts a new table. */
 void table_end(struct table *table);
 void table_release(struct table *table);
-
-/* For text.c. A number is written at `at`; a name gives its width. */
-char *format_number(char *at, enum column_kind kind, uint64_t number);
+/* A name as the table would show it. */
 const char *cell_text(struct table *table, enum column_kind kind, const char *text);
-void text_row(struct table *table, const struct cell *cells);
+
+void hold_row(struct table *table, const struct cell *cells);
+void write_row(struct table *table, const struct cell *cells);
+
+/* One cell for each declared column. */
+static inline void table_row(struct table *table, const struct cell *cells)
+{
+    (table->streaming || table->selection->format != TABLE_TEXT ? write_row : hold_row)(table,
+                                                                                        cells);
+}
+
+/* For when the values of the columns that repeat are about to be freed or changed. */
+static inline void forget_patterns(struct table *table)
+{
+    table->era++;
+}
 
 #endif

@@ -1,6 +1,6 @@
 /* The files to work on. */
+#include <dirent.h>
 #include <errno.h>
-#include <fts.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -13,26 +13,38 @@ static void add(struct inputs *inputs, const char *path, bool walked, int failur
     inputs->items[inputs->count++] = (struct input){copy_or_exit(path), walked, failure};
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b)
+static unsigned char type_of(const struct dirent *entry, const char *path)
 {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
+    struct stat status;
+    return entry->d_type == DT_UNKNOWN && lstat(path, &status) == 0 ? IFTODT(status.st_mode)
+                                                                    : entry->d_type;
 }
 
+/* Not fts, which would stat every entry before any thread has work. */
 static void walk(struct inputs *inputs, const char *folder)
 {
-    char *roots[] = {(char *)folder, NULL};
-    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
-    for (const FTSENT *entry; tree && (errno = 0, entry = fts_read(tree));) {
-        if (entry->fts_info == FTS_F)
-            add(inputs, entry->fts_path, true, 0);
-        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR ||
-                 entry->fts_info == FTS_NS)
-            add(inputs, entry->fts_path, true, entry->fts_errno);
-    }
-    if (errno)
+    struct dirent **entries;
+    struct buffer path = {0};
+    int count = scandir(folder, &entries, NULL, alphasort);
+    if (count < 0) {
         add(inputs, folder, true, errno);
-    if (tree)
-        fts_close(tree);
+        return;
+    }
+    put(&path, folder);
+    put(&path, path.data[path.used - 1] == '/' ? "" : "/");
+    size_t start = path.used;
+    for (int i = 0; i < count; free(entries[i++])) {
+        const char *name = entries[i]->d_name;
+        path.used = start;
+        put(&path, name);
+        unsigned char type = type_of(entries[i], buffer_text(&path));
+        if (type == DT_DIR && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+            walk(inputs, path.data);
+        else if (type == DT_REG || type == DT_UNKNOWN)
+            add(inputs, path.data, true, 0);
+    }
+    free(entries);
+    buffer_release(&path);
 }
 
 static void add_operand(struct inputs *inputs, struct eltool_target *target, const char *path)

@@ -110,10 +110,8 @@ void job_heading(struct job *job)
     put(job->out, ":\n");
 }
 
-struct cell job_file_cell(struct job *job, const char *member)
+struct cell job_member_cell(struct job *job, const char *member)
 {
-    if (!member)
-        return text_cell(job->path);
     /* Text leaves this column out, and starts a table for each member instead. */
     size_t start = strlen(job->path) + 1, length = strlen(member);
     if (job->label.used == start + length + 1 && !memcmp(job->label.data + start, member, length))
@@ -121,6 +119,7 @@ struct cell job_file_cell(struct job *job, const char *member)
     job->label.used = 0;
     put_format(&job->label, "%s(%s)", job->path, member);
     const char *label = buffer_text(&job->label);
+    forget_patterns(&job->table);
     if (wants_prose()) {
         table_end(&job->table);
         put_char(job->out, '\n');

@@ -64,9 +64,14 @@ bool job_start_process(struct job *job);
 void job_finish_process(struct job *job, bool answered);
 /* Starts the text about one file among many. */
 void job_heading(struct job *job);
-/* The `file` column: the path, or PATH(MEMBER). */
-struct cell job_file_cell(struct job *job, const char *member);
+struct cell job_member_cell(struct job *job, const char *member);
 void report_error(const struct eltool_error *error);
+
+/* The `file` column: the path, or PATH(MEMBER). */
+static inline struct cell job_file_cell(struct job *job, const char *member)
+{
+    return member ? job_member_cell(job, member) : text_cell(job->path);
+}
 
 static inline struct cell object_cell(const struct eltool_object *object)
 {

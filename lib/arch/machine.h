@@ -37,8 +37,9 @@ enum {
     SMALLEST_PAGE = 4096
 };
 
+/* The name is held in place: as pointers, the tables would be relocated at every start. */
 struct reloc_type {
-    const char *name;
+    char name[45];
     unsigned char formula, width, lookup_class;
 };
 

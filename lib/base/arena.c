@@ -43,8 +43,8 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     }
     bytes = round_up(MAX(bytes, 1), ALIGNMENT);
     if (bytes > arena->left) {
-        size_t next = MIN(MAX(arena->total, FIRST_CHUNK), LARGEST_CHUNK);
-        if (bytes >= next)
+        size_t next = MIN(MAX(arena->total / 4, FIRST_CHUNK), LARGEST_CHUNK);
+        if (bytes >= next / 2)
             return add_chunk(arena, bytes);
         char *fresh = add_chunk(arena, next);
         if (!fresh)
@@ -117,10 +117,11 @@ bool list_grow(struct arena *arena, void *items_pointer, size_t *capacity, size_
 {
     if (wanted <= *capacity)
         return true;
-    void *old, *items = arena_alloc(arena, wanted, item_size);
+    void *old;
+    memcpy(&old, items_pointer, sizeof old);
+    void *items = arena_alloc(arena, wanted, item_size);
     if (!items)
         return false;
-    memcpy(&old, items_pointer, sizeof old);
     if (old)
         memcpy(items, old, *capacity * item_size);
     memcpy(items_pointer, &items, sizeof items);

@@ -42,7 +42,7 @@ static struct map_slot *find_slot(const struct map *map, const void *key, size_t
 
 static bool grow(struct arena *arena, struct map *map)
 {
-    struct map larger = {.count = map->count, .capacity = map->capacity ? map->capacity * 4 : 16};
+    struct map larger = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 32};
     larger.slots = arena_new(arena, struct map_slot, larger.capacity);
     if (!larger.slots)
         return false;

@@ -146,7 +146,7 @@ static int take_step(struct walk *walk)
 
 static int keep(const char *path, char *resolved)
 {
-    return strlcpy(resolved, path, PATH_MAX) < PATH_MAX ? 0 : ENAMETOOLONG;
+    return memccpy(resolved, path, '\0', PATH_MAX) ? 0 : ENAMETOOLONG;
 }
 
 static int resolve(const struct root *root, const char *path, bool typed, char *resolved)

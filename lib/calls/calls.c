@@ -65,7 +65,7 @@ static void find_definitions(struct call_search *search, const struct symbols *s
 static bool is_slot(const struct object *object, const struct reloc_type *type,
                     const struct reloc_table *table, uint64_t offset)
 {
-    if (table->plt || (type->name && strstr(type->name, "_GLOB_DAT")))
+    if (table->plt || strstr(type->name, "_GLOB_DAT"))
         return true;
     const struct section *section = section_at(object, offset);
     return section && section->name && starts_with(section->name, ".got");
@@ -82,7 +82,7 @@ static void add_slot(struct call_search *search, const struct reloc_table *table
         return;
     }
     struct site *site = add_site(search, ELTOOL_GOT_SLOT, reloc->offset);
-    site->public.relocation = type->name;
+    site->public.relocation = reloc_type_name(object, reloc->type);
     site->public.read_only =
         relro && reloc->offset >= relro->p_vaddr &&
         reloc->offset < round_down(relro->p_vaddr + relro->p_memsz, SMALLEST_PAGE);

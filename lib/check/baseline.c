@@ -50,13 +50,13 @@ bool read_exports(struct arena *arena, struct object *object, export_list *expor
 {
     const struct symbols *symbols = object_symbols(object, error);
     struct name_budget budget = name_budget_of(object);
-    struct symbol_description description;
+    struct eltool_symbol symbol;
     for (size_t i = 1; symbols && i < symbols->count; i++) {
         if (!symbol_is_sound(symbols, i, error) ||
             !spend_on_name(&budget, strlen(symbol_name(symbols, i)), error))
             return false;
-        describe_symbol(symbols, i, &description);
-        add_export(arena, exports, &description.record);
+        describe_symbol(symbols, i, &symbol);
+        add_export(arena, exports, &symbol);
     }
     return symbols;
 }

@@ -1,6 +1,7 @@
 /* Rules about how the file was linked, which the bindings give away. */
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "check/check.h"
 
@@ -69,31 +70,52 @@ static bool needs_versions_from(const struct object *object, const char *name)
     return false;
 }
 
-void check_unused_libraries(struct check *check)
+/* Most libraries are cleared without a lookup, by the versions that the file needs from them. */
+static bool is_suspect(const struct check *check, const struct eltool_need *need)
 {
-    struct eltool_process *process = check->process;
+    const struct module *library = module_of(need->object);
+    return need->kind == ELTOOL_NEED_NEEDED && library->object &&
+           !is_always_wanted(check->process, library) && !is_provided(check, library) &&
+           !needs_versions_from(check->object, need->name);
+}
+
+/* Clears the suspects that a reference binds to, until none is left. Notes what is required on the
+ * way. */
+static void clear_used(struct eltool_process *process, size_t suspects, bool *suspected,
+                       bool *required)
+{
     struct module *file = process->file;
-    const struct references *references = !check->lacks_library && open_scope(process)
-                                              ? binary_references(file->binary, &process->failure)
-                                              : NULL;
-    bool *used = arena_new(&check->arena, bool, process->info.object_count);
-    bool *required = arena_new(&check->arena, bool, process->info.object_count);
-    if (!references || !used || !required || !file->provider)
-        return;
-    list_each (reference, references->list) {
-        const struct module *provider = resolve(process, file, reference).module;
-        if (!provider || !reference->symbol)
+    const struct references *references = binary_references(file->binary, &process->failure);
+    for (size_t i = 0; references && suspects && i < references->list.count; i++) {
+        const struct reference *reference = &references->list.items[i];
+        const struct module *provider =
+            reference->symbol ? resolve(process, file, reference).module : NULL;
+        if (!provider)
             continue;
-        used[provider->public.index] = true;
+        suspects -= suspected[provider->public.index];
+        suspected[provider->public.index] = false;
         required[provider->public.index] |=
             !is_weak(&file->object->symbols->entries[reference->symbol]);
     }
-    for (const struct eltool_need *need = file->public.needs; need; need = need->next) {
+}
+
+void check_unused_libraries(struct check *check)
+{
+    struct eltool_process *process = check->process;
+    bool *suspected = arena_new(&check->arena, bool, process->info.object_count);
+    bool *required = arena_new(&check->arena, bool, process->info.object_count);
+    size_t suspects = 0;
+    if (check->lacks_library || !suspected || !required || !open_scope(process) ||
+        !process->file->provider)
+        return;
+    for (const struct eltool_need *need = process->file->public.needs; need; need = need->next)
+        suspects += suspected[need->object->index] = is_suspect(check, need);
+    if (suspects)
+        clear_used(process, suspects, suspected, required);
+    for (const struct eltool_need *need = process->file->public.needs; need; need = need->next) {
         struct module *library = module_of(need->object);
-        if (need->kind == ELTOOL_NEED_NEEDED && library->object && !used[library->public.index] &&
-            !is_always_wanted(process, library) && !is_provided(check, library) &&
-            !needs_versions_from(check->object, need->name) &&
-            !leads_to_used(check, library, required) && !serves_another(process, library))
+        if (suspected[library->public.index] && !leads_to_used(check, library, required) &&
+            !serves_another(process, library))
             report(check, need->name,
                    "needs %s but takes no symbol from it; link with -Wl,--as-needed", need->name);
     }
@@ -172,51 +194,72 @@ static bool tells_pair(const struct check *check, const struct module *own,
     return answers_for(check, own);
 }
 
-static void report_rival(struct check *check, struct definition own, struct definition rival,
-                         const char *name)
+static void report_rivals(struct check *check, struct definition a, struct definition b,
+                          const char *name)
 {
     struct eltool_process *process = check->process;
-    if (!is_strong_definition(rival.module, rival.index) || is_linker_symbol(name) ||
-        is_replaceable(name) || is_copied(process, own) || is_copied(process, rival))
+    if (!is_strong_definition(b.module, b.index) || is_linker_symbol(name) ||
+        is_replaceable(name) || is_copied(process, a) || is_copied(process, b))
         return;
-    bool wins = own.module->public.index < rival.module->public.index;
+    bool wins = a.module->public.index < b.module->public.index;
     report(check, name,
            "%s is defined in both %s and %s, and the first is used for both; hide it "
            "(-fvisibility=hidden, or a version script) or rename it",
-           name, name_of(wins ? own.module : rival.module),
-           name_of(wins ? rival.module : own.module));
+           name, name_of(wins ? a.module : b.module), name_of(wins ? b.module : a.module));
 }
 
-static void find_rivals(struct check *check, struct module *own)
+/* A GNU chain holds all but the lowest bit of each hash, which rules out most names unread. */
+static bool may_share(const struct hash_table *own, uint32_t symbol, const struct hash_table *other)
+{
+    if (!own->gnu || !other->gnu)
+        return true;
+    uint32_t hash = hash_chain_word(own, symbol);
+    return bloom_admits(other, hash) || bloom_admits(other, hash ^ 1);
+}
+
+static void find_rivals(struct check *check, const struct provider *own,
+                        const struct provider *other)
 {
     struct eltool_process *process = check->process;
-    const struct symbols *symbols = own->object->symbols;
-    struct name_budget budget = name_budget_of(own->object);
-    module_list others = {0};
-    list_each (other, process->scope)
-        if (tells_pair(check, own, *other))
-            list_add(&check->arena, &others, *other);
-    for (uint32_t i = 1; others.count && i < symbols->count && !process_failed(process); i++) {
-        if (!is_strong_definition(own, i) || !symbol_is_sound(symbols, i, &process->failure))
+    const struct symbols *symbols = own->symbols;
+    struct name_budget budget = name_budget_of(symbols->object);
+    for (uint32_t i = MAX(own->hash.first_symbol, 1);
+         i < own->hash.symbol_count && !process_failed(process); i++) {
+        if (!may_share(&own->hash, i, &other->hash) || !is_strong_definition(own->module, i) ||
+            !symbol_is_sound(symbols, i, &process->failure))
             continue;
         struct query query =
             query_for(symbol_name(symbols, i), symbol_version(symbols, i), LOOKUP_PLT);
-        spend_on_name(&budget, query.length, &process->failure);
-        list_each (other, others) {
-            uint32_t index = find_in_provider(process, (*other)->provider, &query);
-            if (index)
-                report_rival(check, (struct definition){own, i}, (struct definition){*other, index},
-                             query.name);
-        }
+        uint32_t index = spend_on_name(&budget, query.length, &process->failure)
+                             ? find_in_provider(process, other, &query)
+                             : 0;
+        if (index)
+            report_rivals(check, (struct definition){own->module, i},
+                          (struct definition){other->module, index}, query.name);
     }
+}
+
+/* The smaller table is walked, and the larger one asked. */
+static void compare_pair(struct check *check, const struct provider *a, const struct provider *b)
+{
+    bool smaller =
+        a->hash.symbol_count - a->hash.first_symbol <= b->hash.symbol_count - b->hash.first_symbol;
+    if (a->hash.bucket_count && b->hash.bucket_count && a->hash.symbol_count &&
+        b->hash.symbol_count)
+        find_rivals(check, smaller ? a : b, smaller ? b : a);
 }
 
 void check_duplicate_symbols(struct check *check)
 {
-    if (open_scope(check->process))
-        list_each (module, check->process->scope)
-            if (is_shipped(check, *module))
-                find_rivals(check, *module);
+    if (!open_scope(check->process))
+        return;
+    list_each (own, check->process->scope) {
+        if (!is_shipped(check, *own))
+            continue;
+        list_each (other, check->process->scope)
+            if (tells_pair(check, *own, *other))
+                compare_pair(check, (*own)->provider, (*other)->provider);
+    }
 }
 
 void check_copy_sizes(struct check *check)

@@ -16,15 +16,29 @@ static const char *const binds[16] = {
 };
 static const char *const visibilities[4] = {"DEFAULT", "INTERNAL", "HIDDEN", "PROTECTED"};
 
-static const char *word_or_number(const char *word, unsigned number, char buffer[12])
+struct number_text {
+    uint32_t number;
+    char text[12];
+};
+
+const char *object_number_text(const struct object *object, uint32_t number)
 {
-    if (word)
-        return word;
-    snprintf(buffer, 12, "%u", number);
-    return buffer;
+    struct object *owner = (struct object *)object; /* only its memory of these texts changes */
+    struct number_text *known = map_get_bytes(&owner->numbers, &number, sizeof number);
+    if (!known && (known = arena_new(&owner->arena, struct number_text, 1))) {
+        known->number = number;
+        snprintf(known->text, sizeof known->text, "%u", number);
+        map_add_bytes(&owner->arena, &owner->numbers, &known->number, sizeof number, known);
+    }
+    return known ? known->text : "?";
 }
 
-static const char *section_word(const struct symbols *symbols, size_t index, char buffer[12])
+static const char *word_or_number(const struct symbols *symbols, const char *word, uint32_t number)
+{
+    return word ? word : object_number_text(symbols->object, number);
+}
+
+static const char *section_word(const struct symbols *symbols, size_t index)
 {
     const struct object *object = symbols->object;
     uint32_t section = symbols->entries[index].st_shndx;
@@ -35,26 +49,25 @@ static const char *section_word(const struct symbols *symbols, size_t index, cha
     if (section == SHN_XINDEX && index < symbols->section_indexes.size / 4)
         section = load32(symbols->section_indexes.data + 4 * index, object->swapped);
     else if (section >= SHN_LORESERVE)
-        return word_or_number(NULL, section, buffer);
+        return object_number_text(object, section);
     const char *name =
         section < object->sections.count ? object->sections.items[section].name : NULL;
-    return word_or_number(name, section, buffer);
+    return word_or_number(symbols, name, section);
 }
 
-void describe_symbol(const struct symbols *symbols, size_t index,
-                     struct symbol_description *description)
+void describe_symbol(const struct symbols *symbols, size_t index, struct eltool_symbol *record)
 {
     const Elf64_Sym *symbol = &symbols->entries[index];
     const struct version *version = symbol_version(symbols, index);
     unsigned type = ELF64_ST_TYPE(symbol->st_info), bind = ELF64_ST_BIND(symbol->st_info);
-    struct eltool_symbol *record = &description->record;
+
     *record = (struct eltool_symbol){
         .name = symbol_name(symbols, index),
         .version = version ? version->name : NULL,
-        .type = word_or_number(types[type], type, description->numbers[0]),
-        .bind = word_or_number(binds[bind], bind, description->numbers[1]),
+        .type = word_or_number(symbols, types[type], type),
+        .bind = word_or_number(symbols, binds[bind], bind),
         .visibility = visibilities[ELF64_ST_VISIBILITY(symbol->st_other)],
-        .section = section_word(symbols, index, description->numbers[2]),
+        .section = section_word(symbols, index),
         .index = index,
         .value = symbol->st_value,
         .size = symbol->st_size,

@@ -12,6 +12,7 @@
 
 #include "arch/machine.h"
 #include "base/io.h"
+#include "base/map.h"
 
 struct dynamic {
     bool present;
@@ -78,6 +79,7 @@ struct object {
     struct symbols *symbols;
     struct hash_table *hash;
     struct functions *functions;
+    struct map numbers;
 };
 
 #define malformed_at(error, object, offset, ...) \
@@ -102,6 +104,9 @@ bool object_map(struct object *object, struct eltool_error *error);
 Elf *object_elf(struct object *object, struct eltool_error *error);
 /* Fails, saying what the file is instead, unless it is a program or a shared library. */
 bool object_is_loadable(const struct object *object, struct eltool_error *error);
+
+/* For a value that has no name. The text lasts as long as the object. */
+const char *object_number_text(const struct object *object, uint32_t number);
 
 static inline uint64_t object_word(const struct object *object, const unsigned char *bytes)
 {

@@ -23,8 +23,7 @@ static bool covers(const struct window *window, uint64_t offset, size_t size)
     return offset >= window->offset && fits(offset - window->offset, size, window->size);
 }
 
-/* All that is at hand from `offset` on, which is at least `size` bytes or nothing. */
-static struct span peek(struct reader *reader, uint64_t offset, size_t size)
+static struct span read_window(struct reader *reader, uint64_t offset, size_t size)
 {
     const struct object *object = reader->object;
     if (!fits(offset, size, object->size))
@@ -46,6 +45,16 @@ static struct span peek(struct reader *reader, uint64_t offset, size_t size)
     }
     size_t skipped = offset - window->offset;
     return (struct span){window->bytes + skipped, window->size - skipped};
+}
+
+/* All that is at hand from `offset` on, which is at least `size` bytes or nothing. */
+static inline struct span peek(struct reader *reader, uint64_t offset, size_t size)
+{
+    const struct window *window = &reader->windows[reader->newest];
+    if (!covers(window, offset, size))
+        return read_window(reader, offset, size);
+    return (struct span){window->bytes + (offset - window->offset),
+                         window->size - (offset - window->offset)};
 }
 
 const unsigned char *reader_bytes(struct reader *reader, uint64_t offset, size_t size)

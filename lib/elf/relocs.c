@@ -1,7 +1,6 @@
 /* Finding the relocation tables. */
 #include "elf/relocs.h"
 
-#include <stdio.h>
 #include <sys/param.h>
 
 /* In the order that glibc applies them. Not every <elf.h> has the numbers. */
@@ -107,13 +106,4 @@ bool reloc_finished(const struct reloc_cursor *cursor, struct eltool_error *erro
     return !cursor->fault || malformed_at(error, cursor->object,
                                           (uint64_t)(cursor->next - cursor->object->image.data),
                                           "%s %s", cursor->table->tag, cursor->fault);
-}
-
-const char *reloc_type_name(const struct object *object, uint32_t type, char buffer[12])
-{
-    const char *name = machine_reloc(object->machine, type)->name;
-    if (name)
-        return name;
-    snprintf(buffer, 12, "%u", type);
-    return buffer;
 }

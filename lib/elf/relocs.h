@@ -96,7 +96,10 @@ static inline bool reloc_next(struct reloc_cursor *cursor, struct reloc *reloc)
     return true;
 }
 
-/* The type's name, or its number in the buffer. */
-const char *reloc_type_name(const struct object *object, uint32_t type, char buffer[12]);
+static inline const char *reloc_type_name(const struct object *object, uint32_t type)
+{
+    const char *name = machine_reloc(object->machine, type)->name;
+    return *name ? name : object_number_text(object, type);
+}
 
 #endif

@@ -185,3 +185,14 @@ bool symbol_is_version_marker(const struct symbols *symbols, size_t index)
     return symbols->entries[index].st_shndx == SHN_ABS &&
            same_text(symbol_name(symbols, index), symbol_version_name(symbols, index));
 }
+
+bool has_long_names(const struct symbols *symbols)
+{
+    enum {
+        STRIDE = 2048
+    };
+    for (size_t at = 0; fits(at, STRIDE, symbols->strings.size); at += STRIDE)
+        if (!memchr(symbols->strings.data + at, 0, STRIDE))
+            return true;
+    return false;
+}

@@ -28,6 +28,20 @@ static inline const char *symbol_name(const struct symbols *symbols, size_t inde
     return span_string(symbols->strings, symbols->entries[index].st_name);
 }
 
+/* Names lie in another order than their symbols, so a pass over the table asks for them early.
+ * Unless it is inlined at once, gcc drops it for having no effect. */
+__attribute__((always_inline)) static inline void prefetch_name(const struct symbols *symbols,
+                                                                size_t index)
+{
+    enum {
+        LEAD = 8,
+        CACHE_LINE = 64
+    };
+    const char *name = index + LEAD < symbols->count ? symbol_name(symbols, index + LEAD) : NULL;
+    __builtin_prefetch(name);
+    __builtin_prefetch((const char *)((uintptr_t)name + CACHE_LINE));
+}
+
 /* Checks an index that the file gave, and the name of its symbol. */
 bool symbol_is_sound(const struct symbols *symbols, uint64_t index, struct eltool_error *error);
 
@@ -52,6 +66,9 @@ static inline bool spend_on_name(struct name_budget *budget, size_t length,
            fail(error, ELTOOL_LIMIT, budget->object->path,
                 "its names add up to more than 32 times its size, which no linker writes");
 }
+
+/* Without a long string in the table no name can cost much, and a listing need not measure each. */
+bool has_long_names(const struct symbols *symbols);
 
 /* With VERSION_HIDDEN. */
 static inline unsigned symbol_version_index(const struct symbols *symbols, size_t index)
@@ -94,14 +111,8 @@ static inline bool symbol_is_function(const Elf64_Sym *symbol)
 /* The absolute symbol that a linker defines for each version, under its name. */
 bool symbol_is_version_marker(const struct symbols *symbols, size_t index);
 
-/* describe.c. The record points into this struct, which can be reused. */
-struct symbol_description {
-    struct eltool_symbol record;
-    char numbers[3][12];
-};
-
-void describe_symbol(const struct symbols *symbols, size_t index,
-                     struct symbol_description *description);
+/* describe.c */
+void describe_symbol(const struct symbols *symbols, size_t index, struct eltool_symbol *record);
 
 /* functions.c. The functions of both tables, by address. */
 struct function {

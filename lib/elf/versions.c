@@ -3,6 +3,7 @@
  * alike in either class. The loader follows the links and ignores the counts, and so does this.
  */
 #include <ctype.h>
+#include <sys/param.h>
 
 #include "elf/reader.h"
 
@@ -90,6 +91,8 @@ bool read_versions(struct reader *reader, struct eltool_error *error)
 {
     const Elf64_Dyn *defined = dynamic_entry(reader->object, DT_VERDEF);
     const Elf64_Dyn *needed = dynamic_entry(reader->object, DT_VERNEED);
+    list_reserve(&reader->object->arena, &reader->object->versions.defined,
+                 MIN(dynamic_value(reader->object, DT_VERDEFNUM), VERSION_INDEX));
     return (!defined || read_definitions(reader, defined->d_un.d_ptr, error)) &&
            (!needed || read_needs(reader, needed->d_un.d_ptr, error));
 }

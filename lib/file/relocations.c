@@ -13,13 +13,20 @@ struct listing {
     struct name_budget budget;
 };
 
-static bool name_symbol(struct listing *listing, uint32_t index, struct symbol_description *symbol,
+static bool name_symbol(struct listing *listing, uint32_t index, struct eltool_relocation *record,
                         struct eltool_error *error)
 {
-    if (!symbol_is_sound(&listing->symbols, index, error))
+    const struct symbols *symbols = &listing->symbols;
+    struct eltool_symbol section;
+    if (!symbol_is_sound(symbols, index, error))
         return false;
-    describe_symbol(&listing->symbols, index, symbol);
-    return spend_on_name(&listing->budget, strlen(symbol->record.name), error);
+    record->symbol = symbol_name(symbols, index);
+    record->version = symbol_version_name(symbols, index);
+    if (ELF64_ST_TYPE(symbols->entries[index].st_info) == STT_SECTION) {
+        describe_symbol(symbols, index, &section);
+        record->symbol = section.name;
+    }
+    return spend_on_name(&listing->budget, strlen(record->symbol), error);
 }
 
 static bool list_table(struct listing *listing, const struct object *object,
@@ -28,16 +35,15 @@ static bool list_table(struct listing *listing, const struct object *object,
 {
     struct eltool_relocation record = {
         .member = listing->member, .section = section, .has_addend = table->has_addends};
-    struct symbol_description symbol;
+
     struct reloc_cursor cursor;
     struct reloc reloc;
-    char number[12];
+
     for (reloc_start(&cursor, object, table); reloc_next(&cursor, &reloc);) {
-        if (reloc.symbol && !name_symbol(listing, reloc.symbol, &symbol, error))
+        record.symbol = record.version = NULL;
+        if (reloc.symbol && !name_symbol(listing, reloc.symbol, &record, error))
             return false;
-        record.symbol = reloc.symbol ? symbol.record.name : NULL;
-        record.version = reloc.symbol ? symbol.record.version : NULL;
-        record.type = reloc_type_name(object, reloc.type, number);
+        record.type = reloc_type_name(object, reloc.type);
         record.offset = reloc.offset;
         record.addend = reloc.addend;
         listing->visit(&record, listing->data);

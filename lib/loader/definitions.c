@@ -14,11 +14,11 @@ struct contested_name {
 static void visit_definition(struct eltool_process *process, struct definition definition,
                              bool wins, eltool_definition_visitor *visit, void *data)
 {
-    struct symbol_description symbol;
+    struct eltool_symbol symbol;
     if (!object_read_sections(definition.module->object, &process->failure))
         return;
     describe_symbol(definition.module->object->symbols, definition.index, &symbol);
-    visit(&(struct eltool_definition){&definition.module->public, &symbol.record, wins}, data);
+    visit(&(struct eltool_definition){&definition.module->public, &symbol, wins}, data);
 }
 
 static struct definition with_unique_winner(struct eltool_process *process, const char *name,

@@ -77,6 +77,18 @@ bool is_in_default_folder(const struct loader *loader, const char *path)
     return false;
 }
 
+/* Answers are remembered, since comparing names as the cache does is slow. */
+static const char *cached_path(struct loader *loader, const char *name)
+{
+    struct arena *arena = &loader->target->known.arena;
+    const char *path = map_get(&loader->cache_answers, name);
+    if (!path && (path = ldcache_find(&loader->cache, name, &loader->wish))) {
+        path = root_join(&loader->target->root, arena, path);
+        map_add(arena, &loader->cache_answers, arena_text(arena, name), path);
+    }
+    return path;
+}
+
 static void try_cache(struct search *search, bool with_defaults)
 {
     struct eltool_process *process = search->process;
@@ -84,9 +96,7 @@ static void try_cache(struct search *search, bool with_defaults)
     const struct root *root = &process->target->root;
     if (search->ended)
         return;
-    const char *path = ldcache_find(&loader->cache, search->name, &loader->wish);
-    if (path)
-        path = root_join(root, &process->arena, path);
+    const char *path = cached_path(process->loader, search->name);
     if (!path && search->visit)
         note_attempt(search, root_join(root, &process->arena, loader->cache_name),
                      ELTOOL_FOUND_BY_CACHE, NULL, VERDICT_ABSENT,

@@ -33,6 +33,7 @@ struct loader {
     /* glibc only */
     const char *lib_token, *cache_name;
     struct ldcache cache;
+    struct map cache_answers;
     struct ldcache_wish wish;
 
     text_list legacy_names; /* subfolders, which nest in this order */

@@ -198,11 +198,11 @@ static bool plan_one(struct planner *planner, const struct reloc *reloc)
     const struct object *object = planner->module->object;
     struct eltool_write *write = &planner->write.public;
     const struct reloc_type *type = planner->write.type;
-    char number[12];
+
     if (type->formula == FORMULA_LINK_TIME)
         return fail(&planner->process->failure, ELTOOL_UNSUPPORTED, planner->module->public.path,
                     "no plan can be made for the relocation of type %s at %#" PRIx64,
-                    reloc_type_name(object, reloc->type, number), reloc->offset);
+                    reloc_type_name(object, reloc->type), reloc->offset);
     if (!read_binding(planner, reloc))
         return false;
     unsigned size = type->width == WIDTH_WORD ? object->word : type->width;

@@ -1,0 +1,152 @@
+/* What each format puts around and between cells. */
+#include <sys/param.h>
+
+#include "output/pattern.h"
+
+const char *cell_text(struct table *table, enum column_kind kind, const char *text)
+{
+    if (kind == COLUMN_SYMBOL && table->selection->demangle)
+        return demangled(&table->scratch, text);
+    const char *slash =
+        kind == COLUMN_PATH && table->selection->short_paths ? strrchr(text, '/') : NULL;
+    return slash ? slash + 1 : text;
+}
+
+size_t put_words(struct table *table, struct buffer *out, size_t index, const struct cell *cell)
+{
+    const struct shown_column *column = &table->selection->shown[index];
+    const char *text = cell_text(table, column->kind, cell->text);
+    enum table_format format = table->selection->format;
+    if (format == TABLE_JSON) {
+        put_quoted(out, text, SYNTAX_JSON);
+        return 0;
+    }
+    if (format == TABLE_TSV && text[0] == '-' && !text[1]) {
+        put(out, "\\x2d"); /* a name, not the mark for an absent value */
+        return 0;
+    }
+    enum style style = column->attached              ? STYLE_DIM
+                       : column->kind == COLUMN_WORD ? (enum style)cell->number
+                                                     : STYLE_PLAIN;
+    size_t width = column->attached ? 1 + cell->number : 0;
+    if (style)
+        put_style(out, style);
+    if (width)
+        put_bytes(out, "@@", width);
+    width += put_name(out, text);
+    if (style)
+        put_style(out, STYLE_PLAIN);
+    return width;
+}
+
+void widen(struct table *table, size_t column, size_t width)
+{
+    if (width > table->widths[column] && width <= WIDEST_COLUMN) {
+        table->widths[column] = width;
+        forget_patterns(table);
+    }
+}
+
+static struct step *end_step(struct pattern *pattern)
+{
+    struct step *step = &pattern->steps[pattern->hole_count];
+    uint32_t start = pattern->hole_count ? step[-1].text_start + step[-1].text_size : 0;
+    *step = (struct step){.text_start = start, .text_size = (uint32_t)pattern->text.used - start};
+    return step;
+}
+
+static struct step *add_hole(const struct table *table, struct pattern *pattern, size_t index)
+{
+    const struct shown_column *column = &table->selection->shown[index];
+    struct step *step = end_step(pattern);
+    step->kind = (unsigned char)column->kind;
+    step->column = (unsigned char)index;
+    step->source = (unsigned char)column->source;
+    pattern->hole_count++;
+    return step;
+}
+
+static void compose_for_scripts(struct table *table, const struct cell *cells,
+                                struct pattern *pattern)
+{
+    const struct selection *selection = table->selection;
+    struct buffer *text = &pattern->text;
+    bool json = selection->format == TABLE_JSON;
+    for (size_t i = 0; i < selection->count; i++) {
+        const struct shown_column *column = &selection->shown[i];
+        const struct cell *cell = &cells[column->source];
+        const char *quote =
+            json && (column->kind == COLUMN_HEX || column->kind == COLUMN_SIGNED_HEX) ? "\"" : "";
+        if (json) {
+            put(text, i ? ",\"" : "{\"");
+            put(text, column->name);
+        }
+        put(text, json ? "\":" : i ? "\t" : "");
+        if (!cell->text) {
+            put(text, json ? "null" : "-");
+        } else if (column->repeats) {
+            put_words(table, text, i, cell);
+        } else {
+            put(text, quote);
+            add_hole(table, pattern, i);
+            put(text, quote);
+        }
+    }
+    put(text, json ? "}" : "");
+}
+
+/* Numbers are set to the right and words to the left. The last column is not padded. */
+static void compose_field(struct table *table, const struct cell *cells, size_t index, bool last,
+                          struct pattern *pattern)
+{
+    const struct shown_column *column = &table->selection->shown[index];
+    const struct cell *cell = &cells[column->source];
+    bool number = column->kind >= COLUMN_HEX;
+    bool with_version =
+        index + 1 < table->selection->count && column[1].attached && cells[column[1].source].text;
+    size_t field = MAX(table->widths[index], 1), width = 1;
+    if (cell->text && !column->repeats) {
+        struct step *hole = add_hole(table, pattern, index);
+        hole->width = (unsigned char)(last && !number ? 0 : field);
+        hole->with_version = with_version && !(last && column[1].repeats);
+        if (with_version && !hole->with_version)
+            put_words(table, &pattern->text, index + 1, &cells[column[1].source]);
+        return;
+    }
+    put_repeated(&pattern->text, " ", number ? field - 1 : 0);
+    if (cell->text)
+        width = put_words(table, &pattern->text, index, cell);
+    else
+        put_char(&pattern->text, '-');
+    widen(table, index, width);
+    put_repeated(&pattern->text, " ", number || last ? 0 : field - MIN(width, field));
+}
+
+static void compose_for_people(struct table *table, const struct cell *cells,
+                               struct pattern *pattern)
+{
+    const struct shown_column *shown = table->selection->shown;
+    size_t count = table->selection->count;
+    while (count > 1 && (shown[count - 1].attached || !cells[shown[count - 1].source].text))
+        count--;
+    for (size_t i = 0; i < count; i++) {
+        if (shown[i].attached)
+            continue;
+        put_repeated(&pattern->text, " ", i ? GAP : 0);
+        compose_field(table, cells, i, i + 1 == count, pattern);
+    }
+}
+
+void compose_pattern(struct table *table, const struct cell *cells, struct pattern *pattern)
+{
+
+    pattern->hole_count = pattern->text.used = 0;
+    pattern->text.colored = table->out->colored;
+    (table->selection->format == TABLE_TEXT ? compose_for_people
+                                            : compose_for_scripts)(table, cells, pattern);
+    put_char(&pattern->text, '\n');
+    end_step(pattern);
+    buffer_room(&pattern->text, COPY_STRIDE);
+    pattern->room = pattern->text.used +
+                    (pattern->hole_count + 1) * (WIDEST_COLUMN + LONGEST_NUMBER + COPY_STRIDE);
+}
