@@ -33,7 +33,9 @@ LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%.o)
 EMBEDDED := $(patsubst %,$(BUILD)/embedded/%.inc,$(wildcard lib/*/*.tsv cmd/*/*.in))
 
-.PHONY: all test lint demo deps cuda-builtin install clean FORCE
+COMMA := ,
+
+.PHONY: all test test-sanitized fuzz fuzzers bench lint demo deps cuda-builtin install clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/eltool $(BUILD)/libeltool.a $(BUILD)/libeltool.so
@@ -77,6 +79,32 @@ $(BUILD)/eltool: $(PROGRAM_OBJECTS) $(BUILD)/libeltool.a
 
 test: all
 	@BUILD='$(abspath $(BUILD))' LIBRARY_FLAGS='$(CFLAGS) $(LDFLAGS)' LIBRARY_CC='$(CC)' tests/run $(SUITES)
+
+# The whole suite on a sanitized build. SANITIZE=thread is for -j.
+SANITIZE ?= address,undefined
+test-sanitized: all
+	@PLAIN_BUILD='$(abspath $(BUILD))' $(MAKE) --no-print-directory test CC=clang STATIC= \
+		BUILD='$(BUILD)/sanitize-$(firstword $(subst $(COMMA), ,$(SANITIZE)))' \
+		CFLAGS='-O1 -g -fsanitize=$(SANITIZE) -fno-sanitize-recover=all'
+
+FUZZ_SECONDS ?= 600
+fuzz: all
+	@$(MAKE) --no-print-directory fuzzers CC=clang STATIC= BUILD='$(BUILD)/fuzz' \
+		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+	@BUILD='$(abspath $(BUILD))' tests/fuzz/run $(FUZZ_SECONDS) $(FUZZERS)
+
+fuzzers: $(patsubst tests/fuzz/%.c,$(BUILD)/%-fuzzer,$(wildcard tests/fuzz/*.c))
+
+$(BUILD)/policy-fuzzer: FUZZ_FLAGS := -Wl,--wrap=exit
+$(BUILD)/%-fuzzer: tests/fuzz/%.c $(LIBRARY_OBJECTS) $(filter-out %/main.o,$(PROGRAM_OBJECTS))
+	$(COMPILE) -fsanitize=fuzzer -Wno-missing-prototypes $(FUZZ_FLAGS) -o $@ $(filter %.c %.o,$^) \
+		-liberty $(LIBRARY_LIBS)
+
+bench: all $(BUILD)/race
+	@BUILD='$(abspath $(BUILD))' tests/bench/run
+
+$(BUILD)/race: tests/bench/race.c $(BUILD)/settings
+	$(COMPILE) -o $@ $<
 
 lint: $(EMBEDDED)
 	@SOURCE_FLAGS='$(SOURCE_FLAGS)' tests/lint

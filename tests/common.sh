@@ -3,6 +3,9 @@
 
 TOP=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 BUILD=${BUILD:-$TOP/build}
+# A build without sanitizers, for tests that limit memory or replace malloc.
+# shellcheck disable=SC2034
+PLAIN=${PLAIN_BUILD:-$BUILD}/eltool
 export PATH=$BUILD:$PATH:/sbin:/usr/sbin LC_ALL=C
 unset LD_LIBRARY_PATH LD_PRELOAD NO_COLOR
 # shellcheck source=fixtures/build.sh

@@ -187,9 +187,13 @@ text_list list_folder(const struct root *root, struct arena *arena, const char *
 {
     text_list names = {0};
     char resolved[PATH_MAX];
-    DIR *folder = root_resolve(root, *path ? path : ".", resolved) ? NULL : opendir(resolved);
-    if (!folder)
+    if (root_resolve(root, *path ? path : ".", resolved))
         return names;
+    DIR *folder = opendir(resolved);
+    if (!folder) {
+        arena->exhausted |= errno == ENOMEM;
+        return names;
+    }
     for (const struct dirent *entry; (entry = readdir(folder));)
         if (fnmatch(pattern, entry->d_name, FNM_PERIOD) == 0)
             list_add(arena, &names, arena_text(arena, entry->d_name));

@@ -65,19 +65,21 @@ static bool provide(struct eltool_checker *checker, const char *glob, struct elt
 static bool set_profile(struct eltool_checker *checker, const char *name,
                         struct eltool_error *error)
 {
-    checker->has_setting[RULE_VERSION_CEILING] = checker->has_setting[RULE_ALLOWED_LIBRARIES] =
-        true;
-    return read_profile(&checker->arena, name, &checker->profile, error);
+    if (!read_profile(&checker->arena, name, &checker->profile, error))
+        return false;
+    checker->has_setting[RULE_VERSION_CEILING] = true;
+    return checker->has_setting[RULE_ALLOWED_LIBRARIES] = true;
 }
 
 static bool set_page_size(struct eltool_checker *checker, const char *size,
                           struct eltool_error *error)
 {
-    checker->page_size = (uint64_t)strtonum(size, 1, INT32_MAX, NULL);
-    checker->has_setting[RULE_PAGE_SIZE] = true;
-    return is_power_of_two(checker->page_size) ||
-           fail(error, ELTOOL_INVALID, NULL,
-                "a page size is a power of two, such as 65536, not '%s'", size);
+    uint64_t bytes = (uint64_t)strtonum(size, 1, INT32_MAX, NULL);
+    if (!is_power_of_two(bytes))
+        return fail(error, ELTOOL_INVALID, NULL,
+                    "a page size is a power of two, such as 65536, not '%s'", size);
+    checker->page_size = bytes;
+    return checker->has_setting[RULE_PAGE_SIZE] = true;
 }
 
 /* The level itself belongs to the target. */
@@ -91,8 +93,8 @@ static bool set_cpu(struct eltool_checker *checker, const char *level, struct el
 static bool set_baseline(struct eltool_checker *checker, const char *path,
                          struct eltool_error *error)
 {
-    checker->has_setting[RULE_EXPORTS] = true;
-    return (checker->baseline = read_baseline(&checker->arena, path, error));
+    checker->baseline = read_baseline(&checker->arena, path, error);
+    return checker->has_setting[RULE_EXPORTS] = checker->baseline;
 }
 
 /* A path that leads nowhere is reported when its turn comes to be checked. */

@@ -1,4 +1,5 @@
 /* The folders of search lists. Which of them exist is asked once for all processes. */
+#include <ctype.h>
 #include <stdio.h>
 
 #include "loader/loader.h"
@@ -76,4 +77,39 @@ text_list folder_places(struct loader *loader, struct folder *folder)
     }
     folder->examined = true;
     return folder->places;
+}
+
+/* Some file systems ignore case, so a name counts as listed if it is in any case. */
+static const char *folded(const char *name, char key[NAME_MAX + 1])
+{
+    size_t length = 0;
+    for (; name[length] && length < NAME_MAX; length++)
+        key[length] = (char)(name[length] & 0x80 ? '?' : tolower(name[length]));
+    key[length] = '\0';
+    return key;
+}
+
+static void list_names(struct loader *loader, struct folder *folder)
+{
+    struct arena *arena = &loader->target->known.arena;
+    text_list names = list_folder(&loader->target->root, arena, folder->path, "[!.]*");
+    char key[NAME_MAX + 1];
+    list_each (name, names)
+        map_add(arena, &folder->names, arena_text(arena, folded(*name, key)), folder);
+    /* Any folder that can be read has a dot in it. */
+    folder->listed =
+        names.count || list_folder(&loader->target->root, arena, folder->path, ".").count;
+}
+
+bool folder_lacks(struct loader *loader, struct folder *folder, const char *name)
+{
+    enum {
+        SEARCHES_BEFORE_LISTING = 64
+    };
+    char key[NAME_MAX + 1];
+    if (folder->places.count != 1 || !*name || *name == '.' || strnlen(name, NAME_MAX) == NAME_MAX)
+        return false;
+    if (++folder->searches == SEARCHES_BEFORE_LISTING)
+        list_names(loader, folder);
+    return folder->listed && !map_get(&folder->names, folded(name, key));
 }

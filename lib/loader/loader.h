@@ -10,6 +10,9 @@ struct folder {
     const char *path; /* ends with a slash, or is empty for the working directory */
     bool examined;
     text_list places; /* its subfolders that the loader tries and then itself, if they exist */
+    uint64_t searches;
+    bool listed;
+    struct map names;
 };
 
 typedef LIST(struct folder *) folder_list;
@@ -53,6 +56,8 @@ void add_folder(struct loader *loader, struct arena *arena, folder_list *list, c
 /* The same for the target's own names, in a list that lives as long as the loader. */
 void add_default_folders(struct loader *loader, const char *names, const char *separators);
 text_list folder_places(struct loader *loader, struct folder *folder);
+/* A folder that is searched often is listed once, which then answers most searches. */
+bool folder_lacks(struct loader *loader, struct folder *folder, const char *name);
 
 /* ldconf.c. The folders that ldconfig would put in the cache, by this machine's names. */
 text_list configured_folders(struct eltool_target *target, struct arena *arena);

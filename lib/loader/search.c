@@ -4,10 +4,10 @@
 
 #include "loader/rules.h"
 
-/* A missing folder costs a test, and a path that is tried a system call. */
+/* A folder that is known to lack the name costs a test, and a path that is tried a system call. */
 enum {
     FOLDER_COST = 1,
-    PATH_COST = 256,
+    PATH_COST = 40,
     MOST_PROBE_COST = 500000 * PATH_COST
 };
 
@@ -16,8 +16,9 @@ static bool may_probe(struct search *search, unsigned cost)
     struct eltool_process *process = search->process;
     if ((process->probes += cost) > MOST_PROBE_COST)
         (void)fail(&process->failure, ELTOOL_LIMIT, process->program->public.path,
-                   "the search for its libraries would try more than %d paths",
-                   MOST_PROBE_COST / PATH_COST);
+                   "its libraries and search paths are too many: more than %d paths to try, or %d "
+                   "folders to pass",
+                   MOST_PROBE_COST / PATH_COST, MOST_PROBE_COST);
     search->ended |= process_failed(process);
     return !search->ended;
 }
@@ -74,6 +75,8 @@ void try_folders(struct search *search, folder_list folders, enum eltool_found_b
         if (!may_probe(search, FOLDER_COST))
             return;
         text_list places = folder_places(search->process->loader, *folder);
+        if (!search->visit && folder_lacks(search->process->loader, *folder, search->name))
+            continue;
         enum verdict verdict = VERDICT_ABSENT;
         if (!places.count && search->visit)
             note_attempt(search, joined(path, (*folder)->path, search->name), list, owner, verdict,

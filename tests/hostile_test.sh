@@ -1,0 +1,171 @@
+#!/bin/bash
+# Files that are small but costly, huge, or changing, and a machine that fails. The time limits
+# only tell a hang from an answer.
+# shellcheck source=tests/common.sh disable=SC2016
+. "$(dirname "$0")/common.sh"
+
+oneTimeSetUp() {
+    program "$SHUNIT_TMPDIR/forge" @forge.c -O2
+}
+
+forge() {
+    "$SHUNIT_TMPDIR/forge" "$@"
+}
+
+confined() {
+    (ulimit -v 1000000 -n 256 && exec timeout 120 "$PLAIN" "$@")
+}
+
+test_a_hash_chain_that_loops() {
+    library libx.so 'int x; int *p = &x;' -Wl,--hash-style=sysv -nostdlib
+    local table
+    table=$(section_offset libx.so .hash)
+    overwrite libx.so $((table + 8 + 4 * $(read_integer libx.so "$table" 4) + 4)) 4 1
+    refuses 'has no end' confined symbols --bindings libx.so
+    same 'p|x' sort <(rows name symbols libx.so)
+}
+
+test_a_version_list_that_leads_back() {
+    library libx.so 'int puts(const char *); void *p = puts;'
+    overwrite libx.so $(($(section_offset libx.so .gnu.version_r) + 28)) 4 0xfffffff0
+    refuses 'a version record lies outside' confined needed libx.so
+    same libc.so.6 rows name needed --direct libx.so
+}
+
+test_counts_near_the_top() {
+    library good.so @every_relocation.c
+    local place command
+    for place in 32 $(($(dynamic_offset good.so RELASZ) + 8)) $(($(dynamic_offset good.so SYMTAB) + 8)) \
+        "$(section_offset good.so .gnu.hash)" $(($(segment_offset good.so LOAD) + 32)); do
+        cp good.so bad.so && overwrite bad.so "$place" 8 -8
+        for command in 'symbols --bindings' relocs layout; do
+            # shellcheck disable=SC2086 # a command and its option
+            refuses 'eltool: bad.so: ' confined $command bad.so
+        done
+    done
+}
+
+test_every_symbol_in_one_bucket() {
+    forge symbols=200000 buckets=1 >libx.so
+    refuses 'hash chains are too long' confined symbols --bindings libx.so
+    expect 0 confined gnuhash --verify libx.so
+}
+
+test_every_symbol_with_one_huge_name() {
+    forge symbols=100000 name_length=1000000 >libx.so
+    refuses 'its names add up' confined symbols --bindings libx.so
+    refuses 'its names add up' confined symbols --match=none libx.so
+    refuses 'its names add up' confined check libx.so
+}
+
+test_a_relr_table_that_expands_hugely() {
+    forge bitmaps=100000 >libx.so
+    refuses 'expands to more words than the file has' confined relocs --raw --columns=offset libx.so
+}
+
+test_thousands_of_needs_times_thousands_of_folders() {
+    forge needs=9000 folders=9000 >libx.so
+    refuses 'too many' confined needed libx.so
+    mkdir d{0..8999}
+    refuses 'too many' confined needed libx.so
+}
+
+test_a_name_that_demangles_to_gigabytes() {
+    local name=_Z1f1AIiiE digit
+    for digit in {0..9} {A..T}; do name+="S_IS${digit}_S${digit}_E"; done
+    library libx.so "int x __asm__(\"$name\");" -nostdlib
+    same "$name" confined symbols -C --format=tsv --columns=name libx.so
+}
+
+test_devices_pipes_and_loops_are_never_opened() {
+    mkfifo libfifo.so
+    ln -s loop.so loop.so
+    library libx.so '' +/dev/zero +libfifo.so +loop.so RUNPATH='$ORIGIN'
+    expect 1 confined needed libx.so
+    says out '/dev/zero is a device'
+    says out 'is a pipe'
+    refuses 'Too many levels' confined needed loop.so
+    refuses 'Too many levels' confined needed --root=. loop.so
+}
+
+test_an_unreadable_folder() {
+    library tree/a/libx.so '' +liba.so -nostdlib
+    library tree/b/libx.so '' +libb.so -nostdlib
+    chmod 0 tree/a
+    local unprivileged=()
+    [ "$(id -u)" != 0 ] || unprivileged=(setpriv '--bounding-set=-dac_override,-dac_read_search')
+    refuses 'tree/a: Permission denied' "${unprivileged[@]}" eltool needed --direct tree
+    says out libb.so
+    chmod 700 tree/a
+}
+
+# The pipe holds the program in the middle of the table while the file is cut.
+test_a_file_that_shrinks() {
+    forge relocations=500000 >libx.so
+    library liby.so 'int y, *p = &y;'
+    "$PLAIN" relocs --raw --format=tsv -j1 libx.so liby.so 2>err | { read -r && : >libx.so && tail -n 1 >out; }
+    assertEquals 2 "${PIPESTATUS[0]}"
+    says err 'libx.so: it or one of its libraries shrank'
+    says out liby.so
+}
+
+test_each_allocation_may_fail() {
+    library libfailing.so @failing_malloc.c
+    library libx.so @every_relocation.c +libabsent.so
+    local command status usual i
+    for command in needed symbols 'symbols --bindings' 'relocs --summary' layout gnuhash 'check --enable=all'; do
+        # shellcheck disable=SC2086 # a command and its option
+        for ((i = 0; ; i++)); do
+            rm -f failed
+            FAIL_AT=$i LD_PRELOAD=./libfailing.so "$PLAIN" $command libx.so >out 2>err
+            status=$?
+            ((i)) || { usual=$status && mv out usual && continue; }
+            [ -f failed ] || break
+            if [ $status = 2 ]; then [ -s err ]; else [ $status = "$usual" ] && cmp -s out usual; fi ||
+                fail "$command gave status $status, or another answer, when allocation $i failed"
+        done
+        assertTrue "$command allocates" "[ $i -gt 5 ]"
+    done
+}
+
+test_a_million_symbols_and_five_million_relocations() {
+    on_x86_64 || return 0
+    forge symbols=1000000 relocations=4000000 >libx.so
+    same 1000000 wc -l < <(confined symbols --bindings --format=tsv libx.so)
+    same 5000000 wc -l < <(confined relocs --format=tsv --columns=offset libx.so)
+}
+
+test_two_thousand_libraries_each_in_its_own_folder() {
+    forge >empty.so
+    mkdir d{0..1999}
+    local i
+    for i in {0..1999}; do echo "d$i/lib$i.so"; done | xargs -n 200 sh -c 'tee "$@" <empty.so' sh >/dev/null
+    forge needs=2000 folders=2000 >libx.so
+    expect 0 confined needed --format=tsv libx.so
+    same 2000 wc -l <out
+}
+
+test_fifty_thousand_files() {
+    forge symbols=1 >libx.so
+    mkdir tree && (cd tree && seq 50000 | xargs -n 200 sh -c 'tee "$@" <../libx.so' sh >/dev/null)
+    same 50000 wc -l < <(confined symbols --bindings --format=tsv tree)
+}
+
+test_tables_beyond_4_gib() {
+    forge symbols=3 >small.so
+    cp small.so libx.so
+    dd if=small.so of=libx.so bs=1M seek=5120 status=none
+    overwrite libx.so $(($(segment_offset small.so LOAD) + 8)) 8 $((5120 << 20))
+    overwrite libx.so 4096 8 0
+    same 's1 bound|s2 bound|s3 bound' rows symbol,status symbols --bindings libx.so
+}
+
+test_progress_is_shown_on_a_terminal_only() {
+    forge relocations=20000 >libx.so
+    local slow='eltool relocs --raw -j1 libx.so libx.so libx.so | { sleep 1.5 && cat >/dev/null; }'
+    script -qec "$slow" /dev/null >terminal
+    says terminal ' of 3 files'
+    same '' sh -c "{ $slow; } 2>&1"
+}
+
+. shunit2

@@ -1,0 +1,43 @@
+#!/bin/bash
+# Properties that hold for any input, tried on seeded random ones.
+# shellcheck source=tests/common.sh
+. "$(dirname "$0")/common.sh"
+
+test_decoding_and_escaping_round_trip() {
+    with_library properties -DLIBBSD_OPENBSD_VIS -I"$TOP/cmd" "$TOP/tests/properties.c" \
+        "$BUILD"/cmd/output/{buffer,escape}.o "$BUILD"/lib/{base,arch,elf}/*.o
+    local seed
+    for seed in 1 2 3; do same 'all hold' ./properties $seed; done
+}
+
+test_every_export_is_found_through_its_hash_table() {
+    local compiler style names i
+    RANDOM=1
+    for compiler in 'gcc -nostdlib' "$(for_machine armv7a-linux-gnueabihf)" "$(for_machine powerpc64-linux-gnu)"; do
+        for style in gnu sysv; do
+            names=()
+            for ((i = RANDOM % 500; i >= 0; i--)); do names+=("n$((RANDOM * RANDOM))_$i"); done
+            library libx.so "$(printf 'int %s = 1;' "${names[@]}")" -Wl,--hash-style=$style
+            expect 0 eltool gnuhash --format=tsv --columns=index,symbol libx.so "${names[@]}"
+            same "$(readelf --dyn-syms -W libx.so | awk '$8 ~ /^n/ { print $1 + 0 "\t" $8 }')" sort -n out
+        done
+    done
+}
+
+test_any_number_of_threads_gives_the_same_output() {
+    local i command
+    RANDOM=2
+    library libx.so @every_relocation.c +libabsent.so
+    mkdir tree
+    for i in {1..200}; do
+        cp libx.so "tree/$i.so"
+        ((i % 3)) || overwrite "tree/$i.so" $((64 + RANDOM % 1500)) 1 $RANDOM
+    done
+    for command in needed symbols relocs layout check; do
+        eltool $command -j1 tree >one 2>&1
+        eltool $command -j8 tree >eight 2>&1
+        assertTrue "$command" '[ -s one ] && cmp one eight'
+    done
+}
+
+. shunit2
