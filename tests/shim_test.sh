@@ -112,7 +112,7 @@ test_nvidias_runtime_over_nvidias_driver() {
     requires "NVIDIA's driver and toolkit" test -f "${ELTOOL_DRIVER-}" -a -d "${ELTOOL_TOOLKIT-}" || return 0
     local runtime source='int cudaGetDeviceCount(int *), printf(const char *, ...);
         int main(void) { int count = 0, result = cudaGetDeviceCount(&count); printf("%d %d\n", result, count); }'
-    echo 'int dprintf(int, const char *, ...), real_cuInit(unsigned);
+    printf '%s\n' 'int dprintf(int, const char *, ...), real_cuInit(unsigned);
         int hook_cuInit(unsigned flags) { dprintf(2, "hooked\n"); return real_cuInit(flags); }' >hooks.c
     build_shim "$ELTOOL_DRIVER" --trace --hook=cuInit
     for runtime in "$ELTOOL_TOOLKIT"/lib/libcudart{.so.13,_static.a}; do

@@ -23,7 +23,14 @@ static Elf *view_of(struct span bytes)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_libelf);
+    errno = 0;
     return elf_memory((char *)bytes.data, bytes.size);
+}
+
+/* Asked when libelf has failed: its error numbers are private, and the file may be sound. */
+static bool libelf_had_memory(const struct object *object, struct eltool_error *error)
+{
+    return errno != ENOMEM || fail_memory(error, object->path);
 }
 
 static bool truncated(const struct object *object, uint64_t wanted, struct eltool_error *error)
@@ -44,7 +51,8 @@ static bool read_header(struct object *object, struct span start, struct eltool_
     bool known = elf && gelf_getehdr(elf, &object->header);
     elf_end(elf);
     if (!known)
-        return malformed(error, object,
+        return libelf_had_memory(object, error) &&
+               malformed(error, object,
                          "cannot be analysed: its ELF class, byte order or version is invalid");
     object->swapped = object->header.e_ident[EI_DATA] != HOST_BYTE_ORDER;
     object->machine = machine_of(&object->header);
@@ -80,7 +88,8 @@ static bool read_segments(struct reader *reader, struct span start, struct eltoo
     if (!arena_held(&object->arena, object->path, error))
         return false;
     return count == header->e_phnum ||
-           malformed_at(error, object, header->e_phoff, "its program headers cannot be read");
+           (libelf_had_memory(object, error) &&
+            malformed_at(error, object, header->e_phoff, "its program headers cannot be read"));
 }
 
 /* The end of the file's last loaded byte, which saturates. */
@@ -294,7 +303,8 @@ bool object_map(struct object *object, struct eltool_error *error)
 
 Elf *object_elf(struct object *object, struct eltool_error *error)
 {
-    if (!object->elf && object_map(object, error) && !(object->elf = view_of(object->image)))
+    if (!object->elf && object_map(object, error) && !(object->elf = view_of(object->image)) &&
+        libelf_had_memory(object, error))
         set_error(error, ELTOOL_MALFORMED, object->path, ELTOOL_NO_OFFSET, "%s", elf_errmsg(-1));
     return object->elf;
 }
