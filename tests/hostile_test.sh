@@ -100,6 +100,17 @@ test_an_unreadable_folder() {
 }
 
 # The pipe holds the program in the middle of the table while the file is cut.
+test_a_plugin_of_an_unknown_machine() {
+    program host @opener.c
+    library libx.so @every_relocation.c
+    overwrite libx.so 18 2 9999
+    local command
+    for command in needed 'symbols --bindings' relocs layout 'check --enable=all --profile=manylinux_2_34'; do
+        # shellcheck disable=SC2086 # a command and its options
+        expect 1 eltool $command --host=host libx.so
+    done
+}
+
 test_a_file_that_shrinks() {
     forge relocations=500000 >libx.so
     library liby.so 'int y, *p = &y;'

@@ -272,11 +272,11 @@ void check_copy_sizes(struct check *check)
     if (!references)
         return;
     list_each (reference, references->list) {
-        struct definition own = {process->file, reference->symbol};
-        struct definition source =
-            reference->class == LOOKUP_COPY ? resolve(process, process->file, reference) : own;
-        if (!source.module || !source.index ||
-            symbol_of(source)->st_size == symbol_of(own)->st_size)
+        if (reference->class != LOOKUP_COPY)
+            continue;
+        uint64_t copied = check->object->symbols->entries[reference->symbol].st_size;
+        struct definition source = resolve(process, process->file, reference);
+        if (!source.module || !source.index || symbol_of(source)->st_size == copied)
             continue;
         const char *name = symbol_name(check->object->symbols, reference->symbol);
         report(
@@ -284,6 +284,6 @@ void check_copy_sizes(struct check *check)
             versioned(check, name, symbol_version_name(check->object->symbols, reference->symbol)),
             "copies %s as %" PRIu64 " bytes, but in %s it has %" PRIu64
             "; link it again with that library",
-            name, symbol_of(own)->st_size, name_of(source.module), symbol_of(source)->st_size);
+            name, copied, name_of(source.module), symbol_of(source)->st_size);
     }
 }

@@ -108,7 +108,8 @@ static void check_ceilings_of(struct check *check, const struct module *module,
 void check_version_ceilings(struct check *check)
 {
     const struct profile *profile = &check->checker->profile;
-    const char *machine = check->object->machine->name;
+    /* With a host, there is a process even for a plugin of a machine that has no row. */
+    const char *machine = check->object->machine ? check->object->machine->name : "another machine";
     const text_list *of_profile = map_get(&profile->ceilings, machine);
     if (profile->name && !of_profile)
         report(check, machine, "is built for %s, which %s does not cover; choose another profile",
