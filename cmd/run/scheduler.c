@@ -40,6 +40,7 @@ static struct {
     struct outcome outcome;
     struct eltool_target *spent_targets[MOST_THREADS];
     _Atomic size_t spent_count;
+    cpu_set_t cores; /* those that the process may use; empty if that is not known */
 
     bool shows_progress, progress_visible, to_terminal;
     double progress_due;
@@ -145,21 +146,38 @@ static void *run_thread(void *target)
     return NULL;
 }
 
-static size_t thread_count(void)
+static void *run_helper(void *unused)
 {
-    cpu_set_t cores;
-    size_t wanted = settings.jobs;
-    if (!wanted && work.inputs.count > 1 && sched_getaffinity(0, sizeof cores, &cores) == 0)
-        wanted = (size_t)CPU_COUNT(&cores);
-    return MIN(MIN(wanted, MOST_THREADS), work.inputs.count);
+    (void)unused;
+    sched_setaffinity(0, sizeof work.cores, &work.cores);
+    return run_thread(NULL);
+}
+
+/* The kernel often queues a new thread behind its creator, for milliseconds of a short run. So a
+ * helper is started on another core, and then left free to move. */
+static bool start_helper(pthread_t *thread)
+{
+    pthread_attr_t attributes;
+    cpu_set_t others = work.cores;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    if (CPU_COUNT(&others))
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    bool started = pthread_create(thread, &attributes, run_helper, NULL) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
 }
 
 /* A thread that cannot be started only makes the run slower. */
 static void run_threads(struct eltool_target *target)
 {
     pthread_t threads[MOST_THREADS];
-    size_t started = 0, count = thread_count();
-    while (started + 1 < count && pthread_create(&threads[started], NULL, run_thread, NULL) == 0)
+    if (work.inputs.count > 1)
+        sched_getaffinity(0, sizeof work.cores, &work.cores);
+    size_t wanted = settings.jobs ? settings.jobs : (size_t)CPU_COUNT(&work.cores);
+    size_t started = 0, count = MIN(MIN(wanted, MOST_THREADS), work.inputs.count);
+    while (started + 1 < count && start_helper(&threads[started]))
         started++;
     run_thread(target);
     while (started)

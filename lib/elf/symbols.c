@@ -170,16 +170,6 @@ bool section_symbols(struct object *object, const struct section *section, struc
     return adopt_entries(object, bytes, symbols, error);
 }
 
-bool symbol_is_sound(const struct symbols *symbols, uint64_t index, struct eltool_error *error)
-{
-    if (index >= symbols->count)
-        return malformed(error, symbols->object, "symbol %" PRIu64 " is named, but there are %zu",
-                         index, symbols->count);
-    return symbol_name(symbols, index) ||
-           malformed(error, symbols->object,
-                     "the name of symbol %" PRIu64 " lies outside the string table", index);
-}
-
 bool symbol_is_version_marker(const struct symbols *symbols, size_t index)
 {
     return symbols->entries[index].st_shndx == SHN_ABS &&

@@ -2,6 +2,8 @@
 #ifndef ELF_SYMBOLS_H
 #define ELF_SYMBOLS_H
 
+#include <inttypes.h>
+
 #include "elf/object.h"
 
 struct symbols {
@@ -43,7 +45,16 @@ __attribute__((always_inline)) static inline void prefetch_name(const struct sym
 }
 
 /* Checks an index that the file gave, and the name of its symbol. */
-bool symbol_is_sound(const struct symbols *symbols, uint64_t index, struct eltool_error *error);
+static inline bool symbol_is_sound(const struct symbols *symbols, uint64_t index,
+                                   struct eltool_error *error)
+{
+    if (index >= symbols->count)
+        return malformed(error, symbols->object, "symbol %" PRIu64 " is named, but there are %zu",
+                         index, symbols->count);
+    return symbol_name(symbols, index) ||
+           malformed(error, symbols->object,
+                     "the name of symbol %" PRIu64 " lies outside the string table", index);
+}
 
 /*
  * Any number of entries can name one long string, so that a small file holds terabytes of names.

@@ -94,8 +94,9 @@ static bool is_unique(const struct eltool_process *process, const struct module 
 static void bind_module(struct eltool_process *process, struct module *module)
 {
     const struct references *references = binary_references(module->binary, &process->failure);
-    if (references)
-        module->bindings = arena_new(&process->arena, struct definition, references->list.count);
+    if (!references)
+        return;
+    module->bindings = arena_new(&process->arena, struct definition, references->list.count);
     for (size_t i = 0; module->bindings && i < references->list.count && !process_failed(process);
          i++) {
         const struct reference *reference = &references->list.items[i];

@@ -26,9 +26,10 @@ static void count_write(const struct eltool_write *write, void *data)
     /* Each write is noted as its first page and its last. */
     uint64_t first = offset / tally->page_size,
              last = (offset + write->size - 1) / tally->page_size;
-    const uint64_t *previous =
-        tally->pages.count ? &tally->pages.items[tally->pages.count - 2] : NULL;
-    if (write->size && (!previous || previous[0] != first || previous[1] != last)) {
+    size_t noted = tally->pages.count;
+    bool repeats =
+        noted && tally->pages.items[noted - 2] == first && tally->pages.items[noted - 1] == last;
+    if (write->size && !repeats) {
         list_add(&tally->arena, &tally->pages, first);
         list_add(&tally->arena, &tally->pages, last);
     }

@@ -29,9 +29,8 @@ static void read_line(struct reading *reading, const char *file, const char *lin
 {
     struct arena *arena = reading->arena;
     text_list words = split_text(arena, arena_copy(arena, line, strcspn(line, "#")), " \t", false);
-    bool includes = words.count && same_text(words.items[0], "include");
     list_each (word, words) {
-        if (includes && word > words.items)
+        if (word > words.items && same_text(words.items[0], "include"))
             include(reading, file, *word);
         else if (**word == '/')
             list_add(arena, &reading->folders, root_join(&reading->target->root, arena, *word));
