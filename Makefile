@@ -125,6 +125,8 @@ install: all
 	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(BUILD)/libeltool.a $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libeltool.so'
 	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' $(wildcard lib/*.h)
+	sed 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' lib/eltool.pc.in | \
+		install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/eltool.pc'
 	for page in man/*.[1-9]; do \
 		install -D -m 644 -t '$(DESTDIR)$(MANDIR)'/man$${page##*.} $$page || exit; done
 
