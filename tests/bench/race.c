@@ -41,6 +41,8 @@ static double time_once(struct runner *runner, const posix_spawn_file_actions_t 
     pid_t child;
     int status;
     double start = now();
+    if (!runner->words[0])
+        errx(2, "a command is empty");
     if (posix_spawnp(&child, runner->words[0], silence, NULL, runner->words, environ) != 0 ||
         wait4(child, &status, 0, &usage) < 0 || WIFSIGNALED(status))
         errx(2, "%s did not run to its end", runner->words[0]);
