@@ -284,4 +284,26 @@ test_nothing_to_check() {
     refuses 'nothing was checked' eltool check empty
 }
 
+test_a_refused_setting_leaves_the_checker_usable() {
+    library libx.so 'int x;'
+    cat >user.c <<'END'
+#include <eltool.h>
+static void count(const struct eltool_finding *finding, void *found) { ++*(int *)found; }
+int main(int argc, char **argv) {
+    static struct eltool_error error;
+    struct eltool_target *target = eltool_target_open(0, &error);
+    struct eltool_checker *checker = eltool_checker_open(&error);
+    int found = 0, wrong = eltool_checker_set(checker, argv[1], "absent", &error) ||
+        !eltool_checker_check(checker, target, "libx.so", &error) ||
+        !eltool_checker_findings(checker, count, &found, &error);
+    eltool_checker_close(checker);
+    eltool_target_close(target);
+    return wrong || found;
+}
+END
+    with_library user user.c
+    local setting
+    for setting in baseline profile page-size max-version enable; do expect 0 ./user "$setting"; done
+}
+
 . shunit2
