@@ -6,6 +6,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "output/numbers.h"
+
 enum {
     SMALLEST_CAPACITY = 256
 };
@@ -70,8 +72,9 @@ void put_repeated(struct buffer *buffer, const char *text, size_t count)
 
 void put_decimal(struct buffer *buffer, uint64_t number)
 {
-    char *end = format_decimal(buffer_room(buffer, LONGEST_NUMBER), number);
-    buffer->used = (size_t)(end - buffer->data);
+    unsigned count = decimal_digit_count(number);
+    format_decimal(buffer_room(buffer, LONGEST_NUMBER), number, count);
+    buffer->used += count;
 }
 
 void put_format(struct buffer *buffer, const char *format, ...)

@@ -1,6 +1,7 @@
 /* What each format puts around and between cells. */
 #include <sys/param.h>
 
+#include "output/numbers.h"
 #include "output/pattern.h"
 
 const char *cell_text(struct table *table, enum column_kind kind, const char *text)
@@ -47,23 +48,42 @@ void widen(struct table *table, size_t column, size_t width)
     }
 }
 
-static struct step *end_step(struct pattern *pattern)
+/* Ends a piece of the fixed text. */
+static struct step *end_step(struct pattern *pattern, size_t spaces)
 {
     struct step *step = &pattern->steps[pattern->hole_count];
-    uint32_t start = pattern->hole_count ? step[-1].text_start + step[-1].text_size : 0;
-    *step = (struct step){.text_start = start, .text_size = (uint32_t)pattern->text.used - start};
+    size_t size = pattern->text.used - pattern->composed;
+    *step = (struct step){.text_size = (uint32_t)size, .stored_size = (uint32_t)(size + spaces)};
+    put_repeated(&pattern->text, " ", spaces);
+    pattern->composed = pattern->text.used;
     return step;
 }
 
-static struct step *add_hole(const struct table *table, struct pattern *pattern, size_t index)
+static enum hole hole_for(const struct selection *selection, enum column_kind kind)
+{
+    if (kind == COLUMN_HEX || kind == COLUMN_SIGNED_HEX)
+        return HOLE_HEX;
+    if (kind == COLUMN_COUNT)
+        return HOLE_COUNT;
+    bool as_it_is = kind == COLUMN_TEXT || (kind == COLUMN_SYMBOL && !selection->demangle) ||
+                    (kind == COLUMN_PATH && !selection->short_paths);
+    return as_it_is && selection->format != TABLE_JSON ? HOLE_NAME : HOLE_OTHER;
+}
+
+static void add_hole(const struct table *table, struct pattern *pattern, size_t index, size_t width,
+                     bool with_version)
 {
     const struct shown_column *column = &table->selection->shown[index];
-    struct step *step = end_step(pattern);
-    step->kind = (unsigned char)column->kind;
+    struct step *step = end_step(pattern, column->kind >= COLUMN_HEX ? width : 0);
+    step->hole =
+        (unsigned char)(with_version ? HOLE_OTHER : hole_for(table->selection, column->kind));
     step->column = (unsigned char)index;
     step->source = (unsigned char)column->source;
+    step->width = (unsigned char)width;
+    step->with_version = with_version;
     pattern->hole_count++;
-    return step;
+    pattern->room += WIDEST_COLUMN;
+ pattern->room += step->hole == HOLE_NAME ? LONGEST_USUAL_NAME : LONGEST_NUMBER;
 }
 
 static void compose_for_scripts(struct table *table, const struct cell *cells,
@@ -88,7 +108,7 @@ static void compose_for_scripts(struct table *table, const struct cell *cells,
             put_words(table, text, i, cell);
         } else {
             put(text, quote);
-            add_hole(table, pattern, i);
+            add_hole(table, pattern, i, 0, false);
             put(text, quote);
         }
     }
@@ -106,10 +126,9 @@ static void compose_field(struct table *table, const struct cell *cells, size_t 
         index + 1 < table->selection->count && column[1].attached && cells[column[1].source].text;
     size_t field = MAX(table->widths[index], 1), width = 1;
     if (cell->text && !column->repeats) {
-        struct step *hole = add_hole(table, pattern, index);
-        hole->width = (unsigned char)(last && !number ? 0 : field);
-        hole->with_version = with_version && !(last && column[1].repeats);
-        if (with_version && !hole->with_version)
+        bool fixed_version = with_version && last && column[1].repeats;
+        add_hole(table, pattern, index, last && !number ? 0 : field, with_version && !fixed_version);
+        if (fixed_version)
             put_words(table, &pattern->text, index + 1, &cells[column[1].source]);
         return;
     }
@@ -138,15 +157,12 @@ static void compose_for_people(struct table *table, const struct cell *cells,
 }
 
 void compose_pattern(struct table *table, const struct cell *cells, struct pattern *pattern)
-{
-
-    pattern->hole_count = pattern->text.used = 0;
+{ pattern->hole_count = pattern->composed = pattern->room = pattern->text.used = 0;
     pattern->text.colored = table->out->colored;
     (table->selection->format == TABLE_TEXT ? compose_for_people
                                             : compose_for_scripts)(table, cells, pattern);
     put_char(&pattern->text, '\n');
-    end_step(pattern);
+    end_step(pattern, 0);
     buffer_room(&pattern->text, COPY_STRIDE);
-    pattern->room = pattern->text.used +
-                    (pattern->hole_count + 1) * (WIDEST_COLUMN + LONGEST_NUMBER + COPY_STRIDE);
+    pattern->room += pattern->text.used + COPY_STRIDE;
 }

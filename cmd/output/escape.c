@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "output/plain.h"
+
 enum {
     LINE_WIDTH = 80,
     NARROWEST_LINE = 40
@@ -22,42 +24,6 @@ static size_t printable_utf8(const unsigned char *bytes)
     }
     bool unusable = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
     return code >= smallest[length] && code <= 0x10ffff && !unusable ? length : 0;
-}
-
-typedef signed char block __attribute__((vector_size(16)));
-typedef unsigned char unsigned_block __attribute__((vector_size(16)));
-
-/* Marks the bytes that are not plain. Adding one puts DEL among the negative ones. */
-static inline block copy_block(char *copy, const char *text)
-{
-    unsigned_block bytes;
-    memcpy(&bytes, text, sizeof bytes);
-    memcpy(copy, &bytes, sizeof bytes);
-    return ((block)(bytes + 1) <= ' ') | (block)(bytes == '\\') | (block)(bytes == '"');
-}
-
-/*
- * Nearly every name is printable ASCII without a backslash or quote, which every table can copy.
- * This copies it, and says whether it was.
- */
-static inline bool copy_if_plain(char *copy, const char *text, size_t length)
-{
-    bool plain = true;
-    uint64_t halves[2];
-    if (length < sizeof(block)) {
-        for (size_t i = 0; i < length; i++) {
-            copy[i] = text[i];
-            plain &=
-                (unsigned char)(text[i] - ' ') <= '~' - ' ' && text[i] != '\\' && text[i] != '"';
-        }
-        return plain;
-    }
-    size_t last = length - sizeof(block);
-    block special = copy_block(copy + last, text + last);
-    for (size_t at = 0; at < last; at += sizeof(block))
-        special |= copy_block(copy + at, text + at);
-    memcpy(halves, &special, sizeof halves);
-    return !(halves[0] | halves[1]);
 }
 
 static const char *markup_for(unsigned char byte, enum syntax syntax)

@@ -4,138 +4,123 @@
  */
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/param.h>
 
 #include "output/pattern.h"
+#include "output/plain.h"
 
-static inline char *pad(char *at, size_t count)
+/* How many spaces a cell leaves in its field. */
+static inline size_t spare(struct table *table, const struct step *step, size_t width)
 {
-    enum {
-        STRIDE = 16
-    };
-    size_t done = 0;
-    do
-        memset(at + done, ' ', STRIDE);
-    while ((done += STRIDE) < count);
-    return at + count;
-}
-
-static inline char *pad_to(struct table *table, char *at, const struct step *step, size_t width)
-{
-    if (width < step->width)
-        return pad(at, step->width - width);
-    if (width > step->width && step->width)
+    if (__builtin_expect(width <= step->width, true)) return step->width - width;
+    if (step->width)
         widen(table, step->column, width);
-    return at;
+    return 0;
 }
 
-static inline char *fill_number(struct table *table, char *at, const struct step *step,
-                                uint64_t number)
+static inline char *fill_hex(struct table *table, char *at, const struct step *step, uint64_t number)
 {
-    if (step->kind == COLUMN_HEX || (step->kind == COLUMN_SIGNED_HEX && (int64_t)number >= 0))
-        return format_hex(pad_to(table, at, step, hex_width(number)), number);
-    if (step->kind == COLUMN_COUNT)
-        return format_decimal(pad_to(table, at, step, decimal_width(number)), number);
-    if (step->kind == COLUMN_RATIO) {
-        at = pad_to(table, at, step, decimal_width(number / 10000) + 5);
+    unsigned count = hex_digit_count(number);
+    return format_hex(at + spare(table, step, 2 + count), number, count);
+}
+
+static char *fill_rare_number(struct table *table, char *at, const struct step *step,
+                              uint64_t number)
+{
+    enum column_kind kind = table->selection->shown[step->column].kind;
+    if (kind == COLUMN_RATIO) {
+        at += spare(table, step, decimal_digit_count(number / 10000) + 5);
         return at + snprintf(at, LONGEST_NUMBER, "%" PRIu64 ".%04" PRIu64, number / 10000,
                              number % 10000);
     }
-    at = pad_to(table, at, step, 1 + hex_width(0 - number));
+    if (kind == COLUMN_HEX)
+        return fill_hex(table, at, step, number);
+    unsigned count = hex_digit_count(0 - number);
+    at += spare(table, step, 3 + count);
     *at = '-';
-    return format_hex(at + 1, 0 - number);
+    return format_hex(at + 1, 0 - number, count);
 }
 
-static inline char *make_room(struct table *table, const struct pattern *pattern)
+static inline char *pad_after(struct table *table, char *at, const struct step *step, size_t width)
 {
-    return buffer_room(table->out, pattern->room);
+    if (!step->width)
+        return at;
+    memset(at, ' ', WIDEST_COLUMN);
+    return at + spare(table, step, width);
 }
 
-static char *fill_words(struct table *table, char *at, const struct pattern *pattern,
-                        const struct step *step, const struct cell *cells)
+static __attribute__((noinline)) char *fill_other(struct table *table, char *at,
+                                                  const struct pattern *pattern,
+                                                  const struct step *step, const struct cell *cells)
 {
-    const struct selection *selection = table->selection;
-    const struct cell *cell = &cells[step->source];
+    const struct shown_column *column = &table->selection->shown[step->column];
     struct buffer *out = table->out;
+    if (column->kind >= COLUMN_HEX)
+        return fill_rare_number(table, at, step, cells[step->source].number);
     out->used = (size_t)(at - out->data);
-    bool as_it_is =
-        step->kind == COLUMN_SYMBOL && !selection->demangle && selection->format == TABLE_TEXT;
-    size_t width = as_it_is ? put_name(out, cell->text) : put_words(table, out, step->column, cell);
+    size_t width = put_words(table, out, step->column, &cells[step->source]);
     if (step->with_version)
-        width += put_words(table, out, step->column + 1U,
-                           &cells[selection->shown[step->column + 1].source]);
-    return pad_to(table, make_room(table, pattern), step, width);
+        width += put_words(table, out, step->column + 1U, &cells[column[1].source]);
+    return pad_after(table, buffer_room(out, pattern->room), step, width);
 }
 
-static inline void fill(struct table *table, const struct pattern *pattern,
-                        const struct cell *cells)
+/* The usual cells. Gives NULL for any other. */
+static inline char *fill_usual(struct table *table, char *at, const struct step *step,
+                               const struct cell *cell)
 {
+    if (step->hole == HOLE_HEX)
+        return (int64_t)cell->number >= 0 ? fill_hex(table, at, step, cell->number) : NULL;
+    if (step->hole == HOLE_COUNT) {
+        unsigned count = decimal_digit_count(cell->number);
+        return format_decimal(at + spare(table, step, count), cell->number, count);
+    }
+    size_t length = step->hole == HOLE_NAME ? strlen(cell->text) : 0;
+    bool usual = length > 1 && length <= LONGEST_USUAL_NAME && copy_if_plain(at, cell->text, length);
+    return usual ? pad_after(table, at + length, step, length) : NULL;
+}
+
+void fill_pattern(struct table *table, const struct pattern_key *key, const struct cell *cells)
+{
+    const struct pattern *pattern = (const struct pattern *)key;
     const char *text = pattern->text.data;
-    const struct step *last = pattern->steps + pattern->hole_count;
-    char *at = make_room(table, pattern);
+    char *at = buffer_room(table->out, pattern->room);
     for (const struct step *step = pattern->steps;; step++) {
-        size_t size = step->text_size, done = 0;
+        size_t size = step->stored_size, done = 0;
         do
             memcpy(at + done, text + done, COPY_STRIDE);
-        while ((done += COPY_STRIDE) < size);
-        at += size;
+        while (__builtin_expect((done += COPY_STRIDE) < size, false));
+        at += step->text_size;
         text += size;
-        if (step == last)
+        if (step->hole == HOLE_NONE)
             break;
-        at = step->kind >= COLUMN_HEX ? fill_number(table, at, step, cells[step->source].number)
-                                      : fill_words(table, at, pattern, step, cells);
+        char *end = fill_usual(table, at, step, &cells[step->source]);
+        at = end ? end : fill_other(table, at, pattern, step, cells);
     }
     table->out->used = (size_t)(at - table->out->data);
 }
 
-static inline uintptr_t key_of(const struct shown_column *column, const struct cell *cells)
-{
-    uintptr_t address = (uintptr_t)cells[column->source].text;
-    return MIN(address, column->key_limit);
-}
-
-/* One version is the default of some symbols and not of others, and is then shown differently. */
-static inline uint64_t stamp_of(const struct table *table, const struct cell *cells)
-{
-    const struct shown_column *version = table->selection->version;
-    return 2 * table->era + (version ? cells[version->source].number : 0);
-}
-
-static inline bool suits(const struct table *table, const struct pattern *pattern,
-                         const struct cell *cells)
-{
-    const struct shown_column *column = table->selection->shown,
-                              *end = column + table->selection->count;
-    for (const uintptr_t *key = pattern->key; column < end; column++)
-        if (*key++ != key_of(column, cells))
-            return false;
-    return pattern->stamp == stamp_of(table, cells);
-}
-
-static __attribute__((noinline)) struct pattern *pattern_for(struct table *table,
-                                                             const struct cell *cells)
+static struct pattern_key *new_pattern(struct table *table, const struct cell *cells)
 {
     const struct selection *selection = table->selection;
-    uintptr_t key[MOST_COLUMNS];
-    uint64_t stamp = stamp_of(table, cells), hash = stamp;
-    for (size_t i = 0; i < selection->count; i++)
-        hash = hash * 3 + (key[i] = key_of(&selection->shown[i], cells));
-    struct pattern **slot =
-        &table->patterns[hash * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PATTERN_BITS)];
-    if (*slot && (*slot)->stamp == stamp &&
-        !memcmp((*slot)->key, key, selection->count * sizeof *key))
-        return *slot;
+    struct pattern_key **slot = pattern_slot(table, selection->columns, selection->declared, cells);
     if (!*slot)
-        *slot = allocate_or_exit(1, sizeof **slot);
-    memcpy((*slot)->key, key, selection->count * sizeof *key);
-    (*slot)->stamp = stamp;
-    compose_pattern(table, cells, *slot);
+        *slot = allocate_or_exit(1, sizeof(struct pattern));
+    (*slot)->era = table->era;
+    for (size_t i = 0; i < selection->declared; i++)
+        (*slot)->marks[i] = mark_of(&selection->columns[i], &cells[i]);
+    compose_pattern(table, cells, (struct pattern *)*slot);
     return *slot;
 }
 
 void write_row(struct table *table, const struct cell *cells)
 {
-    if (!table->last_pattern || !suits(table, table->last_pattern, cells))
-        table->last_pattern = pattern_for(table, cells);
-    fill(table, table->last_pattern, cells);
+    const struct selection *selection = table->selection;
+    const struct pattern_key *key =
+        known_pattern(table, selection->columns, selection->declared, cells);
+    fill_pattern(table, key ? key : new_pattern(table, cells), cells);
+}
+
+void table_row(struct table *table, const struct cell *cells)
+{
+    bool holding = !table->streaming && table->selection->format == TABLE_TEXT;
+    (holding ? hold_row : write_row)(table, cells);
 }

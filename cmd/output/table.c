@@ -8,13 +8,12 @@ static bool show(struct selection *selection, const struct column *columns, cons
 {
     for (size_t i = 0; columns[i].name && selection->count < MOST_COLUMNS; i++) {
         if (strlen(columns[i].name) == length && !memcmp(columns[i].name, name, length)) {
-            if (attached)
-                selection->version = &selection->shown[selection->count];
+            
             selection->shown[selection->count++] =
                 (struct shown_column){columns[i].name,
                                       columns[i].kind,
                                       columns[i].repeats,
-                                      columns[i].repeats ? UINTPTR_MAX : 1,
+                                      
                                       i,
                                       attached};
             return true;
@@ -25,7 +24,10 @@ static bool show(struct selection *selection, const struct column *columns, cons
 
 char *select_columns(struct selection *selection, const struct column *columns, const char *names)
 {
-    selection->count = 0;
+    selection->columns = columns;
+    selection->count = selection->declared = 0;
+    while (columns[selection->declared].name)
+        selection->declared++;
     for (const struct column *column = columns; !names && column->name; column++)
         show(selection, columns, column->name, strlen(column->name), false);
     for (bool attached = false; names;) {
@@ -59,7 +61,7 @@ void table_release(struct table *table)
 {
     for (size_t i = 0; i < sizeof table->patterns / sizeof *table->patterns; i++) {
         if (table->patterns[i])
-            buffer_release(&table->patterns[i]->text);
+            buffer_release(&((struct pattern *)table->patterns[i])->text);
         free(table->patterns[i]);
     }
     buffer_release(&table->scratch);

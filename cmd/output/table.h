@@ -18,7 +18,8 @@ enum column_kind {
 struct column {
     const char *name; /* NULL ends the list */
     enum column_kind kind;
-    /* It has few values, and each stays unchanged at its address until the table ends. */
+    /* It has few values, and each stays unchanged at its address until the table ends. A cell's
+     * number must then follow from the texts of the row's cells that repeat. */
     bool repeats;
 };
 
@@ -81,26 +82,33 @@ enum {
 struct selection {
     enum table_format format;
     bool demangle, short_paths;
-    size_t count;
+ const struct column *columns;
+ size_t declared, count;
     struct shown_column {
         const char *name;
         enum column_kind kind;
         bool repeats;
-        uintptr_t key_limit; /* 1 if only its presence sets patterns apart */
+        
         size_t source;       /* its place among the declared columns */
         bool attached;       /* a version that follows its symbol */
     } shown[MOST_COLUMNS];
-    const struct shown_column *version; /* the attached one, if any */
+    
 };
 
 /* `names` is "a,b,c@d", or NULL for all. Gives NULL, or a copy of the name that is not a column. */
 char *select_columns(struct selection *selection, const struct column *columns, const char *names);
 
+/* Which rows a pattern (pattern.h) is for. */
+struct pattern_key {
+    uint64_t era;
+    uintptr_t marks[MOST_COLUMNS]; /* by declared column */
+};
+
 struct table {
     const struct selection *selection;
     struct buffer *out;
     struct buffer scratch;
-    struct pattern *patterns[1 << PATTERN_BITS], *last_pattern;
+    struct pattern_key *patterns[1 << PATTERN_BITS];
     uint64_t era; /* the patterns of earlier ones are void */
 
     /* Text only: the first rows are held back until the widths of the columns are known. */
@@ -116,14 +124,55 @@ void table_release(struct table *table);
 /* A name as the table would show it. */
 const char *cell_text(struct table *table, enum column_kind kind, const char *text);
 
-void hold_row(struct table *table, const struct cell *cells);
-void write_row(struct table *table, const struct cell *cells);
-
 /* One cell for each declared column. */
-static inline void table_row(struct table *table, const struct cell *cells)
+void table_row(struct table *table, const struct cell *cells);
+void fill_pattern(struct table *table, const struct pattern_key *key, const struct cell *cells);
+
+/* The address of a cell that repeats, or for any other whether it is present. */
+static inline uintptr_t mark_of(const struct column *column, const struct cell *cell)
 {
-    (table->streaming || table->selection->format != TABLE_TEXT ? write_row : hold_row)(table,
-                                                                                        cells);
+    return column->repeats ? (uintptr_t)cell->text : cell->text != NULL;
+}
+
+__attribute__((always_inline)) static inline struct pattern_key **pattern_slot(struct table *table, const struct column *columns,
+                                                size_t count, const struct cell *cells)
+{
+    uint64_t hash = 0;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count; i++)
+        hash = hash * 3 + mark_of(&columns[i], &cells[i]);
+    return &table->patterns[hash * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PATTERN_BITS)];
+}
+
+__attribute__((always_inline)) static inline const struct pattern_key *known_pattern(struct table *table,
+                                                      const struct column *columns, size_t count,
+                                                      const struct cell *cells)
+{
+    const struct pattern_key *key = *pattern_slot(table, columns, count, cells);
+    if (!key || key->era != table->era)
+        return NULL;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count; i++)
+        if (key->marks[i] != mark_of(&columns[i], &cells[i]))
+            return NULL;
+    return key;
+}
+
+/*
+ * table_row for listings of millions of rows. With the columns as constants, the compiler turns
+ * the search for the row's pattern into a few comparisons.
+ */
+#define table_row_of(table, columns, ...) \
+    table_row_declared(table, columns, sizeof(columns) / sizeof *(columns) - 1, __VA_ARGS__)
+
+__attribute__((always_inline)) static inline void table_row_declared(struct table *table, const struct column *columns,
+                                      size_t count, const struct cell *cells)
+{
+    const struct pattern_key *key = known_pattern(table, columns, count, cells);
+    if (key)
+        fill_pattern(table, key, cells);
+    else
+        table_row(table, cells);
 }
 
 /* For when the values of the columns that repeat are about to be freed or changed. */

@@ -43,7 +43,7 @@ static void copy_row(struct table *table, const struct cell *cells)
 
 static void put_held_rows(struct table *table)
 {
-    struct cell cells[MOST_COLUMNS];
+    struct cell cells[MOST_COLUMNS] = {0};
     for (const char *at = table->held.data; at < table->held.data + table->held.used;) {
         for (size_t i = 0; i < table->selection->count; i++) {
             struct cell *cell = &cells[table->selection->shown[i].source];
@@ -74,8 +74,7 @@ static void start_streaming(struct table *table)
     put_titles(table);
     put_held_rows(table);
     table->held.used = 0;
-
-    table->streaming = true;
+table->streaming = true;
 }
 
 void hold_row(struct table *table, const struct cell *cells)

@@ -1,7 +1,6 @@
 #include "base/map.h"
 
-#include <stdint.h>
-#include <string.h>
+#include "base/span.h"
 
 struct map_slot {
     const void *key, *value;
@@ -16,26 +15,27 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 }
 
 /* Seeded by a randomised address, so that a file cannot be made of names that collide. */
-static uint32_t hash_bytes(const unsigned char *bytes, size_t size)
+static inline uint32_t hash_bytes(const unsigned char *bytes, size_t size)
 {
     static const char seed;
-    uint64_t hash = (uintptr_t)&seed + size, word;
-    for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
-        memcpy(&word, bytes, sizeof word);
-        hash = mix(hash, word);
-    }
-    for (word = 0; size--;)
-        word = word << 8 | *bytes++;
-    return (uint32_t)mix(hash, word);
+    uint64_t hash = (uintptr_t)&seed + size, last = 0;
+    for (size_t at = 0; at + sizeof last < size; at += sizeof last)
+        hash = mix(hash, load64(bytes + at, false));
+    if (size >= sizeof last)
+        last = load64(bytes + size - sizeof last, false);
+    else
+        while (size--)
+            last = last << 8 | *bytes++;
+    return (uint32_t)mix(hash, last);
 }
 
-static struct map_slot *find_slot(const struct map *map, const void *key, size_t size,
+static inline struct map_slot *find_slot(const struct map *map, const void *key, size_t size,
                                   uint32_t hash)
 {
     for (size_t i = hash;; i++) {
         struct map_slot *slot = &map->slots[i & (map->capacity - 1)];
         if (!slot->key ||
-            (slot->hash == hash && slot->size == size && !memcmp(slot->key, key, size)))
+            (slot->hash == hash && slot->size == size && (slot->key == key || !memcmp(slot->key, key, size))))
             return slot;
     }
 }

@@ -8,12 +8,20 @@ enum {
     MOST_ENTRIES = 100000
 };
 
+static size_t tag_slot(int64_t tag)
+{
+    /* The GNU tags that matter end in 0xf0 to 0xff, and so fall behind the standard ones. */
+    return (uint64_t)tag % TAG_SLOTS;
+}
+
+/* Of two entries with one tag the loader keeps the last. */
 const Elf64_Dyn *dynamic_entry(const struct object *object, int64_t tag)
 {
-    /* Of two entries with one tag the loader keeps the last. */
-    for (size_t i = object->dynamic.entries.count; i--;)
-        if (object->dynamic.entries.items[i].d_tag == tag)
-            return &object->dynamic.entries.items[i];
+    const struct dynamic *dynamic = &object->dynamic;
+    size_t end = dynamic->search_from[tag_slot(tag)];
+    for (size_t i = end == UINT8_MAX ? dynamic->entries.count : end; i--;)
+        if (dynamic->entries.items[i].d_tag == tag)
+            return &dynamic->entries.items[i];
     return NULL;
 }
 
@@ -58,6 +66,8 @@ static bool read_entries(struct reader *reader, const Elf64_Phdr *segment,
         if (entry.d_tag == DT_NULL)
             return true;
         list_add(&object->arena, &object->dynamic.entries, entry);
+        object->dynamic.search_from[tag_slot(entry.d_tag)] =
+            (uint8_t)MIN(object->dynamic.entries.count, UINT8_MAX);
     }
     return fail(error, ELTOOL_LIMIT, object->path, "has more than %d dynamic entries",
                 MOST_ENTRIES);
@@ -97,24 +107,19 @@ static bool read_named(struct reader *reader, int64_t tag, const char **text,
     return !entry || read_dynamic_string(reader, entry->d_un.d_val, text, error);
 }
 
-/* Moves the entries that name a library out of the table, which keeps searches of it short. */
 static bool read_needs(struct reader *reader, struct eltool_error *error)
 {
     struct dynamic *dynamic = &reader->object->dynamic;
-    size_t kept = 0;
     list_each (entry, dynamic->entries) {
         struct eltool_entry need = {.kind = ELTOOL_ENTRY_NEEDED};
-        if (entry->d_tag == DT_FILTER || entry->d_tag == DT_AUXILIARY) {
+        if (entry->d_tag == DT_FILTER || entry->d_tag == DT_AUXILIARY)
             need.kind = entry->d_tag == DT_FILTER ? ELTOOL_ENTRY_FILTER : ELTOOL_ENTRY_AUXILIARY;
-        } else if (entry->d_tag != DT_NEEDED) {
-            dynamic->entries.items[kept++] = *entry;
+        else if (entry->d_tag != DT_NEEDED)
             continue;
-        }
         if (!read_dynamic_string(reader, entry->d_un.d_val, &need.value, error))
             return false;
         list_add(&reader->object->arena, &dynamic->needs, need);
     }
-    dynamic->entries.count = kept;
     return true;
 }
 

@@ -1,22 +1,36 @@
 #include "elf/hash.h"
 
+#include <endian.h>
 #include <sys/param.h>
 
-enum {
-    GNU_HEADER_SIZE = 16
-};
+enum { GNU_HEADER_SIZE = 16 };
 
-/* Each byte is added to 33 times the hash so far. Four at a time wait on one multiplication. */
+#define POWER_4 (33U * 33 * 33 * 33)
+
+/* What eight bytes add to a GNU hash: pairs are summed side by side, then pairs of pairs. */
+static uint32_t sum_of_eight(uint64_t bytes)
+{
+    uint64_t pairs = (bytes & 0x00ff00ff00ff00ff) * 33 + (bytes >> 8 & 0x00ff00ff00ff00ff);
+    uint64_t fours = (pairs & 0x0000ffff0000ffff) * (UINT64_C(33) * 33) + (pairs >> 16 & 0x0000ffff0000ffff);
+    return (uint32_t)fours * POWER_4 + (uint32_t)(fours >> 32);
+}
+
+/* Each byte is added to 33 times the hash so far. The odd ones go first, behind zeros. */
 uint32_t gnu_hash(const char *name, size_t *length)
 {
-    const unsigned char *byte = (const unsigned char *)name;
-    size_t left = *length = strlen(name);
+    static const uint32_t powers[] = {1,       33,           33 * 33,           33 * 33 * 33,
+                                      POWER_4, POWER_4 * 33, POWER_4 * 33 * 33, POWER_4 * 33 * 33 * 33};
+    const unsigned char *bytes = (const unsigned char *)name;
+    size_t size = *length = strlen(name), odd = size % 8;
     uint32_t hash = 5381;
-    for (; left >= 4; left -= 4, byte += 4)
-        hash = hash * (33U * 33 * 33 * 33) + (byte[0] * 33U + byte[1]) * (33U * 33) +
-               (byte[2] * 33U + byte[3]);
-    while (left--)
-        hash = hash * 33 + *byte++;
+    if (size < 8) {
+        while (size--)
+            hash = hash * 33 + *bytes++;
+        return hash;
+    }
+    hash = hash * powers[odd] + sum_of_eight(le64toh(load64(bytes, false)) << 8 << (56 - 8 * odd));
+    for (size_t at = odd; at < size; at += 8)
+        hash = hash * (POWER_4 * POWER_4) + sum_of_eight(le64toh(load64(bytes + at, false)));
     return hash;
 }
 
@@ -71,6 +85,7 @@ static bool read_gnu_table(const struct object *object, struct span bytes, struc
     if (chains > bytes.size)
         return malformed(error, object, "DT_GNU_HASH is larger than its segment");
     table->bloom = bytes.data + GNU_HEADER_SIZE;
+ table->native_bloom = table->word == 8 && !table->swapped;
     table->buckets = bytes.data + buckets;
     table->chains = bytes.data + chains;
     return measure_gnu_chains(object, table, bytes.size - chains, error);

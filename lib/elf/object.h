@@ -14,9 +14,11 @@
 #include "base/io.h"
 #include "base/map.h"
 
-struct dynamic {
-    bool present;
-    LIST(Elf64_Dyn) entries;         /* without those that name a library */
+enum { TAG_SLOTS = 64 };
+
+struct dynamic { bool present;
+    LIST(Elf64_Dyn) entries;
+    uint8_t search_from[TAG_SLOTS]; /* by a tag's low bits: the entry after the last such, at most 255 */
     LIST(struct eltool_entry) needs; /* DT_NEEDED, DT_FILTER and DT_AUXILIARY, in order */
     const char *soname, *rpath, *runpath;
     uint64_t flags, flags_1;
@@ -36,8 +38,10 @@ struct version {
     uint16_t index, flags;
 };
 
-struct versions {
-    LIST(struct version) needed, defined;
+enum { VERSION_HINT_BITS = 7 };
+
+struct versions { LIST(struct version) needed, defined;
+ uint8_t hints[1 << VERSION_HINT_BITS]; /* by hash: no earlier definition has it, from 1 */
     struct kept_error damage;
 };
 
@@ -106,7 +110,7 @@ Elf *object_elf(struct object *object, struct eltool_error *error);
 bool object_is_loadable(const struct object *object, struct eltool_error *error);
 
 /* For a value that has no name. The text lasts as long as the object. */
-const char *object_number_text(const struct object *object, uint32_t number);
+__attribute__((cold, noinline)) const char *object_number_text(const struct object *object, uint32_t number);
 
 static inline uint64_t object_word(const struct object *object, const unsigned char *bytes)
 {

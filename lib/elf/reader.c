@@ -18,12 +18,7 @@ void reader_start(struct reader *reader, struct object *object, int descriptor)
         reader->windows[i].offset = reader->windows[i].size = 0;
 }
 
-static bool covers(const struct window *window, uint64_t offset, size_t size)
-{
-    return offset >= window->offset && fits(offset - window->offset, size, window->size);
-}
-
-static struct span read_window(struct reader *reader, uint64_t offset, size_t size)
+struct span read_window(struct reader *reader, uint64_t offset, size_t size)
 {
     const struct object *object = reader->object;
     if (!fits(offset, size, object->size))
@@ -31,10 +26,10 @@ static struct span read_window(struct reader *reader, uint64_t offset, size_t si
     if (object->image.data)
         return (struct span){object->image.data + offset, object->size - offset};
 
-    if (!covers(&reader->windows[reader->newest], offset, size))
+    if (!window_covers(&reader->windows[reader->newest], offset, size))
         reader->newest ^= 1;
     struct window *window = &reader->windows[reader->newest];
-    if (!covers(window, offset, size)) {
+    if (!window_covers(window, offset, size)) {
         ssize_t got = pread(reader->descriptor, window->bytes, WINDOW_SIZE, (off_t)offset);
         window->offset = offset;
         window->size = got < 0 ? 0 : (size_t)got;
@@ -47,33 +42,21 @@ static struct span read_window(struct reader *reader, uint64_t offset, size_t si
     return (struct span){window->bytes + skipped, window->size - skipped};
 }
 
-/* All that is at hand from `offset` on, which is at least `size` bytes or nothing. */
-static inline struct span peek(struct reader *reader, uint64_t offset, size_t size)
-{
-    const struct window *window = &reader->windows[reader->newest];
-    if (!covers(window, offset, size))
-        return read_window(reader, offset, size);
-    return (struct span){window->bytes + (offset - window->offset),
-                         window->size - (offset - window->offset)};
-}
-
-const unsigned char *reader_bytes(struct reader *reader, uint64_t offset, size_t size)
-{
-    return peek(reader, offset, size).data;
-}
-
 const unsigned char *reader_bytes_at(struct reader *reader, uint64_t address, size_t size)
 {
-    uint64_t offset, left;
-    if (!object_locate(reader->object, address, &offset, &left) || left < size)
-        return NULL;
-    return reader_bytes(reader, offset, size);
+    struct stretch *last = &reader->stretch;
+    if (!within(address, last->address, last->size)) {
+        *last = (struct stretch){.address = address};
+        object_locate(reader->object, address, &last->offset, &last->size);
+    }
+    uint64_t skipped = address - last->address;
+    return fits(skipped, size, last->size) ? reader_bytes(reader, last->offset + skipped, size) : NULL;
 }
 
 static bool measure_string(struct reader *reader, uint64_t offset, uint64_t limit, size_t *length)
 {
     for (*length = 0; *length < limit;) {
-        struct span part = peek(reader, offset + *length, 1);
+        struct span part = reader_peek(reader, offset + *length, 1);
         if (!part.data)
             return false;
         size_t room = MIN(part.size, limit - *length);
@@ -85,15 +68,14 @@ static bool measure_string(struct reader *reader, uint64_t offset, uint64_t limi
     return false;
 }
 
-const char *reader_string(struct reader *reader, uint64_t offset, uint64_t limit)
-{
+static const char *long_string(struct reader *reader, uint64_t offset, uint64_t limit) {
     size_t length;
-    if (!measure_string(reader, offset, MIN(limit, MOST_COPIED - reader->copied), &length))
+    if (!measure_string(reader, offset, limit, &length))
         return NULL;
     reader->copied += length + 1;
     char *text = arena_alloc(&reader->object->arena, length + 1, 1);
     for (size_t done = 0; text && done < length;) {
-        struct span part = peek(reader, offset + done, 1);
+        struct span part = reader_peek(reader, offset + done, 1);
         if (!part.data)
             return NULL;
         size_t size = MIN(part.size, length - done);
@@ -101,4 +83,15 @@ const char *reader_string(struct reader *reader, uint64_t offset, uint64_t limit
         done += size;
     }
     return text;
+}
+
+const char *reader_string(struct reader *reader, uint64_t offset, uint64_t limit)
+{
+    struct span part = reader_peek(reader, offset, 1);
+    limit = MIN(limit, MOST_COPIED - reader->copied);
+    const unsigned char *end = part.data ? memchr(part.data, 0, MIN(part.size, limit)) : NULL;
+    if (!end)
+        return long_string(reader, offset, limit);
+    reader->copied += (size_t)(end - part.data) + 1;
+    return arena_copy(&reader->object->arena, (const char *)part.data, (size_t)(end - part.data));
 }

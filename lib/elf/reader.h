@@ -23,13 +23,37 @@ struct reader {
     int descriptor; /* unused once the object is mapped */
     int failure;    /* the errno value of a failed read */
     size_t copied;
+    struct stretch {
+        uint64_t address, offset, size;
+    } stretch; /* from the last address that was located to the end of its segment */
     unsigned newest;
     struct window windows[2];
 };
 
 void reader_start(struct reader *reader, struct object *object, int descriptor);
+struct span read_window(struct reader *reader, uint64_t offset, size_t size);
+
+static inline bool window_covers(const struct window *window, uint64_t offset, size_t size)
+{
+    return offset >= window->offset && fits(offset - window->offset, size, window->size);
+}
+
+/* All that is at hand from `offset` on, which is at least `size` bytes or nothing. */
+static inline struct span reader_peek(struct reader *reader, uint64_t offset, size_t size)
+{
+    const struct window *window = &reader->windows[reader->newest];
+    if (!window_covers(window, offset, size))
+        return read_window(reader, offset, size);
+    return (struct span){window->bytes + (offset - window->offset),
+                         window->size - (offset - window->offset)};
+}
+
 /* At most WINDOW_SIZE bytes, valid until the next call; NULL if they are not all in the file. */
-const unsigned char *reader_bytes(struct reader *reader, uint64_t offset, size_t size);
+static inline const unsigned char *reader_bytes(struct reader *reader, uint64_t offset, size_t size)
+{
+    return reader_peek(reader, offset, size).data;
+}
+
 const unsigned char *reader_bytes_at(struct reader *reader, uint64_t address, size_t size);
 /* A copy of the string that starts at `offset` and ends within `limit` bytes, or NULL. */
 const char *reader_string(struct reader *reader, uint64_t offset, uint64_t limit);

@@ -1,4 +1,4 @@
-/* Finding the relocation tables. */
+/* Finding the relocation tables, and reading those that are not packed. */
 #include "elf/relocs.h"
 
 #include <sys/param.h>
@@ -91,6 +91,31 @@ void reloc_start(struct reloc_cursor *cursor, const struct object *object,
         /* Packing is for words that the file holds, so it cannot name more than that. */
         .allowance = object->size / object->word,
     };
+    bool native = entry_size == sizeof(Elf64_Rela) && !object->swapped &&
+                  object->header.e_machine != EM_MIPS;
+    cursor->native_end = native ? cursor->end : cursor->next;
+}
+
+bool reloc_next_converted(struct reloc_cursor *cursor, struct reloc *reloc)
+{
+    const struct object *object = cursor->object;
+    const unsigned char *entry = cursor->next;
+    if (cursor->table->encoding != ENCODING_PLAIN)
+        return reloc_next_packed(cursor, reloc);
+    if (entry == cursor->end)
+        return false;
+    cursor->next += cursor->entry_size;
+    reloc->offset = object_word(object, entry);
+    reloc_split_info(object, object_word(object, entry + object->word), reloc);
+    /* MIPS64 stores a 32-bit symbol and then bytes, the first type last, in either byte order. */
+    if (object->header.e_machine == EM_MIPS && object->word == 8) {
+        reloc->symbol = load32(entry + 8, object->swapped);
+        reloc->type = entry[15];
+    }
+    entry += 2 * (size_t)object->word;
+    reloc->addend =
+        cursor->table->has_addends ? sign_extended(object, object_word(object, entry)) : 0;
+    return true;
 }
 
 void reloc_skip_relative(struct reloc_cursor *cursor)

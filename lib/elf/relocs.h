@@ -40,6 +40,7 @@ struct reloc_cursor {
     const struct object *object;
     const struct reloc_table *table;
     const unsigned char *next, *end;
+ const unsigned char *native_end; /* the end if the entries are Elf64_Rela as they lie, or the start */
     size_t entry_size;
     const char *fault;
 
@@ -59,6 +60,7 @@ void reloc_start(struct reloc_cursor *cursor, const struct object *object,
                  const struct reloc_table *table);
 /* Passes over the entries that need no symbol, where that takes no reading. */
 void reloc_skip_relative(struct reloc_cursor *cursor);
+bool reloc_next_converted(struct reloc_cursor *cursor, struct reloc *reloc);
 bool reloc_next_packed(struct reloc_cursor *cursor, struct reloc *reloc);
 /* Once reloc_next has said no: was that the end, or damage? */
 bool reloc_finished(const struct reloc_cursor *cursor, struct eltool_error *error);
@@ -76,23 +78,13 @@ static inline int64_t sign_extended(const struct object *object, uint64_t word)
 
 static inline bool reloc_next(struct reloc_cursor *cursor, struct reloc *reloc)
 {
-    const struct object *object = cursor->object;
-    const unsigned char *entry = cursor->next;
-    if (cursor->table->encoding != ENCODING_PLAIN)
-        return reloc_next_packed(cursor, reloc);
-    if (entry == cursor->end)
-        return false;
-    cursor->next += cursor->entry_size;
-    reloc->offset = object_word(object, entry);
-    reloc_split_info(object, object_word(object, entry + object->word), reloc);
-    /* MIPS64 stores a 32-bit symbol and then bytes, the first type last, in either byte order. */
-    if (object->header.e_machine == EM_MIPS && object->word == 8) {
-        reloc->symbol = load32(entry + 8, object->swapped);
-        reloc->type = entry[15];
-    }
-    entry += 2 * (size_t)object->word;
-    reloc->addend =
-        cursor->table->has_addends ? sign_extended(object, object_word(object, entry)) : 0;
+    Elf64_Rela entry;
+    if (__builtin_expect(cursor->next >= cursor->native_end, false))
+        return reloc_next_converted(cursor, reloc);
+    memcpy(&entry, cursor->next, sizeof entry);
+    cursor->next += sizeof entry;
+    *reloc = (struct reloc){entry.r_offset, entry.r_addend, (uint32_t)ELF64_R_SYM(entry.r_info),
+                            (uint32_t)ELF64_R_TYPE(entry.r_info)};
     return true;
 }
 

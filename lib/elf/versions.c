@@ -10,6 +10,11 @@
 #define HALF(bytes, type, field) load16((bytes) + offsetof(type, field), object->swapped)
 #define WORD(bytes, type, field) load32((bytes) + offsetof(type, field), object->swapped)
 
+static size_t hint_slot(uint32_t hash)
+{
+    return hash * 0x9e3779b1 >> (32 - VERSION_HINT_BITS);
+}
+
 static const unsigned char *read_record(struct reader *reader, uint64_t address, size_t size,
                                         struct eltool_error *error)
 {
@@ -82,6 +87,8 @@ static bool read_definitions(struct reader *reader, uint64_t address, struct elt
         if (!bytes || !read_dynamic_string(reader, WORD(bytes, Elf64_Verdaux, vda_name),
                                            &version.name, error))
             return false;
+        if (!object->versions.hints[hint_slot(version.hash)])
+            object->versions.hints[hint_slot(version.hash)] = (uint8_t)MIN(object->versions.defined.count + 1, UINT8_MAX);
         list_add(&object->arena, &object->versions.defined, version);
     }
     return true;
@@ -99,8 +106,10 @@ bool read_versions(struct reader *reader, struct eltool_error *error)
 
 bool object_defines_version(const struct object *object, const struct version *needed)
 {
-    list_each (version, object->versions.defined)
-        if (version->hash == needed->hash && same_text(version->name, needed->name))
+    const struct versions *versions = &object->versions;
+    for (size_t i = versions->hints[hint_slot(needed->hash)]; i && i <= versions->defined.count; i++)
+        if (versions->defined.items[i - 1].hash == needed->hash &&
+            same_text(versions->defined.items[i - 1].name, needed->name))
             return true;
     return false;
 }

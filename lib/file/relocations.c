@@ -35,15 +35,16 @@ static bool list_table(struct listing *listing, const struct object *object,
 {
     struct eltool_relocation record = {
         .member = listing->member, .section = section, .has_addend = table->has_addends};
-
     struct reloc_cursor cursor;
     struct reloc reloc;
-
+    uint64_t named_type = UINT64_MAX;
     for (reloc_start(&cursor, object, table); reloc_next(&cursor, &reloc);) {
         record.symbol = record.version = NULL;
         if (reloc.symbol && !name_symbol(listing, reloc.symbol, &record, error))
             return false;
-        record.type = reloc_type_name(object, reloc.type);
+        if (reloc.type != named_type)
+            record.type = reloc_type_name(object, reloc.type);
+        named_type = reloc.type;
         record.offset = reloc.offset;
         record.addend = reloc.addend;
         listing->visit(&record, listing->data);

@@ -4,8 +4,6 @@
  */
 #include "loader/ldcache.h"
 
-#include <ctype.h>
-
 static const char old_magic[] = "ld.so-1.7.0", new_magic[] = "glibc-ld.so.cache1.1";
 
 enum {
@@ -94,18 +92,24 @@ void ldcache_open(struct ldcache *cache, struct span file, bool swapped)
         open_old(cache, file);
 }
 
+static bool is_digit(char letter)
+{
+    return letter >= '0' && letter <= '9';
+}
+
 static uint32_t take_number(const char **text)
 {
     uint32_t number = 0;
-    while (isdigit((unsigned char)**text))
+    while (is_digit(**text))
         number = number * 10 + (uint32_t)(*(*text)++ - '0');
     return number;
 }
 
 static int compare_names(const char *a, const char *b)
 {
-    while (*a) {
-        bool a_digit = isdigit((unsigned char)*a), b_digit = isdigit((unsigned char)*b);
+    while (*a == *b && *a > '9')
+        a++, b++;
+    while (*a) { bool a_digit = is_digit(*a), b_digit = is_digit(*b);
         if (a_digit != b_digit)
             return a_digit ? 1 : -1;
         if (a_digit) {

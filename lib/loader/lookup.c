@@ -83,7 +83,7 @@ static uint32_t walk_chain(struct eltool_process *process, const struct provider
 
 static inline bool may_define(const struct hash_table *table, uint32_t hash)
 {
-    return table->bucket_count && (!table->gnu || bloom_admits(table, hash));
+    return table->bloom ? bloom_admits(table, hash) : table->bucket_count != 0;
 }
 
 uint32_t find_in_provider(struct eltool_process *process, const struct provider *provider,
