@@ -36,15 +36,17 @@ static const struct column columns[] = {
 static void list_symbol(const struct eltool_symbol *symbol, void *data)
 {
     struct job *job = data;
-    if ((only_defined != only_undefined && symbol->defined != only_defined) || (patterns.count && !is_matched(job, symbol->name)))
+    if ((only_defined != only_undefined && symbol->defined != only_defined) ||
+        (patterns.count && !is_matched(job, symbol->name)))
         return;
-    table_row_of(&job->table, columns, (struct cell[]){job_file_cell(job, symbol->member), text_cell(symbol->name),
-                              version_cell(symbol->version, symbol->default_version),
-                              symbol->version ? yes_or_no(symbol->default_version) : ABSENT,
-                              text_cell(symbol->type), text_cell(symbol->bind),
-                              text_cell(symbol->visibility), text_cell(symbol->section),
-                              number_cell(symbol->value), number_cell(symbol->size),
-                              number_cell(symbol->index)});
+    table_row_of(&job->table, columns,
+                 (struct cell[]){job_file_cell(job, symbol->member), text_cell(symbol->name),
+                                 version_cell(symbol->version, symbol->default_version),
+                                 symbol->version ? yes_or_no(symbol->default_version) : ABSENT,
+                                 text_cell(symbol->type), text_cell(symbol->bind),
+                                 text_cell(symbol->visibility), text_cell(symbol->section),
+                                 number_cell(symbol->value), number_cell(symbol->size),
+                                 number_cell(symbol->index)});
 }
 
 static void run_plain(struct job *job)
@@ -91,9 +93,10 @@ static void list_binding(const struct eltool_binding *binding, void *data)
         job_raise(job, EXIT_NO);
     if ((only_defined == only_undefined || !binding->provider == only_undefined) &&
         is_matched(job, binding->symbol))
-        table_row_of(&job->table, binding_columns, (struct cell[]){text_cell(job->path), object_cell(binding->object),
-                                  text_cell(binding->symbol), text_cell(binding->version),
-                                  object_cell(binding->provider), statuses[binding->status]});
+        table_row_of(&job->table, binding_columns,
+                     (struct cell[]){text_cell(job->path), object_cell(binding->object),
+                                     text_cell(binding->symbol), text_cell(binding->version),
+                                     object_cell(binding->provider), statuses[binding->status]});
 }
 
 static void run_bindings(struct job *job)

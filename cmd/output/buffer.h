@@ -2,7 +2,6 @@
 #ifndef OUTPUT_BUFFER_H
 #define OUTPUT_BUFFER_H
 
-
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -24,8 +23,6 @@ enum style {
     STYLE_YELLOW,
     STYLE_GREEN
 };
-
-
 
 void buffer_make_room(struct buffer *buffer, size_t size);
 void buffer_release(struct buffer *buffer);

@@ -83,7 +83,7 @@ static void add_hole(const struct table *table, struct pattern *pattern, size_t 
     step->with_version = with_version;
     pattern->hole_count++;
     pattern->room += WIDEST_COLUMN;
- pattern->room += step->hole == HOLE_NAME ? LONGEST_USUAL_NAME : LONGEST_NUMBER;
+    pattern->room += step->hole == HOLE_NAME ? LONGEST_USUAL_NAME : LONGEST_NUMBER;
 }
 
 static void compose_for_scripts(struct table *table, const struct cell *cells,
@@ -127,7 +127,8 @@ static void compose_field(struct table *table, const struct cell *cells, size_t 
     size_t field = MAX(table->widths[index], 1), width = 1;
     if (cell->text && !column->repeats) {
         bool fixed_version = with_version && last && column[1].repeats;
-        add_hole(table, pattern, index, last && !number ? 0 : field, with_version && !fixed_version);
+        add_hole(table, pattern, index, last && !number ? 0 : field,
+                 with_version && !fixed_version);
         if (fixed_version)
             put_words(table, &pattern->text, index + 1, &cells[column[1].source]);
         return;
@@ -157,7 +158,8 @@ static void compose_for_people(struct table *table, const struct cell *cells,
 }
 
 void compose_pattern(struct table *table, const struct cell *cells, struct pattern *pattern)
-{ pattern->hole_count = pattern->composed = pattern->room = pattern->text.used = 0;
+{
+    pattern->hole_count = pattern->composed = pattern->room = pattern->text.used = 0;
     pattern->text.colored = table->out->colored;
     (table->selection->format == TABLE_TEXT ? compose_for_people
                                             : compose_for_scripts)(table, cells, pattern);

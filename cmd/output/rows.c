@@ -11,13 +11,15 @@
 /* How many spaces a cell leaves in its field. */
 static inline size_t spare(struct table *table, const struct step *step, size_t width)
 {
-    if (__builtin_expect(width <= step->width, true)) return step->width - width;
+    if (__builtin_expect(width <= step->width, true))
+        return step->width - width;
     if (step->width)
         widen(table, step->column, width);
     return 0;
 }
 
-static inline char *fill_hex(struct table *table, char *at, const struct step *step, uint64_t number)
+static inline char *fill_hex(struct table *table, char *at, const struct step *step,
+                             uint64_t number)
 {
     unsigned count = hex_digit_count(number);
     return format_hex(at + spare(table, step, 2 + count), number, count);
@@ -74,7 +76,8 @@ static inline char *fill_usual(struct table *table, char *at, const struct step 
         return format_decimal(at + spare(table, step, count), cell->number, count);
     }
     size_t length = step->hole == HOLE_NAME ? strlen(cell->text) : 0;
-    bool usual = length > 1 && length <= LONGEST_USUAL_NAME && copy_if_plain(at, cell->text, length);
+    bool usual =
+        length > 1 && length <= LONGEST_USUAL_NAME && copy_if_plain(at, cell->text, length);
     return usual ? pad_after(table, at + length, step, length) : NULL;
 }
 

@@ -8,14 +8,11 @@ static bool show(struct selection *selection, const struct column *columns, cons
 {
     for (size_t i = 0; columns[i].name && selection->count < MOST_COLUMNS; i++) {
         if (strlen(columns[i].name) == length && !memcmp(columns[i].name, name, length)) {
-            
+
             selection->shown[selection->count++] =
-                (struct shown_column){columns[i].name,
-                                      columns[i].kind,
-                                      columns[i].repeats,
-                                      
-                                      i,
-                                      attached};
+                (struct shown_column){columns[i].name, columns[i].kind, columns[i].repeats,
+
+                                      i, attached};
             return true;
         }
     }

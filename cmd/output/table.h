@@ -82,17 +82,16 @@ enum {
 struct selection {
     enum table_format format;
     bool demangle, short_paths;
- const struct column *columns;
- size_t declared, count;
+    const struct column *columns;
+    size_t declared, count;
     struct shown_column {
         const char *name;
         enum column_kind kind;
         bool repeats;
-        
-        size_t source;       /* its place among the declared columns */
-        bool attached;       /* a version that follows its symbol */
+
+        size_t source; /* its place among the declared columns */
+        bool attached; /* a version that follows its symbol */
     } shown[MOST_COLUMNS];
-    
 };
 
 /* `names` is "a,b,c@d", or NULL for all. Gives NULL, or a copy of the name that is not a column. */
@@ -134,8 +133,9 @@ static inline uintptr_t mark_of(const struct column *column, const struct cell *
     return column->repeats ? (uintptr_t)cell->text : cell->text != NULL;
 }
 
-__attribute__((always_inline)) static inline struct pattern_key **pattern_slot(struct table *table, const struct column *columns,
-                                                size_t count, const struct cell *cells)
+__attribute__((always_inline)) static inline struct pattern_key **
+pattern_slot(struct table *table, const struct column *columns, size_t count,
+             const struct cell *cells)
 {
     uint64_t hash = 0;
 #pragma GCC unroll 16
@@ -144,9 +144,9 @@ __attribute__((always_inline)) static inline struct pattern_key **pattern_slot(s
     return &table->patterns[hash * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PATTERN_BITS)];
 }
 
-__attribute__((always_inline)) static inline const struct pattern_key *known_pattern(struct table *table,
-                                                      const struct column *columns, size_t count,
-                                                      const struct cell *cells)
+__attribute__((always_inline)) static inline const struct pattern_key *
+known_pattern(struct table *table, const struct column *columns, size_t count,
+              const struct cell *cells)
 {
     const struct pattern_key *key = *pattern_slot(table, columns, count, cells);
     if (!key || key->era != table->era)
@@ -163,10 +163,12 @@ __attribute__((always_inline)) static inline const struct pattern_key *known_pat
  * the search for the row's pattern into a few comparisons.
  */
 #define table_row_of(table, columns, ...) \
-    table_row_declared(table, columns, sizeof(columns) / sizeof *(columns) - 1, __VA_ARGS__)
+    table_row_declared(table, columns, sizeof(columns) / sizeof *(columns)-1, __VA_ARGS__)
 
-__attribute__((always_inline)) static inline void table_row_declared(struct table *table, const struct column *columns,
-                                      size_t count, const struct cell *cells)
+__attribute__((always_inline)) static inline void table_row_declared(struct table *table,
+                                                                     const struct column *columns,
+                                                                     size_t count,
+                                                                     const struct cell *cells)
 {
     const struct pattern_key *key = known_pattern(table, columns, count, cells);
     if (key)

@@ -74,7 +74,7 @@ static void start_streaming(struct table *table)
     put_titles(table);
     put_held_rows(table);
     table->held.used = 0;
-table->streaming = true;
+    table->streaming = true;
 }
 
 void hold_row(struct table *table, const struct cell *cells)

@@ -94,6 +94,8 @@ static void drain_slot(struct buffer *out)
 
 static void retire(struct slot *slot)
 {
+    if (work.inputs.count == 1 && !work.pending.used)
+        write_out(&slot->out);
     if (slot->out.used)
         put_bytes(&work.pending, slot->out.data, slot->out.used);
     if (slot->messages.used || work.to_terminal || work.pending.used >= WRITE_SIZE / 2)
@@ -195,7 +197,7 @@ struct outcome run_jobs(void)
     work.inputs = gather_inputs(target);
     work.to_terminal = work.inputs.many && isatty(STDOUT_FILENO);
     work.shows_progress = work.inputs.many && isatty(STDERR_FILENO);
-    work.progress_due = seconds() + 1;
+    work.progress_due = work.shows_progress ? seconds() + 1 : 0;
     if (settings.header && format_is("tsv"))
         table_header(&settings.selection, &work.pending);
     catch_shrinking_files();

@@ -5,62 +5,83 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 
 #include "base/span.h"
 
-/* Chunks start small, since a process may hold an arena for each of a thousand libraries. */
 enum {
-    FIRST_CHUNK = 1024,
+    SMALLEST_CHUNK = 4096,
     LARGEST_CHUNK = 64 * 1024,
-    ALIGNMENT = alignof(uint64_t)
+    MAPPED_CHUNK = 32 * 1024,
+    LARGEST_BORROWED = 4096
 };
 
 struct chunk {
     struct chunk *next;
-    alignas(ALIGNMENT) char bytes[];
+    size_t mapped_size; /* 0 if it is from calloc */
+    alignas(ARENA_ALIGNMENT) char bytes[];
 };
 
-static char *add_chunk(struct arena *arena, size_t size)
+static char *add_chunk(struct arena *arena, struct chunk *chunk, size_t size)
 {
-    struct chunk *chunk = calloc(1, sizeof *chunk + size);
-    if (!chunk) {
-        arena->exhausted = true;
+    if (!chunk)
         return NULL;
-    }
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     arena->total += size;
     return chunk->bytes;
 }
 
-void *arena_alloc(struct arena *arena, size_t count, size_t size)
+static struct chunk *allocated_chunk(size_t size)
+{
+    return calloc(1, sizeof(struct chunk) + size);
+}
+
+/* Asking for all its pages at once costs less than half of a fault for each. */
+static struct chunk *mapped_chunk(void)
+{
+    struct chunk *chunk = mmap(NULL, MAPPED_CHUNK, PROT_READ | PROT_WRITE,
+                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (chunk == MAP_FAILED)
+        return NULL;
+    chunk->mapped_size = MAPPED_CHUNK;
+    return chunk;
+}
+
+static void *allocate(struct arena *arena, size_t bytes)
+{
+    size_t size =
+        MIN(MAX(round_up(arena->total / 4, ARENA_ALIGNMENT), SMALLEST_CHUNK), LARGEST_CHUNK);
+    bool maps = arena->fills_up && arena->total;
+    if (arena->fills_up)
+        size = maps ? MAPPED_CHUNK - sizeof(struct chunk) : MAPPED_CHUNK / 2;
+    if (bytes >= size / 2)
+        return add_chunk(arena, allocated_chunk(bytes), bytes);
+    char *fresh = add_chunk(arena, maps ? mapped_chunk() : allocated_chunk(size), size);
+    if (!fresh)
+        return NULL;
+    arena->free = fresh;
+    arena->left = size;
+    return arena_take(arena, bytes);
+}
+
+void *arena_alloc_anew(struct arena *arena, size_t count, size_t size)
 {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) {
-        arena->exhausted = true;
-        return NULL;
+    void *memory = NULL;
+    if (!__builtin_mul_overflow(count, size, &bytes) && bytes <= SIZE_MAX / 2) {
+        struct arena *owner = arena->lender && bytes <= LARGEST_BORROWED ? arena->lender : arena;
+        bytes = round_up(MAX(bytes, 1), ARENA_ALIGNMENT);
+        memory = bytes <= owner->left ? arena_take(owner, bytes) : allocate(owner, bytes);
     }
-    bytes = round_up(MAX(bytes, 1), ALIGNMENT);
-    if (bytes > arena->left) {
-        size_t next = MIN(MAX(arena->total / 4, FIRST_CHUNK), LARGEST_CHUNK);
-        if (bytes >= next / 2)
-            return add_chunk(arena, bytes);
-        char *fresh = add_chunk(arena, next);
-        if (!fresh)
-            return NULL;
-        arena->free = fresh;
-        arena->left = next;
-    }
-    void *memory = arena->free;
-    arena->free += bytes;
-    arena->left -= bytes;
+    arena->exhausted |= !memory;
     return memory;
 }
 
-void *arena_bootstrap(size_t size)
+void *arena_bootstrap(size_t size, struct arena *lender)
 {
-    struct arena arena = {0};
+    struct arena arena = {.lender = lender};
     struct arena *owner = arena_alloc(&arena, 1, size);
     if (owner)
         *owner = arena;
@@ -74,7 +95,10 @@ void arena_release(struct arena *arena)
     *arena = (struct arena){0};
     while (chunk) {
         struct chunk *next = chunk->next;
-        free(chunk);
+        if (chunk->mapped_size)
+            munmap(chunk, chunk->mapped_size);
+        else
+            free(chunk);
         chunk = next;
     }
 }

@@ -16,11 +16,32 @@ struct arena {
     struct chunk *chunks;
     char *free;
     size_t left, total;
+    struct arena *lender; /* if not NULL, gives the small pieces, and outlives this one */
+    bool fills_up;        /* it is likely to need many pages */
     bool exhausted;
 };
 
+enum {
+    ARENA_ALIGNMENT = 8
+};
+
+void *arena_alloc_anew(struct arena *arena, size_t count, size_t size);
+
+static inline void *arena_take(struct arena *arena, size_t bytes)
+{
+    arena->free += bytes;
+    arena->left -= bytes;
+    return arena->free - bytes;
+}
+
 /* Zeroed. */
-void *arena_alloc(struct arena *arena, size_t count, size_t size);
+static inline void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes - 1 >= arena->left)
+        return arena_alloc_anew(arena, count, size);
+    return arena_take(arena, (bytes + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT);
+}
 #define arena_new(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
 
 const char *arena_copy(struct arena *arena, const char *text, size_t length);
@@ -33,7 +54,7 @@ __attribute__((format(printf, 2, 0))) const char *arena_vprintf(struct arena *ar
 void arena_release(struct arena *arena);
 
 /* Allocates a struct whose first member is the arena that it lives in. */
-void *arena_bootstrap(size_t size);
+void *arena_bootstrap(size_t size, struct arena *lender);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations */
 #define LIST(type)              \

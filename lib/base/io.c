@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum {
-    LARGEST_TEXT = 256 << 20
+    LARGEST_TEXT = 256 << 20,
+    READING = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY
 };
 
 static const char *special_kind(mode_t mode)
@@ -26,10 +28,19 @@ int open_regular(const char *path, const struct stat *status, struct eltool_erro
                   special_kind(status->st_mode));
         return -1;
     }
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    int descriptor = open(path, READING);
     if (descriptor < 0)
         set_system_error(error, path, errno);
     return descriptor;
+}
+
+int open_vouched(const char *path, struct stat *status)
+{
+    int descriptor = open(path, READING);
+    if (descriptor < 0 || (fstat(descriptor, status) == 0 && S_ISREG(status->st_mode)))
+        return descriptor;
+    close(descriptor);
+    return -1;
 }
 
 bool map_descriptor(int descriptor, uint64_t size, const char *path, struct span *image,
@@ -45,23 +56,15 @@ bool map_descriptor(int descriptor, uint64_t size, const char *path, struct span
     return true;
 }
 
-bool map_file(const char *path, struct span *image, struct eltool_error *error)
+bool map_file(const char *path, const struct stat *status, struct span *image,
+              struct eltool_error *error)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return fail_system(error, path, errno);
-    int descriptor = open_regular(path, &status, error);
+    int descriptor = open_regular(path, status, error);
     if (descriptor < 0)
         return false;
-    bool mapped = map_descriptor(descriptor, (uint64_t)status.st_size, path, image, error);
+    bool mapped = map_descriptor(descriptor, (uint64_t)status->st_size, path, image, error);
     close(descriptor);
     return mapped;
-}
-
-bool is_executable(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
 }
 
 void unmap_file(struct span image)

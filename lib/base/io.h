@@ -21,13 +21,21 @@ static inline bool same_file(struct file_id a, struct file_id b)
     return a.device == b.device && a.inode == b.inode;
 }
 
+struct found_file {
+    const char *path;
+    struct stat status;
+    int descriptor; /* -1 unless it is open */
+};
+
 /* `status` is what stat says of the path. Returns a descriptor, or -1. */
 int open_regular(const char *path, const struct stat *status, struct eltool_error *error);
+/* The same with one walk of the path less, where no stranger can have put a device there. */
+int open_vouched(const char *path, struct stat *status);
 bool map_descriptor(int descriptor, uint64_t size, const char *path, struct span *image,
                     struct eltool_error *error);
-bool map_file(const char *path, struct span *image, struct eltool_error *error);
+bool map_file(const char *path, const struct stat *status, struct span *image,
+              struct eltool_error *error);
 void unmap_file(struct span image);
-bool is_executable(const char *path);
 
 /* A file of settings, which may be a pipe, as one string without a byte-order mark. */
 const char *read_text(struct arena *arena, const char *path, struct eltool_error *error);

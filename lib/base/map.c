@@ -30,12 +30,12 @@ static inline uint32_t hash_bytes(const unsigned char *bytes, size_t size)
 }
 
 static inline struct map_slot *find_slot(const struct map *map, const void *key, size_t size,
-                                  uint32_t hash)
+                                         uint32_t hash)
 {
     for (size_t i = hash;; i++) {
         struct map_slot *slot = &map->slots[i & (map->capacity - 1)];
-        if (!slot->key ||
-            (slot->hash == hash && slot->size == size && (slot->key == key || !memcmp(slot->key, key, size))))
+        if (!slot->key || (slot->hash == hash && slot->size == size &&
+                           (slot->key == key || !memcmp(slot->key, key, size))))
             return slot;
     }
 }

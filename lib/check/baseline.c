@@ -64,7 +64,7 @@ bool read_exports(struct arena *arena, struct object *object, export_list *expor
 static bool read_old_file(struct arena *arena, struct baseline *baseline, const char *path,
                           const struct stat *status, struct eltool_error *error)
 {
-    struct object *object = object_open(path, status, NULL, error);
+    struct object *object = object_open(path, status, error);
     bool done = object && object_is_loadable(object, error);
     struct old_file *file = done ? add_old_file(arena, baseline, path) : NULL;
     done = done && (!file || read_exports(arena, object, &file->exports, error));

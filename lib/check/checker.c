@@ -6,7 +6,7 @@
 
 struct eltool_checker *eltool_checker_open(struct eltool_error *error)
 {
-    struct eltool_checker *checker = arena_bootstrap(sizeof *checker);
+    struct eltool_checker *checker = arena_bootstrap(sizeof *checker, NULL);
     if (checker)
         pthread_mutex_init(&checker->lock, NULL);
     else
@@ -99,7 +99,7 @@ static bool check_alone(struct check *check, struct eltool_target *target)
     struct stat status;
     if (!find_typed_file(&target->root, check->path, resolved, &status, error))
         return false;
-    struct object *object = check->object = object_open(resolved, &status, NULL, error);
+    struct object *object = check->object = object_open(resolved, &status, error);
     bool debug_only = object && object->kind == ELTOOL_KIND_DEBUG_INFO;
     bool done = debug_only || (object && object_is_loadable(object, error) && run_rules(check));
     if (done && !debug_only &&
@@ -167,6 +167,7 @@ bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *
 {
     struct check check = {.checker = checker, .path = path, .error = error};
     bool done;
+    target->maps_files = true;
     if ((check.process = eltool_process_open(target, path, error))) {
         check.object = check.process->file->object;
         done = run_rules(&check) || report_damage(&check, check.object->path);

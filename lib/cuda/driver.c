@@ -45,7 +45,7 @@ static bool prepare(struct arena *arena, const char *path, struct probe_request 
     if (stat(path, &status) != 0 || !realpath(path, real))
         return fail_system(error, path, errno);
     request->path = arena_text(arena, real);
-    struct object *driver = object_open(path, &status, NULL, error);
+    struct object *driver = object_open(path, &status, error);
     bool ready = driver && read_exports(arena, driver, request, error);
     object_close(driver);
     return ready && arena_held(arena, path, error);

@@ -47,7 +47,7 @@ static bool read_any(struct cuda_table *table, const char *path, unsigned timeou
         return fail_system(error, path, errno);
     if (S_ISDIR(status.st_mode))
         return read_toolkit(table, path, error);
-    if (S_ISREG(status.st_mode) && !map_file(path, &image, error))
+    if (S_ISREG(status.st_mode) && !map_file(path, &status, &image, error))
         return false;
     bool elf = image.size >= SELFMAG && !memcmp(image.data, ELFMAG, SELFMAG);
     unmap_file(image);
@@ -109,7 +109,7 @@ const struct eltool_cuda_table *eltool_cuda_open(const struct eltool_cuda_option
     struct eltool_cuda_options options;
     if (!read_options(&options, sizeof options, given, error))
         return NULL;
-    struct cuda_table *table = arena_bootstrap(sizeof *table);
+    struct cuda_table *table = arena_bootstrap(sizeof *table, NULL);
     if (!table) {
         set_system_error(error, options.path, ENOMEM);
         return NULL;

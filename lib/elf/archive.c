@@ -1,5 +1,6 @@
 /* The members of a static archive. */
 #include <ar.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -41,15 +42,18 @@ bool object_each_member(struct object *object, member_user *use, void *data,
         return false;
     for (uint64_t offset = SARMAG; offset < object->size;) {
         Elf *member = NULL;
+        errno = 0;
         if (fits(offset, sizeof(struct ar_hdr), object->size) &&
             elf_rand(object->elf, offset) == offset)
             member = elf_begin(-1, ELF_C_READ_MMAP, object->elf);
         const Elf_Arhdr *header = member ? elf_getarhdr(member) : NULL;
         struct span image;
-        bool used = header && span_slice(object->image, offset + sizeof(struct ar_hdr),
-                                         claimed_size(object, offset), &image)
-                        ? use_member(object, header->ar_name, image, use, data, error)
-                        : malformed_at(error, object, offset, "a member is truncated or damaged");
+        bool used =
+            header && span_slice(object->image, offset + sizeof(struct ar_hdr),
+                                 claimed_size(object, offset), &image)
+                ? use_member(object, header->ar_name, image, use, data, error)
+                : libelf_had_memory(object, error) &&
+                      malformed_at(error, object, offset, "a member is truncated or damaged");
         elf_end(member);
         if (!used)
             return false;

@@ -60,21 +60,20 @@ void describe_symbol(const struct symbols *symbols, size_t index, struct eltool_
     const Elf64_Sym *symbol = &symbols->entries[index];
     const struct version *version = symbol_version(symbols, index);
     unsigned type = ELF64_ST_TYPE(symbol->st_info), bind = ELF64_ST_BIND(symbol->st_info);
-
-    *record = (struct eltool_symbol){
-        .name = symbol_name(symbols, index),
-        .version = version ? version->name : NULL,
-        .type = word_or_number(symbols, types[type], type),
-        .bind = word_or_number(symbols, binds[bind], bind),
-        .visibility = visibilities[ELF64_ST_VISIBILITY(symbol->st_other)],
-        .section = section_word(symbols, index),
-        .index = index,
-        .value = symbol->st_value,
-        .size = symbol->st_size,
-        .defined = symbol->st_shndx != SHN_UNDEF,
-        .default_version = version && !version->library &&
-                           !(symbol_version_index(symbols, index) & VERSION_HIDDEN),
-    };
+    /* Field by field, since clearing the record first would take as long as all the rest. */
+    record->member = NULL;
+    record->name = symbol_name(symbols, index);
+    record->version = version ? version->name : NULL;
+    record->type = word_or_number(symbols, types[type], type);
+    record->bind = word_or_number(symbols, binds[bind], bind);
+    record->visibility = visibilities[ELF64_ST_VISIBILITY(symbol->st_other)];
+    record->section = section_word(symbols, index);
+    record->index = index;
+    record->value = symbol->st_value;
+    record->size = symbol->st_size;
+    record->defined = symbol->st_shndx != SHN_UNDEF;
+    record->default_version =
+        version && !version->library && !(symbol_version_index(symbols, index) & VERSION_HIDDEN);
     if (type == STT_SECTION && !*record->name)
         record->name = record->section;
 }

@@ -8,9 +8,9 @@ enum {
     MOST_ENTRIES = 100000
 };
 
+/* The GNU tags that matter end in 0xf0 to 0xff, and so fall behind the standard ones. */
 static size_t tag_slot(int64_t tag)
 {
-    /* The GNU tags that matter end in 0xf0 to 0xff, and so fall behind the standard ones. */
     return (uint64_t)tag % TAG_SLOTS;
 }
 
@@ -47,6 +47,24 @@ bool object_has_text_relocations(const struct object *object)
     return object->dynamic.flags & DF_TEXTREL || dynamic_entry(object, DT_TEXTREL);
 }
 
+/* Says whether the table ends among them. */
+static bool add_entries(struct object *object, struct span bytes)
+{
+    struct dynamic *dynamic = &object->dynamic;
+    size_t word = object->word;
+    bool swapped = object->swapped;
+    for (const unsigned char *at = bytes.data; at < bytes.data + bytes.size; at += 2 * word) {
+        Elf64_Dyn entry = {(int64_t)load_sized(at, (unsigned)word, swapped),
+                           {load_sized(at + word, (unsigned)word, swapped)}};
+        if (entry.d_tag == DT_NULL)
+            return true;
+        list_add(&object->arena, &dynamic->entries, entry);
+        dynamic->search_from[tag_slot(entry.d_tag)] =
+            (uint8_t)MIN(dynamic->entries.count, UINT8_MAX);
+    }
+    return false;
+}
+
 /* The loader reads up to DT_NULL, whatever size the segment claims. */
 static bool read_entries(struct reader *reader, const Elf64_Phdr *segment,
                          struct eltool_error *error)
@@ -57,17 +75,16 @@ static bool read_entries(struct reader *reader, const Elf64_Phdr *segment,
     if (!object_locate(object, segment->p_vaddr, &offset, &left))
         return malformed(error, object, "PT_DYNAMIC lies outside the loaded part of the file");
     list_reserve(&object->arena, &object->dynamic.entries, MIN(segment->p_filesz / size, 128));
-    for (size_t i = 0; i < MOST_ENTRIES; i++, offset += size, left -= size) {
-        const unsigned char *bytes = left >= size ? reader_bytes(reader, offset, size) : NULL;
-        if (!bytes)
+    reader->appetite = MIN(segment->p_filesz, WINDOW_SIZE);
+    while (object->dynamic.entries.count < MOST_ENTRIES && !object->arena.exhausted) {
+        struct span part = left >= size ? reader_peek(reader, offset, size) : (struct span){0};
+        if (!part.data)
             return malformed_at(error, object, offset, "the dynamic table has no end");
-        Elf64_Dyn entry = {(int64_t)object_word(object, bytes),
-                           {object_word(object, bytes + object->word)}};
-        if (entry.d_tag == DT_NULL)
+        part.size = round_down(MIN(part.size, MIN(left, WINDOW_SIZE)), size);
+        if (add_entries(object, part))
             return true;
-        list_add(&object->arena, &object->dynamic.entries, entry);
-        object->dynamic.search_from[tag_slot(entry.d_tag)] =
-            (uint8_t)MIN(object->dynamic.entries.count, UINT8_MAX);
+        offset += part.size;
+        left -= part.size;
     }
     return fail(error, ELTOOL_LIMIT, object->path, "has more than %d dynamic entries",
                 MOST_ENTRIES);
@@ -87,15 +104,36 @@ static bool locate_strings(struct object *object, struct eltool_error *error)
     return true;
 }
 
-bool read_dynamic_string(struct reader *reader, uint64_t index, const char **text,
+static bool copy_last_names(struct reader *reader, uint64_t offset, size_t size)
+{
+    /* The version tables come soon after, and the same read can fetch them. */
+    const struct object *object = reader->object;
+    uint64_t start = dynamic_value(object, DT_STRTAB) + (offset - object->dynamic.strings_offset);
+    uint64_t reach = versions_end(object) - start;
+    reader->appetite = reach <= WINDOW_SIZE ? reach : size;
+    const char *bytes = (const char *)reader_bytes(reader, offset, size);
+    if (!bytes || bytes[size - 1])
+        return false;
+    const char *copy = arena_copy(&reader->object->arena, bytes, size - 1);
+    if (!reader->object->arena.exhausted)
+        reader->names = (struct span){(const unsigned char *)copy, size};
+    return reader->names.size;
+}
+
+bool copy_dynamic_string(struct reader *reader, uint64_t index, const char **text,
                          struct eltool_error *error)
 {
     const struct dynamic *dynamic = &reader->object->dynamic;
     if (index >= dynamic->strings_size)
         return malformed(error, reader->object, "a name at %#" PRIx64 " lies outside DT_STRTAB",
                          index);
-    uint64_t offset = dynamic->strings_offset + index;
-    *text = reader_string(reader, offset, dynamic->strings_size - index);
+    uint64_t offset = dynamic->strings_offset + index, left = dynamic->strings_size - index;
+    if (!reader->names.size && left <= WINDOW_SIZE && copy_last_names(reader, offset, left)) {
+        reader->first_name = index;
+        *text = span_string(reader->names, 0);
+    } else {
+        *text = reader_string(reader, offset, left);
+    }
     return *text || malformed_at(error, reader->object, offset,
                                  "a name has no end, or the library names pass 16 MiB in all");
 }

@@ -3,7 +3,9 @@
 #include <endian.h>
 #include <sys/param.h>
 
-enum { GNU_HEADER_SIZE = 16 };
+enum {
+    GNU_HEADER_SIZE = 16
+};
 
 #define POWER_4 (33U * 33 * 33 * 33)
 
@@ -11,15 +13,17 @@ enum { GNU_HEADER_SIZE = 16 };
 static uint32_t sum_of_eight(uint64_t bytes)
 {
     uint64_t pairs = (bytes & 0x00ff00ff00ff00ff) * 33 + (bytes >> 8 & 0x00ff00ff00ff00ff);
-    uint64_t fours = (pairs & 0x0000ffff0000ffff) * (UINT64_C(33) * 33) + (pairs >> 16 & 0x0000ffff0000ffff);
+    uint64_t fours =
+        (pairs & 0x0000ffff0000ffff) * (UINT64_C(33) * 33) + (pairs >> 16 & 0x0000ffff0000ffff);
     return (uint32_t)fours * POWER_4 + (uint32_t)(fours >> 32);
 }
 
 /* Each byte is added to 33 times the hash so far. The odd ones go first, behind zeros. */
 uint32_t gnu_hash(const char *name, size_t *length)
 {
-    static const uint32_t powers[] = {1,       33,           33 * 33,           33 * 33 * 33,
-                                      POWER_4, POWER_4 * 33, POWER_4 * 33 * 33, POWER_4 * 33 * 33 * 33};
+    static const uint32_t powers[] = {
+        1,       33,           33 * 33,           33 * 33 * 33,
+        POWER_4, POWER_4 * 33, POWER_4 * 33 * 33, POWER_4 * 33 * 33 * 33};
     const unsigned char *bytes = (const unsigned char *)name;
     size_t size = *length = strlen(name), odd = size % 8;
     uint32_t hash = 5381;
@@ -85,7 +89,7 @@ static bool read_gnu_table(const struct object *object, struct span bytes, struc
     if (chains > bytes.size)
         return malformed(error, object, "DT_GNU_HASH is larger than its segment");
     table->bloom = bytes.data + GNU_HEADER_SIZE;
- table->native_bloom = table->word == 8 && !table->swapped;
+    table->native_bloom = table->word == 8 && !table->swapped;
     table->buckets = bytes.data + buckets;
     table->chains = bytes.data + chains;
     return measure_gnu_chains(object, table, bytes.size - chains, error);

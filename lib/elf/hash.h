@@ -14,7 +14,8 @@ struct hash_table {
     uint32_t first_symbol, symbol_count; /* the chains cover the symbols between these */
     unsigned char word, entry_size;
     bool gnu, swapped;
- bool native_bloom; /* of 64-bit words in this machine's order, which is worth a path of its own */
+    bool native_bloom; /* of 64-bit words in this machine's order, which is worth a path of its own
+                        */
 };
 
 uint32_t gnu_hash(const char *name, size_t *length);
@@ -47,7 +48,8 @@ static inline unsigned bloom_bit(const struct hash_table *table, uint32_t hash, 
 static inline bool bloom_admits(const struct hash_table *table, uint32_t hash)
 {
     if (__builtin_expect(table->native_bloom, true)) {
-        uint64_t word = load64(table->bloom + 8 * (size_t)(hash / 64 & (table->bloom_words - 1)), false);
+        uint64_t word =
+            load64(table->bloom + 8 * (size_t)(hash / 64 & (table->bloom_words - 1)), false);
         return word >> hash % 64 & word >> (hash >> table->bloom_shift) % 64 & 1;
     }
     uint64_t word = bloom_word(table, bloom_index(table, hash));

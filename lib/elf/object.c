@@ -1,96 +1,14 @@
-/* Opening a file: its headers, and what kind of file it is. */
+/* Opening a file, and telling what kind of file it is. */
 #include <ar.h>
 #include <errno.h>
-#include <inttypes.h>
-#include <pthread.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "elf/reader.h"
 
 enum {
-    MOST_SEGMENTS = 2048
-}; /* the kernel refuses a program with more */
-
-#define HOST_BYTE_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? ELFDATA2LSB : ELFDATA2MSB)
-
-static void start_libelf(void)
-{
-    elf_version(EV_CURRENT);
-}
-
-static Elf *view_of(struct span bytes)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_libelf);
-    errno = 0;
-    return elf_memory((char *)bytes.data, bytes.size);
-}
-
-/* Asked when libelf has failed: its error numbers are private, and the file may be sound. */
-static bool libelf_had_memory(const struct object *object, struct eltool_error *error)
-{
-    return errno != ENOMEM || fail_memory(error, object->path);
-}
-
-static bool truncated(const struct object *object, uint64_t wanted, struct eltool_error *error)
-{
-    return malformed(error, object,
-                     "is truncated: it has %" PRIu64 " bytes of at least %" PRIu64
-                     "; copy or download it again",
-                     object->size, wanted);
-}
-
-static bool read_header(struct object *object, struct span start, struct eltool_error *error)
-{
-    object->word = start.size > EI_CLASS && start.data[EI_CLASS] == ELFCLASS32 ? 4 : 8;
-    size_t size = object->word == 4 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr);
-    if (start.size < size)
-        return truncated(object, size, error);
-    Elf *elf = view_of((struct span){start.data, size});
-    bool known = elf && gelf_getehdr(elf, &object->header);
-    elf_end(elf);
-    if (!known)
-        return libelf_had_memory(object, error) &&
-               malformed(error, object,
-                         "cannot be analysed: its ELF class, byte order or version is invalid");
-    object->swapped = object->header.e_ident[EI_DATA] != HOST_BYTE_ORDER;
-    object->machine = machine_of(&object->header);
-    return true;
-}
-
-static bool read_segments(struct reader *reader, struct span start, struct eltool_error *error)
-{
-    struct object *object = reader->object;
-    const Elf64_Ehdr *header = &object->header;
-    uint64_t entry = object->word == 4 ? sizeof(Elf32_Phdr) : sizeof(Elf64_Phdr);
-    uint64_t size = header->e_phnum * entry;
-    if (!header->e_phnum || header->e_phnum > MOST_SEGMENTS || header->e_phentsize != entry)
-        return malformed(error, object,
-                         "has %u program headers of %u bytes, which cannot be loaded",
-                         header->e_phnum, header->e_phentsize);
-    if (!fits(header->e_phoff, size, object->size))
-        return truncated(object, MAX(header->e_phoff, header->e_phoff + size), error);
-    if (!fits(header->e_phoff, size, start.size)) {
-        if (!object_map(object, error))
-            return false;
-        start = object->image;
-    }
-
-    Elf *elf = view_of(start);
-    object->segments.items = arena_new(&object->arena, Elf64_Phdr, header->e_phnum);
-    size_t count = 0;
-    while (object->segments.items && count < header->e_phnum &&
-           gelf_getphdr(elf, (int)count, &object->segments.items[count]))
-        count++;
-    elf_end(elf);
-    object->segments.count = count;
-    if (!arena_held(&object->arena, object->path, error))
-        return false;
-    return count == header->e_phnum ||
-           (libelf_had_memory(object, error) &&
-            malformed_at(error, object, header->e_phoff, "its program headers cannot be read"));
-}
+    FIRST_READ = 1024 /* holds the headers and notes of nearly every file */
+};
 
 /* The end of the file's last loaded byte, which saturates. */
 static uint64_t loaded_size(const struct object *object)
@@ -117,9 +35,11 @@ static bool segments_are_hollow(const struct object *object)
 /* eu-strip leaves the program headers as they were, so only the sections tell. */
 static bool sections_are_hollow(struct object *object)
 {
-    struct eltool_error ignored;
-    if (!object_read_sections(object, &ignored))
+    struct eltool_error cause;
+    if (!object_read_sections(object, &cause)) {
+        object->arena.exhausted |= cause.status == ELTOOL_NO_MEMORY;
         return false;
+    }
     list_each (section, object->sections)
         if (section->header.sh_type == SHT_NOBITS &&
             (section->header.sh_flags & SHF_EXECINSTR || same_text(section->name, ".dynamic")))
@@ -166,7 +86,7 @@ static void read_tables(struct reader *reader)
 static bool read_loadable(struct reader *reader, struct span start, struct eltool_error *error)
 {
     struct object *object = reader->object;
-    if (!read_segments(reader, start, error))
+    if (!read_segments(object, start, error))
         return false;
     object->kind = ELTOOL_KIND_DEBUG_INFO;
     if (segments_are_hollow(object))
@@ -211,7 +131,8 @@ static struct object *finish_opening(struct object *object, int descriptor, stru
 {
     struct reader reader;
     reader_start(&reader, object, descriptor);
-    struct span start = {.size = MIN(object->size, WINDOW_SIZE)};
+    struct span start = {.size = MIN(object->size, FIRST_READ)};
+    reader.appetite = FIRST_READ;
     start.data = start.size ? reader_bytes(&reader, 0, start.size) : NULL;
     if (!start.data)
         start.size = 0;
@@ -227,9 +148,10 @@ static struct object *finish_opening(struct object *object, int descriptor, stru
     return NULL;
 }
 
-static struct object *new_object(const char *path, uint64_t size, struct eltool_error *error)
+static struct object *new_object(const char *path, uint64_t size, struct arena *lender,
+                                 struct eltool_error *error)
 {
-    struct object *object = arena_bootstrap(sizeof *object);
+    struct object *object = arena_bootstrap(sizeof *object, lender);
     if (!object) {
         set_system_error(error, path, ENOMEM);
         return NULL;
@@ -239,24 +161,29 @@ static struct object *new_object(const char *path, uint64_t size, struct eltool_
     return object;
 }
 
-struct object *object_open(const char *path, const struct stat *status, struct head *head,
+struct object *object_read(const struct found_file *file, struct arena *lender, struct head *head,
                            struct eltool_error *error)
 {
-    int descriptor = open_regular(path, status, error);
-    if (descriptor < 0)
+    struct object *object = new_object(file->path, (uint64_t)file->status.st_size, lender, error);
+    if (!object)
         return NULL;
-    struct object *object = new_object(path, (uint64_t)status->st_size, error);
-    if (object) {
-        object->id = file_id_of(status);
-        object = finish_opening(object, descriptor, head, error);
-    }
-    close(descriptor);
+    object->id = file_id_of(&file->status);
+    return finish_opening(object, file->descriptor, head, error);
+}
+
+struct object *object_open(const char *path, const struct stat *status, struct eltool_error *error)
+{
+    struct found_file file = {path, *status, open_regular(path, status, error)};
+    if (file.descriptor < 0)
+        return NULL;
+    struct object *object = object_read(&file, NULL, NULL, error);
+    close(file.descriptor);
     return object;
 }
 
 struct object *object_borrow(const char *name, struct span image, struct eltool_error *error)
 {
-    struct object *object = new_object(name, image.size, error);
+    struct object *object = new_object(name, image.size, NULL, error);
     if (!object)
         return NULL;
     object->image = image;
@@ -268,7 +195,8 @@ void object_close(struct object *object)
 {
     if (!object)
         return;
-    elf_end(object->elf);
+    if (object->elf)
+        elf_end(object->elf);
     if (!object->borrows_image)
         unmap_file(object->image);
     arena_release(&object->arena);
@@ -299,14 +227,6 @@ bool object_map(struct object *object, struct eltool_error *error)
     bool mapped = map_descriptor(descriptor, object->size, object->path, &object->image, error);
     close(descriptor);
     return mapped;
-}
-
-Elf *object_elf(struct object *object, struct eltool_error *error)
-{
-    if (!object->elf && object_map(object, error) && !(object->elf = view_of(object->image)) &&
-        libelf_had_memory(object, error))
-        set_error(error, ELTOOL_MALFORMED, object->path, ELTOOL_NO_OFFSET, "%s", elf_errmsg(-1));
-    return object->elf;
 }
 
 bool object_is_loadable(const struct object *object, struct eltool_error *error)

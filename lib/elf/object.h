@@ -14,11 +14,15 @@
 #include "base/io.h"
 #include "base/map.h"
 
-enum { TAG_SLOTS = 64 };
+enum {
+    TAG_SLOTS = 64
+};
 
-struct dynamic { bool present;
+struct dynamic {
+    bool present;
     LIST(Elf64_Dyn) entries;
-    uint8_t search_from[TAG_SLOTS]; /* by a tag's low bits: the entry after the last such, at most 255 */
+    uint8_t search_from[TAG_SLOTS];  /* by a tag's low bits: the entry after the last such, at most
+                                        255 */
     LIST(struct eltool_entry) needs; /* DT_NEEDED, DT_FILTER and DT_AUXILIARY, in order */
     const char *soname, *rpath, *runpath;
     uint64_t flags, flags_1;
@@ -38,10 +42,13 @@ struct version {
     uint16_t index, flags;
 };
 
-enum { VERSION_HINT_BITS = 7 };
+enum {
+    VERSION_HINT_BITS = 7
+};
 
-struct versions { LIST(struct version) needed, defined;
- uint8_t hints[1 << VERSION_HINT_BITS]; /* by hash: no earlier definition has it, from 1 */
+struct versions {
+    LIST(struct version) needed, defined;
+    uint8_t hints[1 << VERSION_HINT_BITS]; /* by hash: no earlier definition has it, from 1 */
     struct kept_error damage;
 };
 
@@ -96,8 +103,9 @@ struct head {
     size_t size;
 };
 
-/* object.c. `status` is what stat says of the path. `head` may be NULL. */
-struct object *object_open(const char *path, const struct stat *status, struct head *head,
+/* object.c. `status` is what stat says of the path. `lender` and `head` may be NULL. */
+struct object *object_open(const char *path, const struct stat *status, struct eltool_error *error);
+struct object *object_read(const struct found_file *file, struct arena *lender, struct head *head,
                            struct eltool_error *error);
 struct object *object_borrow(const char *name, struct span image, struct eltool_error *error);
 void object_close(struct object *object);
@@ -106,11 +114,14 @@ int object_reopen(const struct object *object, struct eltool_error *error);
 bool object_map(struct object *object, struct eltool_error *error);
 /* Maps the file and gives libelf's view of it. */
 Elf *object_elf(struct object *object, struct eltool_error *error);
+/* Asked when libelf has failed: its error numbers are private, and the file may be sound. */
+bool libelf_had_memory(struct object *object, struct eltool_error *error);
 /* Fails, saying what the file is instead, unless it is a program or a shared library. */
 bool object_is_loadable(const struct object *object, struct eltool_error *error);
 
 /* For a value that has no name. The text lasts as long as the object. */
-__attribute__((cold, noinline)) const char *object_number_text(const struct object *object, uint32_t number);
+__attribute__((cold, noinline)) const char *object_number_text(const struct object *object,
+                                                               uint32_t number);
 
 static inline uint64_t object_word(const struct object *object, const unsigned char *bytes)
 {

@@ -14,6 +14,7 @@ void reader_start(struct reader *reader, struct object *object, int descriptor)
     memset(reader, 0, offsetof(struct reader, windows));
     reader->object = object;
     reader->descriptor = descriptor;
+    reader->appetite = WINDOW_SIZE;
     for (size_t i = 0; i < COUNT_OF(reader->windows); i++)
         reader->windows[i].offset = reader->windows[i].size = 0;
 }
@@ -30,7 +31,9 @@ struct span read_window(struct reader *reader, uint64_t offset, size_t size)
         reader->newest ^= 1;
     struct window *window = &reader->windows[reader->newest];
     if (!window_covers(window, offset, size)) {
-        ssize_t got = pread(reader->descriptor, window->bytes, WINDOW_SIZE, (off_t)offset);
+        ssize_t got = pread(reader->descriptor, window->bytes,
+                            MIN(MAX(size, reader->appetite), WINDOW_SIZE), (off_t)offset);
+        reader->appetite = WINDOW_SIZE;
         window->offset = offset;
         window->size = got < 0 ? 0 : (size_t)got;
         if (got < 0)
@@ -40,17 +43,6 @@ struct span read_window(struct reader *reader, uint64_t offset, size_t size)
     }
     size_t skipped = offset - window->offset;
     return (struct span){window->bytes + skipped, window->size - skipped};
-}
-
-const unsigned char *reader_bytes_at(struct reader *reader, uint64_t address, size_t size)
-{
-    struct stretch *last = &reader->stretch;
-    if (!within(address, last->address, last->size)) {
-        *last = (struct stretch){.address = address};
-        object_locate(reader->object, address, &last->offset, &last->size);
-    }
-    uint64_t skipped = address - last->address;
-    return fits(skipped, size, last->size) ? reader_bytes(reader, last->offset + skipped, size) : NULL;
 }
 
 static bool measure_string(struct reader *reader, uint64_t offset, uint64_t limit, size_t *length)
@@ -68,7 +60,8 @@ static bool measure_string(struct reader *reader, uint64_t offset, uint64_t limi
     return false;
 }
 
-static const char *long_string(struct reader *reader, uint64_t offset, uint64_t limit) {
+static const char *long_string(struct reader *reader, uint64_t offset, uint64_t limit)
+{
     size_t length;
     if (!measure_string(reader, offset, limit, &length))
         return NULL;

@@ -20,12 +20,14 @@ struct window {
 /* Two windows, because records and the strings that they name are read in turn. */
 struct reader {
     struct object *object;
-    int descriptor; /* unused once the object is mapped */
-    int failure;    /* the errno value of a failed read */
+    int descriptor;  /* unused once the object is mapped */
+    int failure;     /* the errno value of a failed read */
+    size_t appetite; /* what the next read asks for; copying from a cold page is not free */
     size_t copied;
-    struct stretch {
-        uint64_t address, offset, size;
-    } stretch; /* from the last address that was located to the end of its segment */
+    struct span
+        names; /* a copy of the end of DT_STRTAB, where linkers put libraries and versions */
+    uint64_t first_name;
+
     unsigned newest;
     struct window windows[2];
 };
@@ -54,14 +56,24 @@ static inline const unsigned char *reader_bytes(struct reader *reader, uint64_t 
     return reader_peek(reader, offset, size).data;
 }
 
-const unsigned char *reader_bytes_at(struct reader *reader, uint64_t address, size_t size);
 /* A copy of the string that starts at `offset` and ends within `limit` bytes, or NULL. */
 const char *reader_string(struct reader *reader, uint64_t offset, uint64_t limit);
 
+bool read_header(struct object *object, struct span start, struct eltool_error *error);
+bool read_segments(struct object *object, struct span start, struct eltool_error *error);
+bool truncated(const struct object *object, uint64_t wanted, struct eltool_error *error);
 bool read_dynamic(struct reader *reader, struct eltool_error *error);
-bool read_dynamic_string(struct reader *reader, uint64_t index, const char **text,
+bool copy_dynamic_string(struct reader *reader, uint64_t index, const char **text,
                          struct eltool_error *error);
+uint64_t versions_end(const struct object *object);
 bool read_versions(struct reader *reader, struct eltool_error *error);
 void read_notes(struct reader *reader);
+
+static inline bool read_dynamic_string(struct reader *reader, uint64_t index, const char **text,
+                                       struct eltool_error *error)
+{
+    *text = span_string(reader->names, index - reader->first_name);
+    return *text || copy_dynamic_string(reader, index, text, error);
+}
 
 #endif

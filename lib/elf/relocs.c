@@ -91,8 +91,8 @@ void reloc_start(struct reloc_cursor *cursor, const struct object *object,
         /* Packing is for words that the file holds, so it cannot name more than that. */
         .allowance = object->size / object->word,
     };
-    bool native = entry_size == sizeof(Elf64_Rela) && !object->swapped &&
-                  object->header.e_machine != EM_MIPS;
+    bool native =
+        entry_size == sizeof(Elf64_Rela) && !object->swapped && object->header.e_machine != EM_MIPS;
     cursor->native_end = native ? cursor->end : cursor->next;
 }
 

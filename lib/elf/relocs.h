@@ -40,7 +40,8 @@ struct reloc_cursor {
     const struct object *object;
     const struct reloc_table *table;
     const unsigned char *next, *end;
- const unsigned char *native_end; /* the end if the entries are Elf64_Rela as they lie, or the start */
+    const unsigned char
+        *native_end; /* the end if the entries are Elf64_Rela as they lie, or the start */
     size_t entry_size;
     const char *fault;
 

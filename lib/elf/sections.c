@@ -1,4 +1,6 @@
 /* Section headers, which no loader reads. They add names and the static tables. */
+#include <errno.h>
+
 #include "elf/object.h"
 
 static void name_sections(struct object *object)
@@ -26,9 +28,12 @@ bool object_read_sections(struct object *object, struct eltool_error *error)
         !list_reserve(&object->arena, &object->sections, count))
         return fail_memory(error, object->path);
     size_t read = 0;
+    errno = 0;
     while (read < count &&
            gelf_getshdr(elf_getscn(object->elf, read), &object->sections.items[read].header))
         read++;
+    if (read < count && !libelf_had_memory(object, error))
+        return false;
     object->sections.count = read == count ? count : 0;
     name_sections(object);
     object->sections_read = true;

@@ -37,11 +37,13 @@ __attribute__((always_inline)) static inline void prefetch_name(const struct sym
 {
     enum {
         LEAD = 8,
+        ENTRY_LEAD = 2048,
         CACHE_LINE = 64
     };
     const char *name = index + LEAD < symbols->count ? symbol_name(symbols, index + LEAD) : NULL;
-    __builtin_prefetch(name);
-    __builtin_prefetch((const char *)((uintptr_t)name + CACHE_LINE));
+    __builtin_prefetch((const char *)((uintptr_t)&symbols->entries[index] + ENTRY_LEAD));
+    for (uintptr_t line = 0; line < 3; line++)
+        __builtin_prefetch((const char *)((uintptr_t)name + line * CACHE_LINE));
 }
 
 /* Checks an index that the file gave, and the name of its symbol. */

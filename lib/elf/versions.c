@@ -7,6 +7,12 @@
 
 #include "elf/reader.h"
 
+enum {
+    USUAL_NEEDS_SIZE = 384,
+    USUAL_LIBRARIES = 16,
+    USUAL_VERSIONS = 4 /* that are needed from one of them */
+};
+
 #define HALF(bytes, type, field) load16((bytes) + offsetof(type, field), object->swapped)
 #define WORD(bytes, type, field) load32((bytes) + offsetof(type, field), object->swapped)
 
@@ -15,11 +21,18 @@ static size_t hint_slot(uint32_t hash)
     return hash * 0x9e3779b1 >> (32 - VERSION_HINT_BITS);
 }
 
-static const unsigned char *read_record(struct reader *reader, uint64_t address, size_t size,
-                                        struct eltool_error *error)
+/* A chain is read within the segment that it starts in. */
+struct chain {
+    struct reader *reader;
+    uint64_t offset, size;
+};
+
+static inline const unsigned char *read_record(struct chain chain, uint64_t at, size_t size,
+                                               struct eltool_error *error)
 {
-    const struct object *object = reader->object;
-    const unsigned char *bytes = reader_bytes_at(reader, address, size);
+    const struct object *object = chain.reader->object;
+    const unsigned char *bytes =
+        fits(at, size, chain.size) ? reader_bytes(chain.reader, chain.offset + at, size) : NULL;
     if (!bytes)
         (void)malformed(error, object, "a version record lies outside the loaded part of the file");
     else if (object->versions.needed.count + object->versions.defined.count > VERSION_INDEX)
@@ -29,12 +42,19 @@ static const unsigned char *read_record(struct reader *reader, uint64_t address,
     return NULL;
 }
 
-static bool read_needs_of(struct reader *reader, const char *library, uint64_t address,
+static struct chain chain_at(struct reader *reader, const Elf64_Dyn *entry)
+{
+    struct chain chain = {.reader = reader};
+    object_locate(reader->object, entry->d_un.d_ptr, &chain.offset, &chain.size);
+    return chain;
+}
+
+static bool read_needs_of(struct chain chain, const char *library, uint64_t at,
                           struct eltool_error *error)
 {
-    struct object *object = reader->object;
-    for (uint32_t next = 1; next; address += next) {
-        const unsigned char *bytes = read_record(reader, address, sizeof(Elf64_Vernaux), error);
+    struct object *object = chain.reader->object;
+    for (uint32_t next = 1; next; at += next) {
+        const unsigned char *bytes = read_record(chain, at, sizeof(Elf64_Vernaux), error);
         if (!bytes)
             return false;
         struct version version = {.library = library,
@@ -42,7 +62,7 @@ static bool read_needs_of(struct reader *reader, const char *library, uint64_t a
                                   .index = HALF(bytes, Elf64_Vernaux, vna_other),
                                   .flags = HALF(bytes, Elf64_Vernaux, vna_flags)};
         next = WORD(bytes, Elf64_Vernaux, vna_next);
-        if (!read_dynamic_string(reader, WORD(bytes, Elf64_Vernaux, vna_name), &version.name,
+        if (!read_dynamic_string(chain.reader, WORD(bytes, Elf64_Vernaux, vna_name), &version.name,
                                  error))
             return false;
         list_add(&object->arena, &object->versions.needed, version);
@@ -50,30 +70,31 @@ static bool read_needs_of(struct reader *reader, const char *library, uint64_t a
     return true;
 }
 
-static bool read_needs(struct reader *reader, uint64_t address, struct eltool_error *error)
+static bool read_needs(struct chain chain, struct eltool_error *error)
 {
-    const struct object *object = reader->object;
-    for (uint32_t next = 1; next; address += next) {
-        const unsigned char *bytes = read_record(reader, address, sizeof(Elf64_Verneed), error);
+    const struct object *object = chain.reader->object;
+    for (uint64_t at = 0, next = 1; next; at += next) {
+        const unsigned char *bytes = read_record(chain, at, sizeof(Elf64_Verneed), error);
         if (!bytes)
             return false;
         if (HALF(bytes, Elf64_Verneed, vn_version) != VER_NEED_CURRENT)
             return malformed(error, object, "DT_VERNEED holds a record of an unknown format");
         const char *library;
-        uint64_t first = address + WORD(bytes, Elf64_Verneed, vn_aux);
+        uint64_t first = at + WORD(bytes, Elf64_Verneed, vn_aux);
         next = WORD(bytes, Elf64_Verneed, vn_next);
-        if (!read_dynamic_string(reader, WORD(bytes, Elf64_Verneed, vn_file), &library, error) ||
-            !read_needs_of(reader, library, first, error))
+        if (!read_dynamic_string(chain.reader, WORD(bytes, Elf64_Verneed, vn_file), &library,
+                                 error) ||
+            !read_needs_of(chain, library, first, error))
             return false;
     }
     return true;
 }
 
-static bool read_definitions(struct reader *reader, uint64_t address, struct eltool_error *error)
+static bool read_definitions(struct chain chain, struct eltool_error *error)
 {
-    struct object *object = reader->object;
-    for (uint32_t next = 1; next; address += next) {
-        const unsigned char *bytes = read_record(reader, address, sizeof(Elf64_Verdef), error);
+    struct object *object = chain.reader->object;
+    for (uint64_t at = 0, next = 1; next; at += next) {
+        const unsigned char *bytes = read_record(chain, at, sizeof(Elf64_Verdef), error);
         if (!bytes)
             return false;
         if (HALF(bytes, Elf64_Verdef, vd_version) != VER_DEF_CURRENT)
@@ -82,32 +103,45 @@ static bool read_definitions(struct reader *reader, uint64_t address, struct elt
                                   .index = HALF(bytes, Elf64_Verdef, vd_ndx) & VERSION_INDEX,
                                   .flags = HALF(bytes, Elf64_Verdef, vd_flags)};
         next = WORD(bytes, Elf64_Verdef, vd_next);
-        bytes = read_record(reader, address + WORD(bytes, Elf64_Verdef, vd_aux),
-                            sizeof(Elf64_Verdaux), error);
-        if (!bytes || !read_dynamic_string(reader, WORD(bytes, Elf64_Verdaux, vda_name),
+        bytes = read_record(chain, at + WORD(bytes, Elf64_Verdef, vd_aux), sizeof(Elf64_Verdaux),
+                            error);
+        if (!bytes || !read_dynamic_string(chain.reader, WORD(bytes, Elf64_Verdaux, vda_name),
                                            &version.name, error))
             return false;
         if (!object->versions.hints[hint_slot(version.hash)])
-            object->versions.hints[hint_slot(version.hash)] = (uint8_t)MIN(object->versions.defined.count + 1, UINT8_MAX);
+            object->versions.hints[hint_slot(version.hash)] =
+                (uint8_t)MIN(object->versions.defined.count + 1, UINT8_MAX);
         list_add(&object->arena, &object->versions.defined, version);
     }
     return true;
 }
 
+uint64_t versions_end(const struct object *object)
+{
+    uint64_t needed = dynamic_value(object, DT_VERNEED);
+    if (needed)
+        return needed + USUAL_NEEDS_SIZE;
+    return dynamic_value(object, DT_VERDEF) + USUAL_NEEDS_SIZE;
+}
+
 bool read_versions(struct reader *reader, struct eltool_error *error)
 {
-    const Elf64_Dyn *defined = dynamic_entry(reader->object, DT_VERDEF);
-    const Elf64_Dyn *needed = dynamic_entry(reader->object, DT_VERNEED);
-    list_reserve(&reader->object->arena, &reader->object->versions.defined,
-                 MIN(dynamic_value(reader->object, DT_VERDEFNUM), VERSION_INDEX));
-    return (!defined || read_definitions(reader, defined->d_un.d_ptr, error)) &&
-           (!needed || read_needs(reader, needed->d_un.d_ptr, error));
+    struct object *object = reader->object;
+    const Elf64_Dyn *defined = dynamic_entry(object, DT_VERDEF);
+    const Elf64_Dyn *needed = dynamic_entry(object, DT_VERNEED);
+    list_reserve(&object->arena, &object->versions.defined,
+                 MIN(dynamic_value(object, DT_VERDEFNUM), VERSION_INDEX));
+    list_reserve(&object->arena, &object->versions.needed,
+                 MIN(dynamic_value(object, DT_VERNEEDNUM), USUAL_LIBRARIES) * USUAL_VERSIONS);
+    return (!defined || read_definitions(chain_at(reader, defined), error)) &&
+           (!needed || read_needs(chain_at(reader, needed), error));
 }
 
 bool object_defines_version(const struct object *object, const struct version *needed)
 {
     const struct versions *versions = &object->versions;
-    for (size_t i = versions->hints[hint_slot(needed->hash)]; i && i <= versions->defined.count; i++)
+    for (size_t i = versions->hints[hint_slot(needed->hash)]; i && i <= versions->defined.count;
+         i++)
         if (versions->defined.items[i - 1].hash == needed->hash &&
             same_text(versions->defined.items[i - 1].name, needed->name))
             return true;

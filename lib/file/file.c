@@ -7,12 +7,11 @@
 struct eltool_file *eltool_file_open(struct eltool_target *target, const char *path,
                                      struct eltool_error *error)
 {
-
     char resolved[PATH_MAX];
     struct stat status;
     if (!find_typed_file(target ? &target->root : &no_root, path, resolved, &status, error))
         return NULL;
-    struct object *object = object_open(resolved, &status, NULL, error);
+    struct object *object = object_open(resolved, &status, error);
     if (!object)
         return NULL;
     struct eltool_file *file = arena_new(&object->arena, struct eltool_file, 1);

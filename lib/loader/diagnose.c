@@ -158,7 +158,7 @@ static const char *guess_nearby(const struct inquiry *inquiry)
 static bool has_soname(const struct inquiry *inquiry, const char *path)
 {
     struct candidate file;
-    return target_probe(inquiry->process->target, path, &file, &inquiry->process->failure) &&
+    return target_probe(inquiry->process->target, path, false, &file, &inquiry->process->failure) &&
            file.binary && file.binary->object &&
            same_text(file.binary->object->dynamic.soname, inquiry->name);
 }

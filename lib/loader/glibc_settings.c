@@ -89,8 +89,8 @@ static unsigned release_of_libc(struct loader *loader, const char *folder)
     struct eltool_target *target = loader->target;
     struct eltool_error ignored;
     struct candidate libc;
-    if (!target_probe(target, arena_printf(&target->known.arena, "%slibc.so.6", folder), &libc,
-                      &ignored) ||
+    if (!target_probe(target, arena_printf(&target->known.arena, "%slibc.so.6", folder), false,
+                      &libc, &ignored) ||
         !libc.binary || !libc.binary->object || libc.binary->object->machine != loader->machine)
         return 0;
     const char *newest = newest_version(libc.binary->object, "GLIBC_2");
@@ -146,12 +146,12 @@ static void read_processor(struct loader *loader)
     for (const struct cpu_level *level = loader->level; loader->release >= 33 && level > baseline;
          level--)
         list_add(arena, &loader->wish.hwcaps, level->name);
-    if (loader->release < 37)
-        loader->legacy_names =
-            split_text(arena,
-                       arena_printf(arena, "tls/%s/%s", loader->platform ? loader->platform : "",
-                                    capabilities),
-                       "/", false);
+    const char *const legacy[] = {"tls", loader->platform, capabilities};
+    for (size_t i = 0; loader->release < 37 && i < COUNT_OF(legacy); i++) {
+        text_list names = split_text(arena, legacy[i], "/", false);
+        list_each (name, names)
+            list_add(arena, &loader->legacy_names, *name);
+    }
     list_each (name, loader->legacy_names)
         loader->wish.legacy_bits |= legacy_bit(*name);
 }
@@ -172,12 +172,15 @@ static void read_preloads(struct loader *loader)
 
 void glibc_read_settings(struct loader *loader)
 {
+    static const char usual_cache[] = "/etc/ld.so.cache";
     struct span cache;
     read_folders(loader);
     read_release(loader);
     read_processor(loader);
     read_preloads(loader);
-    loader->cache_name = configuration_file(loader, "/etc/ld.so.cache");
+    loader->cache_name = configuration_file(loader, usual_cache);
+    loader->has_own_cache =
+        !loader->target->root.length && same_text(loader->cache_name, usual_cache);
     target_map(loader->target, loader->cache_name, &cache);
     ldcache_open(&loader->cache, cache, loader->swapped);
 }

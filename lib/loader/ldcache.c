@@ -109,7 +109,8 @@ static int compare_names(const char *a, const char *b)
 {
     while (*a == *b && *a > '9')
         a++, b++;
-    while (*a) { bool a_digit = is_digit(*a), b_digit = is_digit(*b);
+    while (*a) {
+        bool a_digit = is_digit(*a), b_digit = is_digit(*b);
         if (a_digit != b_digit)
             return a_digit ? 1 : -1;
         if (a_digit) {

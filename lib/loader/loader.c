@@ -41,8 +41,9 @@ static const struct rules *rules_of(const struct loader *loader)
 {
     static const char musl_banner[] = "musl libc (";
     const struct object *object = loader_object(loader);
-    if (object && newest_version(object, "GLIBC_2"))
-        return &glibc_rules;
+    for (size_t i = 0; object && i < object->versions.defined.count; i++)
+        if (same_version_family(object->versions.defined.items[i].name, "GLIBC_2"))
+            return &glibc_rules;
     if (starts_with(base_name(loader->name), "ld-musl-") ||
         loader_find(loader, musl_banner, strlen(musl_banner), NULL))
         return &musl_rules;
@@ -70,14 +71,18 @@ static bool read_loader(struct loader *loader, const struct object *user,
 {
     struct eltool_target *target = loader->target;
     const char *path = root_join(&target->root, &target->known.arena, loader->name);
-    if (!target_probe(target, path, &loader->file, error) ||
+    bool usual = target->maps_files;
+    target->maps_files = true;
+    bool probed = target_probe(target, path, false, &loader->file, error);
+    target->maps_files = usual;
+    if (!probed ||
         (suits(&loader->file, loader->machine) && !object_map(loader->file.binary->object, error)))
         return false;
     if (!(loader->rules = rules_of(loader)))
         return fail(error, ELTOOL_UNSUPPORTED, user->path,
                     "its interpreter %s is neither glibc's nor musl's, so its rules are unknown",
                     loader->name);
-    loader->executable = loader->file.binary && is_executable(loader->file.path);
+
     choose_level(loader);
     loader->rules->read_settings(loader);
     return arena_held(&target->known.arena, path, error);

@@ -24,7 +24,7 @@ struct loader {
     bool swapped;
     const char *name;      /* as PT_INTERP gives it */
     struct candidate file; /* may be absent */
-    bool executable;
+
     unsigned release; /* 36 for glibc 2.36; 10203 for musl 1.2.3 */
     folder_list defaults;
     text_list preloads;
@@ -35,10 +35,10 @@ struct loader {
 
     /* glibc only */
     const char *lib_token, *cache_name;
+    bool has_own_cache; /* this machine's, which only its administrator writes */
     struct ldcache cache;
     struct map cache_answers;
     struct ldcache_wish wish;
-
     text_list legacy_names; /* subfolders, which nest in this order */
 };
 

@@ -97,6 +97,9 @@ static struct module *request(struct eltool_process *process, struct module *req
     const struct rules *rules = process->loader->rules;
     const char *expanded = rules->expand_name(process, requester, name);
     struct module *module = expanded ? rules->find_loaded(process, expanded) : NULL;
+    if (module && module->public.needed_by && module != process->interpreter &&
+        same_text(module->public.name, expanded))
+        return module;
     if (!module) {
         struct search search = {
             .process = process, .name = name, .requester = requester, .kind = kind};

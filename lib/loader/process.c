@@ -31,15 +31,16 @@ static bool read_named(struct eltool_process *process, const char *path, bool re
 {
     struct eltool_error *error = &process->failure;
     char resolved[PATH_MAX];
-    struct stat status;
-    if (!find_typed_file(&process->target->root, path, resolved, &status, error) ||
-        (remember && !target_probe(process->target, resolved, file, error)))
+    struct found_file found = {.path = resolved, .descriptor = -1};
+    if (!find_typed_file(&process->target->root, path, resolved, &found.status, error) ||
+        (remember && !target_probe(process->target, resolved, false, file, error)))
         return false;
-    struct binary *binary = target_known_binary(process->target, file_id_of(&status));
+    struct binary *binary = target_known_binary(process->target, file_id_of(&found.status));
     if (!binary || !binary->object) {
         binary = &process->own_binaries[remember];
-        binary->id = file_id_of(&status);
-        binary->object = object_open(resolved, &status, &binary->head, error);
+        struct eltool_error cause;
+        if (!read_binary(process->target, binary, &found, &process->arena, &cause))
+            *error = cause;
     }
     /* A known binary has the path by which it was first opened, which may be another link. */
     *file = (struct candidate){.path = arena_text(&process->arena, resolved), .binary = binary};
@@ -98,8 +99,9 @@ static void report_interpreter(struct eltool_process *process, struct module *mo
 static void check_interpreter_mode(struct eltool_process *process)
 {
     struct module *program = process->program;
-    if (process->loader->executable || program->object->kind != ELTOOL_KIND_PROGRAM ||
-        !is_executable(program->public.path))
+    mode_t executable = S_IXUSR | S_IXGRP | S_IXOTH;
+    if (process->loader->file.binary->mode & executable ||
+        program->object->kind != ELTOOL_KIND_PROGRAM || !(program->binary->mode & executable))
         return;
     add_problem(process,
                 (struct problem){
@@ -253,11 +255,13 @@ struct eltool_process *eltool_process_open(struct eltool_target *target, const c
                                            struct eltool_error *error)
 {
     target_forget_if_full(target);
-    struct eltool_process *process = arena_bootstrap(sizeof *process);
+    struct eltool_process *process = arena_bootstrap(sizeof *process, NULL);
     if (!process) {
         set_system_error(error, path, ENOMEM);
         return NULL;
     }
+    /* Later processes reuse the memory that the first one frees. */
+    process->arena.fills_up = !target->known.objects.count;
     process->target = target;
     process->info.loads = true;
     target->open_processes++;

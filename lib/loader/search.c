@@ -43,7 +43,9 @@ enum verdict try_path(struct search *search, const char *path, enum eltool_found
     struct candidate candidate;
     const char *reason = NULL;
     if (!may_probe(search, PATH_COST) ||
-        !target_probe(process->target, path, &candidate, &process->failure))
+        !target_probe(process->target, path,
+                      list == ELTOOL_FOUND_BY_CACHE && process->loader->has_own_cache, &candidate,
+                      &process->failure))
         return VERDICT_ABANDON;
     enum verdict verdict = process->loader->rules->judge(process, &candidate, &reason);
     note_attempt(search, candidate.path ? candidate.path : path, list, owner, verdict, reason);

@@ -1,6 +1,7 @@
 #include "loader/target.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 enum {
     MOST_KNOWN_OBJECTS = 4096,
@@ -28,12 +29,13 @@ struct eltool_target *eltool_target_open(const struct eltool_target_options *giv
     struct eltool_target_options options;
     if (!read_options(&options, sizeof options, given, error))
         return NULL;
-    struct eltool_target *target = arena_bootstrap(sizeof *target);
+    struct eltool_target *target = arena_bootstrap(sizeof *target, NULL);
     if (!target) {
         set_system_error(error, NULL, ENOMEM);
         return NULL;
     }
     struct arena *arena = &target->arena;
+    target->known.arena.fills_up = true;
     target->foreign = options.root;
     target->library_path = arena_text(arena, options.library_path);
     target->preload = arena_text(arena, options.preload);
@@ -51,8 +53,9 @@ static void forget(struct knowledge *known)
         object_close(*object);
     list_each (mapping, known->mappings)
         unmap_file(*mapping);
+
     arena_release(&known->arena);
-    *known = (struct knowledge){0};
+    *known = (struct knowledge){.arena.fills_up = true};
 }
 
 void eltool_target_close(struct eltool_target *target)
@@ -105,18 +108,34 @@ struct binary *target_known_binary(const struct eltool_target *target, struct fi
     return map_get_bytes(&target->known.binaries, &id, sizeof id);
 }
 
-static bool read_binary(struct knowledge *known, const char *path, const struct stat *status,
-                        struct candidate *candidate, struct eltool_error *error)
+bool read_binary(const struct eltool_target *target, struct binary *binary, struct found_file *file,
+                 struct arena *lender, struct eltool_error *error)
 {
+    binary->id = file_id_of(&file->status);
+    binary->mode = file->status.st_mode;
+    if (file->descriptor < 0 &&
+        (file->descriptor = open_regular(file->path, &file->status, error)) < 0)
+        return false;
+    struct object *object = binary->object = object_read(file, lender, &binary->head, error);
+    /* If this fails, so will the question that needs the mapping. */
+    if (object && !object->image.data && target->maps_files)
+        map_descriptor(file->descriptor, object->size, file->path, &object->image, error);
+    close(file->descriptor);
+    file->descriptor = -1;
+    return object;
+}
+
+static bool learn_binary(struct eltool_target *target, struct found_file *file,
+                         struct candidate *candidate, struct eltool_error *error)
+{
+    struct knowledge *known = &target->known;
     struct binary *binary = arena_new(&known->arena, struct binary, 1);
     struct eltool_error cause;
     size_t wanted =
         known->objects.count < known->objects.capacity ? 0 : 2 * known->objects.count + 64;
     if (!binary || !list_reserve(&known->arena, &known->objects, wanted))
-        return fail_memory(error, path);
-    binary->id = file_id_of(status);
-    binary->object = object_open(path, status, &binary->head, &cause);
-    if (binary->object) {
+        return fail_memory(error, file->path);
+    if (read_binary(target, binary, file, &known->arena, &cause)) {
         list_add(&known->arena, &known->objects, binary->object);
     } else if (cause.system_error == EACCES || cause.system_error == EPERM) {
         candidate->failure = cause.system_error;
@@ -132,31 +151,42 @@ static bool read_binary(struct knowledge *known, const char *path, const struct 
     return true;
 }
 
-/* Only what exists is remembered: a file can ask for any number of paths that do not. */
-bool target_probe(struct eltool_target *target, const char *path, struct candidate *candidate,
-                  struct eltool_error *error)
+static bool learn_path(struct eltool_target *target, const char *path, struct found_file *file,
+                       struct candidate *candidate, struct eltool_error *error)
 {
     struct knowledge *known = &target->known;
-    struct candidate *kept = map_get(&known->candidates, path);
-    char resolved[PATH_MAX];
-    struct stat status;
-    if (kept) {
-        *candidate = *kept;
-        return true;
-    }
-    *candidate = (struct candidate){.failure = find_file(&target->root, path, resolved, &status)};
-    if (candidate->failure)
-        return true;
-    candidate->path = arena_text(&known->arena, resolved);
-    candidate->binary = target_known_binary(target, file_id_of(&status));
-    if (!candidate->binary && !read_binary(known, resolved, &status, candidate, error))
+    candidate->path = arena_text(&known->arena, file->path);
+    candidate->binary = target_known_binary(target, file_id_of(&file->status));
+    if (!candidate->binary && !learn_binary(target, file, candidate, error))
         return false;
-    if ((kept = arena_new(&known->arena, struct candidate, 1))) {
+    struct candidate *kept = arena_new(&known->arena, struct candidate, 1);
+    if (kept) {
         *kept = *candidate;
         map_add(&known->arena, &known->candidates,
                 target->root.length ? arena_text(&known->arena, path) : kept->path, kept);
     }
     return arena_held(&known->arena, path, error);
+}
+
+/* Only what exists is remembered: a file can ask for any number of paths that do not. */
+bool target_probe(struct eltool_target *target, const char *path, bool vouched,
+                  struct candidate *candidate, struct eltool_error *error)
+{
+    const struct candidate *kept = map_get(&target->known.candidates, path);
+    char resolved[PATH_MAX];
+    *candidate = kept ? *kept : (struct candidate){0};
+    if (kept)
+        return true;
+    struct found_file file = {.path = path};
+    file.descriptor = vouched ? open_vouched(path, &file.status) : -1;
+    if (file.descriptor < 0) {
+        file.path = resolved;
+        candidate->failure = find_file(&target->root, path, resolved, &file.status);
+    }
+    bool learnt = candidate->failure || learn_path(target, path, &file, candidate, error);
+    if (file.descriptor >= 0)
+        close(file.descriptor);
+    return learnt;
 }
 
 bool target_has_folder(const struct eltool_target *target, const char *path)
@@ -178,7 +208,7 @@ int target_map(struct eltool_target *target, const char *name, struct span *imag
     *image = (struct span){0};
     if (failure)
         return failure;
-    if (!map_file(resolved, image, &error)) {
+    if (!map_file(resolved, &status, image, &error)) {
         known->arena.exhausted |= error.status == ELTOOL_NO_MEMORY;
         return error.system_error ? error.system_error : EINVAL;
     }

@@ -12,6 +12,7 @@
 /* A file, whatever it is called. */
 struct binary {
     struct file_id id;
+    mode_t mode;
     struct head head;
     struct object *object;
     struct kept_error failure; /* why there is no object */
@@ -37,7 +38,8 @@ struct knowledge {
 struct eltool_target {
     struct arena arena;
     struct root root;
-    bool foreign; /* a root was given, so nothing is assumed from this machine */
+    bool foreign;    /* a root was given, so nothing is assumed from this machine */
+    bool maps_files; /* their tables will be read, so map them while they are open anyway */
     const char *cpu_level, *cpu_platform;
     const char *library_path, *preload, *host;
     struct knowledge known;
@@ -49,9 +51,15 @@ struct eltool_target {
 bool find_typed_file(const struct root *root, const char *path, char resolved[PATH_MAX],
                      struct stat *status, struct eltool_error *error);
 
-/* False if the machine failed, as against the path: no memory, no descriptors, a bad disk. */
-bool target_probe(struct eltool_target *target, const char *path, struct candidate *candidate,
-                  struct eltool_error *error);
+/* Opens the file if need be, and closes it. */
+bool read_binary(const struct eltool_target *target, struct binary *binary, struct found_file *file,
+                 struct arena *lender, struct eltool_error *error);
+/*
+ * False if the machine failed, as against the path: no memory, no descriptors, a bad disk. A path
+ * is vouched for if this machine's own ld.so.cache gave it.
+ */
+bool target_probe(struct eltool_target *target, const char *path, bool vouched,
+                  struct candidate *candidate, struct eltool_error *error);
 struct binary *target_known_binary(const struct eltool_target *target, struct file_id id);
 bool target_has_folder(const struct eltool_target *target, const char *path);
 /* These take the target's own name for a file, and give an errno value. */
