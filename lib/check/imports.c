@@ -18,13 +18,12 @@ static bool is_import(const struct symbols *symbols, uint32_t index)
     return symbol->st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL;
 }
 
-static struct module *provider_of(struct eltool_process *process, struct module *user,
-                                  uint32_t index)
+static struct reference reference_to(const struct symbols *symbols, uint32_t index)
 {
-    struct query query = query_for(symbol_name(user->object->symbols, index), NULL, LOOKUP_PLT);
-    struct reference reference = {
-        .symbol = index, .hash = query.hash, .length = (uint32_t)query.length, .class = LOOKUP_PLT};
-    return resolve(process, user, &reference).module;
+    size_t length;
+    uint32_t hash = gnu_hash(symbol_name(symbols, index), &length);
+    return (struct reference){
+        .symbol = index, .hash = hash, .length = (uint32_t)length, .class = LOOKUP_PLT};
 }
 
 /* The file and the host are not remembered, so nothing may point to them. */
@@ -39,10 +38,13 @@ static void read_imports(struct eltool_process *process, struct module *module, 
     const struct symbols *symbols = module->object->symbols;
     struct name_budget budget = name_budget_of(module->object);
     for (uint32_t i = 1; i < symbols->count && !process_failed(process); i++) {
-        if (!is_import(symbols, i) || !symbol_is_sound(symbols, i, &process->failure) ||
-            !spend_on_name(&budget, strlen(symbol_name(symbols, i)), &process->failure))
+        if (!is_import(symbols, i) || !symbol_is_sound(symbols, i, &process->failure))
             continue;
-        struct module *provider = provider_of(process, module, i);
+        prefetch_name(symbols, i);
+        struct reference reference = reference_to(symbols, i);
+        if (!spend_on_name(&budget, reference.length, &process->failure))
+            break;
+        struct module *provider = resolve(process, module, &reference).module;
         if (!provider || !is_lasting(process, provider)) {
             list_add(arena, &imports->left_over, i);
         } else if (!provider->marked) {
@@ -133,7 +135,8 @@ static void report_if_missing(struct check *check, struct module *user,
 static void check_import(struct check *check, struct module *user, uint32_t index)
 {
     struct eltool_process *process = check->process;
-    const struct references *references = provider_of(process, user, index)
+    struct reference import = reference_to(user->object->symbols, index);
+const struct references *references = resolve(process, user, &import).module
                                               ? NULL
                                               : binary_references(user->binary, &process->failure);
     for (uint32_t link = references ? references->first[index] : 0; link;

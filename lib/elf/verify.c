@@ -37,11 +37,9 @@ static bool note_chains(struct verification *check)
 }
 
 static const char *why_unreachable(const struct verification *check, uint32_t symbol,
-                                   const char *name)
+                                   uint32_t hash)
 {
     const struct hash_table *table = &check->table;
-    size_t length;
-    uint32_t hash = table->gnu ? gnu_hash(name, &length) : sysv_hash(name);
     if (!table->bucket_count || !hash_bounded(table, symbol))
         return "no chain holds it";
     if (table->gnu && !bloom_admits(table, hash))
@@ -61,9 +59,11 @@ static bool verify_exports(struct verification *check, struct eltool_error *erro
         if (!symbol_is_sound(&check->symbols, i, error))
             return false;
         const char *name = symbol_name(&check->symbols, i);
-        if (!spend_on_name(&budget, strlen(name), error))
+        size_t length;
+        uint32_t hash = gnu_hash(name, &length);
+        if (!spend_on_name(&budget, length, error))
             return false;
-        const char *reason = why_unreachable(check, i, name);
+        const char *reason = why_unreachable(check, i, check->table.gnu ? hash : sysv_hash(name));
         if (reason)
             report(check, name, reason);
     }

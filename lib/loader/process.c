@@ -260,8 +260,7 @@ struct eltool_process *eltool_process_open(struct eltool_target *target, const c
         set_system_error(error, path, ENOMEM);
         return NULL;
     }
-    /* Later processes reuse the memory that the first one frees. */
-    process->arena.fills_up = !target->known.objects.count;
+
     process->target = target;
     process->info.loads = true;
     target->open_processes++;
