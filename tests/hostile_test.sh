@@ -123,12 +123,15 @@ test_a_file_that_shrinks() {
 test_each_allocation_may_fail() {
     library libfailing.so @failing_malloc.c
     library libx.so @every_relocation.c +libabsent.so
+    compile member.o @every_relocation.c -c -fPIC && ar rcs libx.a member.o
+    objcopy --only-keep-debug libx.so libx.debug
     local command status usual i
-    for command in needed symbols 'symbols --bindings' 'relocs --summary' layout gnuhash 'check --enable=all'; do
-        # shellcheck disable=SC2086 # a command and its option
+    for command in {needed,symbols,'symbols --bindings','relocs --summary',layout,gnuhash,'check --enable=all'}' libx.so' \
+        'symbols libx.a' 'relocs --raw libx.a' 'symbols --static libx.debug'; do
+        # shellcheck disable=SC2086 # a command, its option and its file
         for ((i = 0; ; i++)); do
             rm -f failed
-            FAIL_AT=$i LD_PRELOAD=./libfailing.so "$PLAIN" $command libx.so >out 2>err
+            FAIL_AT=$i LD_PRELOAD=./libfailing.so "$PLAIN" $command >out 2>err
             status=$?
             ((i)) || { usual=$status && mv out usual && continue; }
             [ -f failed ] || break

@@ -5,6 +5,7 @@
 
 #include "elf/relocs.h"
 #include "output/escape.h"
+#include "output/numbers.h"
 
 enum {
     ROUNDS = 2000,
@@ -120,7 +121,8 @@ static bool numbers_are_as_printf_has_them(struct buffer *out)
     uint64_t number = below(UINT64_MAX) * 5 >> below(64);
     char wanted[64], *at = buffer_room(out, sizeof wanted);
     snprintf(wanted, sizeof wanted, "0x%jx%ju", (uintmax_t)number, (uintmax_t)number);
-    *format_decimal(format_hex(at, number), number) = '\0';
+    char *after_hex = format_hex(at, number, hex_digit_count(number));
+    *format_decimal(after_hex, number, decimal_digit_count(number)) = '\0';
     return !strcmp(at, wanted);
 }
 

@@ -168,8 +168,17 @@ static void recover(struct job *job)
     job_raise(job, EXIT_TROUBLE);
 }
 
+static void close_last_file(struct job *job)
+{
+    eltool_file_close(job->file);
+    eltool_process_close(job->process);
+    job->file = NULL;
+    job->process = NULL;
+}
+
 void run_job(struct job *job, const struct input *input)
 {
+    close_last_file(job);
     job->path = input->path;
     job->walked = input->walked;
     job->status = EXIT_YES;
@@ -185,13 +194,9 @@ void run_job(struct job *job, const struct input *input)
         job->target = eltool_target_open(&settings.target, &job->error);
     if (!job_check(job, job->target))
         return;
-    bool whole = run_guarded(job);
-    eltool_file_close(job->file);
-    eltool_process_close(job->process);
-    job->file = NULL;
-    job->process = NULL;
-    if (!whole) {
+    if (!run_guarded(job)) {
         recover(job);
+        close_last_file(job);
         /* What the target remembers may be half read. */
         eltool_target_close(job->target);
         job->target = NULL;

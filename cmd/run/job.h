@@ -31,7 +31,7 @@ struct job {
     struct eltool_target *target;
     struct eltool_error error;
 
-    /* Closed when the job ends. */
+    /* Closed when the next job starts. */
     struct eltool_file *file;
     struct eltool_process *process;
     const struct eltool_process_info *info;

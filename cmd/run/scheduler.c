@@ -38,7 +38,9 @@ static struct {
     struct slot ring[RING_SIZE];
     struct buffer pending; /* the output of small jobs, gathered for one write */
     struct outcome outcome;
-    struct eltool_target *spent_targets[MOST_THREADS];
+    struct {
+        void *target, *file, *process;
+    } spent[MOST_THREADS];
     _Atomic size_t spent_count;
     cpu_set_t cores; /* those that the process may use; empty if that is not known */
 
@@ -142,9 +144,11 @@ static void *run_thread(void *target)
     }
     table_release(&job.table);
     buffer_release(&job.label);
-    /* Exiting frees a target much faster than closing it. It is kept in reach so as not to look
-     * lost. */
-    work.spent_targets[work.spent_count++] = job.target;
+    /* Exiting frees these much faster than closing them. Kept in reach, they do not look lost. */
+    size_t place = work.spent_count++;
+    work.spent[place].target = job.target;
+    work.spent[place].file = job.file;
+    work.spent[place].process = job.process;
     return NULL;
 }
 

@@ -13,7 +13,7 @@
 enum {
     SMALLEST_CHUNK = 4096,
     LARGEST_CHUNK = 64 * 1024,
-    MAPPED_CHUNK = 32 * 1024,
+    MAPPED_CHUNK = 56 * 1024,
     LARGEST_BORROWED = 4096
 };
 
@@ -53,12 +53,11 @@ static void *allocate(struct arena *arena, size_t bytes)
 {
     size_t size =
         MIN(MAX(round_up(arena->total / 4, ARENA_ALIGNMENT), SMALLEST_CHUNK), LARGEST_CHUNK);
-    bool maps = arena->fills_up && arena->total;
     if (arena->fills_up)
-        size = maps ? MAPPED_CHUNK - sizeof(struct chunk) : MAPPED_CHUNK / 2;
+        size = MAPPED_CHUNK - sizeof(struct chunk);
     if (bytes >= size / 2)
         return add_chunk(arena, allocated_chunk(bytes), bytes);
-    char *fresh = add_chunk(arena, maps ? mapped_chunk() : allocated_chunk(size), size);
+    char *fresh = add_chunk(arena, arena->fills_up ? mapped_chunk() : allocated_chunk(size), size);
     if (!fresh)
         return NULL;
     arena->free = fresh;

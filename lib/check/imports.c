@@ -136,7 +136,7 @@ static void check_import(struct check *check, struct module *user, uint32_t inde
 {
     struct eltool_process *process = check->process;
     struct reference import = reference_to(user->object->symbols, index);
-const struct references *references = resolve(process, user, &import).module
+    const struct references *references = resolve(process, user, &import).module
                                               ? NULL
                                               : binary_references(user->binary, &process->failure);
     for (uint32_t link = references ? references->first[index] : 0; link;

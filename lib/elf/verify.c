@@ -36,8 +36,7 @@ static bool note_chains(struct verification *check)
     return true;
 }
 
-static const char *why_unreachable(const struct verification *check, uint32_t symbol,
-                                   uint32_t hash)
+static const char *why_unreachable(const struct verification *check, uint32_t symbol, uint32_t hash)
 {
     const struct hash_table *table = &check->table;
     if (!table->bucket_count || !hash_bounded(table, symbol))

@@ -261,6 +261,8 @@ struct eltool_process *eltool_process_open(struct eltool_target *target, const c
         return NULL;
     }
 
+    /* Later ones get memory that was freed, and has been touched. */
+    process->arena.fills_up = !target->known.objects.count;
     process->target = target;
     process->info.loads = true;
     target->open_processes++;
