@@ -27,7 +27,13 @@ else
 PROGRAM_LIBS := $(LIBRARY_LIBS)
 endif
 
-LIBRARY_SOURCES := $(sort $(wildcard lib/*/*.c))
+# lib/exec/ is for x86-64 with glibc. Elsewhere one file stands in for it, and refuses.
+TRAITS := $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -dM -E -include features.h -x c /dev/null 2>/dev/null | \
+	grep -cE ' (__x86_64__|__LP64__|__GLIBC__) ')
+LEFT_OUT := $(if $(filter 3,$(TRAITS)),$(filter %/elsewhere.c,$(wildcard lib/exec/*.c)),\
+	$(filter-out %/elsewhere.c,$(wildcard lib/exec/*.c)))
+
+LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(sort $(wildcard lib/*/*.c)))
 PROGRAM_SOURCES := $(sort $(wildcard cmd/*.c cmd/*/*.c))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%.o)

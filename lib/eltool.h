@@ -35,7 +35,8 @@ enum eltool_status {
     ELTOOL_UNSUPPORTED, /* sound, but beyond the model */
     ELTOOL_LIMIT,       /* past one of the limits in eltool(1) */
     ELTOOL_NOT_FOUND,
-    ELTOOL_CHILD, /* a child process crashed, hung or answered nonsense */
+    ELTOOL_CHILD,   /* a child process crashed, hung or answered nonsense */
+    ELTOOL_REFUSED, /* it cannot be loaded as a private copy, or hooked */
 };
 
 #define ELTOOL_NO_OFFSET UINT64_MAX

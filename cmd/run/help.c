@@ -9,7 +9,8 @@ enum {
 static void put_overview(struct buffer *out)
 {
     put(out, "usage: eltool COMMAND [OPTION...] FILE...\n\n"
-             "Tells what the dynamic loader will do with an ELF file, without running it.\n\n");
+             "Tells what the dynamic loader will do with an ELF file.\n"
+             "Only load runs the file, and only cuda-table a driver.\n\n");
     for (const struct command *const *command = commands; *command; command++)
         put_format(out, "  %-*s%s\n", COMMAND_WIDTH - 2, (*command)->name, (*command)->summary);
     put(out, "\nExample:\n  eltool needed /bin/ls\n\n"

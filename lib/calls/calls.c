@@ -83,6 +83,7 @@ static void add_slot(struct call_search *search, const struct reloc_table *table
     }
     struct site *site = add_site(search, ELTOOL_GOT_SLOT, reloc->offset);
     site->public.relocation = reloc_type_name(object, reloc->type);
+    site->symbol = reloc->symbol;
     site->public.read_only =
         relro && reloc->offset >= relro->p_vaddr &&
         reloc->offset < round_down(relro->p_vaddr + relro->p_memsz, SMALLEST_PAGE);
@@ -169,7 +170,7 @@ bool find_calls(struct call_search *search, struct eltool_error *error)
     bool x86 = object->header.e_machine == EM_X86_64 && !object->swapped;
     if (!read_symbols(search, error) || !find_slots(search, error))
         return false;
-    search->result.decoded = x86 || object->header.e_machine == EM_AARCH64;
+    search->result.decoded = !search->slots_only && (x86 || object->header.e_machine == EM_AARCH64);
     if (search->result.decoded && (search->slots.count || search->definitions.count)) {
         find_code(search);
         if (!x86)
@@ -177,7 +178,7 @@ bool find_calls(struct call_search *search, struct eltool_error *error)
         else if (!decode_x86_64(search, error))
             return false;
     }
-    if (!search->result.imported)
+    if (!search->result.imported && !search->slots_only)
         find_runtime_lookup(search);
     if (search->sites.count)
         qsort(search->sites.items, search->sites.count, sizeof(struct site), compare_sites);

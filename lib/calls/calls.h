@@ -19,12 +19,14 @@ struct site {
     struct eltool_call public;
     unsigned size; /* of the instruction */
     unsigned displacement_size;
+    uint32_t symbol; /* that fills a slot, or 0 */
 };
 
 struct call_search {
     struct arena *arena;
     struct object *object;
     const char *name;
+    bool slots_only;
     struct eltool_calls result;
 
     address_list slots, plt_slots, stubs, definitions, resolvers; /* each is sorted */

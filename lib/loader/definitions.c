@@ -48,10 +48,8 @@ static struct definition find_by_handle(struct eltool_process *process, struct q
 bool eltool_process_lookup(struct eltool_process *process, const char *name, const char *version,
                            eltool_definition_visitor *visit, void *data, struct eltool_error *error)
 {
-    struct version exact = {
-        .name = version, .hash = version ? sysv_hash(version) : 0, .index = VERSION_HIDDEN};
-    struct query query = query_for(name, version ? &exact : NULL, LOOKUP_DATA);
-    query.by_dlsym = true;
+    struct version exact;
+    struct query query = dlsym_query(name, version, &exact);
     if (open_scope(process)) {
         struct definition found = find_by_handle(process, &query);
         if (found.module)

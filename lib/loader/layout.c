@@ -159,7 +159,7 @@ static void step_through_stage(const struct stepper *stepper, bool in_host)
 bool eltool_process_steps(struct eltool_process *process, uint64_t page_size,
                           eltool_step_visitor *visit, void *data, struct eltool_error *error)
 {
-    struct stepper stepper = {process, page_size ? page_size : usual_page_size(process), true,
+    struct stepper stepper = {process, page_size ? page_size : usual_page_size(process), false,
                               visit, data};
     if (!is_power_of_two(stepper.page_size) || stepper.page_size > UINT32_MAX)
         return fail(error, ELTOOL_INVALID, NULL,

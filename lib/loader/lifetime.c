@@ -1,5 +1,4 @@
-/* Constructors and destructors. The arrays that list them are known only once they are relocated.
- */
+/* Constructors and destructors. The arrays that list them are known only once relocated. */
 #include "loader/plan.h"
 
 static const struct phase {
@@ -54,9 +53,10 @@ static void find_array(struct eltool_process *process, struct object *object,
         array->count = size / object->word;
 }
 
-static struct call_array read_array(struct eltool_process *process, struct module *module,
+static struct call_array read_array(const struct stepper *stepper, struct module *module,
                                     const struct phase *phase)
 {
+    struct eltool_process *process = stepper->process;
     struct call_array array = {0};
     find_array(process, module->object, phase, &array);
     if (!array.count || !(array.calls = arena_new(&process->arena, struct call, array.count)))
@@ -64,8 +64,11 @@ static struct call_array read_array(struct eltool_process *process, struct modul
     struct span stored = object_bytes_at(module->object, array.address);
     for (size_t i = 0; i < array.count; i++)
         array.calls[i] =
-            (struct call){module, object_word(module->object, stored.data + i * array.word)};
-    plan_writes(process, module, note_write, &array);
+            stepper->gives_entries
+                ? (struct call){NULL, array.address + i * array.word}
+                : (struct call){module, object_word(module->object, stored.data + i * array.word)};
+    if (!stepper->gives_entries)
+        plan_writes(process, module, note_write, &array);
     return array;
 }
 
@@ -73,7 +76,7 @@ static void take_call(const struct stepper *stepper, struct module *module,
                       const struct phase *phase, const char *source, struct call call)
 {
     const struct functions *functions = NULL;
-    if (stepper->names_functions && call.provider)
+    if (call.provider && !stepper->gives_entries)
         functions = object_functions(call.provider->object, &stepper->process->failure);
     const struct function *function = functions ? function_holding(functions, call.address) : NULL;
     struct eltool_step step = {.object = &module->public,
@@ -101,7 +104,7 @@ void step_through_functions(const struct stepper *stepper, struct module *module
                             enum lifetime_phase which)
 {
     const struct phase *phase = &phases[which];
-    struct call_array array = read_array(stepper->process, module, phase);
+    struct call_array array = read_array(stepper, module, phase);
     if (which == PHASE_INIT)
         take_lone_function(stepper, module, phase);
     for (size_t i = 0; i < array.count; i++)

@@ -11,6 +11,15 @@ struct query query_for(const char *name, const struct version *version, enum loo
     return query;
 }
 
+struct query dlsym_query(const char *name, const char *version, struct version *exact)
+{
+    *exact = (struct version){
+        .name = version, .hash = version ? sysv_hash(version) : 0, .index = VERSION_HIDDEN};
+    struct query query = query_for(name, version ? exact : NULL, LOOKUP_DATA);
+    query.by_dlsym = true;
+    return query;
+}
+
 bool read_provider(struct eltool_process *process, struct object *object, struct provider *provider)
 {
     const struct hash_table *hash = object_hash_table(object, &process->failure);

@@ -30,6 +30,8 @@ const struct reference *find_reference(const struct references *references, uint
 
 /* lookup.c */
 struct query query_for(const char *name, const struct version *version, enum lookup_class class);
+/* What dlsym asks, or with a version dlvsym. The query points to *exact. */
+struct query dlsym_query(const char *name, const char *version, struct version *exact);
 bool read_provider(struct eltool_process *process, struct object *object,
                    struct provider *provider);
 /* Makes the scope ready for lookups. */

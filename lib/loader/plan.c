@@ -11,7 +11,6 @@ struct planner {
     void *data;
     struct eltool_relocation relocation;
     struct planned_write write;
-    uint64_t addend;
     uint64_t symbol_value; /* 0 without a symbol */
 };
 
@@ -38,7 +37,7 @@ static void plan_address(struct planner *planner, enum eltool_action action)
     struct definition definition = planner->write.definition;
     const Elf64_Sym *symbol = definition.index ? symbol_of(definition) : NULL;
     const struct loader *loader = planner->process->loader;
-    uint64_t value = planner->symbol_value + planner->addend;
+    uint64_t value = planner->symbol_value + planner->write.addend;
     bool absolute = symbol ? symbol->st_shndx == SHN_ABS && is_glibc_since(loader, 28)
                            : loader->rules == &musl_rules;
     if (symbol && ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC &&
@@ -65,7 +64,7 @@ static bool shortcuts_tls(const struct planner *planner)
 static void plan_tls(struct planner *planner, enum formula formula)
 {
     const struct module *owner = planner->write.definition.module;
-    uint64_t in_block = planner->symbol_value + planner->addend;
+    uint64_t in_block = planner->symbol_value + planner->write.addend;
     uint64_t block = (uint64_t)owner->tls_offset;
     if (formula == FORMULA_TLS_MODULE && shortcuts_tls(planner))
         set(planner, ELTOOL_ACTION_CONSTANT, 0);
@@ -74,7 +73,8 @@ static void plan_tls(struct planner *planner, enum formula formula)
     else if (formula == FORMULA_TLS_DESCRIPTOR)
         set(planner, ELTOOL_ACTION_TLS_DESCRIPTOR, in_block);
     else if (formula == FORMULA_TLS_NEGATED)
-        set(planner, ELTOOL_ACTION_TLS_STATIC, planner->addend - planner->symbol_value - block);
+        set(planner, ELTOOL_ACTION_TLS_STATIC,
+            planner->write.addend - planner->symbol_value - block);
     else if (formula == FORMULA_TLS_STATIC || shortcuts_tls(planner))
         set(planner, ELTOOL_ACTION_TLS_STATIC, block + in_block);
     else
@@ -96,10 +96,10 @@ static void plan_bound(struct planner *planner, enum formula formula)
     struct definition definition = planner->write.definition;
     switch (formula) {
     case FORMULA_RELATIVE:
-        set(planner, ELTOOL_ACTION_ADDRESS, planner->addend);
+        set(planner, ELTOOL_ACTION_ADDRESS, planner->write.addend);
         break;
     case FORMULA_IRELATIVE:
-        set(planner, ELTOOL_ACTION_IFUNC, planner->addend);
+        set(planner, ELTOOL_ACTION_IFUNC, planner->write.addend);
         break;
     case FORMULA_SYMBOL:
     case FORMULA_SLOT:
@@ -110,7 +110,7 @@ static void plan_bound(struct planner *planner, enum formula formula)
         break;
     case FORMULA_SIZE:
         set(planner, ELTOOL_ACTION_CONSTANT,
-            (definition.index ? symbol_of(definition)->st_size : 0) + planner->addend);
+            (definition.index ? symbol_of(definition)->st_size : 0) + planner->write.addend);
         break;
     case FORMULA_COPY:
         if (definition.index)
@@ -132,15 +132,15 @@ static void plan_unbound(struct planner *planner, enum formula formula)
     if (!is_weak(&object->symbols->entries[write->symbol]))
         set(planner, ELTOOL_ACTION_MISSING, 0);
     else if (formula == FORMULA_PC_RELATIVE)
-        set(planner, ELTOOL_ACTION_PC_RELATIVE, planner->addend);
+        set(planner, ELTOOL_ACTION_PC_RELATIVE, planner->write.addend);
     else if (formula == FORMULA_TLS_DESCRIPTOR)
-        set(planner, ELTOOL_ACTION_TLS_DESCRIPTOR, planner->addend);
+        set(planner, ELTOOL_ACTION_TLS_DESCRIPTOR, planner->write.addend);
     else if (formula >= FORMULA_TLS_MODULE)
         set(planner, ELTOOL_ACTION_CONSTANT,
             (uint64_t)object_stored_value(object, planner->relocation.offset,
                                           (unsigned)write->public.size));
     else if (formula != FORMULA_COPY)
-        set(planner, ELTOOL_ACTION_CONSTANT, planner->addend);
+        set(planner, ELTOOL_ACTION_CONSTANT, planner->write.addend);
 }
 
 static void read_addend(struct planner *planner, const struct reloc *reloc, unsigned size)
@@ -163,7 +163,7 @@ static void read_addend(struct planner *planner, const struct reloc *reloc, unsi
             ELF64_ST_BIND(object->symbols->entries[reloc->symbol].st_info) != STB_LOCAL)
             record->addend = 0;
     }
-    planner->addend = unused ? 0 : (uint64_t)record->addend;
+    planner->write.addend = unused ? 0 : (uint64_t)record->addend;
 }
 
 static bool read_binding(struct planner *planner, const struct reloc *reloc)
@@ -186,7 +186,8 @@ static bool read_binding(struct planner *planner, const struct reloc *reloc)
     if (!reference)
         return malformed(&planner->process->failure, module->object,
                          "%s counts more relative entries than it has", write->table->tag);
-    write->definition = module->bindings[reference - references->list.items];
+    write->reference = (size_t)(reference - references->list.items);
+    write->definition = module->bindings[write->reference];
     planner->relocation.symbol = symbol_name(symbols, write->symbol);
     planner->relocation.version = symbol_version_name(symbols, write->symbol);
     planner->symbol_value = write->definition.module ? symbol_of(write->definition)->st_value : 0;

@@ -11,7 +11,9 @@ struct planned_write {
     const struct reloc_type *type;
     const struct reloc_table *table;
     uint32_t symbol;
+    size_t reference; /* its place in the binary's list, if there is a symbol */
     struct definition definition;
+    uint64_t addend; /* 0 if the formula has none */
 };
 
 static inline const struct planned_write *planned(const struct eltool_write *write)
@@ -30,7 +32,8 @@ uint64_t usual_page_size(const struct eltool_process *process);
 struct stepper {
     struct eltool_process *process;
     uint64_t page_size;
-    bool names_functions;
+    /* Arrays of functions are not read: a step without a provider gives the address of an entry. */
+    bool gives_entries;
     eltool_step_visitor *visit;
     void *data;
 };

@@ -1,0 +1,116 @@
+/*
+ * Carrying the plan out: private copies of a library, and hooks in this process. Unlike the rest
+ * of libeltool, this runs the code of the files it is given. See eltool_exec(3).
+ *
+ * It works on x86-64 with glibc, and elsewhere fails with ELTOOL_UNSUPPORTED. The rules of eltool.h
+ * apply, except that any thread may use any of these handles at any time.
+ */
+#ifndef ELTOOL_EXEC_H
+#define ELTOOL_EXEC_H
+
+#include "eltool.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- A library, ready to be loaded any number of times ---- */
+
+struct eltool_plan;
+
+struct eltool_plan_options {
+    size_t size;
+    const char *library_path; /* as LD_LIBRARY_PATH */
+};
+
+/* Runs no code. What could never work as a copy is ELTOOL_REFUSED. */
+struct eltool_plan *eltool_plan_open(const char *path, const struct eltool_plan_options *options,
+                                     struct eltool_error *error);
+/* Its copies stay usable. */
+void eltool_plan_close(struct eltool_plan *plan);
+
+/* ---- Private copies ---- */
+
+struct eltool_copy;
+
+/* The caller allocates this one, so it will never grow. */
+struct eltool_override {
+    const char *name;
+    void *address;
+};
+
+struct eltool_copy_options {
+    size_t size;
+    struct eltool_copy *const *ahead; /* searched before all that is shared */
+    size_t ahead_count;
+    const struct eltool_override *overrides; /* these win over every definition */
+    size_t override_count;
+};
+
+struct eltool_copy *eltool_copy_load(struct eltool_plan *plan,
+                                     const struct eltool_copy_options *options,
+                                     struct eltool_error *error);
+/* Takes effect once no other copy, hook or thread needs it. */
+void eltool_copy_unload(struct eltool_copy *copy);
+/* What is added to the addresses in the file. */
+void *eltool_copy_base(const struct eltool_copy *copy);
+
+enum eltool_symbol_flags {
+    ELTOOL_SYMBOL_WEAK = 1, /* one that is missing is NULL, and not ELTOOL_NOT_FOUND */
+};
+
+/* One of the copy's own exports: NAME, or NAME@VERSION. */
+bool eltool_copy_symbol(struct eltool_copy *copy, const char *name, unsigned flags, void **address,
+                        struct eltool_error *error);
+
+/* ---- Hooks ---- */
+
+enum eltool_hook_flags {
+    ELTOOL_HOOK_DIRECT_CALLS = 1, /* also redirect the calls that go through no slot */
+};
+
+struct eltool_hook {
+    size_t slots, direct_calls; /* how many were changed */
+    size_t short_jumps;         /* direct calls that have no room for another target, and stay */
+};
+
+/*
+ * Makes one object call `replacement` for NAME or NAME@VERSION. `object` is any address in it, or
+ * NULL for the program. *original is set before the first call can arrive.
+ */
+const struct eltool_hook *eltool_hook_install(const void *object, const char *name,
+                                              void *replacement, void **original, unsigned flags,
+                                              struct eltool_error *error);
+/* Frees the hook, unless it fails. Of two on one function, the later goes first. */
+bool eltool_hook_remove(const struct eltool_hook *hook, struct eltool_error *error);
+
+/* ---- A trial in a child process ---- */
+
+struct eltool_trial_options {
+    size_t size;
+    const char *function;     /* int function(int argc, char **argv), to call in each copy */
+    char **arguments;         /* its argv, which ends with NULL */
+    unsigned copies;          /* 0 stands for 1 */
+    unsigned timeout_seconds; /* for all of it; 0 stands for 10 */
+};
+
+/* A copy that loaded, a call that returned, or the step at which the trial ended too soon. */
+struct eltool_trial_event {
+    unsigned copy;    /* from 1 */
+    const char *step; /* load, relocate, constructor, call or destructor */
+    const char *object, *symbol;
+    const char *failure; /* "crashed (Segmentation fault)" and the like, or NULL */
+    bool returned;
+    int result;
+};
+
+/* Loads the copies, calls the function in each, and unloads them. */
+typedef void eltool_trial_visitor(const struct eltool_trial_event *, void *data);
+bool eltool_plan_try(struct eltool_plan *plan, const struct eltool_trial_options *options,
+                     eltool_trial_visitor *visit, void *data, struct eltool_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,59 @@
+/*
+ * The destructors of the copies' thread_local objects. Each holds its copy until it has run. They
+ * are listed here, not in libc, so that the thread that unloads a copy can run its own early.
+ */
+#include <stdlib.h>
+
+#include "exec/exec.h"
+
+int __cxa_thread_atexit_impl(void (*destroy)(void *), void *object, void *owner);
+extern char __dso_handle __attribute__((visibility("hidden")));
+
+struct destructor {
+    struct destructor *next;
+    void (*destroy)(void *);
+    void *object;
+    struct eltool_copy *copy;
+};
+
+static _Thread_local struct destructor *newest;
+static _Thread_local bool told_libc;
+
+/* NULL stands for every copy. A destructor may add others, so each search starts afresh. */
+void run_thread_destructors_of(const struct eltool_copy *copy)
+{
+    for (struct destructor **link = &newest; *link;) {
+        struct destructor *due = *link;
+        if (copy && due->copy != copy) {
+            link = &due->next;
+            continue;
+        }
+        *link = due->next;
+        due->destroy(due->object);
+        release_copy(due->copy);
+        free(due);
+        link = &newest;
+    }
+}
+
+static void run_all(void *unused)
+{
+    (void)unused;
+    run_thread_destructors_of(NULL);
+    told_libc = false;
+}
+
+int add_thread_destructor(void (*destroy)(void *), void *object, void *owner)
+{
+    struct destructor *entry = malloc(sizeof *entry);
+    struct eltool_copy *copy = entry ? hold_copy_at(owner) : NULL;
+    if (!copy) {
+        free(entry);
+        return __cxa_thread_atexit_impl(destroy, object, owner);
+    }
+    *entry = (struct destructor){newest, destroy, object, copy};
+    newest = entry;
+    if (!told_libc)
+        told_libc = __cxa_thread_atexit_impl(run_all, NULL, &__dso_handle) == 0;
+    return 0;
+}

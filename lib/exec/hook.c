@@ -1,0 +1,246 @@
+/* A hook is a patch for each slot and direct call that the search of lib/calls finds. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include "calls/calls.h"
+#include "exec/live.h"
+#include "exec/patch.h"
+
+struct hook {
+    struct arena arena;
+    struct eltool_hook public;
+    const char *path, *name;
+    LIST(struct patch) patches;
+    int descriptor; /* of the file, if code is patched */
+    /* One of these keeps the object loaded. */
+    struct eltool_copy *copy;
+    void *handle;
+};
+
+struct installation {
+    struct hook *hook;
+    struct dl_phdr_info loaded;
+    struct call_search search;
+    uint64_t replacement;
+    void *unbound; /* where the slots would lead, if the loader has yet to fill them */
+    uint64_t original;
+    struct eltool_error *error;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void free_hook(struct hook *hook)
+{
+    if (hook->descriptor >= 0)
+        close(hook->descriptor);
+    if (hook->copy)
+        release_copy(hook->copy);
+    if (hook->handle)
+        dlclose(hook->handle);
+    arena_release(&hook->arena);
+}
+
+static bool read_object(struct installation *work, const void *address)
+{
+    struct hook *hook = work->hook;
+    if (!find_loaded(address, &work->loaded))
+        return fail(work->error, ELTOOL_INVALID, NULL, "no loaded object holds the address %p",
+                    address);
+    if (!(work->search.object = read_loaded(&work->loaded, work->error)))
+        return false;
+    hook->path = arena_text(&hook->arena, work->search.object->path);
+    if (!(hook->copy = hold_copy_at(address)))
+        hook->handle = dlopen(*work->loaded.dlpi_name ? work->loaded.dlpi_name : NULL,
+                              RTLD_LAZY | RTLD_NOLOAD);
+    work->search.arena = &work->search.object->arena;
+    return find_calls(&work->search, work->error);
+}
+
+/* The caller gets one original, so the name must mean one function. */
+static bool names_one_function(struct installation *work)
+{
+    const struct call_search *search = &work->search;
+    const char *path = work->hook->path;
+    address_list own = search->definitions;
+    uint32_t symbol = 0;
+    list_each (site, search->sites) {
+        unsigned type = site->symbol
+                            ? ELF64_ST_TYPE(search->object->symbols->entries[site->symbol].st_info)
+                            : STT_FUNC;
+        if (type == STT_OBJECT || type == STT_COMMON)
+            return refuse(work->error, path, "%s is a variable, not a function", search->name);
+        if ((symbol && site->symbol && symbol != site->symbol) ||
+            (site->public.kind == ELTOOL_DIRECT_CALL && own.items[0] != own.items[own.count - 1]))
+            return refuse(
+                work->error, path,
+                "has several functions named %s; if they are versions, name one as NAME@VERSION",
+                search->name);
+        symbol = site->symbol ? site->symbol : symbol;
+    }
+    return true;
+}
+
+/* A lazy slot leads back into the PLT. So does the address that a program has given a function. */
+static bool is_unbound(const struct installation *work, const struct site *slot, uint64_t word)
+{
+    const struct object *object = work->search.object;
+    const Elf64_Sym *symbol = slot->symbol ? &object->symbols->entries[slot->symbol] : NULL;
+    uint64_t address = word - work->loaded.dlpi_addr;
+    if (!symbol || work->hook->copy)
+        return false;
+    if (symbol->st_shndx == SHN_UNDEF && symbol->st_value && address == symbol->st_value)
+        return true;
+    return has_address(work->search.plt_slots, slot->public.address) &&
+           address == (uint64_t)object_stored_value(object, slot->public.address, object->word);
+}
+
+/* Calling the lazy stub would find it too, but would also write it over the hook. */
+static bool bind_slots(struct installation *work)
+{
+    const struct symbols *symbols = work->search.object->symbols;
+    list_each (site, work->search.sites) {
+        if (site->public.kind != ELTOOL_GOT_SLOT || work->unbound ||
+            !is_unbound(
+                work, site,
+                load64((const unsigned char *)(work->loaded.dlpi_addr + site->public.address),
+                       false)))
+            continue;
+        if (!find_for_lazy_slot(work->hook->handle, symbols, site->symbol, &work->unbound,
+                                work->error))
+            return false;
+    }
+    return true;
+}
+
+static void add_slot(struct installation *work, const struct site *site)
+{
+    struct patch patch = {work->loaded.dlpi_addr + site->public.address,
+                          .read_only = site->public.read_only};
+    patch.values[false] = read_patch(&patch);
+    patch.values[true] = work->replacement;
+    if (!work->original)
+        work->original = is_unbound(work, site, patch.values[false]) ? (uintptr_t)work->unbound
+                                                                     : patch.values[false];
+    list_add(&work->hook->arena, &work->hook->patches, patch);
+    work->hook->public.slots++;
+}
+
+static bool add_direct_call(struct installation *work, const struct site *site)
+{
+    struct hook *hook = work->hook;
+    uint64_t end = work->loaded.dlpi_addr + site->public.address + site->size, way, left;
+    struct patch patch = {end - site->displacement_size, .in_code = true};
+    if (site->displacement_size != sizeof(int32_t)) {
+        hook->public.short_jumps++;
+        return true;
+    }
+    if (hook->descriptor < 0 &&
+        (hook->descriptor = object_reopen(work->search.object, work->error)) < 0)
+        return false;
+    int failure = find_way(work->replacement, end, &way);
+    if (failure)
+        return fail_system(work->error, hook->path, failure);
+    object_locate(work->search.object, patch.address - work->loaded.dlpi_addr, &patch.file_offset,
+                  &left);
+    patch.values[false] = read_patch(&patch);
+    patch.values[true] = (uint32_t)(way - end);
+    if (!work->original)
+        work->original = end + (uint64_t)(int32_t)patch.values[false];
+    list_add(&hook->arena, &hook->patches, patch);
+    hook->public.direct_calls++;
+    return true;
+}
+
+static bool plan_patches(struct installation *work)
+{
+    struct hook *hook = work->hook;
+    list_each (site, work->search.sites) {
+        if (site->public.kind == ELTOOL_GOT_SLOT)
+            add_slot(work, site);
+        else if (site->public.kind == ELTOOL_DIRECT_CALL && !add_direct_call(work, site))
+            return false;
+    }
+    if (!arena_held(&hook->arena, hook->path, work->error))
+        return false;
+    if (!hook->patches.count && hook->public.short_jumps)
+        return refuse(work->error, hook->path,
+                      "reaches %s only by short jumps, which have no room for another target; "
+                      "build it with -ffunction-sections",
+                      hook->name);
+    return hook->patches.count ||
+           fail(work->error, ELTOOL_NOT_FOUND, hook->path, "has no slot %s %s; see 'eltool calls'",
+                work->search.slots_only ? "for" : "or direct call for", hook->name);
+}
+
+/* All or none. */
+static bool write_patches(const struct hook *hook, bool hooked, struct eltool_error *error)
+{
+    for (size_t i = 0; i < hook->patches.count; i++) {
+        int failure = write_patch(&hook->patches.items[i], hooked, hook->descriptor);
+        if (!failure)
+            continue;
+        for (size_t undone = 0; undone <= i; undone++)
+            write_patch(&hook->patches.items[undone], !hooked, hook->descriptor);
+        return fail_system(error, hook->path, failure);
+    }
+    return true;
+}
+
+static bool install(struct installation *work, void **original)
+{
+    pthread_mutex_lock(&lock);
+    bool planned = plan_patches(work);
+    if (planned && original)
+        *original = (void *)work->original;
+    bool installed = planned && write_patches(work->hook, true, work->error);
+    pthread_mutex_unlock(&lock);
+    return installed;
+}
+
+const struct eltool_hook *eltool_hook_install(const void *object, const char *name,
+                                              void *replacement, void **original, unsigned flags,
+                                              struct eltool_error *error)
+{
+    struct hook *hook = arena_bootstrap(sizeof *hook, NULL);
+    struct installation work = {
+        .hook = hook,
+        .replacement = (uintptr_t)replacement,
+        .error = error,
+        .search = {.name = name, .slots_only = !(flags & ELTOOL_HOOK_DIRECT_CALLS)}};
+    if (!hook) {
+        set_system_error(error, NULL, ENOMEM);
+        return NULL;
+    }
+    hook->descriptor = -1;
+    hook->name = arena_text(&hook->arena, name);
+    bool installed = knows_flags(flags, ELTOOL_HOOK_DIRECT_CALLS, error) &&
+                     read_object(&work, object) && names_one_function(&work) && bind_slots(&work) &&
+                     install(&work, original);
+    object_close(work.search.object);
+    if (!installed)
+        free_hook(hook);
+    return installed ? &hook->public : NULL;
+}
+
+static bool is_on_top(const struct hook *hook, struct eltool_error *error)
+{
+    list_each (patch, hook->patches)
+        if (read_patch(patch) != patch->values[true])
+            return refuse(error, hook->path, "%s has been hooked again; remove that hook first",
+                          hook->name);
+    return true;
+}
+
+bool eltool_hook_remove(const struct eltool_hook *public, struct eltool_error *error)
+{
+    if (!public)
+        return true;
+    struct hook *hook = (struct hook *)((const char *)public - offsetof(struct hook, public));
+    pthread_mutex_lock(&lock);
+    bool removed = is_on_top(hook, error) && write_patches(hook, false, error);
+    pthread_mutex_unlock(&lock);
+    if (removed)
+        free_hook(hook);
+    return removed;
+}

@@ -1,0 +1,138 @@
+#include "exec/live.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+struct address_search {
+    uintptr_t address;
+    struct dl_phdr_info *found;
+};
+
+static const Elf64_Phdr *segment_around(const struct dl_phdr_info *loaded, uint32_t type,
+                                        uint64_t offset)
+{
+    for (const Elf64_Phdr *segment = loaded->dlpi_phdr;
+         segment < loaded->dlpi_phdr + loaded->dlpi_phnum; segment++)
+        if (segment->p_type == type &&
+            within(offset, type == PT_TLS ? 0 : segment->p_vaddr, segment->p_memsz))
+            return segment;
+    return NULL;
+}
+
+static int holds_address(struct dl_phdr_info *loaded, size_t size, void *data)
+{
+    struct address_search *search = data;
+    (void)size;
+    *search->found = *loaded;
+    return !search->address || segment_around(loaded, PT_LOAD, search->address - loaded->dlpi_addr);
+}
+
+bool find_loaded(const void *address, struct dl_phdr_info *loaded)
+{
+    return iterate_objects(
+        holds_address, &(struct address_search){.address = (uintptr_t)address, .found = loaded});
+}
+
+/* The program headers and the notes, which hold the build ID, tell one build from another. */
+static bool is_image_of(const struct dl_phdr_info *loaded, const struct object *object)
+{
+    if (object->segments.count != loaded->dlpi_phnum ||
+        memcmp(object->segments.items, loaded->dlpi_phdr,
+               loaded->dlpi_phnum * sizeof(Elf64_Phdr)) != 0)
+        return false;
+    list_each (segment, object->segments) {
+        struct span stored = object_bytes_at(object, segment->p_vaddr);
+        if (segment->p_type == PT_NOTE && stored.size && segment->p_filesz <= stored.size &&
+            memcmp(stored.data, (const void *)(loaded->dlpi_addr + segment->p_vaddr),
+                   segment->p_filesz) != 0)
+            return false;
+    }
+    return true;
+}
+
+struct object *read_loaded(const struct dl_phdr_info *loaded, struct eltool_error *error)
+{
+    const char *path = *loaded->dlpi_name ? loaded->dlpi_name : "/proc/self/exe";
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        set_system_error(error, path, errno);
+        return NULL;
+    }
+    struct object *object = object_open(path, &status, error);
+    if (object && object_is_loadable(object, error) && object_symbols(object, error) &&
+        (is_image_of(loaded, object) ||
+         refuse(error, path, "is no longer the file that was loaded; restart the process")))
+        return object;
+    object_close(object);
+    return NULL;
+}
+
+static bool exports_without_version(const struct symbols *symbols, const char *name)
+{
+    for (size_t i = 1; i < symbols->count; i++)
+        if (symbol_is_export(&symbols->entries[i]) && same_text(symbol_name(symbols, i), name) &&
+            !symbol_version(symbols, i))
+            return true;
+    return false;
+}
+
+/*
+ * A relocation that asks for a version also takes a definition that has none, such as another
+ * allocator's malloc. dlvsym passes over those, and dlsym takes the wrong versions too.
+ */
+bool find_shared(void *handle, const char *name, const char *version, void **address,
+                 struct eltool_error *error)
+{
+    struct dl_phdr_info first, exact;
+    void *any = dlsym(handle, name);
+    *address = version ? dlvsym(handle, name, version) : any;
+    if (!any || any == *address || !find_loaded(any, &first) ||
+        (*address && find_loaded(*address, &exact) && exact.dlpi_phdr == first.dlpi_phdr))
+        return true;
+    struct object *object = read_loaded(&first, error);
+    if (object && exports_without_version(object->symbols, name))
+        *address = any;
+    object_close(object);
+    return object;
+}
+
+static int holds_tls(struct dl_phdr_info *loaded, size_t size, void *data)
+{
+    struct place *place = data;
+    uint64_t offset = place->value - (uintptr_t)loaded->dlpi_tls_data;
+    (void)size;
+    if (!loaded->dlpi_tls_data || !segment_around(loaded, PT_TLS, offset))
+        return false;
+    *place = (struct place){.value = offset, .tls_module = loaded->dlpi_tls_modid};
+    return true;
+}
+
+bool find_tls_index(const void *address, struct place *place)
+{
+    place->value = (uintptr_t)address;
+    return dl_iterate_phdr(holds_tls, place);
+}
+
+static int note_block(struct dl_phdr_info *loaded, size_t size, void *data)
+{
+    struct place *place = data;
+    (void)size;
+    if (loaded->dlpi_tls_modid == place->tls_module && loaded->dlpi_tls_data)
+        place->tls_block = (uintptr_t)loaded->dlpi_tls_data - (uintptr_t)__builtin_thread_pointer();
+    return false;
+}
+
+static void *look_as_new_thread(void *place)
+{
+    dl_iterate_phdr(note_block, place);
+    return NULL;
+}
+
+/* The loader does not say which blocks are static, but a new thread has no others. */
+bool find_static_block(struct place *place)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, look_as_new_thread, place) == 0)
+        pthread_join(thread, NULL);
+    return place->tls_block;
+}

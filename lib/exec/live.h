@@ -1,0 +1,28 @@
+/* The objects that are in this process, whoever loaded them, and what the system's loader binds. */
+#ifndef EXEC_LIVE_H
+#define EXEC_LIVE_H
+
+#include <link.h>
+
+#include "exec/exec.h"
+
+/* registry.c. As dl_iterate_phdr, and then the copies. */
+int iterate_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data);
+
+/* live.c. NULL stands for the program. False if the address is in no object. */
+bool find_loaded(const void *address, struct dl_phdr_info *loaded);
+/* Its file, which must be the one that was loaded. */
+struct object *read_loaded(const struct dl_phdr_info *loaded, struct eltool_error *error);
+/* Where a relocation would bind in the scope of a dlopen handle. NULL is an answer too. */
+bool find_shared(void *handle, const char *name, const char *version, void **address,
+                 struct eltool_error *error);
+/* Turns the address of a thread-local variable into its module and offset. */
+bool find_tls_index(const void *address, struct place *place);
+/* Fills in tls_block, if the module's block is at one offset in every thread. */
+bool find_static_block(struct place *place);
+
+/* lazy_slot.c. `handle` is that of the object whose symbol it is. NULL is an answer too. */
+bool find_for_lazy_slot(void *handle, const struct symbols *symbols, uint32_t index, void **address,
+                        struct eltool_error *error);
+
+#endif

@@ -1,0 +1,21 @@
+/* Changing a few bytes of a loaded object, while no page is both writable and executable. */
+#ifndef EXEC_PATCH_H
+#define EXEC_PATCH_H
+
+#include "base/error.h"
+
+struct patch {
+    uint64_t address;
+    uint64_t values[2]; /* without the hook, and with it */
+    bool in_code;       /* a displacement of four bytes, or else a slot */
+    bool read_only;
+    uint64_t file_offset; /* of code */
+};
+
+/* These give an errno value, and are called under one lock. The descriptor is the object's file. */
+int write_patch(const struct patch *patch, bool hooked, int descriptor);
+uint64_t read_patch(const struct patch *patch);
+/* An address that leads to `target`, and that a call that ends at `from` can reach. */
+int find_way(uint64_t target, uint64_t from, uint64_t *way);
+
+#endif

@@ -1,0 +1,157 @@
+/* Making a plan: the model's steps for one library, and the reasons to refuse it. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "exec/exec.h"
+
+bool refuse_for_problem(struct eltool_plan *plan, struct problem *problem,
+                        struct eltool_error *error)
+{
+    pthread_mutex_lock(&plan->lock);
+    word_problem(plan->process, problem);
+    bool other = problem->object != plan->process->file;
+    if (process_sound(plan->process, error))
+        (void)refuse(error, plan->path, "%s%s%s; %s", other ? problem->object->public.path : "",
+                     other ? " " : "", problem->message, problem->advice);
+    pthread_mutex_unlock(&plan->lock);
+    return false;
+}
+
+static bool is_for_this_process(struct eltool_plan *plan, struct eltool_error *error)
+{
+    const struct eltool_process *process = plan->process;
+    const struct object *object = process->file->object;
+    if (object->kind != ELTOOL_KIND_LIBRARY)
+        return fail(error, ELTOOL_WRONG_KIND, plan->path, "is a program; name a shared library");
+    if (!is_native_machine(object->machine) || object->word != sizeof(void *) || object->swapped ||
+        process->loader->rules != &glibc_rules)
+        return fail(error, ELTOOL_UNSUPPORTED, plan->path,
+                    "is for %s with %s, and only a library for x86-64 with glibc can be run",
+                    object->machine->name, process->loader->rules->name);
+    return true;
+}
+
+/* What concerns another library waits for the load, which may not need that file. */
+static bool can_be_copied(struct eltool_plan *plan, struct eltool_error *error)
+{
+    struct eltool_process *process = plan->process;
+    struct module *file = process->file;
+    const char *reason;
+    struct candidate candidate = {.path = file->public.path, .binary = file->binary};
+    if (glibc_judge(process, &candidate, &reason) != VERDICT_TAKE)
+        return refuse(error, plan->path, "%s", reason);
+    list_each (problem, process->problems)
+        if (problem->fatal && problem->object == file &&
+            (!problem->library || problem->library == file))
+            return refuse_for_problem(plan, problem, error);
+    if (file == process->interpreter || same_text(file->object->dynamic.soname, "libc.so.6"))
+        return refuse(error, plan->path,
+                      "is part of the C library, of which a process has only one");
+    if (file->object->dynamic.flags_1 & DF_1_NOOPEN)
+        return refuse(error, plan->path, "was linked with -z nodlopen");
+    if (object_wants_executable_stack(file->object))
+        return refuse(error, plan->path, "needs an executable stack; link it with -z noexecstack");
+    return true;
+}
+
+static const char *why_unsafe(const struct eltool_step *step, const struct object *object,
+                              uint64_t page_size)
+{
+    if (step->protection & PROT_WRITE && step->protection & PROT_EXEC)
+        return "is both writable and executable";
+    if (step->kind == ELTOOL_STEP_ZERO_FILL && step->address % page_size &&
+        !(step->protection & PROT_WRITE))
+        return "is read-only, yet has to be cleared";
+    if (step->kind == ELTOOL_STEP_MAP &&
+        !fits(step->file_offset, step->size, round_up(object->size, page_size)))
+        return "lies beyond the end of the file";
+    if (step->kind == ELTOOL_STEP_TLS &&
+        (step->file_size > step->size || !is_power_of_two(step->alignment) ||
+         step->file_size > object_bytes_at(object, step->address).size))
+        return "is no sound TLS segment";
+    return NULL;
+}
+
+static void record_step(const struct eltool_step *step, void *data)
+{
+    struct eltool_plan *plan = data;
+    struct eltool_process *process = plan->process;
+    const struct eltool_step *reserved = plan->steps.count ? plan->steps.items : step;
+    const char *reason = why_unsafe(step, process->file->object, usual_page_size(process));
+    if (step->kind == ELTOOL_STEP_PROTECT &&
+        !fits(step->address - reserved->address, step->size, reserved->size))
+        reason = "is not in the library";
+    if (reason)
+        (void)refuse(&process->failure, plan->path,
+                     "its segment at %#" PRIx64
+                     " %s; link it again without options or scripts that move segments",
+                     step->address, reason);
+    list_add(&plan->arena, &plan->steps, *step);
+}
+
+static bool record_steps(struct eltool_plan *plan, struct eltool_error *error)
+{
+    struct eltool_process *process = plan->process;
+    struct stepper stepper = {process, usual_page_size(process), true, record_step, plan};
+    list_reserve(&plan->arena, &plan->steps, 20);
+    step_through_mapping(&stepper, process->file);
+    step_through_relocation(&stepper, process->file);
+    step_through_functions(&stepper, process->file, PHASE_INIT);
+    step_through_functions(&stepper, process->file, PHASE_FINI);
+    plan->unwind_records = object_unwind_records(process->file->object);
+    return process_sound(process, error) && arena_held(&plan->arena, plan->path, error);
+}
+
+static bool read_library(struct eltool_plan *plan, const struct eltool_plan_options *options,
+                         struct eltool_error *error)
+{
+    struct eltool_target_options system = {sizeof system, .library_path = options->library_path};
+    char real[PATH_MAX];
+    if (!(plan->target = eltool_target_open(&system, error)))
+        return false;
+    plan->target->maps_files = true;
+    if (!(plan->process = eltool_process_open(plan->target, plan->path, error)))
+        return false;
+    if (*plan->path != '/' && !realpath(plan->path, real))
+        return fail_system(error, plan->path, errno);
+    plan->full_path = *plan->path == '/' ? plan->path : arena_text(&plan->arena, real);
+    return (plan->descriptor = object_reopen(plan->process->file->object, error)) >= 0;
+}
+
+struct eltool_plan *eltool_plan_open(const char *path, const struct eltool_plan_options *given,
+                                     struct eltool_error *error)
+{
+    struct eltool_plan_options options;
+    if (!read_options(&options, sizeof options, given, error))
+        return NULL;
+    struct eltool_plan *plan = arena_bootstrap(sizeof *plan, NULL);
+    if (!plan) {
+        set_system_error(error, path, ENOMEM);
+        return NULL;
+    }
+    plan->holds = 1;
+    plan->descriptor = -1;
+    plan->path = arena_text(&plan->arena, path);
+    pthread_mutex_init(&plan->lock, NULL);
+    if (read_library(plan, &options, error) && is_for_this_process(plan, error) &&
+        can_be_copied(plan, error) && record_imports(plan, error) && record_fixups(plan, error) &&
+        record_steps(plan, error))
+        return plan;
+    eltool_plan_close(plan);
+    return NULL;
+}
+
+void eltool_plan_close(struct eltool_plan *plan)
+{
+    if (!plan || --plan->holds)
+        return;
+    if (plan->descriptor >= 0)
+        close(plan->descriptor);
+    eltool_process_close(plan->process);
+    eltool_target_close(plan->target);
+    pthread_mutex_destroy(&plan->lock);
+    arena_release(&plan->arena);
+}

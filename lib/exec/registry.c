@@ -1,0 +1,127 @@
+/*
+ * The copies that are loaded. The system's loader does not know them, so unwinders are told: the
+ * shared one by registering, and one that is linked into a copy through stand-ins for what it asks.
+ */
+#include <dlfcn.h>
+
+#include "base/lazy.h"
+#include "exec/live.h"
+
+static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
+static TAILQ_HEAD(, eltool_copy) copies = TAILQ_HEAD_INITIALIZER(copies);
+
+static struct unwinder {
+    void (*add)(void *records);
+    void (*remove)(void *records);
+} unwinder;
+
+static void *unwind_records(const struct eltool_copy *copy)
+{
+    return copy->plan->unwind_records ? (void *)(copy->bias + copy->plan->unwind_records) : NULL;
+}
+
+bool list_copy(struct eltool_copy *copy, struct eltool_error *error)
+{
+    static const char *const names[] = {"__register_frame", "__deregister_frame", NULL};
+    pthread_rwlock_rdlock(&lock);
+    struct unwinder found = unwinder;
+    pthread_rwlock_unlock(&lock);
+    if (!found.add && !open_lazily("libgcc_s.so.1", names, &found, error))
+        return false;
+    pthread_rwlock_wrlock(&lock);
+    if (!unwinder.add)
+        unwinder = found;
+    TAILQ_INSERT_HEAD(&copies, copy, link);
+    copy->listed = true;
+    pthread_rwlock_unlock(&lock);
+    if (unwind_records(copy))
+        found.add(unwind_records(copy));
+    return true;
+}
+
+void unlist_copy(struct eltool_copy *copy)
+{
+    if (!copy->listed)
+        return;
+    if (unwind_records(copy))
+        unwinder.remove(unwind_records(copy));
+    pthread_rwlock_wrlock(&lock);
+    TAILQ_REMOVE(&copies, copy, link);
+    pthread_rwlock_unlock(&lock);
+}
+
+static struct eltool_copy *copy_at(const void *address)
+{
+    struct eltool_copy *copy = TAILQ_FIRST(&copies);
+    while (copy && !within((uintptr_t)address, (uintptr_t)copy->start, copy->size))
+        copy = TAILQ_NEXT(copy, link);
+    return copy;
+}
+
+struct eltool_copy *hold_copy_at(const void *address)
+{
+    pthread_rwlock_rdlock(&lock);
+    struct eltool_copy *copy = copy_at(address);
+    if (copy)
+        copy->holds++;
+    pthread_rwlock_unlock(&lock);
+    return copy;
+}
+
+/* The record ends before the loader's counters, which tells a caller to remember nothing of it. */
+int iterate_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
+{
+    int result = dl_iterate_phdr(visit, data);
+    pthread_rwlock_rdlock(&lock);
+    for (struct eltool_copy *copy = TAILQ_FIRST(&copies); copy && !result;
+         copy = TAILQ_NEXT(copy, link)) {
+        const struct object *object = copy->plan->process->file->object;
+        struct dl_phdr_info loaded = {.dlpi_addr = copy->bias,
+                                      .dlpi_name = copy->plan->full_path,
+                                      .dlpi_phdr = object->segments.items,
+                                      .dlpi_phnum = (Elf64_Half)object->segments.count};
+        result = visit(&loaded, offsetof(struct dl_phdr_info, dlpi_adds), data);
+    }
+    pthread_rwlock_unlock(&lock);
+    return result;
+}
+
+#if __GLIBC_PREREQ(2, 35)
+static int find_object(void *address, struct dl_find_object *found)
+{
+    if (_dl_find_object(address, found) == 0)
+        return 0;
+    pthread_rwlock_rdlock(&lock);
+    const struct eltool_copy *copy = copy_at(address);
+    if (copy) {
+        const Elf64_Phdr *index =
+            object_segment(copy->plan->process->file->object, PT_GNU_EH_FRAME);
+        *found = (struct dl_find_object){.dlfo_map_start = copy->start,
+                                         .dlfo_map_end = copy->start + copy->size,
+                                         .dlfo_eh_frame =
+                                             index ? (void *)(copy->bias + index->p_vaddr) : NULL};
+    }
+    pthread_rwlock_unlock(&lock);
+    return copy ? 0 : -1;
+}
+#endif
+
+void *stand_in_for(const char *name)
+{
+    static const struct {
+        const char *name;
+        void *function;
+    } stand_ins[] = {
+        {"__tls_get_addr", tls_address},
+        {"__cxa_thread_atexit", add_thread_destructor},
+        {"__cxa_thread_atexit_impl", add_thread_destructor},
+        {"dl_iterate_phdr", iterate_objects},
+#if __GLIBC_PREREQ(2, 35)
+        {"_dl_find_object", find_object},
+#endif
+    };
+    for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
+        if (same_text(stand_ins[i].name, name))
+            return stand_ins[i].function;
+    return NULL;
+}
