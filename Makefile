@@ -106,11 +106,14 @@ $(BUILD)/%-fuzzer: tests/fuzz/%.c $(LIBRARY_OBJECTS) $(filter-out %/main.o,$(PRO
 	$(COMPILE) -fsanitize=fuzzer -Wno-missing-prototypes $(FUZZ_FLAGS) -o $@ $(filter %.c %.o,$^) \
 		-liberty $(LIBRARY_LIBS)
 
-bench: all $(BUILD)/race
+bench: all $(BUILD)/race $(BUILD)/loads
 	@BUILD='$(abspath $(BUILD))' tests/bench/run
 
 $(BUILD)/race: tests/bench/race.c $(BUILD)/settings
 	$(COMPILE) -o $@ $<
+
+$(BUILD)/loads: tests/bench/loads.c $(BUILD)/libeltool.a
+	$(COMPILE) -o $@ $< $(BUILD)/libeltool.a $(PROGRAM_LIBS)
 
 lint: $(EMBEDDED)
 	@SOURCE_FLAGS='$(SOURCE_FLAGS)' tests/lint

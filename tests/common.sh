@@ -71,3 +71,10 @@ with_library() {
 example_of() {
     sed -n '/^\.Sh EXAMPLES/,/^\.Sh SEE/{ /^\.Bd -literal/,/^\.Ed/{ /^\.[A-Z]/d; s/^\\&//; s/\\e/\\/g; p } }' "$1"
 }
+
+# host SOURCE [ARGUMENT...]: builds a program that starts with fixtures/host.h. It must succeed.
+host() {
+    echo "$1" >host.c
+    with_library host -w -include "$FIXTURES/host.h" host.c "${@:2}"
+    expect 0 ./host
+}

@@ -11,7 +11,7 @@ static uint64_t copies, timeout;
 static const struct column columns[] = {
     {"file", .kind = COLUMN_TEXT},     {"copy", .kind = COLUMN_COUNT},
     {"step", .kind = COLUMN_WORD},     {"object", .kind = COLUMN_PATH},
-    {"symbol", .kind = COLUMN_SYMBOL}, {"result", .kind = COLUMN_TEXT},
+    {"symbol", .kind = COLUMN_SYMBOL}, {"result", .kind = COLUMN_SIGNED_COUNT},
     {"failure", .kind = COLUMN_TEXT},  {0},
 };
 

@@ -34,6 +34,10 @@ static char *fill_rare_number(struct table *table, char *at, const struct step *
         return at + snprintf(at, LONGEST_NUMBER, "%" PRIu64 ".%04" PRIu64, number / 10000,
                              number % 10000);
     }
+    if (kind == COLUMN_SIGNED_COUNT) {
+        at += spare(table, step, (size_t)snprintf(NULL, 0, "%" PRId64, (int64_t)number));
+        return at + snprintf(at, LONGEST_NUMBER, "%" PRId64, (int64_t)number);
+    }
     if (kind == COLUMN_HEX)
         return fill_hex(table, at, step, number);
     unsigned count = hex_digit_count(0 - number);

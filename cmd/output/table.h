@@ -12,6 +12,7 @@ enum column_kind {
     COLUMN_HEX,
     COLUMN_SIGNED_HEX,
     COLUMN_COUNT,
+    COLUMN_SIGNED_COUNT,
     COLUMN_RATIO,
 };
 

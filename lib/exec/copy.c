@@ -109,8 +109,12 @@ static void run_functions(const struct eltool_copy *copy, enum eltool_step_kind 
     }
 }
 
-static void run_destructors(void *copy)
+static void run_destructors(void *data)
 {
+    struct eltool_copy *copy = data;
+    /* If exit was called, the step that called it is the one to remember. */
+    if (!copy->unloading)
+        copy->progress = NULL;
     run_functions(copy, ELTOOL_STEP_DESTRUCTOR, STAGE_DESTRUCTOR);
 }
 
@@ -183,6 +187,7 @@ void release_copy(struct eltool_copy *copy)
         return;
     /* Held again, because a destructor may make a thread-local object, which holds and releases. */
     copy->holds = 1;
+    copy->unloading = true;
     __cxa_finalize(copy);
     run_thread_destructors_of(copy);
     if (!--copy->holds)

@@ -86,7 +86,7 @@ struct eltool_copy {
     size_t size;
     uint64_t bias;
     uint64_t tls_module;
-    bool listed;
+    bool listed, unloading;
     TAILQ_ENTRY(eltool_copy) link;
     volatile struct progress *progress; /* may be NULL */
 };

@@ -5,7 +5,6 @@
  */
 #include <errno.h>
 #include <stdio.h>
-
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -59,7 +58,7 @@ static bool call(const struct trial *trial, unsigned index)
         return fail_memory(&trial->journal->error, NULL);
     memcpy(own, arguments, (size_t)count * sizeof *own);
     optind = 0;
-    getopt(1, own, "");
+    getopt(1, no_arguments, "");
     trial->journal->results[index] = ((int (*)(int, char **))function)(count, own);
     return true;
 }
