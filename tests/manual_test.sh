@@ -65,6 +65,13 @@ test_the_librarys_example_runs() {
     says out "libc.so.6 => $(ldd /bin/true | awk '/libc.so/ { print $3 }')"
 }
 
+test_the_example_of_copies_runs() {
+    on_x86_64 || return 0
+    example_of "$TOP/man/eltool_exec.3" >example.c
+    with_library example example.c
+    same '1000000 2000000' ./example "$(gcc -print-file-name=libsqlite3.so)"
+}
+
 test_the_example_builds_against_an_installation() {
     expect 0 env -u MAKEFLAGS make -C "$TOP" -o all install BUILD="${PLAIN%/*}" PREFIX="$PWD/prefix"
     example_of prefix/share/man/man3/libeltool.3 >example.c
