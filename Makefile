@@ -9,6 +9,8 @@ BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 MANDIR ?= $(PREFIX)/share/man
+BASHDIR ?= $(PREFIX)/share/bash-completion/completions
+ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 
@@ -20,9 +22,9 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) -fstack-protector-strong
 LINK = $(CC) $(CFLAGS) -Wl,-z,relro,-z,now,--as-needed $(LDFLAGS)
 
 LIBRARY_LIBS := -lelf -lbsd -ldl -pthread
+ARCHIVE_LIBS = $(shell pkg-config --static --libs-only-l libelf libbsd)
 ifeq ($(STATIC),1)
-PROGRAM_LIBS = -Wl,-Bstatic $(shell pkg-config --static --libs-only-l libelf libbsd) -Wl,-Bdynamic \
-	-ldl -pthread
+PROGRAM_LIBS = -Wl,-Bstatic $(ARCHIVE_LIBS) -Wl,-Bdynamic -ldl -pthread
 else
 PROGRAM_LIBS := $(LIBRARY_LIBS)
 endif
@@ -41,7 +43,8 @@ EMBEDDED := $(patsubst %,$(BUILD)/embedded/%.inc,$(wildcard lib/*/*.tsv cmd/*/*.
 
 COMMA := ,
 
-.PHONY: all test test-sanitized fuzz fuzzers bench lint demo deps cuda-builtin install clean FORCE
+.PHONY: all test test-sanitized fuzz fuzzers bench lint demo deps cuda-builtin install uninstall dist deb \
+	clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/eltool $(BUILD)/libeltool.a $(BUILD)/libeltool.so
@@ -129,15 +132,33 @@ cuda-builtin: $(BUILD)/eltool
 	@test -n '$(DRIVER)' || { echo 'name a driver: make cuda-builtin DRIVER=/path/to/libcuda.so.1'; exit 2; }
 	$< cuda-table --driver='$(DRIVER)' --format=tsv --label -o lib/cuda/builtin.tsv
 
+# Each is SOURCE:VARIABLE:NAME, and is installed as NAME in the folder that the variable holds.
+INSTALLED := $(BUILD)/eltool:BINDIR:eltool $(BUILD)/$(SONAME):LIBDIR:$(SONAME) \
+	$(BUILD)/libeltool.a:LIBDIR:libeltool.a lib/eltool.pc.in:LIBDIR:pkgconfig/eltool.pc \
+	cmd/completions/eltool.bash:BASHDIR:eltool cmd/completions/_eltool:ZSHDIR:_eltool \
+	$(foreach file,$(wildcard lib/*.h),$(file):INCLUDEDIR:$(notdir $(file))) \
+	$(foreach file,$(wildcard man/*.[1-9]),$(file):MANDIR:man$(subst .,,$(suffix $(file)))/$(notdir $(file)))
+part = $(word $1,$(subst :, ,$2))
+destination = '$(DESTDIR)$($(call part,2,$1))/$(call part,3,$1)'
+define install_one
+install -D -m $(if $(filter BINDIR,$(call part,2,$1)),755,644) $(call part,1,$1) $(call destination,$1)
+
+endef
+
 install: all
-	install -D -m 755 $(BUILD)/eltool '$(DESTDIR)$(BINDIR)/eltool'
-	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(BUILD)/libeltool.a $(BUILD)/$(SONAME)
+	$(foreach entry,$(INSTALLED),$(call install_one,$(entry)))
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libeltool.so'
-	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' $(wildcard lib/*.h)
-	sed 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' lib/eltool.pc.in | \
-		install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/eltool.pc'
-	for page in man/*.[1-9]; do \
-		install -D -m 644 -t '$(DESTDIR)$(MANDIR)'/man$${page##*.} $$page || exit; done
+	sed -i -e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
+		-e 's|@PRIVATE_LIBS@|$(ARCHIVE_LIBS)|' '$(DESTDIR)$(LIBDIR)/pkgconfig/eltool.pc'
+
+uninstall:
+	rm -f $(foreach entry,$(INSTALLED),$(call destination,$(entry))) '$(DESTDIR)$(LIBDIR)/libeltool.so'
+
+dist:
+	@.package/tarball eltool-$(VERSION) '$(BUILD)'
+
+deb: | $(filter deps,$(MAKECMDGOALS))
+	+@.package/deb $(VERSION) '$(BUILD)'
 
 clean:
 	rm -rf $(BUILD)

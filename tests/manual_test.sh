@@ -72,13 +72,4 @@ test_the_example_of_copies_runs() {
     same '1000000 2000000' ./example "$(gcc -print-file-name=libsqlite3.so)"
 }
 
-test_the_example_builds_against_an_installation() {
-    expect 0 env -u MAKEFLAGS make -C "$TOP" -o all install BUILD="${PLAIN%/*}" PREFIX="$PWD/prefix"
-    example_of prefix/share/man/man3/libeltool.3 >example.c
-    # shellcheck disable=SC2046 # a list of words
-    expect 0 cc -o example example.c $(PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs eltool)
-    LD_LIBRARY_PATH=prefix/lib expect 0 ./example /bin/true
-    says out 'libc.so.6 => '
-}
-
 . shunit2

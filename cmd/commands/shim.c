@@ -15,7 +15,8 @@ struct reading {
     struct buffer data, unspellable; /* the names of what cannot be forwarded */
 };
 
-/* Such a name means the same in C strings, in the assembler, in a version script and in the shell.
+/*
+ * Such a name means the same in C strings, in the assembler, in a version script and in the shell.
  */
 static bool is_plain_name(const char *name, const char *others)
 {

@@ -1,4 +1,5 @@
-/* Filling in the shim's template. All names but the library's path have been checked to be plain.
+/*
+ * Filling in the shim's template. All names but the library's path have been checked to be plain.
  */
 #include <ctype.h>
 

@@ -5,7 +5,9 @@
 
 #include "output/escape.h"
 
-/* A name of a few hundred bytes can stand for gigabytes, so one that grows past this is left alone.
+/*
+ * A name of a few hundred bytes can stand for gigabytes, so one that grows past this is left
+ * alone.
  */
 enum {
     LONGEST_DEMANGLED = 64 * 1024

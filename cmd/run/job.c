@@ -129,7 +129,9 @@ struct cell job_member_cell(struct job *job, const char *member)
     return text_cell(label);
 }
 
-/* Reading a mapped file beyond its end raises SIGBUS. The library holds no lock, so it can be left.
+/*
+ * Reading a mapped file beyond its end raises SIGBUS. The library holds no lock, so it can be
+ * left.
  */
 static void leave_job(int number)
 {

@@ -128,7 +128,9 @@ struct parser {
 
 static void prepare(struct parser *parser)
 {
-    /* "-" hands over operands in their order, and ":" tells a missing value from an unknown option.
+    /*
+     * "-" hands over operands in their order, and ":" tells a missing value from an unknown
+     * option.
      */
     char *shorts = stpcpy(parser->shorts, "-:");
     parser->count = all_options(settings.command, parser->specs);

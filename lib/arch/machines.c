@@ -59,9 +59,10 @@ static const struct cpu_level s390x_levels[] = {
 };
 static const struct cpu_level plain_levels[] = {{"baseline", NULL, ""}, {0}};
 
+/* Older <elf.h> lack it. */
 enum {
     MACHINE_LOONGARCH = 258
-}; /* older <elf.h> lack it */
+};
 
 #define TYPES(table, relative) \
     .types = (table), .type_count = COUNT_OF(table), .relative_type = (relative)

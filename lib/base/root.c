@@ -11,9 +11,10 @@
 
 #include "base/span.h"
 
+/* The kernel's own limit. */
 enum {
     MOST_LINKS = 40
-}; /* the kernel's own limit */
+};
 
 /* A path is resolved by moving its components, one at a time, from `pending` to `done`. */
 struct walk {

@@ -88,6 +88,13 @@ static inline bool is_power_of_two(uint64_t value)
     return value && !(value & (value - 1));
 }
 
+/* For qsort, of items that start with a uint64_t. */
+static inline int compare_numbers(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
 static inline bool same_text(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;
@@ -98,6 +105,7 @@ static inline bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* Only glibc has a basename that leaves its argument alone. */
 static inline const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -3,16 +3,10 @@
 
 #include "calls/calls.h"
 
-static int compare_addresses(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 void sort_addresses(address_list addresses)
 {
     if (addresses.count)
-        qsort(addresses.items, addresses.count, sizeof *addresses.items, compare_addresses);
+        qsort(addresses.items, addresses.count, sizeof *addresses.items, compare_numbers);
 }
 
 uint64_t last_up_to(address_list addresses, uint64_t address)

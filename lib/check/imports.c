@@ -83,7 +83,9 @@ static index_list doubtful_imports(struct check *check, struct module *module)
     return fresh.left_over;
 }
 
-/* The symbol may well be in a library that is missing or provided, or in a version that is missing.
+/*
+ * The symbol may well be in a library that is missing or provided, or in a version that is
+ * missing.
  */
 static bool may_be_elsewhere(const struct check *check, const struct module *user,
                              const struct version *version)

@@ -29,7 +29,9 @@ static bool depends_on(const struct module *user, const struct module *library)
     return false;
 }
 
-/* It may be there for another library's sake: one that is underlinked, or whose malloc it replaces.
+/*
+ * It may be there for another library's sake: one that is underlinked, or whose malloc it
+ * replaces.
  */
 static bool serves_another(struct eltool_process *process, const struct module *library)
 {
@@ -181,7 +183,8 @@ static bool is_copied(struct eltool_process *process, struct definition definiti
     return false;
 }
 
-/* A pair is told once: not from both sides, and not if a library that is checked itself shows it.
+/*
+ * A pair is told once: not from both sides, and not if a library that is checked itself shows it.
  */
 static bool tells_pair(const struct check *check, const struct module *own,
                        const struct module *other)

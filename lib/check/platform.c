@@ -29,7 +29,8 @@ static bool is_newer(const char *number, const char *ceiling)
     return false;
 }
 
-/* GLIBCXX_3.4.19 is also the ceiling of GLIBCXX_LDBL_3.4.21. Of two for a family the later counts.
+/*
+ * GLIBCXX_3.4.19 is also the ceiling of GLIBCXX_LDBL_3.4.21. Of two for a family the later counts.
  */
 static const char *ceiling_among(text_list ceilings, const char *version)
 {

@@ -172,7 +172,8 @@ bool object_each_member(struct object *object, member_user *use, void *data,
 /* foreign.c. Says what a file that is not ELF seems to be. */
 void explain_foreign_file(const char *path, struct span start, struct eltool_error *error);
 
-/* unwind.c. The address of the records that PT_GNU_EH_FRAME indexes, or 0 unless they have an end.
+/*
+ * unwind.c. The address of the records that PT_GNU_EH_FRAME indexes, or 0 unless they have an end.
  */
 uint64_t object_unwind_records(const struct object *object);
 

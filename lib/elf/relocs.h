@@ -4,10 +4,11 @@
 
 #include "elf/object.h"
 
+/* Older <elf.h> lack them. */
 enum {
     TAG_RELR_SIZE = 35,
     TAG_RELR = 36
-}; /* older <elf.h> lack them */
+};
 
 enum reloc_encoding {
     ENCODING_PLAIN,

@@ -23,7 +23,9 @@ static int note_path(struct dl_phdr_info *loaded, size_t size, void *data)
     return false;
 }
 
-/* A handle also answers for what its library needs, which counts only if no library answers itself.
+/*
+ * A handle also answers for what its library needs, which counts only if no library answers
+ * itself.
  */
 static bool find_in_libraries(const struct question *question, void **address)
 {
@@ -46,7 +48,8 @@ static bool find_in_libraries(const struct question *question, void **address)
     return sound;
 }
 
-/* dlsym gives the PLT entry of a program that takes the function's address, and a slot never does.
+/*
+ * dlsym gives the PLT entry of a program that takes the function's address, and a slot never does.
  */
 static bool is_programs_entry(const void *address, const char *name)
 {

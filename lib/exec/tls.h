@@ -11,8 +11,7 @@ struct thread_blocks {
     unsigned rounds;
 };
 
-/* Never NULL. Its model is the one that a descriptor can read without making a call. */
-extern _Thread_local struct thread_blocks *own_blocks
-    __attribute__((visibility("hidden"), tls_model("initial-exec")));
+/* Never NULL. */
+extern _Thread_local struct thread_blocks *own_blocks __attribute__((visibility("hidden")));
 
 #endif

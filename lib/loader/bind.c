@@ -17,7 +17,8 @@ static struct definition find_for(struct eltool_process *process, struct module 
     return own ? (struct definition){user, own} : find_in_scope(process, user, query);
 }
 
-/* A protected symbol is its object's own, except that a program's PLT entry is still its address.
+/*
+ * A protected symbol is its object's own, except that a program's PLT entry is still its address.
  */
 static bool stays_protected(struct eltool_process *process, struct module *user,
                             struct query *query)

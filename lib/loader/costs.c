@@ -40,12 +40,6 @@ static void count_write(const struct eltool_write *write, void *data)
     }
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 static uint64_t count_pages(number_list ranges)
 {
     uint64_t count = 0, next = 0;

@@ -1,4 +1,5 @@
-/* Guessing why a library was not found. Each guess looks for the library where the loader did not.
+/*
+ * Guessing why a library was not found. Each guess looks for the library where the loader did not.
  */
 #include "loader/rules.h"
 

@@ -1,4 +1,5 @@
-/* glibc's rules for names, symbols and order. Its search and its settings have files of their own.
+/*
+ * glibc's rules for names, symbols and order. Its search and its settings have files of their own.
  */
 #include "loader/rules.h"
 
@@ -58,7 +59,8 @@ static void order(struct eltool_process *process, struct module *root, module_li
 {
     struct arena *arena = &process->arena;
     module_list list = reversed(process, sorted(process, root, modules));
-    /* At the start libc goes first, since 2.39, and the loader relocates itself again at the end.
+    /*
+     * At the start libc goes first, since 2.39, and the loader relocates itself again at the end.
      */
     struct module *first = NULL, *last = process->opening_plugin ? NULL : process->interpreter;
     if (!process->opening_plugin && process->loader->release >= 39)

@@ -1,9 +1,10 @@
 /* ld.so.conf. No loader reads it, but it shows when running ldconfig is the mend. */
 #include "loader/loader.h"
 
+/* Also ends a file that includes itself. */
 enum {
     MOST_FILES = 256
-}; /* also ends a file that includes itself */
+};
 
 struct reading {
     struct eltool_target *target;
