@@ -76,8 +76,9 @@ $(BUILD)/libeltool.a: $(LIBRARY_OBJECTS)
 	rm -f $@
 	$(AR) rcsD $@ $(BUILD)/libeltool.o
 
+# Private copies and the ends of threads call into it, so dlclose must leave it mapped.
 $(BUILD)/$(SONAME): $(LIBRARY_OBJECTS) lib/eltool.map
-	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=lib/eltool.map -o $@ \
+	$(LINK) -shared -Wl,-soname,$(SONAME),-z,nodelete,--version-script=lib/eltool.map -o $@ \
 		$(LIBRARY_OBJECTS) $(LIBRARY_LIBS) $(LDLIBS)
 
 $(BUILD)/libeltool.so: $(BUILD)/$(SONAME)

@@ -53,7 +53,7 @@ struct eltool_copy *eltool_copy_load(struct eltool_plan *plan,
 /* Takes effect once no other copy, hook or thread needs it. */
 void eltool_copy_unload(struct eltool_copy *copy);
 /* What is added to the addresses in the file. */
-void *eltool_copy_base(const struct eltool_copy *copy);
+void *eltool_copy_bias(const struct eltool_copy *copy);
 
 enum eltool_symbol_flags {
     ELTOOL_SYMBOL_WEAK = 1, /* one that is missing is NULL, and not ELTOOL_NOT_FOUND */
@@ -75,10 +75,10 @@ struct eltool_hook {
 };
 
 /*
- * Makes one object call `replacement` for NAME or NAME@VERSION. `object` is any address in it, or
+ * Makes one object call `replacement` for NAME or NAME@VERSION. `address` is any address in it, or
  * NULL for the program. *original is set before the first call can arrive.
  */
-const struct eltool_hook *eltool_hook_install(const void *object, const char *name,
+const struct eltool_hook *eltool_hook_install(const void *address, const char *name,
                                               void *replacement, void **original, unsigned flags,
                                               struct eltool_error *error);
 /* Frees the hook, unless it fails. Of two on one function, the later goes first. */
@@ -88,16 +88,24 @@ bool eltool_hook_remove(const struct eltool_hook *hook, struct eltool_error *err
 
 struct eltool_trial_options {
     size_t size;
-    const char *function;     /* int function(int argc, char **argv), to call in each copy */
-    char **arguments;         /* its argv, which ends with NULL */
-    unsigned copies;          /* 0 stands for 1 */
-    unsigned timeout_seconds; /* for all of it; 0 stands for 10 */
+    const char *function;         /* int function(int argc, char **argv), to call in each copy */
+    const char *const *arguments; /* its argv, which ends with NULL */
+    unsigned copies;              /* 0 stands for 1 */
+    unsigned timeout_seconds;     /* for all of it; 0 stands for 10 */
 };
 
-/* A copy that loaded, a call that returned, or the step at which the trial ended too soon. */
+enum eltool_stage {
+    ELTOOL_STAGE_LOAD,
+    ELTOOL_STAGE_RELOCATE, /* in an IFUNC resolver */
+    ELTOOL_STAGE_CONSTRUCTOR,
+    ELTOOL_STAGE_CALL,
+    ELTOOL_STAGE_DESTRUCTOR,
+};
+
+/* A copy that loaded, a call that returned, or the stage at which the trial ended too soon. */
 struct eltool_trial_event {
-    unsigned copy;    /* from 1 */
-    const char *step; /* load, relocate, constructor, call or destructor */
+    unsigned copy; /* from 1 */
+    enum eltool_stage stage;
     const char *object, *symbol;
     const char *failure; /* "crashed (Segmentation fault)" and the like, or NULL */
     bool returned;
@@ -106,8 +114,8 @@ struct eltool_trial_event {
 
 /* Loads the copies, calls the function in each, and unloads them. */
 typedef void eltool_trial_visitor(const struct eltool_trial_event *, void *data);
-bool eltool_plan_try(struct eltool_plan *plan, const struct eltool_trial_options *options,
-                     eltool_trial_visitor *visit, void *data, struct eltool_error *error);
+bool eltool_trial_run(struct eltool_plan *plan, const struct eltool_trial_options *options,
+                      eltool_trial_visitor *visit, void *data, struct eltool_error *error);
 
 #ifdef __cplusplus
 }

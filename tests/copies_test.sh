@@ -119,6 +119,92 @@ test_thread_local_objects_are_destroyed() {
     same 'left|unloader|stayed|global' cat out
 }
 
+test_a_copy_that_is_ahead_keeps_its_thread_local_objects() {
+    on_x86_64 || return 0
+    cxx_library libbelow.so '#include <cstdio>
+        struct Loud { ~Loud() { std::puts("destroyed"); } }; thread_local Loud local;
+        extern "C" int touch(void) { return !&local + std::puts("used"); }'
+    library user.so 'int touch(void); int ask(void) { return touch(); }' ./libbelow.so
+    host 'int main(void) {
+        struct eltool_copy *below = load("libbelow.so", NULL), *user = load("user.so", OPTIONS(&below, 1));
+        CALL(user, "ask", 0);
+        eltool_copy_unload(below);
+        CALL(user, "ask", 0);
+        eltool_copy_unload(user);
+        CHECK(!mapped("libbelow.so"));
+    }'
+    same 'used|used|destroyed' cat out
+}
+
+test_thread_keys_end_with_their_copy() {
+    on_x86_64 || return 0
+    cxx_library keyed.so '#include <cstdio>
+        #include <pthread.h>
+        struct Loud { ~Loud() { std::puts("local"); } }; thread_local Loud local;
+        extern "C" int touch(void) {
+            pthread_key_t key;
+            return pthread_key_create(&key, [](void *) { std::puts("key"); }) || pthread_setspecific(key, &local);
+        }'
+    host 'struct eltool_copy *copy; pthread_barrier_t step;
+    void *work(void *index) {
+        CHECK(!index || CALL(copy, "touch", 0) == 0);
+        pthread_barrier_wait(&step);
+        if (!index)
+            eltool_copy_unload(copy);
+        pthread_barrier_wait(&step);
+        return NULL;
+    }
+    void *cycle(void *unused) {
+        for (int round = 0; round <= PTHREAD_KEYS_MAX; round++) {
+            CHECK(CALL(copy = load("keyed.so", NULL), "touch", 0) == 0);
+            eltool_copy_unload(copy);
+        }
+        return NULL;
+    }
+    int main(void) {
+        copy = load("keyed.so", NULL);
+        pthread_barrier_init(&step, NULL, 2);
+        on_threads(2, work);
+        CHECK(!mapped("keyed.so"));
+        on_threads(1, cycle);
+    }' -include limits.h
+    same 'local|key|local' uniq out
+}
+
+test_a_library_that_must_stay_does() {
+    on_x86_64 || return 0
+    library stays.so "$SAY"$'\n SAY(destructor, 200)' -Wl,-z,nodelete
+    host 'int main(void) { dlclose(dlopen("./stays.so", RTLD_NOW)); printf("%d\n", !!mapped("stays.so")); }'
+    mv out real
+    host 'int main(void) { eltool_copy_unload(load("stays.so", NULL)); printf("%d\n", !!mapped("stays.so")); }'
+    same "$(cat real)" cat out
+    assertContains "$(readelf -d "$BUILD/libeltool.so")" NODELETE
+}
+
+test_copies_work_around_a_fork() {
+    on_x86_64 || return 0
+    library state.so "$STATE"
+    BUILD=${PLAIN%/*} LIBRARY_FLAGS='' host '#include <sys/wait.h>
+    struct eltool_copy *copy; _Atomic int done;
+    void touch(void) { CALL(copy, "add", 0); }
+    void *work(void *index) {
+        for (int round = 0, status; !index && round < 200; round++) {
+            if (!fork())
+                alarm(20), touch(), _exit(0);
+            CHECK(wait(&status) > 0 && status == 0);
+        }
+        for (done |= !index; !done;)
+            symbol(copy, "add");
+        return NULL;
+    }
+    int main(void) {
+        alarm(100);
+        pthread_atfork(touch, NULL, NULL);
+        copy = load("state.so", NULL);
+        on_threads(2, work);
+    }'
+}
+
 test_constructors_and_destructors_run_as_under_dlopen() {
     on_x86_64 || return 0
     library libbelow.so "$SAY"$'\n SAY(constructor, 300) SAY(destructor, 300)'
@@ -173,7 +259,7 @@ test_resolvers_packed_relocations_and_relro() {
         CHECK(CALL(copy, "ask", 0) == 20 && CALL(copy, "open_one", 0) == 9);
         CHECK(!strcmp(rights_at(symbol(copy, "table")), "r--p") && !strcmp(rights_at(symbol(copy, "ask")), "r-xp"));
         CHECK(!strcmp(rights_at(symbol(copy, "large") + 99999), "rw-p") && !mapped("rwx"));
-        CHECK((uintptr_t)eltool_copy_base(copy) % 0x200000 == 0);
+        CHECK((uintptr_t)eltool_copy_bias(copy) % 0x200000 == 0);
     }'
 }
 
@@ -231,6 +317,25 @@ test_dependencies_are_found_by_the_search_and_shared() {
     }'
 }
 
+test_dependencies_that_only_load_together() {
+    on_x86_64 || return 0
+    library far/libdeep.so 'int deep(void) { return 1; }' SONAME=
+    library far/libleft.so 'int deep(void), right(void); int left(void) { return deep() + right(); }' -Lfar -ldeep
+    library far/libright.so 'int right(void) { return 2; }'
+    library far/libbroken.so 'int absent(void); int broken(void) { return absent(); }'
+    library top.so 'int left(void); int ask(void) { return left(); }' -Lfar -lleft -lright RPATH='$ORIGIN/far'
+    library bad.so '' -Lfar -lleft -lbroken -lright RPATH='$ORIGIN/far'
+    host 'int main(void) {
+        FAILS(try_load("bad.so", NULL), ELTOOL_REFUSED, "undefined symbol: absent");
+        for (int again = 0; again < 2; again++) {
+            struct eltool_copy *copy = load("top.so", NULL);
+            CHECK(CALL(copy, "ask", 0) == 3 && !mapped("memfd"));
+            eltool_copy_unload(copy);
+            CHECK(!mapped("/far/"));
+        }
+    }'
+}
+
 test_what_cannot_work_is_refused_before_any_code_runs() {
     on_x86_64 || return 0
     local loud=$SAY$'\n SAY(constructor, 200)\n'
@@ -245,6 +350,7 @@ test_what_cannot_work_is_refused_before_any_code_runs() {
     library cycle.so "$loud" ./libround.so RUNPATH='$ORIGIN'
     library lacking.so "$loud int absent(void); int f(void) { return absent(); }"
     foreign_library foreign.so
+    cxx_library endless.so 'void *__dso_handle; void f() { throw 1; }' -nostartfiles
     host 'int main(void) {
         FAILS(try_load("tls.so", NULL), ELTOOL_REFUSED, "initial-exec TLS");
         FAILS(try_load("text.so", NULL), ELTOOL_REFUSED, "text relocations");
@@ -254,6 +360,7 @@ test_what_cannot_work_is_refused_before_any_code_runs() {
         FAILS(try_load("orphan.so", NULL), ELTOOL_REFUSED, "libabsent.so");
         FAILS(try_load("cycle.so", NULL), ELTOOL_REFUSED, "needed in turn by");
         FAILS(try_load("lacking.so", NULL), ELTOOL_REFUSED, "uses absent");
+        FAILS(try_load("endless.so", NULL), ELTOOL_REFUSED, "no end mark");
         FAILS(try_load("foreign.so", NULL), ELTOOL_UNSUPPORTED, "x86-64 with glibc");
         FAILS(try_load("host", NULL), ELTOOL_WRONG_KIND, "is a program");
         CHECK(!try_load(LOADER, NULL) && !mapped("libloud.so") && !mapped("lacking.so"));

@@ -34,6 +34,25 @@ test_a_call_through_the_plt() {
     done
 }
 
+test_the_original_of_a_lazy_slot_is_the_loaders_choice() {
+    on_x86_64 || return 0
+    library stranger.so 'int twice(int n) { return -1; }'
+    library libinner.so "$USER int twice(int n) { return -2; }" -Wl,-z,lazy
+    library libmiddle.so '' ./libinner.so RUNPATH='$ORIGIN'
+    library outer.so "$TWICE" ./libmiddle.so RUNPATH='$ORIGIN'
+    library libv.so "$TWICE"
+    library bare.so "$USER" ./libv.so RUNPATH='$ORIGIN' -Wl,-z,lazy
+    library libv.so 'int f1(int n) { return 2 * n; } int f2(int n) { return -3; }
+        __asm__(".symver f1, twice@V1; .symver f2, twice@@V2");' VERSIONS='V1 { twice; }; V2 { twice; } V1;'
+    host "$HOOK"'int main(void) {
+        dlopen("./stranger.so", RTLD_LAZY);
+        void *outer = dlopen("./outer.so", RTLD_LAZY), *bare = dlopen("./bare.so", RTLD_LAZY);
+        CHECK(chdir("/") == 0);
+        cycle(dlsym(outer, "ask"), "twice", 0);
+        cycle(dlsym(bare, "ask"), "twice", 0);
+    }'
+}
+
 test_a_call_without_a_plt_under_full_relro() {
     on_x86_64 || return 0
     library libtwice.so "$TWICE"
@@ -85,8 +104,9 @@ test_hooks_on_one_function_come_off_in_order() {
     int main(void) {
         void *handle = dlopen("./user.so", RTLD_LAZY);
         int (*ask)(int) = dlsym(handle, "ask");
-        const struct eltool_hook *first = try_hook(ask, "twice", 0),
-            *second = eltool_hook_install(ask, "twice", negate, (void **)&below, 0, &error);
+        const struct eltool_hook *first = try_hook(ask, "twice", 0);
+        FAILS(try_hook(ask, "twice", 0), ELTOOL_REFUSED, "already calls that function");
+        const struct eltool_hook *second = eltool_hook_install(ask, "twice", negate, (void **)&below, 0, &error);
         dlclose(handle);
         FAILS(eltool_hook_remove(first, &error), ELTOOL_REFUSED, "hooked again");
         CHECK(ask(1) == -102 && eltool_hook_remove(second, &error) && ask(1) == 102);

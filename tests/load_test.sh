@@ -49,6 +49,8 @@ test_a_crash_is_reported_with_its_step() {
     says err "in a constructor of $PWD/early.so"
     expect 1 eltool load late.so
     says err 'in the destructor stop of late.so'
+    library stays.so "__attribute__((destructor)) static void stop(void) $CRASH" -Wl,-z,nodelete
+    same 'load -|destructor stop' rows step,symbol load stays.so
     expect 1 eltool load resolver.so
     says err 'in the resolver'
     expect 1 eltool load --call=run call.so
@@ -65,6 +67,14 @@ test_a_hang_or_an_exit_is_reported() {
     expect 1 eltool load --call=leave odd.so
     says err 'exited with status 0 in the call of leave'
     same '1 0 -|2 - crashed (Aborted)' rows copy,result,failure load --call=second --copies=3 odd.so
+}
+
+test_forks_and_closed_descriptors_change_no_verdict() {
+    on_x86_64 || return 0
+    library odd.so 'int tidy(void) { closefrom(3); return 0; }
+        int split(void) { if (fork()) wait(0), abort(); return 0; }' -include stdlib.h
+    expect 0 eltool load --call=tidy odd.so
+    same '1 - crashed (Aborted)' rows copy,result,failure load --call=split --copies=2 odd.so
 }
 
 test_what_will_not_load_runs_nothing() {

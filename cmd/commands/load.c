@@ -15,6 +15,12 @@ static const struct column columns[] = {
     {"failure", .kind = COLUMN_TEXT},  {0},
 };
 
+static const char *const stages[] = {[ELTOOL_STAGE_LOAD] = "load",
+                                     [ELTOOL_STAGE_RELOCATE] = "relocate",
+                                     [ELTOOL_STAGE_CONSTRUCTOR] = "constructor",
+                                     [ELTOOL_STAGE_CALL] = "call",
+                                     [ELTOOL_STAGE_DESTRUCTOR] = "destructor"};
+
 struct report {
     const char *path;
     struct buffer out, messages;
@@ -31,12 +37,13 @@ static void put_failure(struct report *report, const struct eltool_trial_event *
     if (copies > 1)
         put_format(&text, "copy %u: ", event->copy);
     put(&text, event->failure);
-    if (!strcmp(event->step, "call"))
+    if (event->stage == ELTOOL_STAGE_CALL)
         put_format(&text, " in the call of %s", symbol);
-    else if (strcmp(event->step, "load") != 0)
+    else if (event->stage != ELTOOL_STAGE_LOAD)
         put_format(&text, " in %s %s%s%s of %s", symbol ? "the" : "a",
-                   strcmp(event->step, "relocate") ? event->step : "resolver", symbol ? " " : "",
-                   symbol ? symbol : "", other ? event->object : last_name(event->object));
+                   event->stage == ELTOOL_STAGE_RELOCATE ? "resolver" : stages[event->stage],
+                   symbol ? " " : "", symbol ? symbol : "",
+                   other ? event->object : last_name(event->object));
     put_message(&report->messages, report->path, buffer_text(&text));
     buffer_release(&text);
 }
@@ -66,7 +73,7 @@ static void take_event(const struct eltool_trial_event *event, void *data)
     if (!wants_prose())
         table_row(&report->table,
                   (struct cell[]){text_cell(report->path), number_cell(event->copy),
-                                  text_cell(event->step), text_cell(event->object),
+                                  text_cell(stages[event->stage]), text_cell(event->object),
                                   text_cell(event->symbol),
                                   number_if(event->returned, (uint64_t)event->result),
                                   text_cell(event->failure)});
@@ -78,13 +85,12 @@ static void take_event(const struct eltool_trial_event *event, void *data)
 static bool try_apart(struct eltool_plan *plan, struct report *report, struct eltool_error *error)
 {
     strings_add(&settings.operands, NULL);
-    struct eltool_trial_options options = {sizeof options, function,
-                                           (char **)settings.operands.items + 1, (unsigned)copies,
-                                           (unsigned)timeout};
+    struct eltool_trial_options options = {sizeof options, function, settings.operands.items + 1,
+                                           (unsigned)copies, (unsigned)timeout};
     int output = wants_prose() ? -1 : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     if (output >= 0)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    bool tried = eltool_plan_try(plan, &options, take_event, report, error);
+    bool tried = eltool_trial_run(plan, &options, take_event, report, error);
     if (output >= 0) {
         dup2(output, STDOUT_FILENO);
         close(output);

@@ -2,7 +2,7 @@
 #include "run/command.h"
 
 enum {
-    OPTION_WIDTH = 27,
+    OPTION_WIDTH = 28,
     COMMAND_WIDTH = 14
 };
 

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -22,7 +23,7 @@ struct watch {
     pid_t child;
     int descriptor;
     LIST(char) report;
-    bool finished; /* the child has sent the NUL that ends its report */
+    volatile bool *returned; /* shared with the child */
     bool reaped;
     int status;
 };
@@ -34,12 +35,16 @@ static int64_t milliseconds(void)
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-static _Noreturn void be_child(int descriptor, void (*work)(int, void *), void *data)
+static _Noreturn void be_child(const struct watch *watch, int descriptor, void (*work)(int, void *),
+                               void *data)
 {
+    pid_t self = getpid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     work(descriptor, data);
-    _exit(write(descriptor, "", 1) != 1);
+    if (getpid() == self)
+        *watch->returned = true;
+    _exit(0);
 }
 
 /* Waits a moment for more of the report, and says whether any came. */
@@ -47,7 +52,8 @@ static bool read_more(struct watch *watch)
 {
     struct pollfd ready = {.fd = watch->descriptor, .events = POLLIN};
     size_t count = watch->report.count;
-    if (poll(&ready, 1, POLL_MILLISECONDS) <= 0 || count > LONGEST_REPORT ||
+    if (poll(&ready, 1, watch->descriptor < 0 ? 1 : POLL_MILLISECONDS) <= 0 ||
+        count > LONGEST_REPORT ||
         !list_reserve(watch->arena, &watch->report,
                       count + PIPE_BUF < watch->report.capacity ? 0 : 2 * count + PIPE_BUF))
         return false;
@@ -58,25 +64,26 @@ static bool read_more(struct watch *watch)
         return false;
     }
     watch->report.count += (size_t)size;
-    watch->finished = memchr(watch->report.items + count, 0, (size_t)size);
+    watch->report.items[watch->report.count] = '\0';
     return true;
 }
 
 /* The end of the pipe proves nothing: the child may close it, or hand it to a child of its own. */
 static void watch_until(struct watch *watch, int64_t deadline)
 {
-    while (!watch->finished && milliseconds() < deadline) {
+    while (milliseconds() < deadline) {
+        bool over = watch->reaped || *watch->returned;
         if (read_more(watch))
             continue;
-        if (watch->reaped)
+        if (over)
             return;
-        watch->reaped = waitpid(watch->child, &watch->status, WNOHANG) != 0;
+        watch->reaped = !*watch->returned && waitpid(watch->child, &watch->status, WNOHANG) != 0;
     }
 }
 
 static const char *mishap_of(const struct watch *watch, unsigned timeout_seconds)
 {
-    if (watch->finished)
+    if (*watch->returned)
         return NULL;
     if (!watch->reaped)
         return arena_printf(watch->arena, "hung for %u s", timeout_seconds);
@@ -85,24 +92,37 @@ static const char *mishap_of(const struct watch *watch, unsigned timeout_seconds
     return arena_printf(watch->arena, "exited with status %d", WEXITSTATUS(watch->status));
 }
 
-bool run_in_child(struct arena *arena, void (*work)(int descriptor, void *data), void *data,
-                  unsigned timeout_seconds, struct child_result *result, struct eltool_error *error)
+static bool start_and_watch(struct watch *watch, void (*work)(int, void *), void *data,
+                            unsigned timeout_seconds)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return fail_system(error, NULL, errno);
-    struct watch watch = {.arena = arena, .child = fork(), .descriptor = ends[0]};
-    int failure = errno;
-    if (watch.child == 0)
-        be_child(ends[1], work, data);
+        return false;
+    watch->descriptor = ends[0];
+    if ((watch->child = fork()) == 0)
+        be_child(watch, ends[1], work, data);
     close(ends[1]);
-    if (watch.child > 0) {
-        watch_until(&watch, milliseconds() + 1000 * (int64_t)timeout_seconds);
+    if (watch->child > 0)
+        watch_until(watch, milliseconds() + 1000 * (int64_t)timeout_seconds);
+    close(ends[0]);
+    return watch->child > 0;
+}
+
+bool run_in_child(struct arena *arena, void (*work)(int descriptor, void *data), void *data,
+                  unsigned timeout_seconds, struct child_result *result, struct eltool_error *error)
+{
+    void *shared = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return fail_system(error, NULL, errno);
+    struct watch watch = {.arena = arena, .returned = shared};
+    bool started =
+        start_and_watch(&watch, work, data, timeout_seconds) || fail_system(error, NULL, errno);
+    if (started) {
         result->report = watch.report.items ? watch.report.items : "";
         result->mishap = mishap_of(&watch, timeout_seconds);
         if (!watch.reaped && kill(watch.child, SIGKILL) == 0)
             waitpid(watch.child, NULL, 0);
     }
-    close(ends[0]);
-    return watch.child > 0 ? arena_held(arena, NULL, error) : fail_system(error, NULL, failure);
+    munmap(shared, 1);
+    return started && arena_held(arena, NULL, error);
 }

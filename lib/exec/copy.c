@@ -93,7 +93,7 @@ static bool take_step(struct eltool_copy *copy, const struct eltool_step *step,
 }
 
 static void run_functions(const struct eltool_copy *copy, enum eltool_step_kind kind,
-                          enum stage stage)
+                          enum eltool_stage stage)
 {
     list_each (step, copy->plan->steps) {
         uint64_t function = copy->bias + step->address;
@@ -115,7 +115,7 @@ static void run_destructors(void *data)
     /* If exit was called, the step that called it is the one to remember. */
     if (!copy->unloading)
         copy->progress = NULL;
-    run_functions(copy, ELTOOL_STEP_DESTRUCTOR, STAGE_DESTRUCTOR);
+    run_functions(copy, ELTOOL_STEP_DESTRUCTOR, ELTOOL_STAGE_DESTRUCTOR);
 }
 
 static bool build(struct eltool_copy *copy, const struct eltool_copy_options *options,
@@ -124,6 +124,7 @@ static bool build(struct eltool_copy *copy, const struct eltool_copy_options *op
     if (!list_reserve(&copy->arena, &copy->ahead, options->ahead_count))
         return fail_memory(error, copy->plan->path);
     for (size_t i = 0; i < options->ahead_count; i++) {
+        options->ahead[i]->users++;
         options->ahead[i]->holds++;
         list_add(&copy->arena, &copy->ahead, options->ahead[i]);
     }
@@ -140,12 +141,13 @@ static bool build(struct eltool_copy *copy, const struct eltool_copy_options *op
 static void take_apart(struct eltool_copy *copy)
 {
     unlist_copy(copy);
+    delete_keys_of(copy);
     remove_tls_module(copy);
     if (copy->start)
         munmap(copy->start, copy->size);
     close_dependencies(copy);
     list_each (ahead, copy->ahead)
-        release_copy(*ahead);
+        eltool_copy_unload(*ahead);
     eltool_plan_close(copy->plan);
     arena_release(&copy->arena);
 }
@@ -163,14 +165,14 @@ struct eltool_copy *load_copy(struct eltool_plan *plan, const struct eltool_copy
     }
     plan->holds++;
     copy->plan = plan;
-    copy->holds = 1;
+    copy->users = copy->holds = plan->stays ? 2 : 1;
     copy->progress = progress;
     if (!build(copy, &options, error)) {
         copy->progress = NULL;
         take_apart(copy);
         return NULL;
     }
-    run_functions(copy, ELTOOL_STEP_CONSTRUCTOR, STAGE_CONSTRUCTOR);
+    run_functions(copy, ELTOOL_STEP_CONSTRUCTOR, ELTOOL_STAGE_CONSTRUCTOR);
     return copy;
 }
 
@@ -181,15 +183,21 @@ struct eltool_copy *eltool_copy_load(struct eltool_plan *plan,
     return load_copy(plan, options, NULL, error);
 }
 
+void destruct_copy(struct eltool_copy *copy)
+{
+    copy->unloading = true;
+    run_thread_destructors_of(copy);
+    __cxa_finalize(copy);
+    run_thread_destructors_of(copy);
+}
+
 void release_copy(struct eltool_copy *copy)
 {
     if (--copy->holds)
         return;
     /* Held again, because a destructor may make a thread-local object, which holds and releases. */
     copy->holds = 1;
-    copy->unloading = true;
-    __cxa_finalize(copy);
-    run_thread_destructors_of(copy);
+    destruct_copy(copy);
     if (!--copy->holds)
         take_apart(copy);
 }
@@ -198,11 +206,12 @@ void eltool_copy_unload(struct eltool_copy *copy)
 {
     if (!copy)
         return;
-    run_thread_destructors_of(copy);
+    if (!--copy->users)
+        run_thread_destructors_of(copy);
     release_copy(copy);
 }
 
-void *eltool_copy_base(const struct eltool_copy *copy)
+void *eltool_copy_bias(const struct eltool_copy *copy)
 {
     return (void *)copy->bias;
 }

@@ -1,7 +1,7 @@
 /*
  * The libraries that copies share. One that the process has already, or that a copy ahead stands
  * for, is taken by its name as the loader would. The rest are opened by the paths that the search
- * found, each after its own dependencies, so that the system's loader never has to search.
+ * found, each after its own dependencies, so that the system's loader does not have to search.
  */
 #include <dlfcn.h>
 
@@ -67,6 +67,29 @@ static bool add_needs(struct opening *opening, const struct module *user)
     return true;
 }
 
+static bool open_one_by_one(struct eltool_copy *copy)
+{
+    list_each (module, copy->dependencies) {
+        void **handle = &copy->handles[(*module)->public.index];
+        if (*handle)
+            continue;
+        note_progress(copy, ELTOOL_STAGE_CONSTRUCTOR, *module, 0);
+        if (!(*handle = dlopen(path_for_dlopen(&copy->arena, &(*module)->public), RTLD_NOW)))
+            return false;
+    }
+    return true;
+}
+
+static bool open_found(struct eltool_copy *copy, struct eltool_error *error)
+{
+    const char *first = open_one_by_one(copy) ? NULL : arena_text(&copy->arena, dlerror());
+    bool opened = !first || open_together(copy, open_one_by_one);
+    const char *second = opened ? NULL : dlerror();
+    note_progress(copy, ELTOOL_STAGE_LOAD, copy->plan->process->file, 0);
+    return opened || refuse(error, copy->plan->path, "needs what dlopen refuses: %s",
+                            second && !strstr(second, BUNDLE_FOLDER) ? second : first);
+}
+
 /* All are found before any is opened, so that a missing one stops the load before code runs. */
 bool open_dependencies(struct eltool_copy *copy, struct eltool_error *error)
 {
@@ -80,28 +103,14 @@ bool open_dependencies(struct eltool_copy *copy, struct eltool_error *error)
     opening.seen[process->file->public.index] = true;
     if (!add_needs(&opening, process->file))
         return false;
-    list_each (module, copy->dependencies) {
-        void **handle = &copy->handles[(*module)->public.index];
-        const char *path = (*module)->public.path;
-        if (*handle)
-            continue;
-        note_progress(copy, STAGE_CONSTRUCTOR, *module, 0);
-        /* Without a slash, dlopen would search. */
-        *handle =
-            dlopen(strchr(path, '/') ? path : arena_printf(&copy->arena, "./%s", path), RTLD_NOW);
-        note_progress(copy, STAGE_LOAD, process->file, 0);
-        if (!*handle)
-            return refuse(error, copy->plan->path, "needs %s, which dlopen refuses: %s",
-                          (*module)->public.name, dlerror());
-    }
-    return true;
+    return open_found(copy, error);
 }
 
 void close_dependencies(struct eltool_copy *copy)
 {
     for (size_t i = copy->dependencies.count; i--;) {
         const struct module *module = copy->dependencies.items[i];
-        note_progress(copy, STAGE_DESTRUCTOR, module, 0);
+        note_progress(copy, ELTOOL_STAGE_DESTRUCTOR, module, 0);
         if (copy->handles[module->public.index])
             dlclose(copy->handles[module->public.index]);
     }

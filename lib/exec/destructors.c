@@ -4,7 +4,7 @@
  */
 #include <stdlib.h>
 
-#include "exec/exec.h"
+#include "exec/tls.h"
 
 int __cxa_thread_atexit_impl(void (*destroy)(void *), void *object, void *owner);
 extern char __dso_handle __attribute__((visibility("hidden")));
@@ -16,15 +16,15 @@ struct destructor {
     struct eltool_copy *copy;
 };
 
-static _Thread_local struct destructor *newest;
+static _Thread_local struct destructor *newest, *spent;
 static _Thread_local bool told_libc;
 
-/* NULL stands for every copy. A destructor may add others, so each search starts afresh. */
+/* A destructor may add others, so each search starts afresh. */
 void run_thread_destructors_of(const struct eltool_copy *copy)
 {
     for (struct destructor **link = &newest; *link;) {
         struct destructor *due = *link;
-        if (copy && due->copy != copy) {
+        if (due->copy != copy) {
             link = &due->next;
             continue;
         }
@@ -36,10 +36,32 @@ void run_thread_destructors_of(const struct eltool_copy *copy)
     }
 }
 
+static void destroy_all(void)
+{
+    for (struct destructor *due; (due = newest);) {
+        newest = due->next;
+        due->destroy(due->object);
+        due->next = spent;
+        spent = due;
+    }
+}
+
+void release_thread_holds(void)
+{
+    destroy_all();
+    for (struct destructor *done; (done = spent); free(done)) {
+        spent = done->next;
+        release_copy(done->copy);
+    }
+}
+
+/* The destructors of thread keys come after this, and may be in the same copies. */
 static void run_all(void *unused)
 {
     (void)unused;
-    run_thread_destructors_of(NULL);
+    destroy_all();
+    if (!own_blocks->count)
+        release_thread_holds();
     told_libc = false;
 }
 

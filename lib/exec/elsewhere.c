@@ -24,8 +24,8 @@ void eltool_plan_close(struct eltool_plan *plan)
 {
 }
 
-bool eltool_plan_try(struct eltool_plan *plan, const struct eltool_trial_options *options,
-                     eltool_trial_visitor *visit, void *data, struct eltool_error *error)
+bool eltool_trial_run(struct eltool_plan *plan, const struct eltool_trial_options *options,
+                      eltool_trial_visitor *visit, void *data, struct eltool_error *error)
 {
     return unsupported(error);
 }
@@ -41,7 +41,7 @@ void eltool_copy_unload(struct eltool_copy *copy)
 {
 }
 
-void *eltool_copy_base(const struct eltool_copy *copy)
+void *eltool_copy_bias(const struct eltool_copy *copy)
 {
     return NULL;
 }
@@ -52,7 +52,7 @@ bool eltool_copy_symbol(struct eltool_copy *copy, const char *name, unsigned fla
     return unsupported(error);
 }
 
-const struct eltool_hook *eltool_hook_install(const void *object, const char *name,
+const struct eltool_hook *eltool_hook_install(const void *address, const char *name,
                                               void *replacement, void **original, unsigned flags,
                                               struct eltool_error *error)
 {

@@ -50,33 +50,27 @@ struct eltool_plan {
     int descriptor;
     struct eltool_target *target;
     struct eltool_process *process;
-    pthread_mutex_t lock; /* for questions to the process; no foreign code runs under it */
 
     LIST(struct eltool_step) steps;
     LIST(struct import) imports;
     LIST(struct fixup) fixups;
     uint64_t unwind_records;
-};
-
-enum stage {
-    STAGE_LOAD,
-    STAGE_RELOCATE,
-    STAGE_CONSTRUCTOR,
-    STAGE_CALL,
-    STAGE_DESTRUCTOR
+    bool stays; /* its copies are never unmapped */
 };
 
 /* What a copy is busy with, for whoever finds it dead. */
 struct progress {
     unsigned copy;
-    enum stage stage;
+    enum eltool_stage stage;
     size_t object;     /* its index in the process */
     uint64_t function; /* its address in the file, or 0 */
 };
 
 struct eltool_copy {
     struct arena arena;
-    atomic_size_t holds;
+    atomic_size_t users; /* its owner, the copies that have it ahead, and hooks */
+    atomic_size_t
+        holds; /* the users, and the thread-local objects that are still to be destroyed */
     struct eltool_plan *plan;
     LIST(struct eltool_copy *) ahead;
     LIST(const struct module *) dependencies; /* each after those that it needs */
@@ -93,7 +87,7 @@ struct eltool_copy {
 
 #define refuse(error, path, ...) fail(error, ELTOOL_REFUSED, path, __VA_ARGS__)
 
-static inline void note_progress(const struct eltool_copy *copy, enum stage stage,
+static inline void note_progress(const struct eltool_copy *copy, enum eltool_stage stage,
                                  const struct module *module, uint64_t function)
 {
     if (copy->progress)
@@ -120,6 +114,25 @@ static inline struct place place_in(const struct eltool_copy *copy, const Elf64_
                           .indirect = ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC};
 }
 
+/* Without a slash, dlopen would search. */
+static inline const char *path_for_dlopen(struct arena *arena, const struct eltool_object *library)
+{
+    return strchr(library->path, '/') ? library->path : arena_printf(arena, "./%s", library->path);
+}
+
+/* locks.c. They are taken in this order. Foreign code runs only under a share of the first. */
+enum lock {
+    LOCK_COPIES,
+    LOCK_HOOKS,
+    LOCK_PLANS, /* for questions to a plan's process */
+    LOCK_TLS,
+    LOCK_COUNT
+};
+
+void take_lock(enum lock lock);
+void share_lock(enum lock lock);
+void drop_lock(enum lock lock);
+
 /* prepare.c. Always false. */
 bool refuse_for_problem(struct eltool_plan *plan, struct problem *problem,
                         struct eltool_error *error);
@@ -131,6 +144,10 @@ bool apply_fixups(struct eltool_copy *copy, const struct place *places, struct e
 /* dependencies.c */
 bool open_dependencies(struct eltool_copy *copy, struct eltool_error *error);
 void close_dependencies(struct eltool_copy *copy);
+
+/* bundle.c. Calls `then` while all the dependencies are loaded. */
+#define BUNDLE_FOLDER "/proc/self/fd/"
+bool open_together(struct eltool_copy *copy, bool (*then)(struct eltool_copy *));
 
 /* imports.c */
 bool record_imports(struct eltool_plan *plan, struct eltool_error *error);
@@ -150,6 +167,8 @@ uint64_t run_resolver(uint64_t address);
 struct eltool_copy *load_copy(struct eltool_plan *plan, const struct eltool_copy_options *options,
                               volatile struct progress *progress, struct eltool_error *error);
 void release_copy(struct eltool_copy *copy);
+/* Runs its destructors, unless they have run, and leaves it mapped. */
+void destruct_copy(struct eltool_copy *copy);
 
 /* registry.c. Listing a copy makes it known to unwinders. */
 bool list_copy(struct eltool_copy *copy, struct eltool_error *error);
@@ -173,6 +192,13 @@ void *tls_address(const struct tls_index *index);
 int add_thread_destructor(void (*destroy)(void *), void *object, void *owner);
 /* Those of the calling thread. */
 void run_thread_destructors_of(const struct eltool_copy *copy);
+/* For the very end of a thread. */
+void release_thread_holds(void);
+
+/* keys.c */
+int create_key(pthread_key_t *key, void (*destructor)(void *));
+int delete_key(pthread_key_t key);
+void delete_keys_of(const struct eltool_copy *copy);
 
 /* descriptor.c. The first word of a TLS descriptor whose second points to a struct tls_index. */
 uint64_t tls_descriptor_function(void);

@@ -9,11 +9,11 @@ uint64_t run_resolver(uint64_t address)
 const Elf64_Sym *find_in_plan(struct eltool_plan *plan, struct query query)
 {
     struct module *file = plan->process->file;
-    pthread_mutex_lock(&plan->lock);
+    take_lock(LOCK_PLANS);
     /* The limit on work is meant for one answer, not for the life of a process. */
     plan->process->lookup_work = 0;
     uint32_t index = find_in_provider(plan->process, file->provider, &query);
-    pthread_mutex_unlock(&plan->lock);
+    drop_lock(LOCK_PLANS);
     return index ? symbol_of((struct definition){file, index}) : NULL;
 }
 

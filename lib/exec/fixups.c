@@ -110,7 +110,7 @@ static void apply_indirect(struct eltool_copy *copy, const struct fixup *fixup,
                            const struct place *place)
 {
     uint64_t before = place->indirect ? 0 : fixup->addend;
-    note_progress(copy, STAGE_RELOCATE, copy->plan->process->file,
+    note_progress(copy, ELTOOL_STAGE_RELOCATE, copy->plan->process->file,
                   place->value + before - copy->bias);
     store(copy, fixup->offset, run_resolver(place->value + before) + fixup->addend - before);
 }

@@ -28,14 +28,11 @@ struct installation {
     struct eltool_error *error;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
 static void free_hook(struct hook *hook)
 {
     if (hook->descriptor >= 0)
         close(hook->descriptor);
-    if (hook->copy)
-        release_copy(hook->copy);
+    eltool_copy_unload(hook->copy);
     if (hook->handle)
         dlclose(hook->handle);
     arena_release(&hook->arena);
@@ -50,7 +47,9 @@ static bool read_object(struct installation *work, const void *address)
     if (!(work->search.object = read_loaded(&work->loaded, work->error)))
         return false;
     hook->path = arena_text(&hook->arena, work->search.object->path);
-    if (!(hook->copy = hold_copy_at(address)))
+    if ((hook->copy = hold_copy_at(address)))
+        hook->copy->users++;
+    else
         hook->handle = dlopen(*work->loaded.dlpi_name ? work->loaded.dlpi_name : NULL,
                               RTLD_LAZY | RTLD_NOLOAD);
     work->search.arena = &work->search.object->arena;
@@ -163,6 +162,10 @@ static bool plan_patches(struct installation *work)
     }
     if (!arena_held(&hook->arena, hook->path, work->error))
         return false;
+    list_each (patch, hook->patches)
+        if (patch->values[false] == patch->values[true] || work->original == work->replacement)
+            return refuse(work->error, hook->path, "already calls that function for %s",
+                          hook->name);
     if (!hook->patches.count && hook->public.short_jumps)
         return refuse(work->error, hook->path,
                       "reaches %s only by short jumps, which have no room for another target; "
@@ -189,16 +192,16 @@ static bool write_patches(const struct hook *hook, bool hooked, struct eltool_er
 
 static bool install(struct installation *work, void **original)
 {
-    pthread_mutex_lock(&lock);
+    take_lock(LOCK_HOOKS);
     bool planned = plan_patches(work);
     if (planned && original)
         *original = (void *)work->original;
     bool installed = planned && write_patches(work->hook, true, work->error);
-    pthread_mutex_unlock(&lock);
+    drop_lock(LOCK_HOOKS);
     return installed;
 }
 
-const struct eltool_hook *eltool_hook_install(const void *object, const char *name,
+const struct eltool_hook *eltool_hook_install(const void *address, const char *name,
                                               void *replacement, void **original, unsigned flags,
                                               struct eltool_error *error)
 {
@@ -215,8 +218,8 @@ const struct eltool_hook *eltool_hook_install(const void *object, const char *na
     hook->descriptor = -1;
     hook->name = arena_text(&hook->arena, name);
     bool installed = knows_flags(flags, ELTOOL_HOOK_DIRECT_CALLS, error) &&
-                     read_object(&work, object) && names_one_function(&work) && bind_slots(&work) &&
-                     install(&work, original);
+                     read_object(&work, address) && names_one_function(&work) &&
+                     bind_slots(&work) && install(&work, original);
     object_close(work.search.object);
     if (!installed)
         free_hook(hook);
@@ -237,9 +240,9 @@ bool eltool_hook_remove(const struct eltool_hook *public, struct eltool_error *e
     if (!public)
         return true;
     struct hook *hook = (struct hook *)((const char *)public - offsetof(struct hook, public));
-    pthread_mutex_lock(&lock);
+    take_lock(LOCK_HOOKS);
     bool removed = is_on_top(hook, error) && write_patches(hook, false, error);
-    pthread_mutex_unlock(&lock);
+    drop_lock(LOCK_HOOKS);
     if (removed)
         free_hook(hook);
     return removed;

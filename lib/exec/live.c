@@ -1,5 +1,6 @@
 #include "exec/live.h"
 
+#include <bsd/string.h>
 #include <dlfcn.h>
 #include <errno.h>
 
@@ -50,9 +51,27 @@ static bool is_image_of(const struct dl_phdr_info *loaded, const struct object *
     return true;
 }
 
+/* A relative name is from the working folder of that time, which only the loader remembers. */
+static const char *path_of(const struct dl_phdr_info *loaded, char room[static 2 * PATH_MAX])
+{
+    const char *name = loaded->dlpi_name;
+    if (!*name)
+        return "/proc/self/exe";
+    void *handle = *name != '/' && strchr(name, '/') ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!handle)
+        return name;
+    if (dlinfo(handle, RTLD_DI_ORIGIN, room) == 0) {
+        strlcat(room, strrchr(name, '/'), 2 * PATH_MAX);
+        name = room;
+    }
+    dlclose(handle);
+    return name;
+}
+
 struct object *read_loaded(const struct dl_phdr_info *loaded, struct eltool_error *error)
 {
-    const char *path = *loaded->dlpi_name ? loaded->dlpi_name : "/proc/self/exe";
+    char room[2 * PATH_MAX];
+    const char *path = path_of(loaded, room);
     struct stat status;
     if (stat(path, &status) != 0) {
         set_system_error(error, path, errno);

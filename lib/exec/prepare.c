@@ -10,13 +10,13 @@
 bool refuse_for_problem(struct eltool_plan *plan, struct problem *problem,
                         struct eltool_error *error)
 {
-    pthread_mutex_lock(&plan->lock);
+    take_lock(LOCK_PLANS);
     word_problem(plan->process, problem);
     bool other = problem->object != plan->process->file;
     if (process_sound(plan->process, error))
         (void)refuse(error, plan->path, "%s%s%s; %s", other ? problem->object->public.path : "",
                      other ? " " : "", problem->message, problem->advice);
-    pthread_mutex_unlock(&plan->lock);
+    drop_lock(LOCK_PLANS);
     return false;
 }
 
@@ -102,7 +102,20 @@ static bool record_steps(struct eltool_plan *plan, struct eltool_error *error)
     step_through_functions(&stepper, process->file, PHASE_INIT);
     step_through_functions(&stepper, process->file, PHASE_FINI);
     plan->unwind_records = object_unwind_records(process->file->object);
+    plan->stays = process->file->object->dynamic.flags_1 & DF_1_NODELETE;
     return process_sound(process, error) && arena_held(&plan->arena, plan->path, error);
+}
+
+/* An unwinder that is told of a table reads it up to its end mark, which the start files supply. */
+static bool can_unwind(const struct eltool_plan *plan, struct eltool_error *error)
+{
+    list_each (import, plan->imports)
+        if (!plan->unwind_records && (same_text(import->name, "__cxa_throw") ||
+                                      same_text(import->name, "__gxx_personality_v0")))
+            return refuse(error, plan->path,
+                          "uses exceptions, but its unwind table has no index or no end mark; link "
+                          "it without -nostartfiles and -nostdlib, and with --eh-frame-hdr");
+    return true;
 }
 
 static bool read_library(struct eltool_plan *plan, const struct eltool_plan_options *options,
@@ -135,10 +148,9 @@ struct eltool_plan *eltool_plan_open(const char *path, const struct eltool_plan_
     plan->holds = 1;
     plan->descriptor = -1;
     plan->path = arena_text(&plan->arena, path);
-    pthread_mutex_init(&plan->lock, NULL);
     if (read_library(plan, &options, error) && is_for_this_process(plan, error) &&
         can_be_copied(plan, error) && record_imports(plan, error) && record_fixups(plan, error) &&
-        record_steps(plan, error))
+        record_steps(plan, error) && can_unwind(plan, error))
         return plan;
     eltool_plan_close(plan);
     return NULL;
@@ -152,6 +164,5 @@ void eltool_plan_close(struct eltool_plan *plan)
         close(plan->descriptor);
     eltool_process_close(plan->process);
     eltool_target_close(plan->target);
-    pthread_mutex_destroy(&plan->lock);
     arena_release(&plan->arena);
 }

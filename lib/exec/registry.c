@@ -7,7 +7,6 @@
 #include "base/lazy.h"
 #include "exec/live.h"
 
-static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 static TAILQ_HEAD(, eltool_copy) copies = TAILQ_HEAD_INITIALIZER(copies);
 
 static struct unwinder {
@@ -23,17 +22,17 @@ static void *unwind_records(const struct eltool_copy *copy)
 bool list_copy(struct eltool_copy *copy, struct eltool_error *error)
 {
     static const char *const names[] = {"__register_frame", "__deregister_frame", NULL};
-    pthread_rwlock_rdlock(&lock);
+    share_lock(LOCK_COPIES);
     struct unwinder found = unwinder;
-    pthread_rwlock_unlock(&lock);
+    drop_lock(LOCK_COPIES);
     if (!found.add && !open_lazily("libgcc_s.so.1", names, &found, error))
         return false;
-    pthread_rwlock_wrlock(&lock);
+    take_lock(LOCK_COPIES);
     if (!unwinder.add)
         unwinder = found;
     TAILQ_INSERT_HEAD(&copies, copy, link);
     copy->listed = true;
-    pthread_rwlock_unlock(&lock);
+    drop_lock(LOCK_COPIES);
     if (unwind_records(copy))
         found.add(unwind_records(copy));
     return true;
@@ -45,9 +44,9 @@ void unlist_copy(struct eltool_copy *copy)
         return;
     if (unwind_records(copy))
         unwinder.remove(unwind_records(copy));
-    pthread_rwlock_wrlock(&lock);
+    take_lock(LOCK_COPIES);
     TAILQ_REMOVE(&copies, copy, link);
-    pthread_rwlock_unlock(&lock);
+    drop_lock(LOCK_COPIES);
 }
 
 static struct eltool_copy *copy_at(const void *address)
@@ -60,11 +59,11 @@ static struct eltool_copy *copy_at(const void *address)
 
 struct eltool_copy *hold_copy_at(const void *address)
 {
-    pthread_rwlock_rdlock(&lock);
+    share_lock(LOCK_COPIES);
     struct eltool_copy *copy = copy_at(address);
     if (copy)
         copy->holds++;
-    pthread_rwlock_unlock(&lock);
+    drop_lock(LOCK_COPIES);
     return copy;
 }
 
@@ -72,7 +71,7 @@ struct eltool_copy *hold_copy_at(const void *address)
 int iterate_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
 {
     int result = dl_iterate_phdr(visit, data);
-    pthread_rwlock_rdlock(&lock);
+    share_lock(LOCK_COPIES);
     for (struct eltool_copy *copy = TAILQ_FIRST(&copies); copy && !result;
          copy = TAILQ_NEXT(copy, link)) {
         const struct object *object = copy->plan->process->file->object;
@@ -82,7 +81,7 @@ int iterate_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *d
                                       .dlpi_phnum = (Elf64_Half)object->segments.count};
         result = visit(&loaded, offsetof(struct dl_phdr_info, dlpi_adds), data);
     }
-    pthread_rwlock_unlock(&lock);
+    drop_lock(LOCK_COPIES);
     return result;
 }
 
@@ -91,7 +90,7 @@ static int find_object(void *address, struct dl_find_object *found)
 {
     if (_dl_find_object(address, found) == 0)
         return 0;
-    pthread_rwlock_rdlock(&lock);
+    share_lock(LOCK_COPIES);
     const struct eltool_copy *copy = copy_at(address);
     if (copy) {
         const Elf64_Phdr *index =
@@ -101,7 +100,7 @@ static int find_object(void *address, struct dl_find_object *found)
                                          .dlfo_eh_frame =
                                              index ? (void *)(copy->bias + index->p_vaddr) : NULL};
     }
-    pthread_rwlock_unlock(&lock);
+    drop_lock(LOCK_COPIES);
     return copy ? 0 : -1;
 }
 #endif
@@ -116,6 +115,8 @@ void *stand_in_for(const char *name)
         {"__cxa_thread_atexit", add_thread_destructor},
         {"__cxa_thread_atexit_impl", add_thread_destructor},
         {"dl_iterate_phdr", iterate_objects},
+        {"pthread_key_create", create_key},
+        {"pthread_key_delete", delete_key},
 #if __GLIBC_PREREQ(2, 35)
         {"_dl_find_object", find_object},
 #endif

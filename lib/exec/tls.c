@@ -16,7 +16,6 @@ struct slot {
     const char *image;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct arena arena;
 static LIST(struct slot) slots;
 static TAILQ_HEAD(, thread_blocks) threads = TAILQ_HEAD_INITIALIZER(threads);
@@ -26,16 +25,6 @@ static bool has_key;
 static struct thread_blocks no_blocks;
 _Thread_local struct thread_blocks *own_blocks = &no_blocks;
 
-static void take_lock(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-static void drop_lock(void)
-{
-    pthread_mutex_unlock(&lock);
-}
-
 /* Other keys' destructors may still use the blocks, so this one lets a few rounds go by. */
 static void end_thread(void *data)
 {
@@ -43,9 +32,10 @@ static void end_thread(void *data)
     if (++thread->rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1 &&
         pthread_setspecific(key, thread) == 0)
         return;
-    take_lock();
+    release_thread_holds();
+    take_lock(LOCK_TLS);
     TAILQ_REMOVE(&threads, thread, link);
-    drop_lock();
+    drop_lock(LOCK_TLS);
     own_blocks = &no_blocks;
     while (thread->count)
         free(thread->blocks[--thread->count]);
@@ -59,8 +49,6 @@ static int claim_slot(struct eltool_copy *copy, const struct eltool_step *step)
     int failure = has_key ? 0 : pthread_key_create(&key, end_thread);
     if (failure)
         return failure;
-    if (!has_key)
-        pthread_atfork(take_lock, drop_lock, drop_lock);
     has_key = true;
     while (slot < slots.count && slots.items[slot].step)
         slot++;
@@ -76,9 +64,9 @@ static int claim_slot(struct eltool_copy *copy, const struct eltool_step *step)
 bool add_tls_module(struct eltool_copy *copy, const struct eltool_step *step,
                     struct eltool_error *error)
 {
-    take_lock();
+    take_lock(LOCK_TLS);
     int failure = claim_slot(copy, step);
-    drop_lock();
+    drop_lock(LOCK_TLS);
     return !failure || fail_system(error, copy->plan->path, failure);
 }
 
@@ -87,7 +75,7 @@ void remove_tls_module(struct eltool_copy *copy)
     size_t slot = ~copy->tls_module;
     if (!copy->tls_module)
         return;
-    take_lock();
+    take_lock(LOCK_TLS);
     for (struct thread_blocks *thread = TAILQ_FIRST(&threads); thread;
          thread = TAILQ_NEXT(thread, link)) {
         if (slot < thread->count) {
@@ -96,7 +84,7 @@ void remove_tls_module(struct eltool_copy *copy)
         }
     }
     slots.items[slot].step = NULL;
-    drop_lock();
+    drop_lock(LOCK_TLS);
 }
 
 /* An access to a variable has no way to fail, so the system's loader gives up here too. */
@@ -125,14 +113,14 @@ static struct thread_blocks *table_with_room(void)
 static char *make_block(size_t slot)
 {
     int number = errno;
-    take_lock();
+    take_lock(LOCK_TLS);
     const struct eltool_step *step = slots.items[slot].step;
     size_t alignment = MAX(step->alignment, sizeof(void *));
     char *block = or_abort(aligned_alloc(alignment, round_up(step->size, alignment)));
     memcpy(block, slots.items[slot].image, step->file_size);
     memset(block + step->file_size, 0, step->size - step->file_size);
     table_with_room()->blocks[slot] = block;
-    drop_lock();
+    drop_lock(LOCK_TLS);
     errno = number;
     return block;
 }

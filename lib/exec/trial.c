@@ -31,35 +31,46 @@ struct trial {
     struct eltool_copy **copies;
     eltool_trial_visitor *visit;
     void *data;
+    pid_t child;
 };
 
-static void begin(const struct trial *trial, unsigned index, enum stage stage)
+static void begin(const struct trial *trial, unsigned index, enum eltool_stage stage)
 {
     fflush(NULL);
     trial->journal->progress =
         (struct progress){index + 1, stage, trial->plan->process->file->public.index, 0};
 }
 
+/* A process that the library has forked may return from it too, and has no part in the trial. */
+static void end_if_forked(const struct trial *trial)
+{
+    if (getpid() != trial->child)
+        _exit(0);
+}
+
 static bool call(const struct trial *trial, unsigned index)
 {
     static char *no_arguments[] = {NULL};
-    char **arguments = trial->options.arguments ? trial->options.arguments : no_arguments;
+    const char *const *arguments = trial->options.arguments;
     int count = 0;
     void *function;
-    begin(trial, index, STAGE_CALL);
+    begin(trial, index, ELTOOL_STAGE_CALL);
     if (!eltool_copy_symbol(trial->copies[index], trial->options.function, 0, &function,
                             &trial->journal->error))
         return false;
-    while (arguments[count])
+    while (arguments && arguments[count])
         count++;
-    /* Each call finds getopt as a new program would, and may reorder a list of its own. */
+    /* Each call finds getopt as a new program would, and may change a list of its own. */
     char **own = arena_new(&trial->copies[index]->arena, char *, (size_t)count + 1);
     if (!own)
         return fail_memory(&trial->journal->error, NULL);
-    memcpy(own, arguments, (size_t)count * sizeof *own);
+    for (int i = 0; i < count; i++)
+        own[i] = (char *)arena_text(&trial->copies[index]->arena, arguments[i]);
     optind = 0;
     getopt(1, no_arguments, "");
-    trial->journal->results[index] = ((int (*)(int, char **))function)(count, own);
+    int result = ((int (*)(int, char **))function)(count, own);
+    end_if_forked(trial);
+    trial->journal->results[index] = result;
     return true;
 }
 
@@ -68,38 +79,40 @@ static bool run_copies(const struct trial *trial)
     struct journal *journal = trial->journal;
     unsigned count = trial->options.copies;
     for (unsigned i = 0; i < count; journal->loaded = ++i) {
-        begin(trial, i, STAGE_LOAD);
+        begin(trial, i, ELTOOL_STAGE_LOAD);
         if (!(trial->copies[i] = load_copy(trial->plan, NULL, &journal->progress, &journal->error)))
             return false;
+        end_if_forked(trial);
     }
     for (unsigned i = 0; i < count && trial->options.function; journal->called = ++i)
         if (!call(trial, i))
             return false;
     while (count--) {
-        begin(trial, count, STAGE_DESTRUCTOR);
+        begin(trial, count, ELTOOL_STAGE_DESTRUCTOR);
+        /* In a program, exit would do this. */
+        if (trial->plan->stays)
+            destruct_copy(trial->copies[count]);
         eltool_copy_unload(trial->copies[count]);
+        end_if_forked(trial);
     }
     return true;
 }
 
 static void be_child(int descriptor, void *data)
 {
-    const struct trial *trial = data;
+    struct trial *trial = data;
     (void)descriptor;
+    trial->child = getpid();
     trial->journal->failed = !run_copies(trial);
     fflush(NULL);
 }
 
-static void tell(const struct trial *trial, struct eltool_trial_event event, enum stage stage)
+static void tell(const struct trial *trial, struct eltool_trial_event event,
+                 enum eltool_stage stage)
 {
-    static const char *const steps[] = {[STAGE_LOAD] = "load",
-                                        [STAGE_RELOCATE] = "relocate",
-                                        [STAGE_CONSTRUCTOR] = "constructor",
-                                        [STAGE_CALL] = "call",
-                                        [STAGE_DESTRUCTOR] = "destructor"};
-    event.step = steps[(size_t)stage % COUNT_OF(steps)];
+    event.stage = (unsigned)stage > ELTOOL_STAGE_DESTRUCTOR ? ELTOOL_STAGE_LOAD : stage;
     event.object = event.object ? event.object : trial->plan->path;
-    event.symbol = stage == STAGE_CALL ? trial->options.function : event.symbol;
+    event.symbol = stage == ELTOOL_STAGE_CALL ? trial->options.function : event.symbol;
     trial->visit(&event, trial->data);
 }
 
@@ -113,10 +126,10 @@ static void tell_of_end(const struct trial *trial, const char *failure)
          object = object->next)
         if (object->index == last.object && object != plan->process->info.file)
             event.object = object->path;
-    pthread_mutex_lock(&plan->lock);
+    take_lock(LOCK_PLANS);
     const struct functions *functions =
         last.function ? object_functions(plan->process->file->object, &unnamed) : NULL;
-    pthread_mutex_unlock(&plan->lock);
+    drop_lock(LOCK_PLANS);
     const struct function *function = functions ? function_holding(functions, last.function) : NULL;
     event.symbol = function ? function->name : NULL;
     tell(trial, event, last.stage);
@@ -127,12 +140,12 @@ static void tell_story(const struct trial *trial, const char *mishap)
     struct journal *journal = trial->journal;
     unsigned count = trial->options.copies;
     for (unsigned i = 0; i < MIN(journal->loaded, count) && !trial->options.function; i++)
-        tell(trial, (struct eltool_trial_event){.copy = i + 1}, STAGE_LOAD);
+        tell(trial, (struct eltool_trial_event){.copy = i + 1}, ELTOOL_STAGE_LOAD);
     for (unsigned i = 0; i < MIN(journal->called, count); i++)
         tell(trial,
              (struct eltool_trial_event){
                  .copy = i + 1, .returned = true, .result = journal->results[i]},
-             STAGE_CALL);
+             ELTOOL_STAGE_CALL);
     journal->error.message[sizeof journal->error.message - 1] = '\0';
     if (mishap || journal->failed)
         tell_of_end(trial, mishap ? mishap : journal->error.message);
@@ -158,8 +171,8 @@ static bool exports_function(struct eltool_plan *plan, const char *name, struct 
             refuse(error, plan->path, "%s is a variable, not a function", name));
 }
 
-bool eltool_plan_try(struct eltool_plan *plan, const struct eltool_trial_options *given,
-                     eltool_trial_visitor *visit, void *data, struct eltool_error *error)
+bool eltool_trial_run(struct eltool_plan *plan, const struct eltool_trial_options *given,
+                      eltool_trial_visitor *visit, void *data, struct eltool_error *error)
 {
     struct trial trial = {.plan = plan, .visit = visit, .data = data};
     struct arena arena = {0};
@@ -176,7 +189,7 @@ bool eltool_plan_try(struct eltool_plan *plan, const struct eltool_trial_options
     if (trial.journal == MAP_FAILED)
         return fail_system(error, plan->path, errno);
     trial.copies = arena_new(&arena, struct eltool_copy *, count);
-    begin(&trial, 0, STAGE_LOAD);
+    begin(&trial, 0, ELTOOL_STAGE_LOAD);
     bool ran = arena_held(&arena, plan->path, error) &&
                run_in_child(&arena, be_child, &trial, timeout, &result, error);
     if (ran)

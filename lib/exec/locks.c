@@ -1,0 +1,45 @@
+/* Every lock of this layer, in one place, so that a child of fork finds them all free. */
+#include "exec/exec.h"
+
+static pthread_rwlock_t locks[LOCK_COUNT];
+
+void take_lock(enum lock lock)
+{
+    pthread_rwlock_wrlock(&locks[lock]);
+}
+
+void share_lock(enum lock lock)
+{
+    pthread_rwlock_rdlock(&locks[lock]);
+}
+
+void drop_lock(enum lock lock)
+{
+    pthread_rwlock_unlock(&locks[lock]);
+}
+
+static void take_all(void)
+{
+    for (enum lock lock = 0; lock < LOCK_COUNT; lock++)
+        take_lock(lock);
+}
+
+static void drop_all(void)
+{
+    for (enum lock lock = 0; lock < LOCK_COUNT; lock++)
+        drop_lock(lock);
+}
+
+/* The child's thread has another number, and so is not the owner that could drop them. */
+static void renew_all(void)
+{
+    for (enum lock lock = 0; lock < LOCK_COUNT; lock++)
+        pthread_rwlock_init(&locks[lock], NULL);
+}
+
+/* The earliest handler runs closest to the fork, so the program's own may call into copies. */
+__attribute__((constructor(101))) static void prepare_locks(void)
+{
+    renew_all();
+    pthread_atfork(take_all, drop_all, renew_all);
+}
