@@ -138,8 +138,7 @@ const struct command load_command = {
     .traits = HAS_ROWS,
     .options =
         (const struct option_spec[]){
-            {"call", "FUNCTION", "run int FUNCTION(int argc, char **argv) in each copy",
-             .text = &function},
+            {"call", "FUNCTION", "run int FUNCTION(argc, argv) in each copy", .text = &function},
             {"copies", "N", "load this many private copies (default: 1)", .number = &copies},
             {"timeout", "SECONDS", "give up after this (default: 10)", .number = &timeout},
             {"library-path", "LIST", "as LD_LIBRARY_PATH", .text = &settings.target.library_path},

@@ -200,8 +200,7 @@ const struct command relocs_command = {
     .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS,
     .options =
         (const struct option_spec[]){
-            {"all", NULL, "every object in the process, in the loader's order",
-             .flag = &all_objects},
+            {"all", NULL, "every object, in the loader's order", .flag = &all_objects},
             {"raw", NULL, .help = "the entries as stored, without searching"},
             {"summary", NULL, .help = "counts and costs for each object"},
             {0}},

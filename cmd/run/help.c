@@ -2,7 +2,7 @@
 #include "run/command.h"
 
 enum {
-    OPTION_WIDTH = 28,
+    OPTION_WIDTH = 30,
     COMMAND_WIDTH = 14
 };
 
