@@ -40,7 +40,7 @@ static void read_imports(struct eltool_process *process, struct module *module, 
     for (uint32_t i = 1; i < symbols->count && !process_failed(process); i++) {
         if (!is_import(symbols, i) || !symbol_is_sound(symbols, i, &process->failure))
             continue;
-        prefetch_name(symbols, i);
+        prefetch_after(symbols, i);
         struct reference reference = reference_to(symbols, i);
         if (!spend_on_name(&budget, reference.length, &process->failure))
             break;

@@ -10,6 +10,10 @@ enum {
     TAG_RELR = 36
 };
 
+enum {
+    READ_AHEAD = 2048 /* bytes; the processor does not fetch across pages by itself */
+};
+
 enum reloc_encoding {
     ENCODING_PLAIN,
     ENCODING_RELR,
@@ -84,10 +88,21 @@ static inline bool reloc_next(struct reloc_cursor *cursor, struct reloc *reloc)
     if (__builtin_expect(cursor->next >= cursor->native_end, false))
         return reloc_next_converted(cursor, reloc);
     memcpy(&entry, cursor->next, sizeof entry);
+    __builtin_prefetch((const char *)((uintptr_t)cursor->next + READ_AHEAD));
     cursor->next += sizeof entry;
     *reloc = (struct reloc){entry.r_offset, entry.r_addend, (uint32_t)ELF64_R_SYM(entry.r_info),
                             (uint32_t)ELF64_R_TYPE(entry.r_info)};
     return true;
+}
+
+/* The symbol of a later entry where that is cheap to tell, or else 0. */
+static inline uint32_t reloc_symbol_ahead(const struct reloc_cursor *cursor, ptrdiff_t lead)
+{
+    Elf64_Rela entry;
+    if ((cursor->native_end - cursor->next) <= lead * (ptrdiff_t)sizeof entry)
+        return 0;
+    memcpy(&entry, cursor->next + lead * (ptrdiff_t)sizeof entry, sizeof entry);
+    return (uint32_t)ELF64_R_SYM(entry.r_info);
 }
 
 static inline const char *reloc_type_name(const struct object *object, uint32_t type)

@@ -30,20 +30,38 @@ static inline const char *symbol_name(const struct symbols *symbols, size_t inde
     return span_string(symbols->strings, symbols->entries[index].st_name);
 }
 
-/* Names lie in another order than their symbols, so a pass over the table asks for them early.
- * Unless it is inlined at once, gcc drops it for having no effect. */
+/*
+ * Symbols lie in another order than their relocations, and names than their symbols, so a pass over
+ * one table asks for the parts of the next some entries early. Any index will do. Unless these are
+ * inlined at once, gcc drops them for having no effect.
+ */
+enum {
+    NAME_LEAD = 8,
+    SYMBOL_LEAD = 24,
+    STREAM_LEAD = 96,
+    CACHE_LINE = 64
+};
+
+__attribute__((always_inline)) static inline void prefetch_symbol(const struct symbols *symbols,
+                                                                  size_t index)
+{
+    __builtin_prefetch((const char *)((uintptr_t)symbols->entries + index * sizeof(Elf64_Sym)));
+}
+
 __attribute__((always_inline)) static inline void prefetch_name(const struct symbols *symbols,
                                                                 size_t index)
 {
-    enum {
-        LEAD = 8,
-        ENTRY_LEAD = 2048,
-        CACHE_LINE = 64
-    };
-    const char *name = index + LEAD < symbols->count ? symbol_name(symbols, index + LEAD) : NULL;
-    __builtin_prefetch((const char *)((uintptr_t)&symbols->entries[index] + ENTRY_LEAD));
+    const char *name = index < symbols->count ? symbol_name(symbols, index) : NULL;
     for (uintptr_t line = 0; line < 3; line++)
         __builtin_prefetch((const char *)((uintptr_t)name + line * CACHE_LINE));
+}
+
+/* For a pass over the symbols in their own order. */
+__attribute__((always_inline)) static inline void prefetch_after(const struct symbols *symbols,
+                                                                 size_t index)
+{
+    prefetch_symbol(symbols, index + STREAM_LEAD);
+    prefetch_name(symbols, index + NAME_LEAD);
 }
 
 /* Checks an index that the file gave, and the name of its symbol. */

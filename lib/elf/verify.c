@@ -52,7 +52,7 @@ static bool verify_exports(struct verification *check, struct eltool_error *erro
 {
     struct name_budget budget = name_budget_of(check->object);
     for (uint32_t i = 1; i < check->symbols.count; i++) {
-        prefetch_name(&check->symbols, i);
+        prefetch_after(&check->symbols, i);
         if (!symbol_is_export(&check->symbols.entries[i]))
             continue;
         if (!symbol_is_sound(&check->symbols, i, error))

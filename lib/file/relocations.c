@@ -40,8 +40,12 @@ static bool list_table(struct listing *listing, const struct object *object,
     uint64_t named_type = UINT64_MAX;
     for (reloc_start(&cursor, object, table); reloc_next(&cursor, &reloc);) {
         record.symbol = record.version = NULL;
-        if (reloc.symbol && !name_symbol(listing, reloc.symbol, &record, error))
-            return false;
+        if (reloc.symbol) {
+            prefetch_symbol(&listing->symbols, reloc_symbol_ahead(&cursor, SYMBOL_LEAD));
+            prefetch_name(&listing->symbols, reloc_symbol_ahead(&cursor, NAME_LEAD));
+            if (!name_symbol(listing, reloc.symbol, &record, error))
+                return false;
+        }
         if (reloc.type != named_type)
             record.type = reloc_type_name(object, reloc.type);
         named_type = reloc.type;

@@ -34,7 +34,7 @@ static bool list_table(const struct listing *listing, const struct symbols *symb
     for (size_t i = 1; i < symbols->count; i++) {
         if (!symbol_name(symbols, i) && !symbol_is_sound(symbols, i, error))
             return false;
-        prefetch_name(symbols, i);
+        prefetch_after(symbols, i);
         describe_symbol(symbols, i, symbol);
         symbol->member = member;
         if (measures && !spend_on_name(&budget, strlen(symbol->name), error))

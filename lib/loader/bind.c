@@ -101,6 +101,7 @@ static void bind_module(struct eltool_process *process, struct module *module)
     for (size_t i = 0; module->bindings && i < references->list.count && !process_failed(process);
          i++) {
         const struct reference *reference = &references->list.items[i];
+        prefetch_references(module->object->symbols, references, reference);
         struct definition found = resolve(process, module, reference);
         if (is_unique(process, module, reference, found))
             found = make_unique(process, module, reference, found);
@@ -136,6 +137,7 @@ static void list_bindings(const struct eltool_process *process, const struct mod
     const struct symbols *symbols = module->object->symbols;
     const struct references *references = module->binary->references;
     list_each (reference, references->list) {
+        prefetch_references(symbols, references, reference);
         if (binds_without_lookup(process, symbols, reference->symbol) ||
             repeats_earlier(module, reference))
             continue;

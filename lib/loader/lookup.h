@@ -50,6 +50,17 @@ bool binds_without_lookup(const struct eltool_process *process, const struct sym
 struct definition resolve(struct eltool_process *process, struct module *user,
                           const struct reference *reference);
 
+/* For a pass over the references that reads their names. */
+__attribute__((always_inline)) static inline void
+prefetch_references(const struct symbols *symbols, const struct references *references,
+                    const struct reference *at)
+{
+    if ((size_t)(at - references->list.items) + SYMBOL_LEAD >= references->list.count)
+        return;
+    prefetch_symbol(symbols, at[SYMBOL_LEAD].symbol);
+    prefetch_name(symbols, at[NAME_LEAD].symbol);
+}
+
 static inline const Elf64_Sym *symbol_of(struct definition definition)
 {
     return &definition.module->object->symbols->entries[definition.index];

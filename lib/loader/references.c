@@ -49,6 +49,7 @@ static bool scan_table(struct object *object, const struct reloc_table *table,
     for (reloc_skip_relative(&cursor); reloc_next(&cursor, &reloc);) {
         const struct reloc_type *type = machine_reloc(object->machine, reloc.type);
         unsigned uses = uses_of(table, type);
+        prefetch_symbol(object->symbols, reloc_symbol_ahead(&cursor, SYMBOL_LEAD));
         references->has_irelative |= type->formula == FORMULA_IRELATIVE;
         if (type->formula == FORMULA_NONE || type->formula == FORMULA_RELATIVE)
             continue;
@@ -66,6 +67,7 @@ static bool hash_names(const struct object *object, struct references *reference
     struct name_budget budget = name_budget_of(object);
     list_each (reference, references->list) {
         size_t length = 0;
+        prefetch_references(object->symbols, references, reference);
         if (reference->symbol)
             reference->hash = gnu_hash(symbol_name(object->symbols, reference->symbol), &length);
         reference->length = (uint32_t)length;
