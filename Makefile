@@ -3,7 +3,8 @@
 VERSION := $(shell sed -n 's/^.define ELTOOL_VERSION "\(.*\)"/\1/p' lib/eltool.h)
 SONAME := libeltool.so.0
 
-BUILD ?= build
+# Not from the environment, where the name is common: `make clean` removes it.
+BUILD = build
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
@@ -12,7 +13,7 @@ MANDIR ?= $(PREFIX)/share/man
 BASHDIR ?= $(PREFIX)/share/bash-completion/completions
 ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
 CFLAGS ?= -O2 -g
-OBJCOPY ?= objcopy
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wundef -Wvla -Wwrite-strings
@@ -71,7 +72,7 @@ $(BUILD)/cmd/%.o: cmd/%.c $(BUILD)/settings | $(EMBEDDED)
 # One object with only the public names left global: the internal ones cannot clash with a user's,
 # and the program cannot reach past eltool.h.
 $(BUILD)/libeltool.a: $(LIBRARY_OBJECTS)
-	$(LD) -r -o $(BUILD)/libeltool.o $^
+	$(CC) -r -nostdlib -o $(BUILD)/libeltool.o $^
 	$(OBJCOPY) --wildcard --keep-global-symbol='eltool_*' $(BUILD)/libeltool.o
 	rm -f $@
 	$(AR) rcsD $@ $(BUILD)/libeltool.o

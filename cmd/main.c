@@ -27,10 +27,24 @@ static int show_version(void)
     return EXIT_YES;
 }
 
+static int run_command(const struct command *command)
+{
+    catch_shrinking_files();
+    if (!command->main)
+        choose_view(settings.view);
+    int status = command->main ? command->main() : run_jobs().status;
+    const char *complaint = end_demangling();
+    if (complaint)
+        complain("the report", "%s", complaint);
+    return complaint ? EXIT_TROUBLE : status;
+}
+
 int main(int count, char **arguments)
 {
     /* A file size limit then gives a message, as a full disk does. */
     signal(SIGXFSZ, SIG_IGN);
+    /* If the parent ignored it, the status of a child would be lost. */
+    signal(SIGCHLD, SIG_DFL);
     if (count < 2)
         usage_error("name a command, as in: eltool needed /bin/ls");
     const char *first = arguments[1];
@@ -52,8 +66,5 @@ int main(int count, char **arguments)
     if (!settings.target.library_path && !settings.target.root &&
         !(command->traits & IGNORES_ENVIRONMENT))
         settings.target.library_path = getenv("LD_LIBRARY_PATH");
-    if (command->main)
-        return command->main();
-    choose_view(settings.view);
-    return run_jobs().status;
+    return run_command(command);
 }

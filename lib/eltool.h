@@ -467,6 +467,7 @@ void eltool_checker_close(struct eltool_checker *checker);
 /*
  * The settings are those of eltool-check(1): enable, disable, profile, max-version, allow-library,
  * provided, page-size, cpu and baseline. One more, tree, names a file or folder that is shipped.
+ * cpu only turns the rule isa-level on: the level is that of the target's options.
  */
 bool eltool_checker_set(struct eltool_checker *checker, const char *setting, const char *value,
                         struct eltool_error *error);

@@ -53,7 +53,7 @@ struct eltool_copy *eltool_copy_load(struct eltool_plan *plan,
 /* Takes effect once no other copy, hook or thread needs it. */
 void eltool_copy_unload(struct eltool_copy *copy);
 /* What is added to the addresses in the file. */
-void *eltool_copy_bias(const struct eltool_copy *copy);
+uintptr_t eltool_copy_bias(const struct eltool_copy *copy);
 
 enum eltool_symbol_flags {
     ELTOOL_SYMBOL_WEAK = 1, /* one that is missing is NULL, and not ELTOOL_NOT_FOUND */

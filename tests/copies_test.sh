@@ -259,7 +259,7 @@ test_resolvers_packed_relocations_and_relro() {
         CHECK(CALL(copy, "ask", 0) == 20 && CALL(copy, "open_one", 0) == 9);
         CHECK(!strcmp(rights_at(symbol(copy, "table")), "r--p") && !strcmp(rights_at(symbol(copy, "ask")), "r-xp"));
         CHECK(!strcmp(rights_at(symbol(copy, "large") + 99999), "rw-p") && !mapped("rwx"));
-        CHECK((uintptr_t)eltool_copy_bias(copy) % 0x200000 == 0);
+        CHECK(eltool_copy_bias(copy) % 0x200000 == 0);
     }'
 }
 

@@ -14,22 +14,67 @@ static const char *fail_on, *waivers_path;
 /* Names and values in turn. They wait for the policy, whose settings they follow and override. */
 static struct strings from_command_line;
 
-static void apply(const char *name, const char *value)
+static void place_in_policy(char *place, size_t size)
+{
+    *place = '\0';
+    if (policy.line)
+        snprintf(place, size, "line %zu: ", policy.line);
+}
+
+/* A ceiling for a family that no file needs is met by every file. */
+static void doubt_ceiling(const char *version)
+{
+    static const char *const families[] = {"GLIBC", "GLIBCXX", "CXXABI"};
+    const char *number = strrchr(version, '_') + 1;
+    char family[32], place[32];
+    snprintf(family, sizeof family, "%.*s", (int)(number - 1 - version), version);
+    place_in_policy(place, sizeof place);
+    struct suggestion suggestion = {.typed = family};
+    bool known = false;
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        known |= !strcasecmp(family, families[i]);
+        offer(&suggestion, families[i]);
+    }
+    if (known && !strchr(number, '.'))
+        complain(policy.line ? policy.path : NULL,
+                 "%sthe ceiling %s may hold nothing back; is a dot missing?", place, version);
+    else if (!known && suggestion.best && suggestion.distance <= 2)
+        complain(policy.line ? policy.path : NULL,
+                 "%sthe ceiling %s may hold nothing back; did you mean %s_%s?", place, version,
+                 suggestion.best, number);
+}
+
+static void apply_word(const char *name, const char *word)
 {
     struct eltool_error error;
-    char place[32] = "", word[64] = "";
-    if (eltool_checker_set(checker, name, value, &error))
+    char place[32];
+    if (eltool_checker_set(checker, name, word, &error)) {
+        if (!strcmp(name, "max-version"))
+            doubt_ceiling(word);
         return;
-    if (policy.line)
-        snprintf(place, sizeof place, "line %zu: ", policy.line);
+    }
+    place_in_policy(place, sizeof place);
     struct suggestion suggestion = {.typed = word};
-    const char *hint =
-        error.status == ELTOOL_NOT_FOUND && sscanf(error.message, "%*[^']'%63[^']", word) == 1
-            ? suggest_rule(&suggestion)
-            : "";
     complain(policy.line ? policy.path : NULL, "%s%s%s%s%s", place, error.path,
-             *error.path ? ": " : "", error.message, hint);
+             *error.path ? ": " : "", error.message,
+             error.status == ELTOOL_NOT_FOUND ? suggest_rule(&suggestion) : "");
     exit(EXIT_TROUBLE);
+}
+
+/* Lists are taken apart here, so that a hint can be about one word. */
+static void apply(const char *name, const char *value)
+{
+    bool is_list =
+        !strcmp(name, "enable") || !strcmp(name, "disable") || !strcmp(name, "max-version");
+    if (!is_list || !value[strspn(value, ", ")]) {
+        apply_word(name, value);
+        return;
+    }
+    static char *words; /* kept in reach, for a bad word ends the program */
+    char *rest = words = copy_or_exit(value);
+    for (const char *word; (word = strtok_r(rest, ", ", &rest));)
+        apply_word(name, word);
+    free(words);
 }
 
 static void take_setting(const struct option_spec *spec, const char *value)
@@ -111,9 +156,9 @@ static struct unused_waiver *add_unused_waivers(struct report *report)
 static int write_waivers(const struct report *report)
 {
     struct buffer out = {0};
-    bool to_file = strcmp(waivers_path, "-") != 0;
+    bool to_file = output_is_replaced(waivers_path);
     char *earlier = to_file ? read_whole_file(waivers_path) : NULL;
-    if (to_file && !earlier && errno != ENOENT) {
+    if (to_file && !earlier) {
         complain(waivers_path, "%s", strerror(errno));
         return EXIT_TROUBLE;
     }

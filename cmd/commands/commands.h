@@ -8,7 +8,6 @@ extern const struct command needed_command, symbols_command, gnuhash_command, re
 
 /* needed.c */
 const char *found_by_word(enum eltool_found_by found_by);
-const char *last_name(const char *path);
 
 /* needed_tree.c */
 void put_tree(struct job *job, bool explain);

@@ -17,12 +17,6 @@ const char *found_by_word(enum eltool_found_by found_by)
     return words[found_by];
 }
 
-const char *last_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static const struct column columns[] = {
     {"file", .kind = COLUMN_TEXT, .repeats = true},
     {"name", .kind = COLUMN_TEXT},

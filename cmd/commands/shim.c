@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
+#include <search.h>
 #include <stdlib.h>
 
 static struct strings hooks;
@@ -12,6 +13,7 @@ static bool traces;
 
 struct reading {
     struct shim *shim;
+    void *versions;                  /* a search tree of those that the shim has */
     struct buffer data, unspellable; /* the names of what cannot be forwarded */
 };
 
@@ -33,12 +35,23 @@ static void list_name(struct buffer *names, const char *name)
     put(names, name);
 }
 
-static void add_version(struct shim *shim, const char *version)
+static int compare_names(const void *a, const void *b)
 {
-    for (size_t i = 0; i < shim->versions.count; i++)
-        if (!strcmp(shim->versions.items[i], version))
-            return;
-    strings_add(&shim->versions, copy_or_exit(version));
+    return strcmp(a, b);
+}
+
+static void add_version(struct reading *reading, const char *version)
+{
+    if (tfind(version, &reading->versions, compare_names))
+        return;
+    char *copy = copy_or_exit(version);
+    strings_add(&reading->shim->versions, copy);
+    or_exit(tsearch(copy, &reading->versions, compare_names));
+}
+
+static void keep_name(void *name)
+{
+    (void)name;
 }
 
 static bool is_function(const struct eltool_symbol *symbol)
@@ -49,11 +62,12 @@ static bool is_function(const struct eltool_symbol *symbol)
 
 static bool is_from_linker(const char *name)
 {
-    static const char *const names[] = {"_init", "_fini", "_end", "_edata", "__bss_start"};
+    static const char *const names[] = {"_init",  "_fini",       "_end",
+                                        "_edata", "__bss_start", "_etext"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (!strcmp(names[i], name))
             return true;
-    return false;
+    return !strncmp(name, "__start_", 8) || !strncmp(name, "__stop_", 7);
 }
 
 static void read_symbol(const struct eltool_symbol *symbol, void *data)
@@ -69,7 +83,7 @@ static void read_symbol(const struct eltool_symbol *symbol, void *data)
     }
     /* A version without functions is still one that programs ask for. */
     if (symbol->version)
-        add_version(shim, symbol->version);
+        add_version(reading, symbol->version);
     if (symbol->version && !strcmp(symbol->name, symbol->version))
         return;
     if (!is_function(symbol) || !is_plain_name(symbol->name, ".$")) {
@@ -130,6 +144,7 @@ static bool read_library(struct shim *shim, const char *path)
     if (shim->path && reading.unspellable.used)
         complain(path, "an assembler cannot spell these names, so the shim lacks: %s",
                  buffer_text(&reading.unspellable));
+    tdestroy(reading.versions, keep_name);
     buffer_release(&reading.data);
     buffer_release(&reading.unspellable);
     eltool_file_close(file);
@@ -196,12 +211,24 @@ static bool write_shim(struct shim *shim, const char *path)
     return saved;
 }
 
+/* It is easy to take -o for the name of the built shim, which is the library's own. */
+static void spare_libraries(void)
+{
+    struct eltool_error error;
+    struct eltool_file *file =
+        output_is_replaced(output) ? eltool_file_open(NULL, output, &error) : NULL;
+    eltool_file_close(file);
+    if (file)
+        usage_error("-o would overwrite the ELF file %s with C source; try -o shim.c", output);
+}
+
 static int run(void)
 {
     /* It lives as long as the program. */
     static struct shim shim;
     if (settings.operands.count != 1)
         usage_error("name one library");
+    spare_libraries();
     shim.traces = traces;
     const char *path = settings.operands.items[0];
     return read_library(&shim, path) && write_shim(&shim, path) ? EXIT_YES : EXIT_TROUBLE;
@@ -217,7 +244,8 @@ const struct command shim_command = {
         (const struct option_spec[]){
             {"hook", "NAME", "call your hook_NAME in its place; may be repeated", .list = &hooks},
             {"trace", NULL, "log each call's name on standard error", .flag = &traces},
-            {"output", "FILE", "write there, whole or not at all", .text = &output, .letter = 'o'},
+            {"output", "FILE", "write the C there, whole or not at all", .text = &output,
+             .letter = 'o'},
             {0}},
     .main = run,
 };

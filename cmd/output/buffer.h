@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "output/memory.h"
+
 struct buffer {
     char *data;
     size_t used, capacity;
@@ -60,12 +62,5 @@ void put_decimal(struct buffer *buffer, uint64_t number);
 __attribute__((format(printf, 2, 3))) void put_format(struct buffer *buffer, const char *format,
                                                       ...);
 void put_style(struct buffer *buffer, enum style style);
-
-/* The program cannot go on without memory, so these report and exit instead of failing. */
-void *resize_or_exit(void *memory, size_t count, size_t size);
-void *allocate_or_exit(size_t count, size_t size);
-char *copy_or_exit(const char *text);
-/* For an array that only ever grew by this call. */
-void *room_for_one_more(void *items, size_t count, size_t size);
 
 #endif

@@ -8,9 +8,7 @@ const char *cell_text(struct table *table, enum column_kind kind, const char *te
 {
     if (kind == COLUMN_SYMBOL && table->selection->demangle)
         return demangled(&table->scratch, text);
-    const char *slash =
-        kind == COLUMN_PATH && table->selection->short_paths ? strrchr(text, '/') : NULL;
-    return slash ? slash + 1 : text;
+    return kind == COLUMN_PATH && table->selection->short_paths ? last_name(text) : text;
 }
 
 size_t put_words(struct table *table, struct buffer *out, size_t index, const struct cell *cell)

@@ -27,5 +27,7 @@ void put_wrapped(struct buffer *buffer, const char *text, const char *margin, si
 
 /* demangle.c. The source name, in `scratch`, or the name itself. */
 const char *demangled(struct buffer *scratch, const char *name);
+/* Grants the thread's next names a new share of time. Gives a complaint if the last ran out. */
+const char *end_demangling(void);
 
 #endif

@@ -1,7 +1,9 @@
 #include "output/sink.h"
 
+#include <bsd/stdlib.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -100,18 +102,42 @@ static bool write_through(const char *path, struct buffer *contents)
     return descriptor >= 0 && close(descriptor) == 0 && written;
 }
 
+/* Such a name stands for a descriptor. Replacing the file behind it would lose what it holds. */
+static int descriptor_named(const char *path)
+{
+    const char *problem = "not a descriptor";
+    long long number = 0;
+    if (!path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
+        return STDOUT_FILENO;
+    if (!strcmp(path, "/dev/stderr"))
+        return STDERR_FILENO;
+    if (!fnmatch("/dev/fd/*", path, FNM_PATHNAME) ||
+        !fnmatch("/proc/self/fd/*", path, FNM_PATHNAME))
+        number = strtonum(strrchr(path, '/') + 1, 0, INT_MAX, &problem);
+    return problem ? -1 : (int)number;
+}
+
+bool output_is_replaced(const char *path)
+{
+    struct stat status;
+    return descriptor_named(path) < 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool save_output(const char *path, struct buffer *contents)
 {
     struct stat status;
-    if (!path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout")) {
+    int descriptor = descriptor_named(path);
+    if (descriptor == STDOUT_FILENO) {
         write_to_stdout(contents);
         return true;
     }
-    bool exists = stat(path, &status) == 0 || lstat(path, &status) == 0;
-    bool saved =
-        exists && !S_ISREG(status.st_mode)
-            ? write_through(path, contents)
-            : replace_file(path, exists ? status.st_mode & 0777 : new_file_mode(), contents);
+    bool exists = stat(path, &status) == 0 || lstat(path, &status) == 0, saved;
+    if (descriptor >= 0)
+        saved = write_all(descriptor, contents);
+    else if (exists && !S_ISREG(status.st_mode))
+        saved = write_through(path, contents);
+    else
+        saved = replace_file(path, exists ? status.st_mode & 0777 : new_file_mode(), contents);
     if (!saved)
         complain(path, "cannot be written: %s", strerror(errno));
     return saved;

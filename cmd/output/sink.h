@@ -10,6 +10,8 @@ void write_to_stderr(struct buffer *buffer);
 
 /* Replaces a file whole or not at all; NULL or "-" is standard output. Reports its own failure. */
 bool save_output(const char *path, struct buffer *contents);
+/* Whether that would put an end to a file that exists. */
+bool output_is_replaced(const char *path);
 
 /* A line for standard error: "eltool: PATH: MESSAGE". The path may be NULL. */
 void put_message(struct buffer *buffer, const char *path, const char *message);

@@ -32,6 +32,12 @@ struct cell {
 
 #define ABSENT ((struct cell){0})
 
+static inline const char *last_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 static inline struct cell text_cell(const char *text)
 {
     return (struct cell){text, 0};

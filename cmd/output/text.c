@@ -66,7 +66,7 @@ static void forget_output(struct buffer *buffer)
 /* Writing the rows once to nowhere settles the widths. */
 static void start_streaming(struct table *table)
 {
-    struct buffer nowhere = {.drain = forget_output}, *out = table->out;
+    struct buffer *out = table->out, nowhere = {.drain = forget_output, .colored = out->colored};
     table->out = &nowhere;
     put_held_rows(table);
     buffer_release(&nowhere);

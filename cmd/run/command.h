@@ -14,13 +14,6 @@ enum exit_status {
     EXIT_TROUBLE
 };
 
-struct strings {
-    const char **items;
-    size_t count;
-};
-
-void strings_add(struct strings *strings, const char *text);
-
 /* An option stores its value in a variable, which is not written again once the work has begun. */
 struct option_spec {
     const char *name; /* NULL ends the list */

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 static _Thread_local sigjmp_buf *way_out;
 
@@ -135,9 +136,13 @@ struct cell job_member_cell(struct job *job, const char *member)
  */
 static void leave_job(int number)
 {
+    static const char message[] = "eltool: a file shrank while it was being read; try again\n";
+    (void)number;
     if (way_out)
         siglongjmp(*way_out, 1);
-    signal(number, SIG_DFL);
+    ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)written;
+    _exit(EXIT_TROUBLE);
 }
 
 void catch_shrinking_files(void)
@@ -202,5 +207,10 @@ void run_job(struct job *job, const struct input *input)
         /* What the target remembers may be half read. */
         eltool_target_close(job->target);
         job->target = NULL;
+    }
+    const char *complaint = end_demangling();
+    if (complaint) {
+        job_note(job, "%s", complaint);
+        job_raise(job, EXIT_TROUBLE);
     }
 }

@@ -75,12 +75,6 @@ size_t all_options(const struct command *command, const struct option_spec *spec
     return count;
 }
 
-void strings_add(struct strings *strings, const char *text)
-{
-    strings->items = room_for_one_more(strings->items, strings->count, sizeof *strings->items);
-    strings->items[strings->count++] = text;
-}
-
 void usage_error(const char *format, ...)
 {
     char message[1024];

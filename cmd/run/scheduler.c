@@ -204,7 +204,6 @@ struct outcome run_jobs(void)
     work.progress_due = work.shows_progress ? seconds() + 1 : 0;
     if (settings.header && format_is("tsv"))
         table_header(&settings.selection, &work.pending);
-    catch_shrinking_files();
     run_threads(target);
     write_out(&work.pending);
     hide_progress();

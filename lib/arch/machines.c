@@ -2,6 +2,7 @@
 
 #include "arch/machine.h"
 #include "base/span.h"
+#include "base/text.h"
 
 #define RELOC(number, name, formula, width, class) \
     [number] = {#name, FORMULA_##formula, width, LOOKUP_##class},

@@ -81,15 +81,4 @@ void *arena_bootstrap(size_t size, struct arena *lender);
 bool list_grow(struct arena *arena, void *items_pointer, size_t *capacity, size_t wanted,
                size_t item_size);
 
-typedef LIST(const char *) text_list;
-
-/* Splits at any of the separators. Empty parts are kept only on request. */
-text_list split_text(struct arena *arena, const char *text, const char *separators,
-                     bool keep_empty);
-/* At LF, CRLF or CR. Empty lines are kept, so that an index gives the line's number. */
-text_list split_lines(struct arena *arena, const char *text);
-/* Joins with ", ", and counts those after the first `most`. */
-const char *join_texts(struct arena *arena, text_list texts, size_t most);
-void sort_texts(text_list texts);
-
 #endif

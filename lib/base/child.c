@@ -15,7 +15,8 @@
 
 enum {
     LONGEST_REPORT = 64 << 20,
-    POLL_MILLISECONDS = 20
+    POLL_MILLISECONDS = 20,
+    STATUS_LOST = -1
 };
 
 struct watch {
@@ -41,6 +42,8 @@ static _Noreturn void be_child(const struct watch *watch, int descriptor, void (
     pid_t self = getpid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    /* The parent may catch it for its own mapped files. Here it is a crash. */
+    signal(SIGBUS, SIG_DFL);
     work(descriptor, data);
     if (getpid() == self)
         *watch->returned = true;
@@ -87,6 +90,8 @@ static const char *mishap_of(const struct watch *watch, unsigned timeout_seconds
         return NULL;
     if (!watch->reaped)
         return arena_printf(watch->arena, "hung for %u s", timeout_seconds);
+    if (watch->status == STATUS_LOST)
+        return "ended early, and its status was lost because SIGCHLD is ignored";
     if (WIFSIGNALED(watch->status))
         return arena_printf(watch->arena, "crashed (%s)", strsignal(WTERMSIG(watch->status)));
     return arena_printf(watch->arena, "exited with status %d", WEXITSTATUS(watch->status));
@@ -114,7 +119,7 @@ bool run_in_child(struct arena *arena, void (*work)(int descriptor, void *data),
     void *shared = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return fail_system(error, NULL, errno);
-    struct watch watch = {.arena = arena, .returned = shared};
+    struct watch watch = {.arena = arena, .returned = shared, .status = STATUS_LOST};
     bool started =
         start_and_watch(&watch, work, data, timeout_seconds) || fail_system(error, NULL, errno);
     if (started) {

@@ -9,7 +9,7 @@ struct child_result {
     const char *mishap; /* "crashed (Segmentation fault)" and the like; NULL if `work` returned */
 };
 
-/* False only if the child could not be started. */
+/* False if the child could not be started, or memory ran out. */
 bool run_in_child(struct arena *arena, void (*work)(int descriptor, void *data), void *data,
                   unsigned timeout_seconds, struct child_result *result,
                   struct eltool_error *error);

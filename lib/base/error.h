@@ -2,7 +2,7 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
-#include "base/arena.h"
+#include "base/text.h"
 #include "eltool.h"
 
 __attribute__((format(printf, 5, 6), cold)) void set_error(struct eltool_error *error,

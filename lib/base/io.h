@@ -1,4 +1,4 @@
-/* Reading files that may be anything: nothing here opens a device or waits on a FIFO. */
+/* Reading files that may be anything: only read_text, for what the user names, opens a FIFO. */
 #ifndef BASE_IO_H
 #define BASE_IO_H
 

@@ -48,7 +48,8 @@ bool root_open(struct root *root, struct arena *arena, const char *folder,
                     "a root must be a folder; unpack the image first");
     root->path = real[1] ? arena_text(arena, real) : "";
     root->length = strlen(root->path);
-    return true;
+    root->steps = arena_new(arena, uint64_t, 1);
+    return arena_held(arena, folder, error);
 }
 
 const char *root_strip(const struct root *root, const char *path)
@@ -140,6 +141,7 @@ static int take_step(struct walk *walk)
     walk->pending += (size_t)(name - walk->pending) + length;
     if (length == 0 || (length == 1 && name[0] == '.'))
         return 0;
+    ++*walk->root->steps;
     if (length == 2 && name[0] == '.' && name[1] == '.')
         return go_up(walk, name >= walk->typed_from);
     return go_down(walk, name, length);

@@ -14,6 +14,7 @@
 struct root {
     const char *path; /* absolute and without links; empty for this machine's own */
     size_t length;
+    uint64_t *steps; /* counts the names that were walked, for links can make a short path long */
 };
 
 extern const struct root no_root;

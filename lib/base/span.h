@@ -95,21 +95,4 @@ static inline int compare_numbers(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static inline bool same_text(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
-static inline bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-/* Only glibc has a basename that leaves its argument alone. */
-static inline const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 #endif

@@ -61,14 +61,27 @@ static void find_definitions(struct call_search *search, const struct symbols *s
     }
 }
 
+static void find_got(struct call_search *search)
+{
+    list_each (section, search->object->sections) {
+        const Elf64_Shdr *header = &section->header;
+        if (!section->name || !starts_with(section->name, ".got") ||
+            !(header->sh_flags & SHF_ALLOC) || !header->sh_size)
+            continue;
+        list_add(search->arena, &search->got_starts, header->sh_addr);
+        list_add(search->arena, &search->got_ends, header->sh_addr + header->sh_size);
+    }
+    sort_addresses(search->got_starts);
+    sort_addresses(search->got_ends);
+}
+
 /* Some machines fill the GOT with the type that also stores a pointer in data. */
-static bool is_slot(const struct object *object, const struct reloc_type *type,
+static bool is_slot(const struct call_search *search, const struct reloc_type *type,
                     const struct reloc_table *table, uint64_t offset)
 {
-    if (table->plt || strstr(type->name, "_GLOB_DAT"))
-        return true;
-    const struct section *section = section_at(object, offset);
-    return section && section->name && starts_with(section->name, ".got");
+    uint64_t start = last_up_to(search->got_starts, offset);
+    return table->plt || strstr(type->name, "_GLOB_DAT") ||
+           (start && start >= last_up_to(search->got_ends, offset));
 }
 
 static void add_slot(struct call_search *search, const struct reloc_table *table,
@@ -77,7 +90,7 @@ static void add_slot(struct call_search *search, const struct reloc_table *table
     const struct object *object = search->object;
     const struct reloc_type *type = machine_reloc(object->machine, reloc->type);
     const Elf64_Phdr *relro = object_segment(object, PT_GNU_RELRO);
-    if (!is_slot(object, type, table, reloc->offset)) {
+    if (!is_slot(search, type, table, reloc->offset)) {
         search->result.address_uses++;
         return;
     }
@@ -126,6 +139,7 @@ static bool find_slots(struct call_search *search, struct eltool_error *error)
     struct reloc_tables tables;
     if (!object_reloc_tables(object, &tables, error))
         return false;
+    find_got(search);
     /* A static program has slots for its indirect functions, which only a section shows. */
     list_each (section, object->sections)
         if (!object->dynamic.present && !tables.count && section->header.sh_flags & SHF_ALLOC &&
@@ -196,7 +210,10 @@ const struct eltool_calls *eltool_file_calls(struct eltool_file *file, const cha
     if (!find_calls(search, error))
         return NULL;
     const struct eltool_call **link = &search->result.first;
+    struct name_budget budget = name_budget_of(object);
     list_each (site, search->sites) {
+        if (site->public.caller && !spend_on_name(&budget, strlen(site->public.caller), error))
+            return NULL;
         *link = &site->public;
         link = &site->public.next;
     }

@@ -30,6 +30,7 @@ struct call_search {
     struct eltool_calls result;
 
     address_list slots, plt_slots, stubs, definitions, resolvers; /* each is sorted */
+    address_list got_starts, got_ends;                            /* of the sections, also sorted */
     LIST(struct code) code;
     address_list starts; /* where an instruction is known to start, sorted */
     LIST(struct site) sites;

@@ -36,26 +36,6 @@ static void add_code(struct call_search *search, uint64_t *room, uint64_t addres
     }
 }
 
-/* The index of the unwind tables lists the start of every function, even in a stripped file. */
-static void add_unwind_starts(struct call_search *search)
-{
-    static const unsigned char usual_encodings[] = {1, 0x1b, 0x03, 0x3b};
-    enum {
-        COUNT = 8,
-        TABLE = 12,
-        ENTRY_SIZE = 8
-    };
-    const struct object *object = search->object;
-    const Elf64_Phdr *segment = object_segment(object, PT_GNU_EH_FRAME);
-    struct span index = segment ? object_bytes_at(object, segment->p_vaddr) : (struct span){0};
-    if (index.size < TABLE || memcmp(index.data, usual_encodings, sizeof usual_encodings) != 0)
-        return;
-    uint64_t count = load32(index.data + COUNT, object->swapped);
-    for (uint64_t at = TABLE; count-- && fits(at, ENTRY_SIZE, index.size); at += ENTRY_SIZE)
-        list_add(search->arena, &search->starts,
-                 segment->p_vaddr + (uint64_t)(int32_t)load32(index.data + at, object->swapped));
-}
-
 void find_code(struct call_search *search)
 {
     const struct object *object = search->object;
@@ -70,6 +50,8 @@ void find_code(struct call_search *search)
                 add_code(search, &room, segment->p_vaddr, segment->p_filesz, NULL);
     list_each (function, object->functions->sorted)
         list_add(search->arena, &search->starts, function->address);
-    add_unwind_starts(search);
+    struct unwind_index index = object_unwind_index(object);
+    for (size_t i = 0; i < index.count; i++)
+        list_add(search->arena, &search->starts, unwind_start(object, &index, i));
     sort_addresses(search->starts);
 }

@@ -1,11 +1,14 @@
 #include "check/baseline.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fts.h>
 
 size_t stem_length(const char *name)
 {
     const char *suffix = strstr(name, ".so");
+    while (suffix && isalpha((unsigned char)suffix[3]))
+        suffix = strstr(suffix + 1, ".so");
     return suffix ? (size_t)(suffix - name) : strlen(name);
 }
 

@@ -2,8 +2,6 @@
 #ifndef CHECK_BASELINE_H
 #define CHECK_BASELINE_H
 
-#include <stdatomic.h>
-
 #include "check/check.h"
 
 struct export
@@ -19,7 +17,9 @@ struct old_file {
     const char *path;
     export_list exports;
     struct old_file *namesake; /* the next with the same stem */
-    atomic_bool compared;
+    /* Written under the checker's lock. */
+    bool compared;
+    uint64_t best_likeness; /* of the files that were taken for its successor */
 };
 
 struct baseline {

@@ -41,6 +41,7 @@ struct rule {
     struct eltool_rule public; /* first, so that each converts to the other */
     void (*run)(struct check *check);
     bool needs_process;
+    bool finds_missing_part; /* a process with such a finding vouches for no library */
 };
 
 extern const struct rule rules[RULE_COUNT];
@@ -60,9 +61,12 @@ struct profile {
 
 struct finding {
     struct eltool_finding public;
-    /* It may not hold where another file loads this one, with its own paths and symbols. */
-    bool depends_on_loader;
-    struct file_id file;
+    /* It may not hold where another file loads this one, with its own paths and symbols. It is then
+     * dropped if such a process has vouched for this. */
+    const char *excuse;
+    /* It is dropped if another file turns out to be a closer successor of this old one. */
+    const struct old_file *predecessor;
+    uint64_t likeness;
 };
 
 struct eltool_checker {
@@ -78,8 +82,8 @@ struct eltool_checker {
     /* Checking threads write these under the lock. */
     pthread_mutex_t lock;
     struct arena results;
-    LIST(struct finding) findings;
-    struct map loaded_well; /* the files that a process without missing parts has loaded */
+    LIST(struct finding *) findings;
+    struct map excuses; /* from the processes without missing parts */
 };
 
 enum standing {
@@ -111,7 +115,8 @@ struct check {
 bool rule_is_on(const struct eltool_checker *checker, enum rule_id rule);
 __attribute__((format(printf, 3, 4))) struct finding *
 report(struct check *check, const char *subject, const char *format, ...);
-void depends_on_loader(struct check *check, struct finding *finding);
+/* With a name, the other process must also find that library shipped or allowed. */
+void depends_on_loader(struct check *check, struct finding *finding, const char *library);
 /* "name@version", or the name. */
 const char *versioned(struct check *check, const char *name, const char *version);
 /* What to put before a verb: nothing for the file itself, or "its library libfoo.so ". */
@@ -119,6 +124,9 @@ const char *actor(struct check *check, const struct module *module);
 
 /* settings.c */
 bool matches_any(text_list globs, const char *name);
+
+/* platform.c */
+bool is_allowed(const struct check *check, const struct eltool_need *need);
 
 /* profiles.c */
 bool read_profile(struct arena *arena, const char *name, struct profile *profile,

@@ -4,6 +4,10 @@
 
 #include "check/baseline.h"
 
+enum {
+    MOST_FINDING_BYTES = 256 << 20
+};
+
 struct eltool_checker *eltool_checker_open(struct eltool_error *error)
 {
     struct eltool_checker *checker = arena_bootstrap(sizeof *checker, NULL);
@@ -35,6 +39,12 @@ struct finding *report(struct check *check, const char *subject, const char *for
 {
     static _Thread_local struct finding lost;
     const struct eltool_rule *rule = &rules[check->rule].public;
+    if (check->arena.total > MOST_FINDING_BYTES) {
+        check->failed = !fail(check->error, ELTOOL_LIMIT, check->path,
+                              "its findings take more than %d MiB", MOST_FINDING_BYTES >> 20);
+        check->findings.count = 0;
+        return &lost;
+    }
     va_list values;
     va_start(values, format);
     struct eltool_finding finding = {
@@ -115,21 +125,43 @@ static bool check_alone(struct check *check, struct eltool_target *target)
 static bool misses_nothing(const struct check *check)
 {
     list_each (finding, check->findings)
-        if (finding->public.rule <= &rules[RULE_MISSING_SYMBOL].public)
+        if (((const struct rule *)finding->public.rule)->finds_missing_part)
             return false;
     return true;
 }
 
-static void vouch_for_libraries(struct eltool_checker *checker, const struct check *check)
+static const char *excuse_for(struct check *check, const struct object *object, const char *library)
 {
+    return arena_printf(&check->arena, "%jx %jx %s", (uintmax_t)object->id.device,
+                        (uintmax_t)object->id.inode, library);
+}
+
+void depends_on_loader(struct check *check, struct finding *finding, const char *library)
+{
+    if (check->in_folder && check->object->kind == ELTOOL_KIND_LIBRARY)
+        finding->excuse = excuse_for(check, check->object, library);
+}
+
+static void vouch(struct check *check, const struct module *module, const char *library)
+{
+    struct eltool_checker *checker = check->checker;
+    const char *excuse = excuse_for(check, module->object, library);
+    if (!map_get(&checker->excuses, excuse))
+        map_add(&checker->results, &checker->excuses, arena_text(&checker->results, excuse),
+                checker);
+}
+
+static void vouch_for_libraries(struct check *check)
+{
+    bool by_name = rule_is_on(check->checker, RULE_ALLOWED_LIBRARIES);
     list_each (module, check->process->scope) {
-        struct file_id id = (*module)->binary->id, *key;
-        if (standing_of(check, *module) == STANDING_IN_TREE &&
-            !map_get_bytes(&checker->loaded_well, &id, sizeof id) &&
-            (key = arena_new(&checker->results, struct file_id, 1))) {
-            *key = id;
-            map_add_bytes(&checker->results, &checker->loaded_well, key, sizeof *key, key);
-        }
+        if (standing_of(check, *module) != STANDING_IN_TREE)
+            continue;
+        vouch(check, *module, "");
+        for (const struct eltool_need *need = (*module)->public.needs; by_name && need;
+             need = need->next)
+            if (is_allowed(check, need))
+                vouch(check, *module, need->name);
     }
 }
 
@@ -139,14 +171,18 @@ static bool hand_in(struct check *check)
     struct arena *results = &checker->results;
     pthread_mutex_lock(&checker->lock);
     list_each (finding, check->findings) {
-        struct finding kept = *finding;
-        kept.public.file = arena_text(results, finding->public.file);
-        kept.public.subject = arena_text(results, finding->public.subject);
-        kept.public.message = arena_text(results, finding->public.message);
+        struct finding *kept = arena_new(results, struct finding, 1);
+        if (!kept)
+            break;
+        *kept = *finding;
+        kept->public.file = arena_text(results, finding->public.file);
+        kept->public.subject = arena_text(results, finding->public.subject);
+        kept->public.message = arena_text(results, finding->public.message);
+        kept->excuse = arena_text(results, finding->excuse);
         list_add(results, &checker->findings, kept);
     }
-    if (check->standings && misses_nothing(check))
-        vouch_for_libraries(checker, check);
+    if (check->standings && !check->failed && misses_nothing(check))
+        vouch_for_libraries(check);
     bool held = !results->exhausted && !check->arena.exhausted;
     pthread_mutex_unlock(&checker->lock);
     return held || fail_memory(check->error, check->path);
@@ -166,7 +202,7 @@ bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *
                           const char *path, struct eltool_error *error)
 {
     struct check check = {.checker = checker, .path = path, .error = error};
-    bool done;
+    bool done, mapped_files = target->maps_files;
     target->maps_files = true;
     if ((check.process = eltool_process_open(target, path, error))) {
         check.object = check.process->file->object;
@@ -175,6 +211,7 @@ bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *
         done = check_alone(&check, target);
     }
     done = hand_in(&check) && done;
+    target->maps_files = mapped_files;
     eltool_process_close(check.process);
     arena_release(&check.arena);
     return done;
@@ -182,13 +219,20 @@ bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *
 
 static int compare_findings(const void *left, const void *right)
 {
-    const struct eltool_finding *a = left, *b = right;
+    const struct eltool_finding *a = &(*(struct finding *const *)left)->public,
+                                *b = &(*(struct finding *const *)right)->public;
     int order = strcmp(a->file, b->file);
     if (!order)
         order = strcmp(a->rule->name, b->rule->name);
     if (!order)
         order = strcmp(a->subject, b->subject);
     return order ? order : strcmp(a->message, b->message);
+}
+
+static bool still_stands(const struct eltool_checker *checker, const struct finding *finding)
+{
+    return !(finding->excuse && map_get(&checker->excuses, finding->excuse)) &&
+           !(finding->predecessor && finding->likeness < finding->predecessor->best_likeness);
 }
 
 bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visitor *visit,
@@ -204,21 +248,13 @@ bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visi
     if (!held)
         return false;
     if (checker->findings.count)
-        qsort(checker->findings.items, checker->findings.count, sizeof(struct finding),
+        qsort(checker->findings.items, checker->findings.count, sizeof(struct finding *),
               compare_findings);
     list_each (finding, checker->findings) {
         bool repeated =
             finding > checker->findings.items && compare_findings(finding - 1, finding) == 0;
-        bool excused = finding->depends_on_loader &&
-                       map_get_bytes(&checker->loaded_well, &finding->file, sizeof finding->file);
-        if (!repeated && !excused)
-            visit(&finding->public, data);
+        if (!repeated && still_stands(checker, *finding))
+            visit(&(*finding)->public, data);
     }
     return true;
-}
-
-void depends_on_loader(struct check *check, struct finding *finding)
-{
-    finding->depends_on_loader = check->in_folder && check->object->kind == ELTOOL_KIND_LIBRARY;
-    finding->file = check->object->id;
 }

@@ -1,5 +1,6 @@
 /* The exports rule: what a program that was linked with the baseline would miss. */
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "check/baseline.h"
 
@@ -78,15 +79,10 @@ static void compare_export(struct check *check, const struct export *old, const 
                subject, old->size, new->size);
 }
 
-void check_exports(struct check *check)
+static void compare_exports(struct check *check, const struct old_file *old)
 {
     export_list exports = {0};
-    bool one_to_one;
-    struct old_file *old = predecessor(check, &one_to_one);
-    if (old)
-        old->compared = true;
-    if (!old || (check->object->kind != ELTOOL_KIND_LIBRARY && !one_to_one) ||
-        (check->failed = !read_exports(&check->arena, check->object, &exports, check->error)))
+    if ((check->failed = !read_exports(&check->arena, check->object, &exports, check->error)))
         return;
     struct map now = index_of(check, exports), kept = {0};
     list_each (export, old->exports) {
@@ -105,6 +101,33 @@ void check_exports(struct check *check)
     }
 }
 
+static bool is_named_as_library(const char *path)
+{
+    return base_name(path)[stem_length(base_name(path))];
+}
+
+void check_exports(struct check *check)
+{
+    bool one_to_one;
+    struct old_file *old = predecessor(check, &one_to_one);
+    bool comparable = one_to_one || check->object->kind == ELTOOL_KIND_LIBRARY;
+    /* The program foo does not take the place of foo.so. */
+    if (!old || (!comparable && is_named_as_library(old->path)))
+        return;
+    uint64_t closeness = comparable ? likeness(old->path, check->path) : 0;
+    pthread_mutex_lock(&check->checker->lock);
+    old->compared = true;
+    old->best_likeness = MAX(old->best_likeness, closeness);
+    pthread_mutex_unlock(&check->checker->lock);
+    size_t first = check->findings.count;
+    if (comparable)
+        compare_exports(check, old);
+    for (size_t i = first; i < check->findings.count; i++) {
+        check->findings.items[i].predecessor = old;
+        check->findings.items[i].likeness = closeness;
+    }
+}
+
 /* Checking one file of a tree says nothing about the others, unless the baseline matched nothing at
  * all. */
 void report_vanished_libraries(struct check *check)
@@ -116,7 +139,7 @@ void report_vanished_libraries(struct check *check)
     list_each (file, baseline->files) {
         const char *name = base_name(check->path = (*file)->path);
         if (!(*file)->compared &&
-            (!any_compared || (check->checker->tree_folders.count && strstr(name, ".so"))))
+            (!any_compared || (check->checker->tree_folders.count && is_named_as_library(name))))
             report(check, name,
                    "is in the baseline, but no file that was checked takes its place; bring it "
                    "back, or renew the baseline");

@@ -65,7 +65,7 @@ void check_bind_now(struct check *check)
 {
     if (is_dynamic_c(check->object) && !object_binds_now(check->object))
         report(check, "DF_BIND_NOW",
-               "binds lazily, which leaves its GOT writable; link it with -Wl,-z,now");
+               "allows lazy binding, which leaves PLT slots writable; link it with -Wl,-z,now");
 }
 
 void check_branch_protection(struct check *check)

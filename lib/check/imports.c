@@ -72,8 +72,7 @@ static index_list doubtful_imports(struct check *check, struct module *module)
     /* Before glibc 2.30 a definition could be hidden by a library that comes earlier. */
     bool reusable = is_lasting(process, module) &&
                     (process->loader->rules != &glibc_rules || process->loader->release >= 30);
-    if (reusable && binary->imports &&
-        still_holds(binary->imports, process->target->checked_processes))
+    if (reusable && binary->imports && still_holds(binary->imports, process->number))
         return binary->imports->left_over;
     bool keep = reusable && !binary->imports;
     struct arena *arena = keep ? &process->target->known.arena : &check->arena;
@@ -131,7 +130,8 @@ static void report_if_missing(struct check *check, struct module *user,
                       report(check, subject,
                              "%suses %s, which nothing defines; link the library that has it%s",
                              actor(check, user), subject,
-                             may_be_plugin ? ", or if this is a plugin name its --host" : ""));
+                             may_be_plugin ? ", or if this is a plugin name its --host" : ""),
+                      "");
 }
 
 static void check_import(struct check *check, struct module *user, uint32_t index)
@@ -163,9 +163,9 @@ void check_missing_symbols(struct check *check)
     struct eltool_process *process = check->process;
     if (!open_scope(process))
         return;
-    uint64_t number = ++process->target->checked_processes;
+
     list_each (module, process->scope)
-        (*module)->binary->seen_in = number;
+        (*module)->binary->seen_in = process->number;
     list_each (module, process->scope) {
         index_list doubtful = (*module)->public.in_host && *module != process->file
                                   ? (index_list){0}

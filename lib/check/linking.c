@@ -5,7 +5,7 @@
 
 #include "check/check.h"
 
-static bool is_one_of(const char *name, const char *const *prefixes, size_t count)
+static bool has_any_prefix(const char *name, const char *const *prefixes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (starts_with(name, prefixes[i]))
@@ -18,7 +18,8 @@ static bool is_always_wanted(const struct eltool_process *process, const struct 
 {
     static const char *const names[] = {"libc.so",  "libdl.so",   "libpthread.so",
                                         "librt.so", "libutil.so", "libanl.so"};
-    return library == process->interpreter || is_one_of(name_of(library), names, COUNT_OF(names));
+    return library == process->interpreter ||
+           has_any_prefix(name_of(library), names, COUNT_OF(names));
 }
 
 static bool depends_on(const struct module *user, const struct module *library)
@@ -106,20 +107,26 @@ void check_unused_libraries(struct check *check)
     struct eltool_process *process = check->process;
     bool *suspected = arena_new(&check->arena, bool, process->info.object_count);
     bool *required = arena_new(&check->arena, bool, process->info.object_count);
-    size_t suspects = 0;
-    if (check->lacks_library || !suspected || !required || !open_scope(process) ||
+    bool *seen = arena_new(&check->arena, bool, process->info.object_count);
+    LIST(const struct eltool_need *) suspects = {0};
+    if (check->lacks_library || check->arena.exhausted || !open_scope(process) ||
         !process->file->provider)
         return;
-    for (const struct eltool_need *need = process->file->public.needs; need; need = need->next)
-        suspects += suspected[need->object->index] = is_suspect(check, need);
-    if (suspects)
-        clear_used(process, suspects, suspected, required);
     for (const struct eltool_need *need = process->file->public.needs; need; need = need->next) {
-        struct module *library = module_of(need->object);
+        size_t index = need->object->index;
+        if (!seen[index] && (suspected[index] = is_suspect(check, need)))
+            list_add(&check->arena, &suspects, need);
+        seen[index] = true;
+    }
+    if (suspects.count)
+        clear_used(process, suspects.count, suspected, required);
+    list_each (need, suspects) {
+        struct module *library = module_of((*need)->object);
         if (suspected[library->public.index] && !leads_to_used(check, library, required) &&
             !serves_another(process, library))
-            report(check, need->name,
-                   "needs %s but takes no symbol from it; link with -Wl,--as-needed", need->name);
+            report(check, (*need)->name,
+                   "needs %s but takes no symbol from it; link with -Wl,--as-needed",
+                   (*need)->name);
     }
 }
 

@@ -27,7 +27,7 @@ static void report_problems(struct check *check, enum eltool_problem_kind kind)
                        : "");
         finding->public.is_error = true;
         if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY)
-            depends_on_loader(check, finding);
+            depends_on_loader(check, finding, "");
     }
 }
 

@@ -35,8 +35,8 @@ static bool is_newer(const char *number, const char *ceiling)
 static const char *ceiling_among(text_list ceilings, const char *version)
 {
     for (size_t i = ceilings.count; i--;)
-        if (!strncmp(version, ceilings.items[i],
-                     (size_t)(version_number(ceilings.items[i]) - ceilings.items[i])))
+        if (!strncasecmp(version, ceilings.items[i],
+                         (size_t)(version_number(ceilings.items[i]) - ceilings.items[i])))
             return ceilings.items[i];
     return NULL;
 }
@@ -91,7 +91,7 @@ static void check_ceilings_of(struct check *check, const struct module *module,
         return;
     for (size_t i = 0; i < versions->needed.count; i++)
         excesses[i] = excess_of(check, of_profile, &versions->needed.items[i]);
-    for (size_t i = 1; i < symbols->count; i++) {
+    for (size_t i = 1; i < symbols->count && !check->failed; i++) {
         const struct version *version = symbol_version(symbols, i);
         struct excess *excess =
             version && version->library ? &excesses[version - versions->needed.items] : NULL;
@@ -120,7 +120,7 @@ void check_version_ceilings(struct check *check)
             check_ceilings_of(check, *module, of_profile ? *of_profile : (text_list){0});
 }
 
-static bool is_allowed(const struct check *check, const struct eltool_need *need)
+bool is_allowed(const struct check *check, const struct eltool_need *need)
 {
     const struct eltool_checker *checker = check->checker;
     const struct module *library = module_of(need->object);
@@ -140,7 +140,7 @@ static void report_unpromised(struct check *check, const struct module *user,
                                      actor(check, user), need->name);
     /* It may be shipped after all, and found through the paths of whatever loads this file. */
     if (!need->object->path)
-        depends_on_loader(check, finding);
+        depends_on_loader(check, finding, need->name);
 }
 
 void check_allowed_libraries(struct check *check)

@@ -137,7 +137,10 @@ bool read_toolkit(struct cuda_table *table, const char *folder, struct eltool_er
         return fail_system(error, folder, errno);
     text_list names = list_folder(&no_root, arena, folder, "cuda*Typedefs.h"), texts = {0};
     list_each (name, names) {
-        const char *text = read_text(arena, arena_printf(arena, "%s/%s", folder, *name), error);
+        const char *path = arena_printf(arena, "%s/%s", folder, *name);
+        if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+            return fail(error, ELTOOL_WRONG_KIND, path, "is not a regular file");
+        const char *text = read_text(arena, path, error);
         if (!text)
             return false;
         list_add(arena, &texts, text);

@@ -1,6 +1,7 @@
 /* The members of a static archive. */
 #include <ar.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,6 +11,9 @@ static bool use_member(const struct object *archive, const char *name, struct sp
                        member_user *use, void *data, struct eltool_error *error)
 {
     char label[sizeof error->path];
+    if (strnlen(name, PATH_MAX) == PATH_MAX)
+        return fail(error, ELTOOL_LIMIT, archive->path,
+                    "has a member whose name is longer than any path");
     snprintf(label, sizeof label, "%s(%s)", archive->path, name);
     /* Indexes and metadata, as in Rust's archives, hold no symbols. */
     if (*name == '/' || image.size < SELFMAG)

@@ -40,12 +40,7 @@ uint32_t gnu_hash(const char *name, size_t *length)
 
 uint32_t sysv_hash(const char *name)
 {
-    uint32_t hash = 0;
-    for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++) {
-        hash = (hash << 4) + *byte;
-        hash = (hash ^ (hash >> 28 << 4)) & 0x0fffffff;
-    }
-    return hash;
+    return (uint32_t)elf_hash(name);
 }
 
 /* The table does not say how long it is: it ends where the chain that starts last does. */

@@ -87,6 +87,7 @@ struct object {
     Elf *elf;
     bool sections_read;
     LIST(struct section) sections;
+    struct span section_names;
     struct symbols *symbols;
     struct hash_table *hash;
     struct functions *functions;
@@ -172,9 +173,16 @@ bool object_each_member(struct object *object, member_user *use, void *data,
 /* foreign.c. Says what a file that is not ELF seems to be. */
 void explain_foreign_file(const char *path, struct span start, struct eltool_error *error);
 
-/*
- * unwind.c. The address of the records that PT_GNU_EH_FRAME indexes, or 0 unless they have an end.
- */
+/* unwind.c. PT_GNU_EH_FRAME lists the start of every function, even in a stripped file. */
+struct unwind_index {
+    uint64_t address;
+    struct span bytes;
+    size_t count;
+};
+
+struct unwind_index object_unwind_index(const struct object *object);
+uint64_t unwind_start(const struct object *object, const struct unwind_index *index, size_t entry);
+/* The address of the records that it indexes, or 0 unless they have an end. */
 uint64_t object_unwind_records(const struct object *object);
 
 #endif

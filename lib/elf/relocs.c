@@ -88,8 +88,7 @@ void reloc_start(struct reloc_cursor *cursor, const struct object *object,
         .end = table->bytes.data + (table->bytes.size - spare),
         .entry_size = entry_size,
         .fault = spare ? "ends in the middle of an entry" : NULL,
-        /* Packing is for words that the file holds, so it cannot name more than that. */
-        .allowance = object->size / object->word,
+        .allowance = packed_allowance(object),
     };
     bool native =
         entry_size == sizeof(Elf64_Rela) && !object->swapped && object->header.e_machine != EM_MIPS;

@@ -62,6 +62,12 @@ bool object_reloc_tables(struct object *object, struct reloc_tables *tables,
 /* Whether a section holds relocations. If so, all of the table but its bytes is filled in. */
 bool section_reloc_table(const struct section *section, struct reloc_table *table);
 
+/* Packing is for words that the file holds, so it cannot name more than that. */
+static inline uint64_t packed_allowance(const struct object *object)
+{
+    return object->size / object->word;
+}
+
 void reloc_start(struct reloc_cursor *cursor, const struct object *object,
                  const struct reloc_table *table);
 /* Passes over the entries that need no symbol, where that takes no reading. */

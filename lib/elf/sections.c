@@ -10,7 +10,7 @@ static void name_sections(struct object *object)
     size_t index;
     if (elf_getshdrstrndx(object->elf, &index) == 0 && index < object->sections.count)
         section_bytes(object, &object->sections.items[index], &names, &ignored);
-    names = span_of_strings(names);
+    object->section_names = names = span_of_strings(names);
     list_each (section, object->sections) {
         const char *name = span_string(names, section->header.sh_name);
         section->name = name && *name ? name : NULL;

@@ -176,13 +176,13 @@ bool symbol_is_version_marker(const struct symbols *symbols, size_t index)
            same_text(symbol_name(symbols, index), symbol_version_name(symbols, index));
 }
 
-bool has_long_names(const struct symbols *symbols)
+bool has_long_names(struct span strings)
 {
     enum {
         STRIDE = 2048
     };
-    for (size_t at = 0; fits(at, STRIDE, symbols->strings.size); at += STRIDE)
-        if (!memchr(symbols->strings.data + at, 0, STRIDE))
+    for (size_t at = 0; fits(at, STRIDE, strings.size); at += STRIDE)
+        if (!memchr(strings.data + at, 0, STRIDE))
             return true;
     return false;
 }

@@ -99,7 +99,7 @@ static inline bool spend_on_name(struct name_budget *budget, size_t length,
 }
 
 /* Without a long string in the table no name can cost much, and a listing need not measure each. */
-bool has_long_names(const struct symbols *symbols);
+bool has_long_names(struct span strings);
 
 /* With VERSION_HIDDEN. */
 static inline unsigned symbol_version_index(const struct symbols *symbols, size_t index)

@@ -8,6 +8,7 @@
 #include "elf/reader.h"
 
 enum {
+    LONGEST_VERSION = 1024, /* it is written beside each of its symbols */
     USUAL_NEEDS_SIZE = 384,
     USUAL_LIBRARIES = 16,
     USUAL_VERSIONS = 4 /* that are needed from one of them */
@@ -42,6 +43,15 @@ static inline const unsigned char *read_record(struct chain chain, uint64_t at, 
     return NULL;
 }
 
+static bool read_version_name(struct chain chain, uint64_t index, struct version *version,
+                              struct eltool_error *error)
+{
+    return read_dynamic_string(chain.reader, index, &version->name, error) &&
+           (strnlen(version->name, LONGEST_VERSION + 1) <= LONGEST_VERSION ||
+            fail(error, ELTOOL_LIMIT, chain.reader->object->path,
+                 "has a version name of more than %d bytes", LONGEST_VERSION));
+}
+
 static struct chain chain_at(struct reader *reader, const Elf64_Dyn *entry)
 {
     struct chain chain = {.reader = reader};
@@ -62,8 +72,7 @@ static bool read_needs_of(struct chain chain, const char *library, uint64_t at,
                                   .index = HALF(bytes, Elf64_Vernaux, vna_other),
                                   .flags = HALF(bytes, Elf64_Vernaux, vna_flags)};
         next = WORD(bytes, Elf64_Vernaux, vna_next);
-        if (!read_dynamic_string(chain.reader, WORD(bytes, Elf64_Vernaux, vna_name), &version.name,
-                                 error))
+        if (!read_version_name(chain, WORD(bytes, Elf64_Vernaux, vna_name), &version, error))
             return false;
         list_add(&object->arena, &object->versions.needed, version);
     }
@@ -105,8 +114,8 @@ static bool read_definitions(struct chain chain, struct eltool_error *error)
         next = WORD(bytes, Elf64_Verdef, vd_next);
         bytes = read_record(chain, at + WORD(bytes, Elf64_Verdef, vd_aux), sizeof(Elf64_Verdaux),
                             error);
-        if (!bytes || !read_dynamic_string(chain.reader, WORD(bytes, Elf64_Verdaux, vda_name),
-                                           &version.name, error))
+        if (!bytes ||
+            !read_version_name(chain, WORD(bytes, Elf64_Verdaux, vda_name), &version, error))
             return false;
         if (!object->versions.hints[hint_slot(version.hash)])
             object->versions.hints[hint_slot(version.hash)] =

@@ -211,7 +211,7 @@ void eltool_copy_unload(struct eltool_copy *copy)
     release_copy(copy);
 }
 
-void *eltool_copy_bias(const struct eltool_copy *copy)
+uintptr_t eltool_copy_bias(const struct eltool_copy *copy)
 {
-    return (void *)copy->bias;
+    return copy->bias;
 }

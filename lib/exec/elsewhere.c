@@ -41,9 +41,9 @@ void eltool_copy_unload(struct eltool_copy *copy)
 {
 }
 
-void *eltool_copy_bias(const struct eltool_copy *copy)
+uintptr_t eltool_copy_bias(const struct eltool_copy *copy)
 {
-    return NULL;
+    return 0;
 }
 
 bool eltool_copy_symbol(struct eltool_copy *copy, const char *name, unsigned flags, void **address,

@@ -67,7 +67,7 @@ static bool call(const struct trial *trial, unsigned index)
     for (int i = 0; i < count; i++)
         own[i] = (char *)arena_text(&trial->copies[index]->arena, arguments[i]);
     optind = 0;
-    getopt(1, no_arguments, "");
+    (void)getopt(1, no_arguments, "");
     int result = ((int (*)(int, char **))function)(count, own);
     end_if_forked(trial);
     trial->journal->results[index] = result;

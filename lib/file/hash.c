@@ -84,12 +84,14 @@ static bool walk_chain(struct object *object, const char *name, struct eltool_ha
     const struct hash_table *table = object->hash;
     const struct symbols *symbols = object->symbols;
     const struct eltool_hash_probe **last = &lookup->probes;
+    struct name_budget budget = name_budget_of(object);
     lookup->result = ELTOOL_HASH_EMPTY_BUCKET;
     for (uint32_t index = hash_bucket(table, (uint32_t)lookup->bucket); index;
          index = hash_next(table, index)) {
         struct eltool_hash_probe *probe = arena_new(&object->arena, struct eltool_hash_probe, 1);
         if (!arena_held(&object->arena, object->path, error) ||
-            !symbol_is_sound(symbols, index, error))
+            !symbol_is_sound(symbols, index, error) ||
+            !spend_on_name(&budget, strlen(symbol_name(symbols, index)), error))
             return false;
         *probe = (struct eltool_hash_probe){
             .name = symbol_name(symbols, index),

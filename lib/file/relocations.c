@@ -11,6 +11,8 @@ struct listing {
     const char *member;
     struct symbols symbols;
     struct name_budget budget;
+    bool measures_sections;
+    uint64_t allowance; /* of packed entries, for all tables */
 };
 
 static bool name_symbol(struct listing *listing, uint32_t index, struct eltool_relocation *record,
@@ -38,7 +40,11 @@ static bool list_table(struct listing *listing, const struct object *object,
     struct reloc_cursor cursor;
     struct reloc reloc;
     uint64_t named_type = UINT64_MAX;
-    for (reloc_start(&cursor, object, table); reloc_next(&cursor, &reloc);) {
+    reloc_start(&cursor, object, table);
+    cursor.allowance = listing->allowance;
+    while (reloc_next(&cursor, &reloc)) {
+        if (listing->measures_sections && !spend_on_name(&listing->budget, strlen(section), error))
+            return false;
         record.symbol = record.version = NULL;
         if (reloc.symbol) {
             prefetch_symbol(&listing->symbols, reloc_symbol_ahead(&cursor, SYMBOL_LEAD));
@@ -53,6 +59,7 @@ static bool list_table(struct listing *listing, const struct object *object,
         record.addend = reloc.addend;
         listing->visit(&record, listing->data);
     }
+    listing->allowance = cursor.allowance;
     return reloc_finished(&cursor, error);
 }
 
@@ -65,7 +72,7 @@ static int compare_addresses(const void *left, const void *right)
 static bool list_dynamic(struct listing *listing, struct object *object, struct eltool_error *error)
 {
     struct reloc_tables tables;
-    if (!object_reloc_tables(object, &tables, error) || !object_read_sections(object, error) ||
+    if (!object_reloc_tables(object, &tables, error) ||
         !object_all_symbols(object, &listing->symbols, error))
         return false;
     qsort(tables.items, tables.count, sizeof *tables.items, compare_addresses);
@@ -108,8 +115,11 @@ static bool list_object(struct object *object, const char *member, void *data,
     struct listing *listing = data;
     listing->member = member;
     listing->budget = name_budget_of(object);
-    if (object->kind != ELTOOL_KIND_OBJECT && !object_is_loadable(object, error))
+    if ((object->kind != ELTOOL_KIND_OBJECT && !object_is_loadable(object, error)) ||
+        !object_read_sections(object, error))
         return false;
+    listing->measures_sections = has_long_names(object->section_names);
+    listing->allowance = packed_allowance(object);
     return (object->dynamic.present ? list_dynamic : list_sections)(listing, object, error);
 }
 

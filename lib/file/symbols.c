@@ -29,7 +29,8 @@ static bool list_table(const struct listing *listing, const struct symbols *symb
                        const char *member, bool spells_versions, struct eltool_error *error)
 {
     struct name_budget budget = name_budget_of(symbols->object);
-    bool measures = has_long_names(symbols);
+    bool measures =
+        has_long_names(symbols->strings) || has_long_names(symbols->object->section_names);
     struct eltool_symbol record, *symbol = &record;
     for (size_t i = 1; i < symbols->count; i++) {
         if (!symbol_name(symbols, i) && !symbol_is_sound(symbols, i, error))
@@ -37,7 +38,8 @@ static bool list_table(const struct listing *listing, const struct symbols *symb
         prefetch_after(symbols, i);
         describe_symbol(symbols, i, symbol);
         symbol->member = member;
-        if (measures && !spend_on_name(&budget, strlen(symbol->name), error))
+        if (measures &&
+            !spend_on_name(&budget, strlen(symbol->name) + strlen(symbol->section), error))
             return false;
         bool spelt = spells_versions && ELF64_ST_TYPE(symbols->entries[i].st_info) != STT_FILE;
         const char *at = spelt ? strchr(symbol->name, '@') : NULL;

@@ -15,10 +15,15 @@ static bool aborts_in_lookup(struct eltool_process *process, struct module *modu
     struct provider provider;
     if (!symbols || !read_provider(process, source->object, &provider))
         return false;
+    process->lookup_work += symbols->count;
     for (size_t i = 1; i < symbols->count; i++) {
+        if (process->lookup_work > MOST_LOOKUP_WORK)
+            return fail(&process->failure, ELTOOL_LIMIT, module->public.path,
+                        "needs too many versions and symbols from a library that has no versions");
         if (symbol_version(symbols, i) != version || !symbol_name(symbols, i))
             continue;
         struct query query = query_for(symbol_name(symbols, i), NULL, LOOKUP_PLT);
+        process->lookup_work += query.length / 8;
         if (find_in_provider(process, &provider, &query))
             return true;
     }

@@ -118,7 +118,7 @@ static const char *guess_stale_cache(const struct inquiry *inquiry)
     const struct root *root = &process->target->root;
     if (process->loader->rules != &glibc_rules)
         return NULL;
-    text_list folders = configured_folders(process->target, &process->arena);
+    text_list folders = configured_folders(process->loader);
     list_each (folder, folders) {
         const char *path = found_in(inquiry, *folder);
         if (path)

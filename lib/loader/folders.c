@@ -39,7 +39,7 @@ static const char *existing_subfolder(struct loader *loader, const char *parent,
 {
     char path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s%s/", parent, name) >= (int)sizeof path ||
-        !target_has_folder(loader->target, path))
+        !target_has_folder(loader->target, path, NULL))
         return NULL;
     return arena_text(&loader->target->known.arena, path);
 }
@@ -71,7 +71,7 @@ static void add_hwcaps_places(struct loader *loader, struct folder *folder)
 
 text_list folder_places(struct loader *loader, struct folder *folder)
 {
-    if (!folder->examined && target_has_folder(loader->target, folder->path)) {
+    if (!folder->examined && target_has_folder(loader->target, folder->path, NULL)) {
         add_hwcaps_places(loader, folder);
         add_legacy_places(loader, folder, folder->path, 0);
     }
@@ -89,27 +89,43 @@ static const char *folded(const char *name, char key[NAME_MAX + 1])
     return key;
 }
 
-static void list_names(struct loader *loader, struct folder *folder)
+struct listing {
+    struct file_id id;
+    struct map names;
+};
+
+/* NULL if it cannot be read. One folder can be spelt in many ways, so it is known by its inode. */
+static const struct listing *listing_of(struct eltool_target *target, const char *path)
 {
-    struct arena *arena = &loader->target->known.arena;
-    text_list names = list_folder(&loader->target->root, arena, folder->path, "[!.]*");
+    struct arena *arena = &target->known.arena;
+    struct file_id id;
     char key[NAME_MAX + 1];
-    list_each (name, names)
-        map_add(arena, &folder->names, arena_text(arena, folded(*name, key)), folder);
+    if (!target_has_folder(target, path, &id))
+        return NULL;
+    struct listing *listing = map_get_bytes(&target->known.listings, &id, sizeof id);
+    if (listing)
+        return listing;
+    text_list names = list_folder(&target->root, arena, path, "[!.]*");
     /* Any folder that can be read has a dot in it. */
-    folder->listed =
-        names.count || list_folder(&loader->target->root, arena, folder->path, ".").count;
+    if ((!names.count && !list_folder(&target->root, arena, path, ".").count) ||
+        !(listing = arena_new(arena, struct listing, 1)))
+        return NULL;
+    listing->id = id;
+    list_each (name, names)
+        map_add(arena, &listing->names, arena_text(arena, folded(*name, key)), listing);
+    map_add_bytes(arena, &target->known.listings, &listing->id, sizeof id, listing);
+    return listing;
 }
 
-bool folder_lacks(struct loader *loader, struct folder *folder, const char *name)
+bool folder_lacks(struct loader *loader, struct folder *folder, const char *name,
+                  uint64_t process_number)
 {
-    enum {
-        SEARCHES_BEFORE_LISTING = 64
-    };
     char key[NAME_MAX + 1];
     if (folder->places.count != 1 || !*name || *name == '.' || strnlen(name, NAME_MAX) == NAME_MAX)
         return false;
+    folder->own_searches = folder->last_process == process_number ? folder->own_searches + 1 : 1;
+    folder->last_process = process_number;
     if (++folder->searches == SEARCHES_BEFORE_LISTING)
-        list_names(loader, folder);
-    return folder->listed && !map_get(&folder->names, folded(name, key));
+        folder->listing = listing_of(loader->target, folder->path);
+    return folder->listing && !map_get(&folder->listing->names, folded(name, key));
 }

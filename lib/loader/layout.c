@@ -38,7 +38,7 @@ static bool segment_can_be_mapped(const struct stepper *stepper, const struct mo
     return (segment->p_vaddr - segment->p_offset) % stepper->page_size == 0 ||
            fail(error, ELTOOL_UNSUPPORTED, module->public.path,
                 "cannot be mapped with pages of %" PRIu64
-                " bytes; link it with -z max-page-size=%" PRIu64,
+                " bytes; link it with -Wl,-z,max-page-size=%" PRIu64,
                 stepper->page_size, stepper->page_size);
 }
 
@@ -165,12 +165,12 @@ bool eltool_process_steps(struct eltool_process *process, uint64_t page_size,
         return fail(error, ELTOOL_INVALID, NULL,
                     "a page size is a power of two, such as 4096 or 65536");
     if (!plan_ready(process))
-        return process_sound(process, error);
+        return plan_sound(process, error);
     if (process->info.host)
         step_through_stage(&stepper, true);
     step_through_stage(&stepper, false);
     module_list last = process->loader->rules->destructor_order(process);
     list_each (module, last)
         step_through_functions(&stepper, *module, PHASE_FINI);
-    return process_sound(process, error);
+    return plan_sound(process, error);
 }

@@ -2,8 +2,8 @@
 #ifndef LOADER_LDCACHE_H
 #define LOADER_LDCACHE_H
 
-#include "base/arena.h"
 #include "base/span.h"
+#include "base/text.h"
 
 struct ldcache {
     const unsigned char *entries; /* NULL if the loader would not use the file */

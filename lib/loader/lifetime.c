@@ -73,7 +73,8 @@ static struct call_array read_array(const struct stepper *stepper, struct module
 }
 
 static void take_call(const struct stepper *stepper, struct module *module,
-                      const struct phase *phase, const char *source, struct call call)
+                      const struct phase *phase, const char *source, struct call call,
+                      struct name_budget *budget)
 {
     const struct functions *functions = NULL;
     if (call.provider && !stepper->gives_entries)
@@ -85,7 +86,8 @@ static void take_call(const struct stepper *stepper, struct module *module,
                                .address = call.address,
                                .source = source,
                                .symbol = function ? function->name : NULL};
-    if (!process_failed(stepper->process))
+    if (!process_failed(stepper->process) &&
+        (!function || spend_on_name(budget, strlen(function->name), &stepper->process->failure)))
         stepper->visit(&step, stepper->data);
 }
 
@@ -94,10 +96,12 @@ static void take_lone_function(const struct stepper *stepper, struct module *mod
 {
     const struct loader *loader = stepper->process->loader;
     uint64_t address = dynamic_value(module->object, phase->function_tag);
+    struct name_budget budget = name_budget_of(module->object);
     bool skipped = loader->rules == &glibc_rules ? loader->machine->glibc_skips_init
                                                  : loader->machine->musl_skips_init;
     if (address && !skipped)
-        take_call(stepper, module, phase, phase->function_name, (struct call){module, address});
+        take_call(stepper, module, phase, phase->function_name, (struct call){module, address},
+                  &budget);
 }
 
 void step_through_functions(const struct stepper *stepper, struct module *module,
@@ -105,11 +109,12 @@ void step_through_functions(const struct stepper *stepper, struct module *module
 {
     const struct phase *phase = &phases[which];
     struct call_array array = read_array(stepper, module, phase);
+    struct name_budget budget = name_budget_of(module->object);
     if (which == PHASE_INIT)
         take_lone_function(stepper, module, phase);
     for (size_t i = 0; i < array.count; i++)
         take_call(stepper, module, phase, phase->array_name,
-                  array.calls[which == PHASE_FINI ? array.count - 1 - i : i]);
+                  array.calls[which == PHASE_FINI ? array.count - 1 - i : i], &budget);
     if (which == PHASE_FINI)
         take_lone_function(stepper, module, phase);
 }

@@ -5,14 +5,18 @@
 #include "loader/ldcache.h"
 #include "loader/target.h"
 
+enum {
+    SEARCHES_BEFORE_LISTING = 64
+};
+
 /* One element of a search list. */
 struct folder {
     const char *path; /* ends with a slash, or is empty for the working directory */
     bool examined;
     text_list places; /* its subfolders that the loader tries and then itself, if they exist */
     uint64_t searches;
-    bool listed;
-    struct map names;
+    uint64_t last_process, own_searches; /* its number, and how many of them it made */
+    const struct listing *listing;
 };
 
 typedef LIST(struct folder *) folder_list;
@@ -40,6 +44,8 @@ struct loader {
     struct map cache_answers;
     struct ldcache_wish wish;
     text_list legacy_names; /* subfolders, which nest in this order */
+    bool knows_configured;
+    text_list configured;
 };
 
 /* loader.c. The loader that would run a program, or that a library was built for. */
@@ -57,9 +63,10 @@ void add_folder(struct loader *loader, struct arena *arena, folder_list *list, c
 void add_default_folders(struct loader *loader, const char *names, const char *separators);
 text_list folder_places(struct loader *loader, struct folder *folder);
 /* A folder that is searched often is listed once, which then answers most searches. */
-bool folder_lacks(struct loader *loader, struct folder *folder, const char *name);
+bool folder_lacks(struct loader *loader, struct folder *folder, const char *name,
+                  uint64_t process_number);
 
 /* ldconf.c. The folders that ldconfig would put in the cache, by this machine's names. */
-text_list configured_folders(struct eltool_target *target, struct arena *arena);
+text_list configured_folders(struct loader *loader);
 
 #endif

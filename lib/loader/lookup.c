@@ -1,9 +1,6 @@
 /* Looking a name up: through the scope in order, and in each object through its own hash table. */
 #include "loader/lookup.h"
 
-/* In chain entries and compared words. Real programs stay below a hundredth of this. */
-#define MOST_LOOKUP_WORK UINT64_C(400000000)
-
 struct query query_for(const char *name, const struct version *version, enum lookup_class class)
 {
     struct query query = {.name = name, .version = version, .class = class};

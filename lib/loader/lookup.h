@@ -4,6 +4,9 @@
 
 #include "loader/rules.h"
 
+/* In chain entries and compared words. Real programs stay below a hundredth of this. */
+#define MOST_LOOKUP_WORK UINT64_C(400000000)
+
 enum reference_use {
     USE_AT_ONCE = 1, /* by more than a PLT slot, so that even lazy binding needs it */
     USE_STATIC_TLS = 2,

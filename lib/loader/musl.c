@@ -30,9 +30,9 @@ static void read_settings(struct loader *loader)
         arena_copy(arena, name, *name == '/' ? (size_t)(base_name(name) - name) - 1 : 0);
     int prefix = *folder ? (int)(base_name(folder) - folder) - 1 : 0;
     loader->release = read_release(loader);
-    loader->cache_name = arena_printf(arena, "%.*s/etc/ld-musl-%s.path", prefix, folder,
-                                      loader->machine->musl_name ? loader->machine->musl_name : "");
-    if (target_text(loader->target, loader->cache_name, &folders) == ENOENT)
+    const char *list = arena_printf(arena, "%.*s/etc/ld-musl-%s.path", prefix, folder,
+                                    loader->machine->musl_name ? loader->machine->musl_name : "");
+    if (target_text(loader->target, list, &folders) == ENOENT)
         folders = "/lib:/usr/local/lib:/usr/lib";
     add_default_folders(loader, folders, ":\n");
 }

@@ -282,6 +282,14 @@ bool plan_ready(struct eltool_process *process)
     return bind_process(process);
 }
 
+bool plan_sound(struct eltool_process *process, struct eltool_error *error)
+{
+    bool sound = process_sound(process, error), unbindable = process->bound && !process->providers;
+    if (process->failure.status == ELTOOL_UNSUPPORTED && !unbindable)
+        process->failure.status = ELTOOL_OK;
+    return sound;
+}
+
 void plan_writes(struct eltool_process *process, struct module *module, eltool_write_visitor *visit,
                  void *data)
 {
@@ -308,5 +316,5 @@ bool eltool_process_writes(struct eltool_process *process, const struct eltool_o
         list_each (module, process->relocation_order)
             if (!object || object == &(*module)->public)
                 plan_writes(process, *module, visit, data);
-    return process_sound(process, error);
+    return plan_sound(process, error);
 }

@@ -23,6 +23,8 @@ static inline const struct planned_write *planned(const struct eltool_write *wri
 
 /* plan.c */
 bool plan_ready(struct eltool_process *process);
+/* As process_sound. What cannot be planned can still be asked about in other ways. */
+bool plan_sound(struct eltool_process *process, struct eltool_error *error);
 void plan_writes(struct eltool_process *process, struct module *module, eltool_write_visitor *visit,
                  void *data);
 

@@ -68,14 +68,20 @@ static void word_bad_library(struct eltool_process *process, struct problem *pro
             : "the loader stops at that file and looks no further: remove or replace it";
 }
 
-const char *symbols_of_version(struct eltool_process *process, struct object *object,
-                               const struct version *version)
+/* The first few symbols that ask for a version, as a phrase, or NULL. */
+static const char *symbols_of_version(struct eltool_process *process, struct object *object,
+                                      const struct version *version)
 {
     const struct symbols *symbols = object_symbols(object, &process->failure);
     text_list names = {0};
-    for (size_t i = 1; symbols && i < symbols->count; i++)
-        if (symbol_version(symbols, i) == version && symbol_name(symbols, i))
-            list_add(&process->arena, &names, symbol_name(symbols, i));
+    struct name_budget budget = name_budget_of(object);
+    for (size_t i = 1; symbols && i < symbols->count; i++) {
+        const char *name = symbol_version(symbols, i) == version ? symbol_name(symbols, i) : NULL;
+        if (name && !spend_on_name(&budget, strlen(name), &process->failure))
+            return NULL;
+        if (name)
+            list_add(&process->arena, &names, name);
+    }
     sort_texts(names);
     return names.count ? join_texts(&process->arena, names, MOST_NAMES) : NULL;
 }
@@ -87,7 +93,7 @@ static void word_missing_version(struct eltool_process *process, struct problem 
     const struct module *library = problem->library;
     const char *symbols =
         diagnose ? symbols_of_version(process, problem->object->object, version) : NULL;
-    const char *newest = newest_version(library->object, version->name);
+    const char *newest = diagnose ? newest_version(library->object, version->name) : NULL;
     bool too_new = newest && strverscmp(version->name, newest) > 0;
     problem->message = say(process, "needs version %s%s%s, but %s %s%s", version->name,
                            symbols ? " for " : "", symbols ? symbols : "", library->public.path,

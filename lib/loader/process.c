@@ -264,6 +264,8 @@ struct eltool_process *eltool_process_open(struct eltool_target *target, const c
     /* Later ones get memory that was freed, and has been touched. */
     process->arena.fills_up = !target->known.objects.count;
     process->target = target;
+    process->number = ++target->opened_processes;
+    process->earlier_root_steps = *target->root.steps;
     process->info.loads = true;
     target->open_processes++;
     TAILQ_INIT(&process->queue);

@@ -21,7 +21,7 @@ struct module {
     struct object *object; /* NULL if it did not load */
     const char *opened_as; /* the path that was tried, with its links */
     struct module *parent; /* whose search paths it inherits */
-    size_t load_number;
+
     TAILQ_ENTRY(module) order;
     bool placed, expanded, marked;
     const struct eltool_need **last_need;
@@ -92,7 +92,8 @@ struct eltool_process {
     module_list loaded; /* in the order they are mapped */
     struct map by_name, by_soname, by_binary, missing;
     folder_list library_path;
-    uint64_t probes;
+    uint64_t number; /* among those of its target, from 1 */
+    uint64_t probes, earlier_root_steps;
     LIST(struct problem) problems;
     unsigned diagnoses;
 
@@ -173,9 +174,6 @@ bool bind_process(struct eltool_process *process);
 
 /* problems.c */
 void word_problem(struct eltool_process *process, struct problem *problem);
-/* The first few symbols that ask for a version, as a phrase, or NULL. */
-const char *symbols_of_version(struct eltool_process *process, struct object *object,
-                               const struct version *version);
 
 /* diagnose.c. NULL if there is no better advice than to install it. */
 const char *advise_on_missing_library(struct eltool_process *process, struct module *missing);

@@ -1,4 +1,5 @@
-/* What differs between glibc's loader and musl's. One engine runs both. */
+/* The steps in which glibc's loader and musl's differ. One engine runs both. Where they differ in
+ * a single condition, the code asks which rules it has. */
 #ifndef LOADER_RULES_H
 #define LOADER_RULES_H
 

@@ -8,7 +8,8 @@
 enum {
     FOLDER_COST = 1,
     PATH_COST = 40,
-    MOST_PROBE_COST = 500000 * PATH_COST
+    MOST_PROBE_COST = 500000 * PATH_COST,
+    MOST_ROOT_STEPS = 5000000
 };
 
 static bool may_probe(struct search *search, unsigned cost)
@@ -19,6 +20,10 @@ static bool may_probe(struct search *search, unsigned cost)
                    "its libraries and search paths are too many: more than %d paths to try, or %d "
                    "folders to pass",
                    MOST_PROBE_COST / PATH_COST, MOST_PROBE_COST);
+    else if (*process->target->root.steps - process->earlier_root_steps > MOST_ROOT_STEPS)
+        (void)fail(&process->failure, ELTOOL_LIMIT, process->program->public.path,
+                   "its search paths are too long: more than %d names to follow under the root",
+                   MOST_ROOT_STEPS);
     search->ended |= process_failed(process);
     return !search->ended;
 }
@@ -69,6 +74,18 @@ static const char *joined(char path[PATH_MAX + 1], const char *folder, const cha
     return path;
 }
 
+/* The cost is as if no other process had listed the folder, so the limit does not depend on them.
+ */
+static bool passes_by_listing(struct search *search, struct folder *folder)
+{
+    struct eltool_process *process = search->process;
+    if (!folder_lacks(process->loader, folder, search->name, process->number))
+        return false;
+    if (folder->own_searches < SEARCHES_BEFORE_LISTING)
+        may_probe(search, PATH_COST);
+    return true;
+}
+
 void try_folders(struct search *search, folder_list folders, enum eltool_found_by list,
                  const struct module *owner)
 {
@@ -77,7 +94,7 @@ void try_folders(struct search *search, folder_list folders, enum eltool_found_b
         if (!may_probe(search, FOLDER_COST))
             return;
         text_list places = folder_places(search->process->loader, *folder);
-        if (!search->visit && folder_lacks(search->process->loader, *folder, search->name))
+        if (!search->visit && passes_by_listing(search, *folder))
             continue;
         enum verdict verdict = VERDICT_ABSENT;
         if (!places.count && search->visit)

@@ -189,12 +189,15 @@ bool target_probe(struct eltool_target *target, const char *path, bool vouched,
     return learnt;
 }
 
-bool target_has_folder(const struct eltool_target *target, const char *path)
+bool target_has_folder(const struct eltool_target *target, const char *path, struct file_id *id)
 {
     char resolved[PATH_MAX];
     struct stat status;
-    return !find_file(&target->root, *path ? path : ".", resolved, &status) &&
-           S_ISDIR(status.st_mode);
+    if (find_file(&target->root, *path ? path : ".", resolved, &status) || !S_ISDIR(status.st_mode))
+        return false;
+    if (id)
+        *id = file_id_of(&status);
+    return true;
 }
 
 int target_map(struct eltool_target *target, const char *name, struct span *image)

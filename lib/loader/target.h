@@ -30,7 +30,7 @@ struct candidate {
 
 struct knowledge {
     struct arena arena;
-    struct map candidates, binaries, loaders;
+    struct map candidates, binaries, loaders, listings;
     LIST(struct object *) objects;
     LIST(struct span) mappings;
 };
@@ -44,7 +44,7 @@ struct eltool_target {
     const char *library_path, *preload, *host;
     struct knowledge known;
     unsigned open_processes;
-    uint64_t checked_processes;
+    uint64_t opened_processes;
 };
 
 /* Resolves and stats a file that the user named. */
@@ -61,7 +61,8 @@ bool read_binary(const struct eltool_target *target, struct binary *binary, stru
 bool target_probe(struct eltool_target *target, const char *path, bool vouched,
                   struct candidate *candidate, struct eltool_error *error);
 struct binary *target_known_binary(const struct eltool_target *target, struct file_id id);
-bool target_has_folder(const struct eltool_target *target, const char *path);
+/* `id` may be NULL. */
+bool target_has_folder(const struct eltool_target *target, const char *path, struct file_id *id);
 /* These take the target's own name for a file, and give an errno value. */
 int target_map(struct eltool_target *target, const char *name, struct span *image);
 int target_text(struct eltool_target *target, const char *name, const char **text);

@@ -1,6 +1,17 @@
 /* $ORIGIN and its kin. Each loader has its own idea of what a token is. */
 #include "loader/rules.h"
 
+/* In the target the root is "/". Text put straight after this machine's name for it would lead to
+ * a folder beside the root. */
+static const char *leading_origin(struct eltool_process *process, const char *origin, char next)
+{
+    const struct root *root = &process->target->root;
+    char real[PATH_MAX];
+    bool is_root = next && next != '/' && root->length && !root_resolve_typed(root, origin, real) &&
+                   same_text(real, root->path);
+    return is_root ? say(process, "%s/", root->path) : origin;
+}
+
 const char *expand_path(struct eltool_process *process, struct module *owner, const char *text,
                         token_reader *read_token)
 {
@@ -15,10 +26,11 @@ const char *expand_path(struct eltool_process *process, struct module *owner, co
         size_t token = *text == '$' ? read_token(process, owner, text + 1, &value) : 0;
         if (!value)
             return NULL;
-        if (token && value == owner->origin && !length)
-            from_origin = true;
-        else if (token && value == owner->origin)
-            value = root_strip(root, value);
+        if (token && value == owner->origin) {
+            from_origin |= !length;
+            value =
+                length ? root_strip(root, value) : leading_origin(process, value, text[1 + token]);
+        }
         size_t size = token ? strlen(value) : 1;
         if (length + size >= sizeof path)
             return NULL;

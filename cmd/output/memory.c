@@ -1,0 +1,42 @@
+#include "output/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+void *or_exit(void *memory)
+{
+    if (memory)
+        return memory;
+    fputs("eltool: out of memory\n", stderr);
+    _exit(2);
+}
+
+void *resize_or_exit(void *memory, size_t count, size_t size)
+{
+    return or_exit(reallocarray(memory, MAX(count, 1), size));
+}
+
+void *allocate_or_exit(size_t count, size_t size)
+{
+    return or_exit(calloc(MAX(count, 1), size));
+}
+
+char *copy_or_exit(const char *text)
+{
+    return or_exit(strdup(text));
+}
+
+void *room_for_one_more(void *items, size_t count, size_t size)
+{
+    /* The capacity is the count rounded up to a power of two. */
+    return count & (count - 1) ? items : resize_or_exit(items, 2 * count, size);
+}
+
+void strings_add(struct strings *strings, const char *text)
+{
+    strings->items = room_for_one_more(strings->items, strings->count, sizeof *strings->items);
+    strings->items[strings->count++] = text;
+}

@@ -1,0 +1,51 @@
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+text_list split_text(struct arena *arena, const char *text, const char *separators, bool keep_empty)
+{
+    text_list parts = {0};
+    for (bool more = text && *text; more;) {
+        size_t length = strcspn(text, separators);
+        if (length || keep_empty)
+            list_add(arena, &parts, arena_copy(arena, text, length));
+        more = text[length];
+        text += length + 1;
+    }
+    return parts;
+}
+
+text_list split_lines(struct arena *arena, const char *text)
+{
+    text_list lines = {0};
+    while (*text) {
+        size_t length = strcspn(text, "\r\n");
+        list_add(arena, &lines, arena_copy(arena, text, length));
+        text += length;
+        text += *text == '\r';
+        text += *text == '\n';
+    }
+    return lines;
+}
+
+const char *join_texts(struct arena *arena, text_list texts, size_t most)
+{
+    const char *joined = texts.count ? texts.items[0] : "";
+    for (size_t i = 1; i < MIN(texts.count, most); i++)
+        joined = arena_printf(arena, "%s, %s", joined, texts.items[i]);
+    if (texts.count > most)
+        joined = arena_printf(arena, "%s and %zu more", joined, texts.count - most);
+    return joined;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void sort_texts(text_list texts)
+{
+    if (texts.count)
+        qsort(texts.items, texts.count, sizeof *texts.items, compare_texts);
+}

@@ -1,0 +1,37 @@
+/* Comparing, splitting and joining strings. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <string.h>
+
+#include "base/arena.h"
+
+static inline bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Only glibc has a basename that leaves its argument alone. */
+static inline const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+typedef LIST(const char *) text_list;
+
+/* Splits at any of the separators. Empty parts are kept only on request. */
+text_list split_text(struct arena *arena, const char *text, const char *separators,
+                     bool keep_empty);
+/* At LF, CRLF or CR. Empty lines are kept, so that an index gives the line's number. */
+text_list split_lines(struct arena *arena, const char *text);
+/* Joins with ", ", and counts those after the first `most`. */
+const char *join_texts(struct arena *arena, text_list texts, size_t most);
+void sort_texts(text_list texts);
+
+#endif
