@@ -11,6 +11,10 @@ static const struct command *command_named(const char *name)
             return *command;
         offer(&suggestion, (*command)->name);
     }
+    if (!strcmp(name, "-V") || !strcmp(name, "-v"))
+        usage_error("unknown option %s; did you mean '--version'?", name);
+    if (command_for_habit(name))
+        usage_error("unknown command '%s'; try: eltool %s FILE", name, command_for_habit(name));
     if (*name == '-')
         usage_error("the command comes first, before %s", name);
     if (!suggestion.best && strpbrk(name, "/."))

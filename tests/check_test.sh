@@ -281,7 +281,7 @@ test_every_rule_is_tested_here() {
 
 test_nothing_to_check() {
     mkdir empty
-    refuses 'nothing was checked' eltool check empty
+    refuses 'no ELF program or library was found' eltool check empty
 }
 
 test_a_refused_setting_leaves_the_checker_usable() {
@@ -304,6 +304,60 @@ END
     with_library user user.c
     local setting
     for setting in baseline profile page-size max-version enable; do expect 0 ./user "$setting"; done
+}
+
+test_a_program_does_not_excuse_what_its_library_takes_from_outside() {
+    library outside/libext.so 'int e;' -nostdlib
+    library dist/lib/libx.so 'extern int e; int *x = &e;' +libext.so -nostdlib
+    program dist/bin/app 'extern int *x; int **p = &x;' dist/lib/libx.so RPATH="\$ORIGIN/../lib:$PWD/outside"
+    finds 1 'allowed-libraries libext.so' --allow-library=libc.so.6 dist
+    mv outside/libext.so dist/lib
+    passes --allow-library=libc.so.6 dist
+}
+
+test_each_old_library_has_one_successor() {
+    library old/a/core.so 'int a;'
+    library old/a/app.sound.so 'int sound;'
+    cp -r old new
+    library new/b/core.so 'int b;'
+    library new/a/app.solver.so 'int solver;'
+    passes --baseline=old new
+    rm new/?/core.so
+    program new/a/core ''
+    finds 1 'exports core.so' --baseline=old new
+}
+
+test_a_mistyped_ceiling_is_not_silent() {
+    library libv.so 'int v;' VERSIONS='GLIBC_2.50 { *; };' -nostdlib
+    library dist/libx.so 'extern int v; int *p = &v;' libv.so RUNPATH="$PWD" -nostdlib
+    finds 1 'version-ceiling v@GLIBC_2.50' --max-version=glibc_2.17 dist
+    expect 0 eltool check --max-version=GCC_4.8,GLIB_2.17,GLIBC_250 dist
+    says err 'did you mean GLIBC_2.17?'
+    says err 'GLIBC_250 may hold nothing back'
+    does_not_say err GCC
+}
+
+test_findings_are_wrapped_on_a_terminal() {
+    program app '' +libabsent.so
+    TERM=dumb script -qec 'eltool check app' /dev/null | tr -d '\r' >terminal
+    says terminal 'app: error [missing-library] needs libabsent.so'
+    same '' awk 'length > 80' terminal
+    same 1 wc -l < <(eltool check app)
+}
+
+test_findings_stay_where_they_are() {
+    program z '' +libz-absent.so
+    program a '' +liba-absent.so
+    host 'static const struct eltool_finding *kept;
+        static void keep(const struct eltool_finding *finding, void *data) { kept = kept ? kept : finding; }
+        int main(void) {
+            struct eltool_checker *checker = eltool_checker_open(&error);
+            struct eltool_target *target = eltool_target_open(NULL, &error);
+            for (const char **file = (const char *[]){"z", "a", NULL}; *file; file++)
+                CHECK(eltool_checker_check(checker, target, *file, &error) && eltool_checker_findings(checker, keep, NULL, &error));
+            CHECK(!strcmp(kept->file, "z"));
+            _exit(0);
+        }'
 }
 
 . shunit2

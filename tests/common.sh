@@ -78,3 +78,14 @@ host() {
     with_library host -w -include "$FIXTURES/host.h" host.c "${@:2}"
     expect 0 ./host
 }
+
+# forge NAME=NUMBER...: a library from fixtures/forge.c, on standard output.
+forge() {
+    [ -x "$SHUNIT_TMPDIR/forge" ] || program "$SHUNIT_TMPDIR/forge" @forge.c -O2
+    "$SHUNIT_TMPDIR/forge" "$@"
+}
+
+# eltool with little memory. The time limit only tells a hang from an answer.
+confined() {
+    (ulimit -v 1000000 -n 256 && exec timeout 120 "$PLAIN" "$@")
+}

@@ -130,4 +130,9 @@ test_the_built_in_table_is_that_drivers() {
     same "$(cat "$TOP/lib/cuda/builtin.tsv")" eltool cuda-table --driver="$ELTOOL_DRIVER" --format=tsv --label
 }
 
+test_a_pipe_among_the_headers() {
+    mkdir include && mkfifo include/cudaTypedefs.h
+    refuses 'is not a regular file' timeout 120 eltool cuda-table --toolkit=include
+}
+
 . shunit2

@@ -1,81 +1,7 @@
 #!/bin/bash
-# Files that are small but costly, huge, or changing, and a machine that fails. The time limits
-# only tell a hang from an answer.
+# Files that are huge, special or changing, and a machine that fails.
 # shellcheck source=tests/common.sh disable=SC2016
 . "$(dirname "$0")/common.sh"
-
-oneTimeSetUp() {
-    program "$SHUNIT_TMPDIR/forge" @forge.c -O2
-}
-
-forge() {
-    "$SHUNIT_TMPDIR/forge" "$@"
-}
-
-confined() {
-    (ulimit -v 1000000 -n 256 && exec timeout 120 "$PLAIN" "$@")
-}
-
-test_a_hash_chain_that_loops() {
-    library libx.so 'int x; int *p = &x;' -Wl,--hash-style=sysv -nostdlib
-    local table
-    table=$(section_offset libx.so .hash)
-    overwrite libx.so $((table + 8 + 4 * $(read_integer libx.so "$table" 4) + 4)) 4 1
-    refuses 'has no end' confined symbols --bindings libx.so
-    same 'p|x' sort <(rows name symbols libx.so)
-}
-
-test_a_version_list_that_leads_back() {
-    library libx.so 'int puts(const char *); void *p = puts;'
-    overwrite libx.so $(($(section_offset libx.so .gnu.version_r) + 28)) 4 0xfffffff0
-    refuses 'a version record lies outside' confined needed libx.so
-    same libc.so.6 rows name needed --direct libx.so
-}
-
-test_counts_near_the_top() {
-    library good.so @every_relocation.c
-    local place command
-    for place in 32 $(($(dynamic_offset good.so RELASZ) + 8)) $(($(dynamic_offset good.so SYMTAB) + 8)) \
-        "$(section_offset good.so .gnu.hash)" $(($(segment_offset good.so LOAD) + 32)); do
-        cp good.so bad.so && overwrite bad.so "$place" 8 -8
-        for command in 'symbols --bindings' relocs layout; do
-            # shellcheck disable=SC2086 # a command and its option
-            refuses 'eltool: bad.so: ' confined $command bad.so
-        done
-    done
-}
-
-test_every_symbol_in_one_bucket() {
-    forge symbols=200000 buckets=1 >libx.so
-    refuses 'hash chains are too long' confined symbols --bindings libx.so
-    expect 0 confined gnuhash --verify libx.so
-}
-
-test_every_symbol_with_one_huge_name() {
-    forge symbols=100000 name_length=1000000 >libx.so
-    refuses 'its names add up' confined symbols --bindings libx.so
-    refuses 'its names add up' confined symbols --match=none libx.so
-    refuses 'its names add up' confined check libx.so
-}
-
-test_a_relr_table_that_expands_hugely() {
-    forge bitmaps=100000 >libx.so
-    refuses 'expands to more words than the file has' confined relocs --raw --columns=offset libx.so
-}
-
-test_thousands_of_needs_times_thousands_of_folders() {
-    forge needs=9000 folders=9000 >libx.so
-    refuses 'too many' confined needed libx.so
-    mkdir d{0..8999}
-    refuses 'too many' confined needed libx.so
-}
-
-test_a_name_that_demangles_to_gigabytes() {
-    local name=_Z1f1AIiiE digit
-    for digit in {0..9} {A..T}; do name+="S_IS${digit}_S${digit}_E"; done
-    library libx.so "int x __asm__(\"$name\");" -nostdlib
-    same "$name" confined symbols -C --format=tsv --columns=name libx.so
-}
 
 test_devices_pipes_and_loops_are_never_opened() {
     mkfifo libfifo.so
@@ -99,7 +25,6 @@ test_an_unreadable_folder() {
     chmod 700 tree/a
 }
 
-# The pipe holds the program in the middle of the table while the file is cut.
 test_a_plugin_of_an_unknown_machine() {
     program host @opener.c
     library libx.so @every_relocation.c
@@ -111,6 +36,7 @@ test_a_plugin_of_an_unknown_machine() {
     done
 }
 
+# The pipe holds the program in the middle of the table while the file is cut.
 test_a_file_that_shrinks() {
     forge relocations=500000 >libx.so
     library liby.so 'int y, *p = &y;'
@@ -118,6 +44,19 @@ test_a_file_that_shrinks() {
     assertEquals 2 "${PIPESTATUS[0]}"
     says err 'libx.so: it or one of its libraries shrank'
     says out liby.so
+}
+
+test_a_file_that_shrinks_under_shim() {
+    library libcut.so '#define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <unistd.h>
+        void *mmap64(void *at, long size, int protection, int flags, int file, long offset) {
+            void *(*real)() = dlsym(RTLD_NEXT, "mmap64"), *image = real(at, size, protection, flags, file, offset);
+            if (file >= 0) truncate("libx.so", 0);
+            return image;
+        }'
+    library libx.so 'void f(void) {}'
+    refuses shrank env LD_PRELOAD=./libcut.so "$PLAIN" shim libx.so
 }
 
 test_each_allocation_may_fail() {

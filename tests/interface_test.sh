@@ -132,4 +132,49 @@ test_the_output_does_not_depend_on_the_threads() {
     assertTrue 'the same output' 'cmp one eight'
 }
 
+test_output_to_a_descriptor_keeps_what_is_there() {
+    echo earlier >log
+    eltool cuda-table --builtin -o /dev/fd/3 3>>log
+    eltool cuda-table --builtin -o /dev/stderr 2>>log
+    assertTrue 'cmp log <(echo earlier; eltool cuda-table --builtin; eltool cuda-table --builtin)'
+    program app '' +libabsent.so
+    timeout 120 eltool check --write-waivers=/dev/stdout app | cat >out
+    says out libabsent.so
+}
+
+test_usual_slips_get_a_hint() {
+    program bin/app ''
+    make_root root && cp bin/app root/inside
+    PATH=$PATH:$PWD/bin refuses "did you mean $PWD/bin/app?" eltool needed app
+    refuses 'did you mean root/inside?' eltool needed --root=root /inside
+    refuses 'ldconfig -p' eltool shim libz.so.1
+    refuses 'did you mean --color=never?' eltool needed --color never bin/app
+    refuses 'the file comes before' eltool calls some_function bin/app
+    refuses "did you mean '--format=json'" eltool needed --json bin/app
+    refuses 'but symbols has' eltool needed --bindings bin/app
+    refuses 'eltool needed FILE' eltool ldd bin/app
+    refuses absent eltool check --host=absent bin/app bin/app
+    same 1 wc -l <err
+    compile x.o 'int x;' -c
+    refuses '--raw lists' eltool relocs x.o
+}
+
+test_a_plain_no_says_what_to_try() {
+    program bin/app ''
+    mkdir empty
+    local case
+    for case in '1|mangled|symbols --lookup=a::b bin/app' '1|without the version|gnuhash bin/app a@B' \
+        '0|leave out the @|symbols --match=a@B bin/app' "1|mean 'libc.so.6'|needed --why=c.so bin/app" \
+        '1|no file loads libq|needed --why=libq bin' '1|no file reaches q|calls bin q' '0|no ELF program|needed empty'; do
+        # shellcheck disable=SC2086 # a command line
+        expect "${case%%|*}" eltool ${case##*|}
+        says err "$(cut -d '|' -f 2 <<<"$case")"
+    done
+}
+
+test_each_row_has_its_colour() {
+    library libx.so 'extern int a, b, c; int *p[] = {&a, &b, &c};' -nostdlib
+    same 3 grep -c 'mmissing' <(eltool symbols --bindings --color=always --columns=symbol,status libx.so)
+}
+
 . shunit2

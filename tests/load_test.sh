@@ -107,4 +107,12 @@ test_wrong_input_is_status_2() {
     refuses 'one library' eltool load foreign.so foreign.so
 }
 
+test_a_crash_is_told_whatever_becomes_of_signals() {
+    on_x86_64 || return 0
+    library libx.so '__attribute__((constructor)) static void start(void) { raise(7); }'
+    expect 1 env --ignore-signal=CHLD "$PLAIN" load libx.so
+    cat err >>out
+    says out 'Bus error'
+}
+
 . shunit2

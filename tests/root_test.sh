@@ -136,4 +136,16 @@ test_an_interpreter_that_may_not_be_executed() {
     confined_alike 1 /app
 }
 
+test_origin_does_not_lead_beside_the_root() {
+    make_root root
+    library root-old/libx.so ''
+    library root/-old/liby.so ''
+    library root/libtop.so '' +libx.so +liby.so RUNPATH='${ORIGIN}-old' -nostdlib
+    ln -s root link
+    local file
+    for file in root/libtop.so ./root/./libtop.so link/libtop.so; do
+        same "libx.so -|liby.so $PWD/root/-old/liby.so" rows name,path needed --root=root $file
+    done
+}
+
 . shunit2

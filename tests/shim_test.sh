@@ -124,4 +124,11 @@ test_nvidias_runtime_over_nvidias_driver() {
     done
 }
 
+test_no_library_is_overwritten() {
+    library libx.so 'void f(void) {}'
+    cp libx.so before
+    refuses 'would overwrite the ELF file' eltool shim libx.so -o libx.so
+    assertTrue 'cmp libx.so before'
+}
+
 . shunit2

@@ -114,7 +114,9 @@ static void explain_absence(struct job *job, const char *symbol, const struct el
                  calls->defined ? "defines" : "imports", symbol,
                  calls->defined ? "; it may be inlined, or called through a pointer" : "");
     else
-        job_note(job, "neither imports nor defines %s, and does not seem to look it up", symbol);
+        job_note(job,
+                 "neither imports nor defines a function %s, and does not seem to look it up%s",
+                 symbol, symbol_hint(symbol));
 }
 
 static bool run_symbol(struct job *job, const char *symbol)
@@ -160,8 +162,12 @@ static int run(void)
     if (symbols.count != 1)
         usage_error("name a file and then one function");
     choose_view(settings.view);
-    int status = run_jobs().status;
-    return status == EXIT_YES && !any_reached ? EXIT_NO : status;
+    struct outcome outcome = run_jobs();
+    if (outcome.status != EXIT_YES || any_reached)
+        return outcome.status;
+    if (outcome.answered)
+        complain(NULL, "no file reaches %s%s", symbols.items[0], symbol_hint(symbols.items[0]));
+    return EXIT_NO;
 }
 
 const struct command calls_command = {

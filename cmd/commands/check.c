@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 static struct eltool_checker *checker;
 static struct policy policy;
@@ -178,7 +177,7 @@ static int write_report(struct report *report)
     struct unused_waiver *unused = add_unused_waivers(report);
     size_t warnings = report->count - report->errors;
     put_report(&out, report);
-    if (report->count && format_is("text") && isatty(STDOUT_FILENO))
+    if (report->count && settings.selection.on_terminal)
         put_format(&out, "\n%zu error%s and %zu warning%s in %zu file%s\n", report->errors,
                    report->errors == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s",
                    report->outcome.answered, report->outcome.answered == 1 ? "" : "s");
@@ -194,10 +193,9 @@ static int check_files(void)
     struct report report = {.warnings_fail = fail_on && !strcmp(fail_on, "warning")};
     settings.note_operand = note_operand;
     report.outcome = run_jobs();
-    if (!report.outcome.answered && report.outcome.status != EXIT_TROUBLE) {
-        complain(NULL, "no ELF program or library was found, so nothing was checked");
+    /* A gate that checked nothing must not pass. */
+    if (!report.outcome.answered)
         report.outcome.status = EXIT_TROUBLE;
-    }
     if (!eltool_checker_findings(checker, collect, &report, &error)) {
         report_error(&error);
         return EXIT_TROUBLE;

@@ -22,17 +22,23 @@ static const char *message_of(const struct eltool_finding *finding, struct buffe
     return place ? buffer_text(scratch) : finding->message;
 }
 
+/* A log has one line for each finding. On a terminal the message is wrapped below the rest. */
 static void put_line(struct buffer *out, const struct eltool_finding *finding, const char *message)
 {
+    bool wraps = settings.selection.on_terminal;
     put_styled(out, finding->file, STYLE_BOLD);
     put(out, ": ");
     put_styled(out, severity_of(finding), finding->is_error ? STYLE_RED : STYLE_YELLOW);
-    put(out, ": ");
-    put_name(out, message);
+    if (!wraps) {
+        put(out, ": ");
+        put_name(out, message);
+    }
     put_style(out, STYLE_DIM);
     put_format(out, " [%s]", finding->rule->name);
     put_style(out, STYLE_PLAIN);
-    put_char(out, '\n');
+    put(out, wraps ? "\n    " : "\n");
+    if (wraps)
+        put_wrapped(out, message, "    ", 4);
 }
 
 static void put_for_github(struct buffer *out, const char *text, const char *reserved)

@@ -13,8 +13,8 @@ const char *found_by_word(enum eltool_found_by found_by);
 void put_tree(struct job *job, bool explain);
 /* needed_graph.c */
 void put_graph(struct job *job);
-/* needed_why.c */
-void tell_why(struct job *job, const char *library);
+/* needed_why.c. False if the file does not load it. */
+bool tell_why(struct job *job, const char *library);
 
 /* cuda_compare.c. Writes a row for each difference, and says whether there was any. */
 bool list_cuda_changes(struct table *rows, const struct eltool_cuda_table *table,

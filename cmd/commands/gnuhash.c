@@ -190,6 +190,8 @@ static void run_lookups(struct job *job)
         bool found = lookup->result == ELTOOL_HASH_FOUND;
         tell_if_sysv(job, lookup->gnu || i);
         job_raise(job, found ? EXIT_YES : EXIT_NO);
+        if (!found && *symbol_hint(symbols.items[i]))
+            job_note(job, "has no symbol %s%s", symbols.items[i], symbol_hint(symbols.items[i]));
         if (wants_prose())
             put_walk(job, symbols.items[i], lookup);
         else

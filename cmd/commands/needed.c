@@ -1,6 +1,4 @@
 /* eltool needed: which libraries load, in what order, and how each is found. */
-#include <search.h>
-
 #include "commands/commands.h"
 
 static const char *why;
@@ -42,16 +40,6 @@ static void list_optional(const struct eltool_optional *optional, void *data)
                               object_cell(listing->object), text_cell("optional")});
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
-
-static void keep_name(void *name)
-{
-    (void)name;
-}
-
 static void list_objects(struct job *job)
 {
     static const char *const kinds[] = {[ELTOOL_NEED_NEEDED] = "needed",
@@ -59,21 +47,19 @@ static void list_objects(struct job *job)
                                         [ELTOOL_NEED_AUXILIARY] = "auxiliary",
                                         [ELTOOL_NEED_PRELOAD] = "preload",
                                         [ELTOOL_NEED_INTERPRETER] = "interpreter"};
-    void *missing = NULL;
+    struct name_set missing = {0};
     for (const struct eltool_object *object = job->info->objects; object; object = object->next) {
         if (!object->needed_by || object == job->info->file)
             continue;
         /* Several objects can miss one library, which still has one row. */
-        const char *const *first =
-            object->path ? NULL : tsearch(object->name, &missing, compare_names);
-        if (!first || *first == object->name)
+        if (object->path || name_set_add(&missing, object->name))
             table_row(&job->table, (struct cell[]){text_cell(job->path), text_cell(object->name),
                                                    object_cell(object),
                                                    text_cell(found_by_word(object->found_by)),
                                                    object_cell(object->needed_by),
                                                    text_cell(kinds[object->need_kind])});
     }
-    tdestroy(missing, keep_name);
+    name_set_release(&missing);
     for (const struct eltool_object *object = job->info->objects; with_optional && object;
          object = object->next)
         job_check(job, eltool_process_optionals(job->process, object, list_optional,
@@ -174,10 +160,22 @@ static const struct column why_columns[] = {
     {0},
 };
 
+/* In a folder most files do not load it, which is worth saying only if none does. */
+static _Atomic bool any_told;
+
 static void run_why(struct job *job)
 {
-    if (job_open_process(job))
-        tell_why(job, why);
+    if (job_open_process(job) && (tell_why(job, why) || !job->walked))
+        any_told = true;
+}
+
+static int run(void)
+{
+    choose_view(settings.view);
+    struct outcome outcome = run_jobs();
+    if (why && outcome.answered && !any_told)
+        complain(NULL, "no file loads %s", why);
+    return outcome.status;
 }
 
 #define CONTRACT_COLUMNS "file,name,path,found_by,needed_by"
@@ -188,8 +186,10 @@ const struct command needed_command = {
     .summary = "Which libraries load, and how each is found",
     .examples = "  eltool needed /bin/ls\n"
                 "  eltool needed --root=image image/usr/bin/app\n"
-                "  eltool needed --format=tsv --columns=path /bin/ls\n",
+                "  eltool needed --format=tsv --columns=path /bin/ls\n"
+                "  eltool check /bin/ls    # also looks for undefined symbols\n",
     .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS,
+    .main = run,
     .own_formats = (const char *const[]){"dot", NULL},
     .options =
         (const struct option_spec[]){

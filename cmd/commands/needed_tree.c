@@ -96,7 +96,8 @@ static void put_attempt(const struct eltool_attempt *attempt, void *data)
     put_name(out, attempt->list_owner ? last_name(attempt->list_owner->name) : "");
     put_char(out, ')');
     put_style(out, STYLE_PLAIN);
-    if (tree->explain || attempt->outcome != ELTOOL_OUTCOME_ABSENT) {
+    /* What is fatal is told as an error below. */
+    if (tree->explain || attempt->outcome == ELTOOL_OUTCOME_PASSED_OVER) {
         put(out, ": ");
         put_name(out, attempt->reason ? attempt->reason : "taken");
     }

@@ -114,14 +114,24 @@ static void tell_binding(const struct eltool_binding *binding, void *data)
     tell_symbol(inquiry, binding->symbol, binding->version);
 }
 
-void tell_why(struct job *job, const char *library)
+static void tell_absence(struct job *job, const char *wanted)
+{
+    struct suggestion suggestion = {.typed = wanted};
+    for (const struct eltool_object *object = job->info->objects; object; object = object->next)
+        if (object->needed_by && !suggestion.best && strstr(last_name(object->name), wanted))
+            suggestion.best = last_name(object->name);
+    job_note(job, "does not load %s%s", wanted, did_you_mean(&suggestion));
+}
+
+bool tell_why(struct job *job, const char *library)
 {
     struct inquiry inquiry = {
         .job = job, .library = find_library(job->info, library), .next = job->info->objects};
     if (!inquiry.library) {
-        job_note(job, "does not load %s", library);
+        if (!job->walked)
+            tell_absence(job, library);
         job_raise(job, EXIT_NO);
-        return;
+        return false;
     }
     job_heading(job);
     if (job_check(job,
@@ -130,4 +140,5 @@ void tell_why(struct job *job, const char *library)
         job_note_problems(job);
     }
     buffer_release(&inquiry.chain);
+    return true;
 }

@@ -52,12 +52,21 @@ static void list_write(const struct eltool_write *write, void *data)
                         number_cell(write->size)});
 }
 
+static bool is_unlinked(struct job *job)
+{
+    job->file = eltool_file_open(job->target, job->path, &job->error);
+    enum eltool_kind kind = job->file ? eltool_file_kind(job->file) : ELTOOL_KIND_OTHER;
+    return kind == ELTOOL_KIND_OBJECT || kind == ELTOOL_KIND_ARCHIVE;
+}
+
 static void run_plan(struct job *job)
 {
     if (job_start_process(job))
         job_finish_process(job,
                            eltool_process_writes(job->process, all_objects ? NULL : job->info->file,
                                                  list_write, job, &job->error));
+    else if (!job->walked && job->error.status == ELTOOL_WRONG_KIND && is_unlinked(job))
+        job_note(job, "--raw lists its relocations as they are stored");
 }
 
 static const struct column raw_columns[] = {
@@ -129,7 +138,8 @@ static void put_cost(struct buffer *out, const struct eltool_cost *cost)
                cost->lookups, cost->own_lookups);
     put_format(out, "  dirty pages  %" PRIu64 "\n", cost->dirty_pages);
     if (cost->relr_saves_bytes)
-        put_format(out, "  could save   %" PRIu64 " bytes with -z pack-relative-relocs (RELR)\n",
+        put_format(out,
+                   "  could save   %" PRIu64 " bytes with -Wl,-z,pack-relative-relocs (RELR)\n",
                    cost->relr_saves_bytes);
     if (cost->symbolic_saves_lookups)
         put_format(out, "  could save   %" PRIu64 " lookups with -Bsymbolic-functions\n",

@@ -4,7 +4,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
-#include <search.h>
 #include <stdlib.h>
 
 static struct strings hooks;
@@ -13,7 +12,7 @@ static bool traces;
 
 struct reading {
     struct shim *shim;
-    void *versions;                  /* a search tree of those that the shim has */
+    struct name_set versions;
     struct buffer data, unspellable; /* the names of what cannot be forwarded */
 };
 
@@ -33,25 +32,6 @@ static void list_name(struct buffer *names, const char *name)
 {
     put(names, names->used ? ", " : "");
     put(names, name);
-}
-
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
-
-static void add_version(struct reading *reading, const char *version)
-{
-    if (tfind(version, &reading->versions, compare_names))
-        return;
-    char *copy = copy_or_exit(version);
-    strings_add(&reading->shim->versions, copy);
-    or_exit(tsearch(copy, &reading->versions, compare_names));
-}
-
-static void keep_name(void *name)
-{
-    (void)name;
 }
 
 static bool is_function(const struct eltool_symbol *symbol)
@@ -82,8 +62,8 @@ static void read_symbol(const struct eltool_symbol *symbol, void *data)
         return;
     }
     /* A version without functions is still one that programs ask for. */
-    if (symbol->version)
-        add_version(reading, symbol->version);
+    if (symbol->version && name_set_add(&reading->versions, symbol->version))
+        strings_add(&shim->versions, copy_or_exit(symbol->version));
     if (symbol->version && !strcmp(symbol->name, symbol->version))
         return;
     if (!is_function(symbol) || !is_plain_name(symbol->name, ".$")) {
@@ -144,7 +124,7 @@ static bool read_library(struct shim *shim, const char *path)
     if (shim->path && reading.unspellable.used)
         complain(path, "an assembler cannot spell these names, so the shim lacks: %s",
                  buffer_text(&reading.unspellable));
-    tdestroy(reading.versions, keep_name);
+    name_set_release(&reading.versions);
     buffer_release(&reading.data);
     buffer_release(&reading.unspellable);
     eltool_file_close(file);

@@ -18,6 +18,12 @@ static bool is_matched(struct job *job, const char *name)
     return !patterns.count;
 }
 
+static void doubt_pattern(const struct option_spec *spec, const char *pattern)
+{
+    if (strchr(pattern, '@'))
+        complain(NULL, "--%s sees names without their versions, so leave out the @", spec->name);
+}
+
 static const struct column columns[] = {
     {"file", .kind = COLUMN_TEXT, .repeats = true},
     {"name", .kind = COLUMN_SYMBOL},
@@ -108,7 +114,7 @@ static void run_bindings(struct job *job)
 
 static const struct column definition_columns[] = {
     {"file", .kind = COLUMN_TEXT},    {"symbol", .kind = COLUMN_SYMBOL},
-    {"version", .kind = COLUMN_TEXT}, {"provider", .kind = COLUMN_TEXT},
+    {"version", .kind = COLUMN_TEXT}, {"provider", .kind = COLUMN_PATH},
     {"status", .kind = COLUMN_WORD},  {"type", .kind = COLUMN_WORD},
     {"bind", .kind = COLUMN_WORD},    {"value", .kind = COLUMN_HEX},
     {"size", .kind = COLUMN_COUNT},   {0},
@@ -155,7 +161,8 @@ static void run_lookup(struct job *job)
     bool done = eltool_process_lookup(job->process, name, version, list_definition, &definitions,
                                       &job->error);
     if (done && !definitions.count) {
-        job_note(job, "%s would not find %s", version ? "dlvsym" : "dlsym", wanted);
+        job_note(job, "%s would not find %s%s", version ? "dlvsym" : "dlsym", wanted,
+                 symbol_hint(wanted));
         job_raise(job, EXIT_NO);
     }
     job_finish_process(job, done);
@@ -176,7 +183,8 @@ const struct command symbols_command = {
              .plain_view_only = true},
             {"defined", NULL, "only symbols that are defined", .flag = &only_defined},
             {"undefined", NULL, "only symbols that are not", .flag = &only_undefined},
-            {"match", "GLOB", "only names that match; may be repeated", .list = &patterns},
+            {"match", "GLOB", "only names that match; may be repeated", .list = &patterns,
+             .take = doubt_pattern},
             {"bindings", NULL, .help = "each lookup in the process, and its provider"},
             {"duplicates", NULL, .help = "names that several objects define"},
             {"lookup", "NAME[@VER]", "what dlsym or dlvsym would return", .text = &wanted},

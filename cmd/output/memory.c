@@ -1,5 +1,6 @@
 #include "output/memory.h"
 
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,4 +40,25 @@ void strings_add(struct strings *strings, const char *text)
 {
     strings->items = room_for_one_more(strings->items, strings->count, sizeof *strings->items);
     strings->items[strings->count++] = text;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+bool name_set_add(struct name_set *set, const char *name)
+{
+    return !tfind(name, &set->tree, compare_names) &&
+           or_exit(tsearch(name, &set->tree, compare_names));
+}
+
+static void keep_name(void *name)
+{
+    (void)name;
+}
+
+void name_set_release(struct name_set *set)
+{
+    tdestroy(set->tree, keep_name);
 }

@@ -2,6 +2,7 @@
 #ifndef OUTPUT_MEMORY_H
 #define OUTPUT_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 void *or_exit(void *memory);
@@ -17,5 +18,14 @@ struct strings {
 };
 
 void strings_add(struct strings *strings, const char *text);
+
+/* The names are not copied. */
+struct name_set {
+    void *tree;
+};
+
+/* False if it was there already. */
+bool name_set_add(struct name_set *set, const char *name);
+void name_set_release(struct name_set *set);
 
 #endif

@@ -89,6 +89,7 @@ enum {
 struct selection {
     enum table_format format;
     bool demangle, short_paths;
+    bool on_terminal; /* a person reads it, so neatness comes before speed */
     const struct column *columns;
     size_t declared, count;
     struct shown_column {

@@ -7,7 +7,8 @@
 #include "output/pattern.h"
 
 enum {
-    MOST_HELD_BYTES = 32 * 1024
+    MOST_HELD_BYTES = 32 * 1024,
+    MOST_HELD_FOR_TERMINAL = 16 << 20
 };
 
 static void put_titles(struct table *table)
@@ -80,7 +81,8 @@ static void start_streaming(struct table *table)
 void hold_row(struct table *table, const struct cell *cells)
 {
     copy_row(table, cells);
-    if (table->held.used > MOST_HELD_BYTES)
+    if (table->held.used >
+        (table->selection->on_terminal ? MOST_HELD_FOR_TERMINAL : MOST_HELD_BYTES))
         start_streaming(table);
 }
 

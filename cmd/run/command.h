@@ -66,6 +66,9 @@ extern struct settings {
     bool header, demangle, null_separated, help, version;
     uint64_t jobs;
     struct eltool_target_options target;
+    struct {
+        const char *option, *value;
+    } loose; /* an operand after an option that takes its value only with = */
 
     struct selection selection;
     bool colored;
@@ -96,6 +99,13 @@ bool wants_prose(void);
 
 /* help.c */
 void show_help(const struct command *command);
+
+/* hints.c. The first two are empty, or start with "; ". */
+void put_file_hint(struct buffer *out, const char *name);
+const char *symbol_hint(const char *name);
+/* These give NULL if there is none. */
+const char *command_for_habit(const char *habit);
+const struct command *command_with_option(const char *name);
 
 /* suggest.c. Offer each known word, and then ask for "; did you mean 'x'?" or "". */
 struct suggestion {

@@ -49,7 +49,7 @@ static void choose_color(void)
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
     if (!strcmp(when, "auto"))
         settings.colored = !(refusal && *refusal) && !(terminal && !strcmp(terminal, "dumb")) &&
-                           isatty(STDOUT_FILENO);
+                           settings.selection.on_terminal;
     else if (!(settings.colored = !strcmp(when, "always")) && strcmp(when, "never") != 0)
         usage_error("--color is auto, always or never, not '%s'", when);
     settings.colored &= format_is("text");
@@ -75,6 +75,7 @@ void choose_view(const struct view *view)
     const char *names = settings.columns ? settings.columns : view->usual_columns;
     settings.view = view;
     choose_format();
+    selection->on_terminal = format_is("text") && isatty(STDOUT_FILENO);
     choose_color();
     selection->demangle = settings.demangle;
     selection->short_paths = wants_prose() && view->text_columns;

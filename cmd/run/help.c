@@ -15,7 +15,7 @@ static void put_overview(struct buffer *out)
         put_format(out, "  %-*s%s\n", COMMAND_WIDTH - 2, (*command)->name, (*command)->summary);
     put(out, "\nExample:\n  eltool needed /bin/ls\n\n"
              "Exit status: 0 all is well, 1 the answer is no, 2 there is no answer.\n"
-             "See 'eltool COMMAND --help' and 'man eltool'.\n");
+             "See 'eltool COMMAND --help', 'eltool --version' and 'man eltool'.\n");
 }
 
 static void put_option(struct buffer *out, const struct option_spec *spec)

@@ -1,5 +1,6 @@
 #include "run/job.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -25,22 +26,33 @@ void job_note(struct job *job, const char *format, ...)
     put_message(job->messages, job->path, message);
 }
 
+static const char *explained(struct buffer *text, const struct eltool_error *error, bool typed)
+{
+    put(text, error->message);
+    if (error->offset != ELTOOL_NO_OFFSET)
+        put_format(text, " (at offset %#" PRIx64 ")", error->offset);
+    if (typed && error->system_error == ENOENT)
+        put_file_hint(text, error->path);
+    return buffer_text(text);
+}
+
 void report_error(const struct eltool_error *error)
 {
-    complain(error->path, "%s", error->message);
+    struct buffer text = {0};
+    complain(error->path, "%s", explained(&text, error, true));
+    buffer_release(&text);
 }
 
 bool job_check(struct job *job, bool succeeded)
 {
     const struct eltool_error *error = &job->error;
-    char place[40] = "";
+    struct buffer text = {0};
     if (succeeded)
         return true;
     bool elsewhere = *error->path && strcmp(error->path, job->path) != 0;
-    if (error->offset != ELTOOL_NO_OFFSET)
-        snprintf(place, sizeof place, " (at offset %#" PRIx64 ")", error->offset);
-    job_note(job, "%s%s%s%s", elsewhere ? error->path : "", elsewhere ? ": " : "", error->message,
-             place);
+    job_note(job, "%s%s%s", elsewhere ? error->path : "", elsewhere ? ": " : "",
+             explained(&text, error, !job->walked));
+    buffer_release(&text);
     job_raise(job, EXIT_TROUBLE);
     return false;
 }

@@ -157,15 +157,24 @@ static _Noreturn void reject(const struct parser *parser, int code, const char *
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
     struct suggestion suggestion = {.typed = name + strspn(name, "-"), .prefix = "--"};
+    const struct command *owner = command_with_option(suggestion.typed);
+    if (settings.command->traits & HAS_ROWS && (!strcmp(name, "--json") || !strcmp(name, "--tsv")))
+        usage_error("unknown option %s; did you mean '--format=%s'?", name, suggestion.typed);
+    if (owner)
+        usage_error("%s has no option %s, but %s has", settings.command->name, name, owner->name);
     for (size_t i = 0; i < parser->count; i++)
         offer(&suggestion, parser->specs[i]->name);
     usage_error("unknown option %s%s", name, did_you_mean(&suggestion));
 }
 
-static void take(struct parser *parser, const struct option_spec *spec)
+static void take(struct parser *parser, const struct option_spec *spec, const char *next)
 {
     if (!store_option(spec, optarg))
         usage_error("--%s needs a whole number above 0, not '%s'", spec->name, optarg);
+    if (spec->implied && !optarg) {
+        settings.loose.option = spec->name;
+        settings.loose.value = next;
+    }
     strings_add(&given, spec->name);
     if (spec->plain_view_only)
         parser->plain_only = spec;
@@ -189,7 +198,7 @@ void parse_options(int count, char **arguments)
         if (code == 1)
             strings_add(&settings.operands, optarg);
         else if (spec)
-            take(&parser, spec);
+            take(&parser, spec, arguments[optind]);
         else
             reject(&parser, code, arguments[optind - 1]);
     }

@@ -190,12 +190,21 @@ static void run_threads(struct eltool_target *target)
         pthread_join(threads[--started], NULL);
 }
 
+/* Or each of many files would complain of it. */
+static bool host_opens(struct eltool_target *target, struct eltool_error *error)
+{
+    struct eltool_file *host = eltool_file_open(target, settings.target.host, error);
+    eltool_file_close(host);
+    return host;
+}
+
 struct outcome run_jobs(void)
 {
     struct eltool_error error;
     struct eltool_target *target = eltool_target_open(&settings.target, &error);
-    if (!target) {
+    if (!target || (settings.target.host && !host_opens(target, &error))) {
         report_error(&error);
+        eltool_target_close(target);
         return (struct outcome){EXIT_TROUBLE, 0};
     }
     work.inputs = gather_inputs(target);
@@ -207,6 +216,8 @@ struct outcome run_jobs(void)
     run_threads(target);
     write_out(&work.pending);
     hide_progress();
+    if (!work.outcome.answered && work.outcome.status != EXIT_TROUBLE)
+        complain(NULL, "no ELF program or library was found; links in a folder are not followed");
     buffer_release(&work.pending);
     release_inputs(&work.inputs);
     return work.outcome;

@@ -128,9 +128,10 @@ static void report_if_missing(struct check *check, struct module *user,
     bool may_be_plugin = check->object->kind == ELTOOL_KIND_LIBRARY && !process->info.host;
     depends_on_loader(check,
                       report(check, subject,
-                             "%suses %s, which nothing defines; link the library that has it%s",
+                             "%suses %s, which nothing defines; link the library that has it, or "
+                             "export it there (visibility, extern \"C\")%s",
                              actor(check, user), subject,
-                             may_be_plugin ? ", or if this is a plugin name its --host" : ""),
+                             may_be_plugin ? "; if this is a plugin, name its --host" : ""),
                       "");
 }
 

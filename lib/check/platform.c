@@ -134,10 +134,12 @@ bool is_allowed(const struct check *check, const struct eltool_need *need)
 static void report_unpromised(struct check *check, const struct module *user,
                               const struct eltool_need *need)
 {
-    struct finding *finding = report(check, need->name,
-                                     "%sneeds %s, which the target does not promise; ship it, or "
-                                     "allow it with --allow-library",
-                                     actor(check, user), need->name);
+    bool other_libc = check->checker->profile.name && starts_with(need->name, "libc.");
+    struct finding *finding =
+        report(check, need->name, "%sneeds %s, which the target does not promise; %s",
+               actor(check, user), need->name,
+               other_libc ? "build it with the profile's libc, or choose another profile"
+                          : "ship it, or allow it with --allow-library");
     /* It may be shipped after all, and found through the paths of whatever loads this file. */
     if (!need->object->path)
         depends_on_loader(check, finding, need->name);

@@ -108,8 +108,10 @@ bool refuse_missing(const struct eltool_plan *plan, const struct import *import,
                     struct eltool_error *error)
 {
     return refuse(error, plan->path,
-                  "uses %s%s%s, which nothing defines; link the library that has it", import->name,
-                  import->version ? "@" : "", import->version ? import->version->name : "");
+                  "uses %s%s%s, which nothing defines; link the library that has it, or if its "
+                  "host has, use `eltool check --host`",
+                  import->name, import->version ? "@" : "",
+                  import->version ? import->version->name : "");
 }
 
 static bool find_outside(struct binder *binder, const struct import *import, struct place *place)

@@ -53,7 +53,8 @@ static bool can_be_copied(struct eltool_plan *plan, struct eltool_error *error)
     if (file->object->dynamic.flags_1 & DF_1_NOOPEN)
         return refuse(error, plan->path, "was linked with -z nodlopen");
     if (object_wants_executable_stack(file->object))
-        return refuse(error, plan->path, "needs an executable stack; link it with -z noexecstack");
+        return refuse(error, plan->path,
+                      "needs an executable stack; link it with -Wl,-z,noexecstack");
     return true;
 }
 

@@ -139,8 +139,8 @@ static void check_relr(struct eltool_process *process, struct module *module)
                            ? "has packed relocations (DT_RELR), which need glibc 2.36 or musl 1.2.4"
                            : "has packed relocations (DT_RELR) but does not ask for "
                              "GLIBC_ABI_DT_RELR, as glibc demands",
-            .advice = too_old ? "link it with -z nopack-relative-relocs"
-                              : "link it with -z pack-relative-relocs, not --pack-dyn-relocs"});
+            .advice = too_old ? "link it with -Wl,-z,nopack-relative-relocs"
+                              : "link it with -Wl,-z,pack-relative-relocs, not --pack-dyn-relocs"});
 }
 
 const char *isa_level_lacking(struct eltool_process *process, const struct module *module)
@@ -186,7 +186,7 @@ static void check_stack(struct eltool_process *process, struct module *module)
                     .object = module,
                     .subject = "PT_GNU_STACK",
                     .message = "needs an executable stack, which dlopen refuses since glibc 2.41",
-                    .advice = "link it with -z noexecstack"});
+                    .advice = "link it with -Wl,-z,noexecstack"});
 }
 
 static void check_resolvers(struct eltool_process *process, struct module *module)

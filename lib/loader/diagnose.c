@@ -55,8 +55,10 @@ static const char *guess_other_system(const struct inquiry *inquiry)
     const struct loader *loader = inquiry->process->loader;
     if (loader_object(loader))
         return NULL;
-    return say(inquiry->process, "name a system with %s for %s: --root=DIR", loader->rules->name,
-               loader->machine->name);
+    return say(inquiry->process, "name a system with %s for %s: %s", loader->rules->name,
+               loader->machine->name,
+               loader->target->root.length ? "this root has none, or is not the top of its image"
+                                           : "--root=DIR");
 }
 
 static const char *guess_inheritance(const struct inquiry *inquiry)

@@ -17,7 +17,9 @@ static void word_missing_interpreter(struct eltool_process *process, struct prob
                              "is for the loader %s, which is not there, so %s's usual "
                              "settings are assumed",
                              loader->name, loader->rules->name);
-    problem->advice = say(process, "install %s for %s, or name a system that has it with --root",
+    problem->advice = say(process,
+                          "install the %s for %s that has it, name such a system with --root, or "
+                          "link with the usual loader",
                           loader->rules->name, loader->machine->name);
 }
 
@@ -99,7 +101,7 @@ static void word_missing_version(struct eltool_process *process, struct problem 
                            symbols ? " for " : "", symbols ? symbols : "", library->public.path,
                            too_new ? "stops at " : "does not define it", too_new ? newest : "");
     if (same_text(version->name, "GLIBC_ABI_DT_RELR"))
-        problem->advice = "link it with -z nopack-relative-relocs";
+        problem->advice = "link it with -Wl,-z,nopack-relative-relocs";
     else
         problem->advice = say(process, "build it against that %s, or give the target a newer one",
                               version->library);

@@ -1,0 +1,75 @@
+/* What a user probably meant by a name that leads nowhere.  */
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "run/command.h"
+
+static bool find_in_path(const char *name, char path[PATH_MAX])
+{
+    for (const char *folder = getenv("PATH"); folder && *folder; folder += *folder == ':') {
+        int length = (int)strcspn(folder, ":");
+        snprintf(path, PATH_MAX, "%.*s/%s", length, folder, name);
+        if (access(path, X_OK) == 0)
+            return true;
+        folder += length;
+    }
+    return false;
+}
+
+static bool find_in_root(const char *name, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s%s%s", settings.target.root, *name == '/' ? "" : "/", name);
+    return access(path, F_OK) == 0;
+}
+
+void put_file_hint(struct buffer *out, const char *name)
+{
+    char path[PATH_MAX];
+    bool bare = *name && !strchr(name, '/');
+    if (settings.loose.value && !strcmp(settings.loose.value, name))
+        put_format(out, "; did you mean --%s=%s?", settings.loose.option, name);
+    else if (settings.target.root && find_in_root(name, path))
+        put_format(out, "; files are named as the shell sees them: did you mean %s?", path);
+    else if (bare && !settings.target.root && find_in_path(name, path))
+        put_format(out, "; give a path: did you mean %s?", path);
+    else if (bare && strstr(name, ".so"))
+        put(out, "; give a path, such as `ldconfig -p` shows");
+    else if (bare && strstr(settings.command->operands, "SYMBOL"))
+        put(out, "; the file comes before the symbol");
+}
+
+const char *symbol_hint(const char *name)
+{
+    if (strchr(name, '/'))
+        return "; only the first operand is a file";
+    if (strstr(name, "::") || strchr(name, '('))
+        return "; give a C++ name mangled, as `eltool symbols` shows it without -C";
+    return strchr(name, '@') ? "; try it without the version" : "";
+}
+
+/* The same table is in eltool(1). */
+const char *command_for_habit(const char *habit)
+{
+    static const char *const commands_by_habit[][2] = {{"ldd", "needed"},
+                                                       {"libtree", "needed"},
+                                                       {"nm", "symbols"},
+                                                       {"readelf", "relocs --raw"},
+                                                       {"checksec", "check --enable=hardening"},
+                                                       {"auditwheel", "check --profile=NAME"}};
+    for (size_t i = 0; i < COUNT_OF(commands_by_habit); i++)
+        if (!strcmp(habit, commands_by_habit[i][0]))
+            return commands_by_habit[i][1];
+    return NULL;
+}
+
+const struct command *command_with_option(const char *name)
+{
+    const struct option_spec *specs[MOST_OPTIONS];
+    for (const struct command *const *command = commands; *command; command++)
+        for (size_t i = all_options(*command, specs); i--;)
+            if (!strcmp(specs[i]->name, name))
+                return *command;
+    return NULL;
+}
