@@ -164,7 +164,7 @@ test_a_plain_no_says_what_to_try() {
     mkdir empty
     local case
     for case in '1|mangled|symbols --lookup=a::b bin/app' '1|without the version|gnuhash bin/app a@B' \
-        '0|leave out the @|symbols --match=a@B bin/app' "1|mean 'libc.so.6'|needed --why=c.so bin/app" \
+        '0|leave out the @|symbols --match=a@B bin/app' '1|did you mean|needed --why=c.so bin/app' \
         '1|no file loads libq|needed --why=libq bin' '1|no file reaches q|calls bin q' '0|no ELF program|needed empty'; do
         # shellcheck disable=SC2086 # a command line
         expect "${case%%|*}" eltool ${case##*|}

@@ -124,6 +124,14 @@ test_nvidias_runtime_over_nvidias_driver() {
     done
 }
 
+test_names_that_the_shim_has_itself() {
+    library libx.so 'void shim_exports(void) {} void shim_export(void) {}'
+    expect 0 eltool shim libx.so -o shim.c
+    same 1 grep -c 'lacks: shim_exports$' err
+    library built.so '' shim.c
+    same shim_export grep ^shim_ <(nm -Dj --defined-only built.so)
+}
+
 test_no_library_is_overwritten() {
     library libx.so 'void f(void) {}'
     cp libx.so before

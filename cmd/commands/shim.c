@@ -66,7 +66,8 @@ static void read_symbol(const struct eltool_symbol *symbol, void *data)
         strings_add(&shim->versions, copy_or_exit(symbol->version));
     if (symbol->version && !strcmp(symbol->name, symbol->version))
         return;
-    if (!is_function(symbol) || !is_plain_name(symbol->name, ".$")) {
+    if (!is_function(symbol) || !is_plain_name(symbol->name, ".$") ||
+        is_shims_own_name(symbol->name)) {
         list_name(is_function(symbol) ? &reading->unspellable : &reading->data, symbol->name);
         return;
     }
@@ -122,8 +123,10 @@ static bool read_library(struct shim *shim, const char *path)
         complain(path, "exported data cannot be forwarded, so the shim lacks: %s",
                  buffer_text(&reading.data));
     if (shim->path && reading.unspellable.used)
-        complain(path, "an assembler cannot spell these names, so the shim lacks: %s",
-                 buffer_text(&reading.unspellable));
+        complain(
+            path,
+            "an assembler cannot spell these names, or the shim has them itself, so it lacks: %s",
+            buffer_text(&reading.unspellable));
     name_set_release(&reading.versions);
     buffer_release(&reading.data);
     buffer_release(&reading.unspellable);

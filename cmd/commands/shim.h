@@ -21,6 +21,7 @@ struct shim {
 
 /* shim_source.c */
 void put_shim(struct buffer *out, const struct shim *shim);
+bool is_shims_own_name(const char *name);
 /* The function without a version, or with the default one. */
 struct forwarded *find_forwarded(const struct shim *shim, const char *name);
 

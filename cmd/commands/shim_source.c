@@ -18,6 +18,17 @@ struct forwarded *find_forwarded(const struct shim *shim, const char *name)
     return NULL;
 }
 
+bool is_shims_own_name(const char *name)
+{
+    const char *place = strncmp(name, "shim_", 5) ? NULL : (const char *)template;
+    while (place && (place = strstr(place, name))) {
+        place += strlen(name);
+        if (!islower((unsigned char)*place) && *place != '_')
+            return true;
+    }
+    return false;
+}
+
 static void fill_soname(struct buffer *out, const void *shim)
 {
     put(out, ((const struct shim *)shim)->soname);
