@@ -315,16 +315,28 @@ test_a_program_does_not_excuse_what_its_library_takes_from_outside() {
     passes --allow-library=libc.so.6 dist
 }
 
-test_each_old_library_has_one_successor() {
-    library old/a/core.so 'int a;'
+test_a_new_plugin_is_not_compared_with_a_namesake() {
+    library old/a/core.so 'int a;' SONAME=
     library old/a/app.sound.so 'int sound;'
     cp -r old new
-    library new/b/core.so 'int b;'
+    library new/b/core.so 'int b;' SONAME=
     library new/a/app.solver.so 'int solver;'
     passes --baseline=old new
     rm new/?/core.so
     program new/a/core ''
     finds 1 'exports core.so' --baseline=old new
+}
+
+test_an_unchanged_library_hides_no_successor() {
+    library old/lib/libx.so.1.2 'int f, g;' SONAME=libx.so.1
+    program old/lib/tool.so ''
+    passes --baseline=old old
+    local file
+    for file in libx.so.1.3 glibc-hwcaps/x86-64-v2/libx.so.1; do
+        rm -rf new && cp -r old new
+        library new/lib/$file 'int f;' SONAME=libx.so.1
+        finds 1 'exports g' --baseline=old new
+    done
 }
 
 test_a_mistyped_ceiling_is_not_silent() {

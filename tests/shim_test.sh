@@ -125,11 +125,11 @@ test_nvidias_runtime_over_nvidias_driver() {
 }
 
 test_names_that_the_shim_has_itself() {
-    library libx.so 'void shim_exports(void) {} void shim_export(void) {}'
+    library libx.so 'void shim_exports(void) {} void shim_export(void) {} void __stop_it(void) {}'
     expect 0 eltool shim libx.so -o shim.c
     same 1 grep -c 'lacks: shim_exports$' err
     library built.so '' shim.c
-    same shim_export grep ^shim_ <(nm -Dj --defined-only built.so)
+    same '__stop_it|shim_export' grep -E '^(shim|__stop)_' <(nm -Dj --defined-only built.so)
 }
 
 test_no_library_is_overwritten() {

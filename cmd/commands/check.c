@@ -34,7 +34,7 @@ static void doubt_ceiling(const char *version)
         known |= !strcasecmp(family, families[i]);
         offer(&suggestion, families[i]);
     }
-    if (known && !strchr(number, '.'))
+    if (known && number[1] && !strchr(number, '.'))
         complain(policy.line ? policy.path : NULL,
                  "%sthe ceiling %s may hold nothing back; is a dot missing?", place, version);
     else if (!known && suggestion.best && suggestion.distance <= 2)

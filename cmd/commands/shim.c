@@ -40,14 +40,16 @@ static bool is_function(const struct eltool_symbol *symbol)
            (!strcmp(symbol->type, "NOTYPE") && !strncmp(symbol->section, ".text", 5));
 }
 
-static bool is_from_linker(const char *name)
+static bool is_from_linker(const struct eltool_symbol *symbol)
 {
+    const char *name = symbol->name;
     static const char *const names[] = {"_init",  "_fini",       "_end",
                                         "_edata", "__bss_start", "_etext"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (!strcmp(names[i], name))
             return true;
-    return !strncmp(name, "__start_", 8) || !strncmp(name, "__stop_", 7);
+    return !strcmp(symbol->type, "NOTYPE") &&
+           (!strncmp(name, "__start_", 8) || !strncmp(name, "__stop_", 7));
 }
 
 static void read_symbol(const struct eltool_symbol *symbol, void *data)
@@ -55,7 +57,7 @@ static void read_symbol(const struct eltool_symbol *symbol, void *data)
     struct reading *reading = data;
     struct shim *shim = reading->shim;
     if (!symbol->defined || !strcmp(symbol->bind, "LOCAL") ||
-        !strcmp(symbol->visibility, "HIDDEN") || is_from_linker(symbol->name))
+        !strcmp(symbol->visibility, "HIDDEN") || is_from_linker(symbol))
         return;
     if (symbol->version && !is_plain_name(symbol->version, ".")) {
         list_name(&reading->unspellable, symbol->name);

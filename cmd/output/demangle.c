@@ -10,14 +10,14 @@
 
 /*
  * A name of a few hundred bytes can stand for gigabytes, or keep libiberty busy for years without
- * any output. So both are limited, and a timer's ticks measure the time. Real names take a tenth
- * of what each is granted.
+ * any output. So both are limited, and a timer's ticks measure the time. The heaviest real names
+ * take a third of what each is granted.
  */
 enum {
     LONGEST_DEMANGLED = 64 * 1024,
     TICK_MICROSECONDS = 10000,
     FREE_TICKS = 200,
-    NAMES_PER_TICK = 200
+    NAMES_PER_TICK = 100
 };
 
 static _Thread_local struct {
@@ -41,6 +41,10 @@ static void start_ticks(void)
 {
     static atomic_flag started = ATOMIC_FLAG_INIT;
     const struct timeval tick = {.tv_usec = TICK_MICROSECONDS};
+    sigset_t ticks;
+    sigemptyset(&ticks);
+    sigaddset(&ticks, SIGVTALRM);
+    pthread_sigmask(SIG_UNBLOCK, &ticks, NULL);
     if (atomic_flag_test_and_set(&started))
         return;
     sigaction(SIGVTALRM,

@@ -62,6 +62,7 @@ extern struct settings {
     const struct command *command;
     const struct view *view;
     struct strings operands;
+    const char *first_word; /* of FILE WORD... */
     const char *format, *columns, *color, *files_from;
     bool header, demangle, null_separated, help, version;
     uint64_t jobs;

@@ -24,11 +24,19 @@ static bool find_in_root(const char *name, char path[PATH_MAX])
     return access(path, F_OK) == 0;
 }
 
+static bool is_loose_value(const char *name)
+{
+    if (!settings.loose.value || strcmp(settings.loose.value, name) != 0)
+        return false;
+    return strcmp(settings.loose.option, "color") != 0 || !strcmp(name, "auto") ||
+           !strcmp(name, "always") || !strcmp(name, "never");
+}
+
 void put_file_hint(struct buffer *out, const char *name)
 {
     char path[PATH_MAX];
     bool bare = *name && !strchr(name, '/');
-    if (settings.loose.value && !strcmp(settings.loose.value, name))
+    if (is_loose_value(name))
         put_format(out, "; did you mean --%s=%s?", settings.loose.option, name);
     else if (settings.target.root && find_in_root(name, path))
         put_format(out, "; files are named as the shell sees them: did you mean %s?", path);
@@ -36,7 +44,7 @@ void put_file_hint(struct buffer *out, const char *name)
         put_format(out, "; give a path: did you mean %s?", path);
     else if (bare && strstr(name, ".so"))
         put(out, "; give a path, such as `ldconfig -p` shows");
-    else if (bare && strstr(settings.command->operands, "SYMBOL"))
+    else if (bare && settings.first_word && access(settings.first_word, F_OK) == 0)
         put(out, "; the file comes before the symbol");
 }
 
@@ -44,7 +52,7 @@ const char *symbol_hint(const char *name)
 {
     if (strchr(name, '/'))
         return "; only the first operand is a file";
-    if (strstr(name, "::") || strchr(name, '('))
+    if (strstr(name, "::") || (strchr(name, '(') && !strstr(name, ".(")))
         return "; give a C++ name mangled, as `eltool symbols` shows it without -C";
     return strchr(name, '@') ? "; try it without the version" : "";
 }

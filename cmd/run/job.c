@@ -5,6 +5,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -57,9 +58,24 @@ bool job_check(struct job *job, bool succeeded)
     return false;
 }
 
+/* Every file fails for a bad host in the same way, so that is told once. */
+static bool blames_host(struct job *job)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    const char *host = settings.target.host;
+    if (!host || strcmp(job->error.path, host) != 0 || !strcmp(job->path, host))
+        return false;
+    if (!atomic_flag_test_and_set(&told))
+        report_error(&job->error);
+    job_raise(job, EXIT_TROUBLE);
+    return true;
+}
+
 bool job_check_opened(struct job *job, bool opened)
 {
     job->answered = opened;
+    if (!opened && blames_host(job))
+        return false;
     return (opened || !job->walked || job->error.status != ELTOOL_WRONG_KIND) &&
            job_check(job, opened);
 }

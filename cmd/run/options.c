@@ -213,6 +213,7 @@ struct strings take_later_operands(void)
     struct strings *operands = &settings.operands;
     size_t files = operands->count && !settings.files_from;
     struct strings later = {operands->items + files, operands->count - files};
+    settings.first_word = later.count ? later.items[0] : NULL;
     operands->count = files;
     return later;
 }

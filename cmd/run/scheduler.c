@@ -190,21 +190,12 @@ static void run_threads(struct eltool_target *target)
         pthread_join(threads[--started], NULL);
 }
 
-/* Or each of many files would complain of it. */
-static bool host_opens(struct eltool_target *target, struct eltool_error *error)
-{
-    struct eltool_file *host = eltool_file_open(target, settings.target.host, error);
-    eltool_file_close(host);
-    return host;
-}
-
 struct outcome run_jobs(void)
 {
     struct eltool_error error;
     struct eltool_target *target = eltool_target_open(&settings.target, &error);
-    if (!target || (settings.target.host && !host_opens(target, &error))) {
+    if (!target) {
         report_error(&error);
-        eltool_target_close(target);
         return (struct outcome){EXIT_TROUBLE, 0};
     }
     work.inputs = gather_inputs(target);

@@ -19,7 +19,7 @@ struct old_file {
     struct old_file *namesake; /* the next with the same stem */
     /* Written under the checker's lock. */
     bool compared;
-    uint64_t best_likeness; /* of the files that were taken for its successor */
+    uint64_t best_closeness; /* of the files that were taken for its successor */
 };
 
 struct baseline {

@@ -66,7 +66,7 @@ struct finding {
     const char *excuse;
     /* It is dropped if another file turns out to be a closer successor of this old one. */
     const struct old_file *predecessor;
-    uint64_t likeness;
+    uint64_t closeness; /* in folders */
 };
 
 struct eltool_checker {
@@ -105,6 +105,7 @@ struct check {
 
     enum rule_id rule;
     LIST(struct finding) findings;
+    size_t finding_bytes;
     enum standing *standings; /* by the index of a module */
     bool in_folder;           /* the file was found in a folder that is checked */
     bool lacks_library;       /* some symbols cannot be judged */

@@ -39,7 +39,7 @@ struct finding *report(struct check *check, const char *subject, const char *for
 {
     static _Thread_local struct finding lost;
     const struct eltool_rule *rule = &rules[check->rule].public;
-    if (check->arena.total > MOST_FINDING_BYTES) {
+    if (check->finding_bytes > MOST_FINDING_BYTES) {
         check->failed = !fail(check->error, ELTOOL_LIMIT, check->path,
                               "its findings take more than %d MiB", MOST_FINDING_BYTES >> 20);
         check->findings.count = 0;
@@ -54,6 +54,8 @@ struct finding *report(struct check *check, const char *subject, const char *for
         .message = arena_vprintf(&check->arena, format, values),
         .is_error = rule->is_error || check->checker->choices[check->rule] == RULE_ENABLED_BY_NAME};
     va_end(values);
+    check->finding_bytes +=
+        sizeof(struct finding) + strlen(finding.subject) + strlen(finding.message);
     list_add(&check->arena, &check->findings, (struct finding){.public = finding});
     return check->arena.exhausted ? &lost : &check->findings.items[check->findings.count - 1];
 }
@@ -232,7 +234,7 @@ static int compare_findings(const void *left, const void *right)
 static bool still_stands(const struct eltool_checker *checker, const struct finding *finding)
 {
     return !(finding->excuse && map_get(&checker->excuses, finding->excuse)) &&
-           !(finding->predecessor && finding->likeness < finding->predecessor->best_likeness);
+           !(finding->predecessor && finding->closeness < finding->predecessor->best_closeness);
 }
 
 bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visitor *visit,

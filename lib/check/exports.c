@@ -13,16 +13,23 @@ static size_t common_ending(const char *a, size_t a_length, const char *b, size_
     return length;
 }
 
+static uint64_t shared_folders(const char *a, const char *b)
+{
+    const char *a_name = base_name(a);
+    uint64_t folders = 0;
+    for (size_t i = common_ending(a, (size_t)(a_name - a), b, (size_t)(base_name(b) - b)); i; i--)
+        folders += *(a_name - i) == '/';
+    return folders;
+}
+
 /* libfoo.so.1.3 follows libfoo.so.1.2: most alike in its folders, and then in its name. */
 static uint64_t likeness(const char *a, const char *b)
 {
     const char *a_name = base_name(a), *b_name = base_name(b);
-    uint64_t folders = 0, start = 0;
-    for (size_t i = common_ending(a, (size_t)(a_name - a), b, (size_t)(b_name - b)); i; i--)
-        folders += *(a_name - i) == '/';
+    uint64_t start = 0;
     while (a_name[start] && a_name[start] == b_name[start])
         start++;
-    return folders << 32 | (start + same_text(a_name, b_name));
+    return shared_folders(a, b) << 32 | (start + same_text(a_name, b_name));
 }
 
 static struct old_file *predecessor(const struct check *check, bool *one_to_one)
@@ -112,19 +119,22 @@ void check_exports(struct check *check)
     struct old_file *old = predecessor(check, &one_to_one);
     bool comparable = one_to_one || check->object->kind == ELTOOL_KIND_LIBRARY;
     /* The program foo does not take the place of foo.so. */
-    if (!old || (!comparable && is_named_as_library(old->path)))
+    if (!old ||
+        (!comparable && is_named_as_library(old->path) && !is_named_as_library(check->path)))
         return;
-    uint64_t closeness = comparable ? likeness(old->path, check->path) : 0;
+    uint64_t closeness = comparable ? shared_folders(old->path, check->path) : 0;
     pthread_mutex_lock(&check->checker->lock);
     old->compared = true;
-    old->best_likeness = MAX(old->best_likeness, closeness);
+    old->best_closeness = MAX(old->best_closeness, closeness);
     pthread_mutex_unlock(&check->checker->lock);
     size_t first = check->findings.count;
     if (comparable)
         compare_exports(check, old);
-    for (size_t i = first; i < check->findings.count; i++) {
+    /* One with a SONAME may be what the loader finds, wherever it lies. A plugin goes by its path.
+     */
+    for (size_t i = first; i < check->findings.count && !check->object->dynamic.soname; i++) {
         check->findings.items[i].predecessor = old;
-        check->findings.items[i].likeness = closeness;
+        check->findings.items[i].closeness = closeness;
     }
 }
 

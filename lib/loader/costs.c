@@ -110,5 +110,5 @@ bool eltool_process_costs(struct eltool_process *process, eltool_cost_visitor *v
     if (plan_ready(process))
         list_each (module, process->scope)
             visit_cost(process, *module, visit, data);
-    return process_sound(process, error);
+    return plan_sound(process, error);
 }
