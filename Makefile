@@ -93,14 +93,15 @@ test: all
 
 # The whole suite on a sanitized build. SANITIZE=thread is for -j.
 SANITIZE ?= address,undefined
+SANITIZED := CC=clang STATIC= CPPFLAGS=-DARENA_MAY_MAP=false
 test-sanitized: all
-	@PLAIN_BUILD='$(abspath $(BUILD))' $(MAKE) --no-print-directory test CC=clang STATIC= \
+	@PLAIN_BUILD='$(abspath $(BUILD))' $(MAKE) --no-print-directory test $(SANITIZED) \
 		BUILD='$(BUILD)/sanitize-$(firstword $(subst $(COMMA), ,$(SANITIZE)))' \
 		CFLAGS='-O1 -g -fsanitize=$(SANITIZE) -fno-sanitize-recover=all'
 
 FUZZ_SECONDS ?= 600
 fuzz: all
-	@$(MAKE) --no-print-directory fuzzers CC=clang STATIC= BUILD='$(BUILD)/fuzz' \
+	@$(MAKE) --no-print-directory fuzzers $(SANITIZED) BUILD='$(BUILD)/fuzz' \
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 	@BUILD='$(abspath $(BUILD))' tests/fuzz/run $(FUZZ_SECONDS) $(FUZZERS)
 

@@ -433,6 +433,8 @@ THROWER='#include <stdexcept>
     }'
 
 test_exceptions_pass_through_copies() {
+    # ASan cannot throw in a program that starts without libstdc++, which is the case to try.
+    local BUILD=${PLAIN%/*} LIBRARY_CC=cc LIBRARY_FLAGS=
     on_x86_64 || return 0
     cxx_library shared.so "$THROWER"
     cxx_library static.so "$THROWER" -static-libgcc -static-libstdc++

@@ -17,6 +17,11 @@ enum {
     LARGEST_BORROWED = 4096
 };
 
+/* A sanitizer guards only the heap, and follows no pointer that lies in a mapping. */
+#ifndef ARENA_MAY_MAP
+#define ARENA_MAY_MAP true
+#endif
+
 struct chunk {
     struct chunk *next;
     size_t mapped_size; /* 0 if it is from calloc */
@@ -57,7 +62,8 @@ static void *allocate(struct arena *arena, size_t bytes)
         size = MAPPED_CHUNK - sizeof(struct chunk);
     if (bytes >= size / 2)
         return add_chunk(arena, allocated_chunk(bytes), bytes);
-    char *fresh = add_chunk(arena, arena->fills_up ? mapped_chunk() : allocated_chunk(size), size);
+    char *fresh = add_chunk(
+        arena, ARENA_MAY_MAP && arena->fills_up ? mapped_chunk() : allocated_chunk(size), size);
     if (!fresh)
         return NULL;
     arena->free = fresh;
