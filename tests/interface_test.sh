@@ -132,6 +132,16 @@ test_the_output_does_not_depend_on_the_threads() {
     assertTrue 'the same output' 'cmp one eight'
 }
 
+# As eu-strip makes it: the program headers stay, and only the sections say that the code is gone.
+test_the_debug_file_of_a_static_program() {
+    on_x86_64 || return 0
+    program app '' -static
+    local text
+    text=$(readelf -SW app | sed -n 's/^ *\[ *\([0-9]*\)\] \.text .*/\1/p')
+    overwrite app $(($(read_integer app 40 8) + 64 * text + 4)) 4 8
+    refuses 'holds only debug information' eltool needed app
+}
+
 test_output_to_a_descriptor_keeps_what_is_there() {
     echo earlier >log
     eltool cuda-table --builtin -o /dev/fd/3 3>>log

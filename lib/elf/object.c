@@ -47,6 +47,26 @@ static bool sections_are_hollow(struct object *object)
     return false;
 }
 
+/* Spares the usual static program a mapping, whose end interrupts all other threads. */
+static bool plainly_has_code(struct reader *reader)
+{
+    const struct object *object = reader->object;
+    size_t count = object->header.e_shnum;
+    bool native =
+        object->word == 8 && !object->swapped && count && count * sizeof(Elf64_Shdr) <= WINDOW_SIZE;
+    const unsigned char *headers =
+        native && !object->dynamic.present && !object->dynamic.damage.status
+            ? reader_bytes(reader, object->header.e_shoff, count * sizeof(Elf64_Shdr))
+            : NULL;
+    for (size_t i = 0; headers && i < count; i++) {
+        Elf64_Shdr header;
+        memcpy(&header, headers + i * sizeof header, sizeof header);
+        if (header.sh_type == SHT_NOBITS && header.sh_flags & SHF_EXECINSTR)
+            return false;
+    }
+    return headers;
+}
+
 static enum eltool_kind loadable_kind(const struct object *object)
 {
     bool program = object->header.e_type == ET_EXEC || object->dynamic.flags_1 & DF_1_PIE;
@@ -95,7 +115,7 @@ static bool read_loadable(struct reader *reader, struct span start, struct eltoo
         return sections_are_hollow(object) || truncated(object, loaded_size(object), error);
     read_tables(reader);
     bool suspect = object->dynamic.damage.status || !object->dynamic.strings_size;
-    if (suspect && sections_are_hollow(object))
+    if (suspect && !plainly_has_code(reader) && sections_are_hollow(object))
         object->dynamic = (struct dynamic){0};
     else
         object->kind = loadable_kind(object);
