@@ -79,12 +79,13 @@ static const struct column raw_columns[] = {
 static void list_relocation(const struct eltool_relocation *relocation, void *data)
 {
     struct job *job = data;
-    table_row_of(&job->table, raw_columns,
-                 (struct cell[]){job_file_cell(job, relocation->member),
-                                 number_cell(relocation->offset), text_cell(relocation->type),
-                                 text_cell(relocation->symbol), text_cell(relocation->version),
-                                 number_if(relocation->has_addend, (uint64_t)relocation->addend),
-                                 text_cell(relocation->section)});
+    table_row_in_run(
+        &job->table, raw_columns,
+        (struct cell[]){job_file_cell(job, relocation->member), number_cell(relocation->offset),
+                        text_cell(relocation->type), text_cell(relocation->symbol),
+                        text_cell(relocation->version),
+                        number_if(relocation->has_addend, (uint64_t)relocation->addend),
+                        text_cell(relocation->section)});
 }
 
 static void run_raw(struct job *job)

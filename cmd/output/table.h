@@ -116,7 +116,8 @@ struct table {
     struct buffer *out;
     struct buffer scratch;
     struct pattern_key *patterns[1 << PATTERN_BITS];
-    uint64_t era; /* the patterns of earlier ones are void */
+    const struct pattern_key *last; /* of the row before, or NULL */
+    uint64_t era;                   /* the patterns of earlier ones are void */
 
     /* Text only: the first rows are held back until the widths of the columns are known. */
     bool streaming;
@@ -152,18 +153,25 @@ pattern_slot(struct table *table, const struct column *columns, size_t count,
     return &table->patterns[hash * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PATTERN_BITS)];
 }
 
+__attribute__((always_inline)) static inline bool
+pattern_fits(const struct table *table, const struct pattern_key *key, const struct column *columns,
+             size_t count, const struct cell *cells)
+{
+    if (!key || key->era != table->era)
+        return false;
+    uintptr_t difference = 0;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count; i++)
+        difference |= key->marks[i] ^ mark_of(&columns[i], &cells[i]);
+    return !difference;
+}
+
 __attribute__((always_inline)) static inline const struct pattern_key *
 known_pattern(struct table *table, const struct column *columns, size_t count,
               const struct cell *cells)
 {
     const struct pattern_key *key = *pattern_slot(table, columns, count, cells);
-    if (!key || key->era != table->era)
-        return NULL;
-#pragma GCC unroll 16
-    for (size_t i = 0; i < count; i++)
-        if (key->marks[i] != mark_of(&columns[i], &cells[i]))
-            return NULL;
-    return key;
+    return pattern_fits(table, key, columns, count, cells) ? key : NULL;
 }
 
 /*
@@ -171,14 +179,21 @@ known_pattern(struct table *table, const struct column *columns, size_t count,
  * the search for the row's pattern into a few comparisons.
  */
 #define table_row_of(table, columns, ...) \
-    table_row_declared(table, columns, sizeof(columns) / sizeof *(columns)-1, __VA_ARGS__)
+    table_row_declared(table, columns, sizeof(columns) / sizeof *(columns)-1, false, __VA_ARGS__)
+/* The same where nearly every row has the pattern of the one before it. */
+#define table_row_in_run(table, columns, ...) \
+    table_row_declared(table, columns, sizeof(columns) / sizeof *(columns)-1, true, __VA_ARGS__)
 
 __attribute__((always_inline)) static inline void table_row_declared(struct table *table,
                                                                      const struct column *columns,
-                                                                     size_t count,
+                                                                     size_t count, bool in_run,
                                                                      const struct cell *cells)
 {
-    const struct pattern_key *key = known_pattern(table, columns, count, cells);
+    if (in_run && pattern_fits(table, table->last, columns, count, cells)) {
+        fill_pattern(table, table->last, cells);
+        return;
+    }
+    const struct pattern_key *key = table->last = known_pattern(table, columns, count, cells);
     if (key)
         fill_pattern(table, key, cells);
     else
