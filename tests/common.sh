@@ -79,6 +79,11 @@ host() {
     expect 0 ./host
 }
 
+# The same without sanitizers.
+plain_host() {
+    BUILD=${PLAIN%/*} LIBRARY_FLAGS='' host "$@"
+}
+
 # forge NAME=NUMBER...: a library from fixtures/forge.c, on standard output.
 forge() {
     [ -x "$SHUNIT_TMPDIR/forge" ] || program "$SHUNIT_TMPDIR/forge" @forge.c -O2

@@ -184,7 +184,7 @@ test_a_library_that_must_stay_does() {
 test_copies_work_around_a_fork() {
     on_x86_64 || return 0
     library state.so "$STATE"
-    BUILD=${PLAIN%/*} LIBRARY_FLAGS='' host '#include <sys/wait.h>
+    plain_host '#include <sys/wait.h>
     struct eltool_copy *copy; _Atomic int done;
     void touch(void) { CALL(copy, "add", 0); }
     void *work(void *index) {
@@ -434,11 +434,10 @@ THROWER='#include <stdexcept>
 
 test_exceptions_pass_through_copies() {
     # ASan cannot throw in a program that starts without libstdc++, which is the case to try.
-    local BUILD=${PLAIN%/*} LIBRARY_CC=cc LIBRARY_FLAGS=
     on_x86_64 || return 0
     cxx_library shared.so "$THROWER"
     cxx_library static.so "$THROWER" -static-libgcc -static-libstdc++
-    host 'int main(void) {
+    plain_host 'int main(void) {
         for (int again = 0; again < 3; again++) {
             struct eltool_copy *a = load("shared.so", NULL), *b = load("shared.so", NULL), *c = load("static.so", NULL);
             int (*field)(void *) = dlsym(dlopen("./shared.so", RTLD_NOW), "field");
@@ -470,7 +469,7 @@ test_a_thousand_loads_leak_nothing() {
         thread_local std::vector<int> local; extern "C" int touch(void) { local.resize(9); return 1; }' -mtls-dialect=gnu2
     library lacking.so "$STATE int absent(void); int f(void) { return absent(); }"
     # The sanitizers have a heap and mappings of their own.
-    BUILD=${PLAIN%/*} LIBRARY_FLAGS='' host '#include <malloc.h>
+    plain_host '#include <malloc.h>
     struct eltool_copy *copy;
     void *work(void *unused) { CHECK(CALL(copy, "touch", 0) && CALL(copy, "field", 0) == 2); return NULL; }
     struct use { size_t heap, mapped, key, descriptor; } after(int rounds) {

@@ -74,7 +74,7 @@ test_a_program_that_takes_the_address() {
     library libtwice.so "$TWICE"
     for options in '-fPIE -pie' '-fno-pie -no-pie'; do
         # shellcheck disable=SC2086 # a list of words
-        BUILD=${PLAIN%/*} LIBRARY_FLAGS='' host "$HOOK$USER"'void *volatile kept;
+        plain_host "$HOOK$USER"'void *volatile kept;
             int main(void) { kept = twice; cycle(ask, "twice", 0); cycle(ask, "twice", 0); }' \
             ./libtwice.so -Wl,-rpath,"$PWD",-z,lazy $options
     done

@@ -13,21 +13,13 @@ static const char *fail_on, *waivers_path;
 /* Names and values in turn. They wait for the policy, whose settings they follow and override. */
 static struct strings from_command_line;
 
-static void place_in_policy(char *place, size_t size)
-{
-    *place = '\0';
-    if (policy.line)
-        snprintf(place, size, "line %zu: ", policy.line);
-}
-
 /* A ceiling for a family that no file needs is met by every file. */
 static void doubt_ceiling(const char *version)
 {
     static const char *const families[] = {"GLIBC", "GLIBCXX", "CXXABI"};
     const char *number = strrchr(version, '_') + 1;
-    char family[32], place[32];
+    char family[32];
     snprintf(family, sizeof family, "%.*s", (int)(number - 1 - version), version);
-    place_in_policy(place, sizeof place);
     struct suggestion suggestion = {.typed = family};
     bool known = false;
     for (size_t i = 0; i < COUNT_OF(families); i++) {
@@ -35,29 +27,22 @@ static void doubt_ceiling(const char *version)
         offer(&suggestion, families[i]);
     }
     if (known && number[1] && !strchr(number, '.'))
-        complain(policy.line ? policy.path : NULL,
-                 "%sthe ceiling %s may hold nothing back; is a dot missing?", place, version);
+        complain_of_setting(&policy, "the ceiling %s may hold nothing back; is a dot missing?",
+                            version);
     else if (!known && suggestion.best && suggestion.distance <= 2)
-        complain(policy.line ? policy.path : NULL,
-                 "%sthe ceiling %s may hold nothing back; did you mean %s_%s?", place, version,
-                 suggestion.best, number);
+        complain_of_setting(&policy, "the ceiling %s may hold nothing back; did you mean %s_%s?",
+                            version, suggestion.best, number);
 }
 
 static void apply_word(const char *name, const char *word)
 {
     struct eltool_error error;
-    char place[32];
-    if (eltool_checker_set(checker, name, word, &error)) {
-        if (!strcmp(name, "max-version"))
-            doubt_ceiling(word);
-        return;
-    }
-    place_in_policy(place, sizeof place);
     struct suggestion suggestion = {.typed = word};
-    complain(policy.line ? policy.path : NULL, "%s%s%s%s%s", place, error.path,
-             *error.path ? ": " : "", error.message,
-             error.status == ELTOOL_NOT_FOUND ? suggest_rule(&suggestion) : "");
-    exit(EXIT_TROUBLE);
+    if (!eltool_checker_set(checker, name, word, &error))
+        reject(&policy, "%s%s%s%s", error.path, *error.path ? ": " : "", error.message,
+               error.status == ELTOOL_NOT_FOUND ? suggest_rule(&suggestion) : "");
+    if (!strcmp(name, "max-version"))
+        doubt_ceiling(word);
 }
 
 /* Lists are taken apart here, so that a hint can be about one word. */

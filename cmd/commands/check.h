@@ -2,6 +2,8 @@
 #ifndef COMMANDS_CHECK_H
 #define COMMANDS_CHECK_H
 
+#include <stdlib.h>
+
 #include "commands/commands.h"
 
 struct waiver {
@@ -20,6 +22,10 @@ struct policy {
 
 /* check_policy.c. An option that the command line has set keeps its value. */
 void read_policy(struct policy *policy);
+/* Names the policy's line, if one is being read. */
+__attribute__((format(printf, 2, 3))) void complain_of_setting(const struct policy *policy,
+                                                               const char *format, ...);
+#define reject(...) (complain_of_setting(__VA_ARGS__), exit(EXIT_TROUBLE))
 bool is_waived(struct policy *policy, const struct eltool_finding *finding);
 void put_waiver(struct buffer *out, const struct eltool_finding *finding);
 /* Reads a whole file, or gives NULL with errno set. */

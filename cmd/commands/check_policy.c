@@ -35,16 +35,17 @@ char *read_whole_file(const char *path)
     return NULL;
 }
 
-static _Noreturn __attribute__((format(printf, 2, 3))) void reject(const struct policy *policy,
-                                                                   const char *format, ...)
+void complain_of_setting(const struct policy *policy, const char *format, ...)
 {
-    char message[512];
+    char message[2 * sizeof(struct eltool_error)];
     va_list values;
     va_start(values, format);
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
-    complain(policy->path, "line %zu: %s", policy->line, message);
-    exit(EXIT_TROUBLE);
+    if (policy->line)
+        complain(policy->path, "line %zu: %s", policy->line, message);
+    else
+        complain(NULL, "%s", message);
 }
 
 const char *suggest_rule(struct suggestion *suggestion)

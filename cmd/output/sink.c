@@ -123,21 +123,23 @@ bool output_is_replaced(const char *path)
     return descriptor_named(path) < 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-bool save_output(const char *path, struct buffer *contents)
+static bool save_by_name(const char *path, struct buffer *contents)
 {
     struct stat status;
+    bool exists = stat(path, &status) == 0 || lstat(path, &status) == 0;
+    return exists && !S_ISREG(status.st_mode)
+               ? write_through(path, contents)
+               : replace_file(path, exists ? status.st_mode & 0777 : new_file_mode(), contents);
+}
+
+bool save_output(const char *path, struct buffer *contents)
+{
     int descriptor = descriptor_named(path);
     if (descriptor == STDOUT_FILENO) {
         write_to_stdout(contents);
         return true;
     }
-    bool exists = stat(path, &status) == 0 || lstat(path, &status) == 0, saved;
-    if (descriptor >= 0)
-        saved = write_all(descriptor, contents);
-    else if (exists && !S_ISREG(status.st_mode))
-        saved = write_through(path, contents);
-    else
-        saved = replace_file(path, exists ? status.st_mode & 0777 : new_file_mode(), contents);
+    bool saved = descriptor >= 0 ? write_all(descriptor, contents) : save_by_name(path, contents);
     if (!saved)
         complain(path, "cannot be written: %s", strerror(errno));
     return saved;

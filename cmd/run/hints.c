@@ -1,4 +1,4 @@
-/* What a user probably meant by a name that leads nowhere.  */
+/* What a user probably meant by a name that leads nowhere. */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -130,8 +130,7 @@ void check_exports(struct check *check)
     size_t first = check->findings.count;
     if (comparable)
         compare_exports(check, old);
-    /* One with a SONAME may be what the loader finds, wherever it lies. A plugin goes by its path.
-     */
+    /* The loader may find one with a SONAME wherever it lies. A plugin goes by its path. */
     for (size_t i = first; i < check->findings.count && !check->object->dynamic.soname; i++) {
         check->findings.items[i].predecessor = old;
         check->findings.items[i].closeness = closeness;

@@ -164,7 +164,6 @@ void check_missing_symbols(struct check *check)
     struct eltool_process *process = check->process;
     if (!open_scope(process))
         return;
-
     list_each (module, process->scope)
         (*module)->binary->seen_in = process->number;
     list_each (module, process->scope) {

@@ -39,20 +39,21 @@ void check_unsafe_paths(struct check *check)
                      *interpreter = check->object->interpreter;
     bool skips_empty = check->process && check->process->loader->rules == &musl_rules;
     text_list elements = split_text(&check->arena, list, ":", !skips_empty);
-    bool told_of_empty = false;
+    bool has_empty = false;
     list_each (element, elements) {
-        if (!**element && !told_of_empty)
-            told_of_empty =
-                report(check, list,
-                       "its %s %s has an empty element, which is the working directory; remove the "
-                       "stray colon",
-                       tag, list);
-        else if (**element && kind_of(*element) == PATH_RELATIVE)
+        if (!**element)
+            has_empty = true;
+        else if (kind_of(*element) == PATH_RELATIVE)
             report(check, *element,
                    "its %s has %s, which is relative to the working directory; start it with "
                    "'$ORIGIN', in quotes",
                    tag, *element);
     }
+    if (has_empty)
+        report(check, list,
+               "its %s %s has an empty element, which is the working directory; remove the "
+               "stray colon",
+               tag, list);
     report_names(check, PATH_RELATIVE, "a path from the working directory");
     if (interpreter && *interpreter != '/')
         report(check, interpreter,

@@ -32,6 +32,11 @@ static bool segments_are_hollow(const struct object *object)
     return code && object->header.e_entry - code->p_vaddr >= code->p_filesz;
 }
 
+static bool is_hollow_code(const Elf64_Shdr *section)
+{
+    return section->sh_type == SHT_NOBITS && section->sh_flags & SHF_EXECINSTR;
+}
+
 /* eu-strip leaves the program headers as they were, so only the sections tell. */
 static bool sections_are_hollow(struct object *object)
 {
@@ -41,8 +46,8 @@ static bool sections_are_hollow(struct object *object)
         return false;
     }
     list_each (section, object->sections)
-        if (section->header.sh_type == SHT_NOBITS &&
-            (section->header.sh_flags & SHF_EXECINSTR || same_text(section->name, ".dynamic")))
+        if (is_hollow_code(&section->header) ||
+            (section->header.sh_type == SHT_NOBITS && same_text(section->name, ".dynamic")))
             return true;
     return false;
 }
@@ -61,7 +66,7 @@ static bool plainly_has_code(struct reader *reader)
     for (size_t i = 0; headers && i < count; i++) {
         Elf64_Shdr header;
         memcpy(&header, headers + i * sizeof header, sizeof header);
-        if (header.sh_type == SHT_NOBITS && header.sh_flags & SHF_EXECINSTR)
+        if (is_hollow_code(&header))
             return false;
     }
     return headers;

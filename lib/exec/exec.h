@@ -69,8 +69,7 @@ struct progress {
 struct eltool_copy {
     struct arena arena;
     atomic_size_t users; /* its owner, the copies that have it ahead, and hooks */
-    atomic_size_t
-        holds; /* the users, and the thread-local objects that are still to be destroyed */
+    atomic_size_t holds; /* the users, and thread-local objects still to be destroyed */
     struct eltool_plan *plan;
     LIST(struct eltool_copy *) ahead;
     LIST(const struct module *) dependencies; /* each after those that it needs */

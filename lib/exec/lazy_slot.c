@@ -100,7 +100,7 @@ static bool is_programs_entry(const void *address, const char *name)
            symbol->st_shndx == SHN_UNDEF && same_text(owner.dli_sname, name);
 }
 
-static bool answer(const struct question *question, void **address)
+static bool answer(struct question *question, void **address)
 {
     size_t definers = 0;
     if (!find_shared(RTLD_DEFAULT, question->name, question->version, address, question->error))
@@ -108,6 +108,8 @@ static bool answer(const struct question *question, void **address)
     bool global = *address;
     if (global && !is_programs_entry(*address, question->name))
         return true;
+    if (!question->paths.count)
+        dl_iterate_phdr(note_path, question);
     return find_in_libraries(question, address, &definers) &&
            (global || definers < 2 || !question->handle || find_in_local_scope(question, address));
 }
@@ -138,7 +140,6 @@ bool find_for_lazy_slot(void *handle, const struct symbols *symbols, uint32_t in
                                 .name = symbol_name(symbols, index),
                                 .version = symbol_version_name(symbols, index),
                                 .error = error};
-    dl_iterate_phdr(note_path, &question);
     bool sound = answer(&question, address) &&
                  (question.version || !*address || ask_for_first_version(&question, address)) &&
                  arena_held(&question.arena, NULL, error);

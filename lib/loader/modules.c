@@ -28,7 +28,6 @@ void attach_binary(struct eltool_process *process, struct module *module, const 
     module->opened_as = opened_as;
     module->binary = binary;
     module->object = binary->object;
-
     list_add(&process->arena, &process->loaded, module);
     if (module->object->dynamic.soname)
         map_add(&process->arena, &process->by_soname, module->object->dynamic.soname, module);

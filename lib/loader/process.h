@@ -21,7 +21,6 @@ struct module {
     struct object *object; /* NULL if it did not load */
     const char *opened_as; /* the path that was tried, with its links */
     struct module *parent; /* whose search paths it inherits */
-
     TAILQ_ENTRY(module) order;
     bool placed, expanded, marked;
     const struct eltool_need **last_need;

@@ -74,8 +74,7 @@ static const char *joined(char path[PATH_MAX + 1], const char *folder, const cha
     return path;
 }
 
-/* The cost is as if no other process had listed the folder, so the limit does not depend on them.
- */
+/* It costs as if no other process had listed the folder, so the limit does not depend on them. */
 static bool passes_by_listing(struct search *search, struct folder *folder)
 {
     struct eltool_process *process = search->process;
