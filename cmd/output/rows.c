@@ -79,10 +79,10 @@ static inline char *fill_usual(struct table *table, char *at, const struct step 
         unsigned count = decimal_digit_count(cell->number);
         return format_decimal(at + spare(table, step, count), cell->number, count);
     }
-    size_t length = step->hole == HOLE_NAME ? strlen(cell->text) : 0;
-    bool usual =
-        length > 1 && length <= LONGEST_USUAL_NAME && copy_if_plain(at, cell->text, length);
-    return usual ? pad_after(table, at + length, step, length) : NULL;
+    size_t length =
+        step->hole == HOLE_NAME ? copy_plain_name(at, cell->text, LONGEST_USUAL_NAME) : 0;
+    /* A lone dash is not always shown as it is. */
+    return length > 1 ? pad_after(table, at + length, step, length) : NULL;
 }
 
 void fill_pattern(struct table *table, const struct pattern_key *key, const struct cell *cells)

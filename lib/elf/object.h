@@ -42,6 +42,11 @@ struct version {
     uint16_t index, flags;
 };
 
+static inline bool same_version(const struct version *a, const struct version *b)
+{
+    return a == b || (a->hash == b->hash && !strcmp(a->name, b->name));
+}
+
 enum {
     VERSION_HINT_BITS = 7
 };

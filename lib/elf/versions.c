@@ -151,8 +151,7 @@ bool object_defines_version(const struct object *object, const struct version *n
     const struct versions *versions = &object->versions;
     for (size_t i = versions->hints[hint_slot(needed->hash)]; i && i <= versions->defined.count;
          i++)
-        if (versions->defined.items[i - 1].hash == needed->hash &&
-            same_text(versions->defined.items[i - 1].name, needed->name))
+        if (same_version(&versions->defined.items[i - 1], needed))
             return true;
     return false;
 }

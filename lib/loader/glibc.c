@@ -17,8 +17,7 @@ static enum match match_version(const struct symbols *symbols, uint32_t index,
     if (!symbols->version_indexes)
         return MATCH_FOUND;
     if (wanted && offered)
-        return offered->hash == wanted->hash && same_text(offered->name, wanted->name) ? MATCH_FOUND
-                                                                                       : MATCH_NONE;
+        return same_version(offered, wanted) ? MATCH_FOUND : MATCH_NONE;
     if (wanted)
         return (wanted->index | number) & VERSION_HIDDEN ? MATCH_NONE : MATCH_FOUND;
     /* A reference without a version is older than all versions, and so takes the first. */
