@@ -108,6 +108,36 @@ void arena_release(struct arena *arena)
     }
 }
 
+void *arena_bootstrap_from(struct arena *spare, size_t size)
+{
+    struct arena arena = *spare;
+    *spare = (struct arena){0};
+    arena.fills_up = true;
+    struct arena *owner = arena_alloc(&arena, 1, size);
+    /* Later chunks are from the heap, which reuses what was freed. */
+    arena.fills_up = false;
+    if (owner)
+        *owner = arena;
+    return owner;
+}
+
+void arena_release_to(struct arena *spare, struct arena *arena)
+{
+    struct arena spent = *arena;
+    struct chunk **link = &spent.chunks;
+    while ((*link)->next)
+        link = &(*link)->next;
+    struct chunk *first = *link;
+    if (first->mapped_size && !spare->chunks) {
+        size_t size = first->mapped_size - sizeof *first;
+        size_t used = (uintptr_t)spent.free - (uintptr_t)first->bytes;
+        memset(first->bytes, 0, MIN(used, size));
+        *spare = (struct arena){.chunks = first, .free = first->bytes, .left = size, .total = size};
+        *link = NULL;
+    }
+    arena_release(&spent);
+}
+
 const char *arena_copy(struct arena *arena, const char *text, size_t length)
 {
     char *copy = arena_alloc(arena, length + 1, 1);

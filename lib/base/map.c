@@ -3,8 +3,8 @@
 #include "base/span.h"
 
 struct map_slot {
-    const void *key, *value;
-    uint32_t size, hash;
+    struct map_key key;
+    const void *value;
 };
 
 static uint64_t mix(uint64_t hash, uint64_t word)
@@ -29,13 +29,23 @@ static inline uint32_t hash_bytes(const unsigned char *bytes, size_t size)
     return (uint32_t)mix(hash, last);
 }
 
-static inline struct map_slot *find_slot(const struct map *map, const void *key, size_t size,
-                                         uint32_t hash)
+static inline struct map_key key_of_bytes(const void *bytes, size_t size)
 {
-    for (size_t i = hash;; i++) {
+    return (struct map_key){bytes, (uint32_t)size, hash_bytes(bytes, size)};
+}
+
+struct map_key map_key_of(const char *text)
+{
+    return key_of_bytes(text, strlen(text));
+}
+
+static inline struct map_slot *find_slot(const struct map *map, struct map_key key)
+{
+    for (size_t i = key.hash;; i++) {
         struct map_slot *slot = &map->slots[i & (map->capacity - 1)];
-        if (!slot->key || (slot->hash == hash && slot->size == size &&
-                           (slot->key == key || !memcmp(slot->key, key, size))))
+        if (!slot->key.bytes ||
+            (slot->key.hash == key.hash && slot->key.size == key.size &&
+             (slot->key.bytes == key.bytes || !memcmp(slot->key.bytes, key.bytes, key.size))))
             return slot;
     }
 }
@@ -48,30 +58,39 @@ static bool grow(struct arena *arena, struct map *map)
         return false;
     for (size_t i = 0; i < map->capacity; i++) {
         const struct map_slot *slot = &map->slots[i];
-        if (slot->key)
-            *find_slot(&larger, slot->key, slot->size, slot->hash) = *slot;
+        if (slot->key.bytes)
+            *find_slot(&larger, slot->key) = *slot;
     }
     *map = larger;
     return true;
 }
 
+void *map_find(const struct map *map, struct map_key key)
+{
+    return map->count ? (void *)find_slot(map, key)->value : NULL;
+}
+
+bool map_put(struct arena *arena, struct map *map, struct map_key key, const void *value)
+{
+    if (map->count >= map->capacity / 4 * 3 && !grow(arena, map))
+        return false;
+    struct map_slot *slot = find_slot(map, key);
+    if (slot->key.bytes)
+        return false;
+    *slot = (struct map_slot){key, value};
+    map->count++;
+    return true;
+}
+
 void *map_get_bytes(const struct map *map, const void *key, size_t size)
 {
-    return map->count ? (void *)find_slot(map, key, size, hash_bytes(key, size))->value : NULL;
+    return map->count ? map_find(map, key_of_bytes(key, size)) : NULL;
 }
 
 bool map_add_bytes(struct arena *arena, struct map *map, const void *key, size_t size,
                    const void *value)
 {
-    if (map->count >= map->capacity / 4 * 3 && !grow(arena, map))
-        return false;
-    uint32_t hash = hash_bytes(key, size);
-    struct map_slot *slot = find_slot(map, key, size, hash);
-    if (slot->key)
-        return false;
-    *slot = (struct map_slot){key, value, (uint32_t)size, hash};
-    map->count++;
-    return true;
+    return map_put(arena, map, key_of_bytes(key, size), value);
 }
 
 void *map_get(const struct map *map, const char *key)

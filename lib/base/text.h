@@ -8,7 +8,7 @@
 
 static inline bool same_text(const char *a, const char *b)
 {
-    return a && b ? strcmp(a, b) == 0 : a == b;
+    return a == b || (a && b && strcmp(a, b) == 0);
 }
 
 static inline bool starts_with(const char *text, const char *prefix)

@@ -78,15 +78,13 @@ bool is_in_default_folder(const struct loader *loader, const char *path)
 }
 
 /* Answers are remembered, since comparing names as the cache does is slow. */
-static const char *cached_path(struct loader *loader, const char *name)
+static const char *cached_path(struct loader *loader, struct library_name *name)
 {
-    struct arena *arena = &loader->target->known.arena;
-    const char *path = map_get(&loader->cache_answers, name);
-    if (!path && (path = ldcache_find(&loader->cache, name, &loader->wish))) {
-        path = root_join(&loader->target->root, arena, path);
-        map_add(arena, &loader->cache_answers, arena_text(arena, name), path);
-    }
-    return path;
+    const char *path =
+        name->cached_path ? NULL : ldcache_find(&loader->cache, name_text(name), &loader->wish);
+    if (path)
+        name->cached_path = root_join(&loader->target->root, &loader->target->known.arena, path);
+    return name->cached_path;
 }
 
 static void try_cache(struct search *search, bool with_defaults)
@@ -96,7 +94,9 @@ static void try_cache(struct search *search, bool with_defaults)
     const struct root *root = &process->target->root;
     if (search->ended)
         return;
-    const char *path = cached_path(process->loader, search->name);
+    struct library_name *name =
+        search->plain_name ? search->plain_name : library_name(process->loader, search->name);
+    const char *path = name ? cached_path(process->loader, name) : NULL;
     if (!path && search->visit)
         note_attempt(search, root_join(root, &process->arena, loader->cache_name),
                      ELTOOL_FOUND_BY_CACHE, NULL, VERDICT_ABSENT,
@@ -105,7 +105,7 @@ static void try_cache(struct search *search, bool with_defaults)
         note_attempt(search, path, ELTOOL_FOUND_BY_CACHE, NULL, VERDICT_PASS,
                      "is in a default folder, which -z nodefaultlib rules out");
     else if (path)
-        try_path(search, path, ELTOOL_FOUND_BY_CACHE, NULL);
+        try_cached_path(search, name);
 }
 
 void glibc_search(struct search *search)

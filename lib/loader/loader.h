@@ -34,14 +34,13 @@ struct loader {
     text_list preloads;
     const struct cpu_level *level;
     const char *platform;
-    struct map folders;
+    struct map folders, names;
     struct loader *namesake; /* of the same name, for another machine */
 
     /* glibc only */
     const char *lib_token, *cache_name;
     bool has_own_cache; /* this machine's, which only its administrator writes */
     struct ldcache cache;
-    struct map cache_answers;
     struct ldcache_wish wish;
     text_list legacy_names; /* subfolders, which nest in this order */
     bool knows_configured;

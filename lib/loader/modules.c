@@ -29,8 +29,9 @@ void attach_binary(struct eltool_process *process, struct module *module, const 
     module->binary = binary;
     module->object = binary->object;
     list_add(&process->arena, &process->loaded, module);
-    if (module->object->dynamic.soname)
-        map_add(&process->arena, &process->by_soname, module->object->dynamic.soname, module);
+    module->names = binary_names(process->loader, binary);
+    if (module->names && module->names->soname)
+        map_put(&process->arena, &process->by_soname, module->names->soname->key, module);
 }
 
 void place_module(struct eltool_process *process, struct module *module)
@@ -89,24 +90,38 @@ static struct module *module_for_result(const struct search *search, const char 
     return module;
 }
 
+/* What a name stands for, which has no bytes if a token in it has no value. */
+static struct map_key expanded_name(struct eltool_process *process, struct module *requester,
+                                    const struct library_name *name)
+{
+    if (name->plain)
+        return name->key;
+    const char *expanded = process->loader->rules->expand_name(process, requester, name_text(name));
+    return expanded ? map_key_of(expanded) : (struct map_key){0};
+}
+
 /* The module that a name leads to, which has no object if the library does not load. */
 static struct module *request(struct eltool_process *process, struct module *requester,
-                              const char *name, enum eltool_need_kind kind)
+                              struct library_name *wanted, enum eltool_need_kind kind)
 {
-    const struct rules *rules = process->loader->rules;
-    const char *expanded = rules->expand_name(process, requester, name);
-    struct module *module = expanded ? rules->find_loaded(process, expanded) : NULL;
+    const char *name = name_text(wanted);
+    struct map_key expanded = expanded_name(process, requester, wanted);
+    struct module *module =
+        expanded.bytes ? process->loader->rules->find_loaded(process, expanded) : NULL;
     if (module && module->public.needed_by && module != process->interpreter &&
-        same_text(module->public.name, expanded))
+        same_text(module->public.name, expanded.bytes))
         return module;
     if (!module) {
-        struct search search = {
-            .process = process, .name = name, .requester = requester, .kind = kind};
+        struct search search = {.process = process,
+                                .name = name,
+                                .plain_name = wanted->plain ? wanted : NULL,
+                                .requester = requester,
+                                .kind = kind};
         run_search(&search);
         module = module_for_result(&search, name);
     }
     if (module && module->object)
-        map_add(&process->arena, &process->by_name, expanded, module);
+        map_put(&process->arena, &process->by_name, expanded, module);
     /* The interpreter is in the process from the start, but joins the scope only when asked for. */
     if (module && module == process->interpreter && !module->public.needed_by &&
         module != process->program) {
@@ -134,7 +149,8 @@ void add_need(struct eltool_process *process, struct module *requester, const ch
 static void preload(struct eltool_process *process, text_list names)
 {
     list_each (name, names) {
-        struct module *module = request(process, process->program, *name, ELTOOL_NEED_PRELOAD);
+        struct library_name *wanted = library_name(process->loader, *name);
+        struct module *module = wanted ? request(process, process->program, wanted, ELTOOL_NEED_PRELOAD) : NULL;
         /* One that fails is ignored, and one that is loaded already keeps its place. */
         if (!module || !module->object || module->placed)
             continue;
@@ -151,28 +167,23 @@ void load_preloads(struct eltool_process *process)
     preload(process, loader->preloads);
 }
 
-/* The kernel provides these. */
-static bool is_vdso(const char *name)
-{
-    return starts_with(name, "linux-") &&
-           (same_text(name, "linux-vdso.so.1") || same_text(name, "linux-gate.so.1") ||
-            same_text(name, "linux-vdso64.so.1"));
-}
-
 static void expand(struct eltool_process *process, struct module *requester)
 {
     static const enum eltool_need_kind kinds[] = {[ELTOOL_ENTRY_NEEDED] = ELTOOL_NEED_NEEDED,
                                                   [ELTOOL_ENTRY_FILTER] = ELTOOL_NEED_FILTER,
                                                   [ELTOOL_ENTRY_AUXILIARY] = ELTOOL_NEED_AUXILIARY};
     const struct rules *rules = process->loader->rules;
-    list_each (entry, requester->object->dynamic.needs) {
-        enum eltool_need_kind kind = kinds[entry->kind];
-        if (rules == &glibc_rules ? is_vdso(entry->value) : kind != ELTOOL_NEED_NEEDED)
+    const struct dynamic *dynamic = &requester->object->dynamic;
+    list_reserve(&process->arena, &requester->dependencies, dynamic->needs.count);
+    for (size_t i = 0; i < dynamic->needs.count; i++) {
+        struct library_name *name = requester->names->needs[i];
+        enum eltool_need_kind kind = kinds[dynamic->needs.items[i].kind];
+        if (rules == &glibc_rules ? name->vdso : kind != ELTOOL_NEED_NEEDED)
             continue;
-        struct module *module = request(process, requester, entry->value, kind);
+        struct module *module = request(process, requester, name, kind);
         if (!module || process_failed(process))
             return;
-        add_need(process, requester, entry->value, kind, module);
+        add_need(process, requester, name_text(name), kind, module);
         if (kind == ELTOOL_NEED_NEEDED)
             place_module(process, module);
         else

@@ -6,6 +6,7 @@
 module_list reversed(struct eltool_process *process, module_list modules)
 {
     module_list result = {0};
+    list_reserve(&process->arena, &result, modules.count);
     for (size_t i = modules.count; i--;)
         list_add(&process->arena, &result, modules.items[i]);
     return result;
@@ -40,6 +41,7 @@ void add_after_dependencies(struct eltool_process *process, struct module *modul
 void sort_depth_first(struct eltool_process *process, module_list modules)
 {
     module_list finished = {0};
+    list_reserve(&process->arena, &finished, modules.count);
     for (size_t i = 1; i < modules.count; i++)
         modules.items[i]->marked = true;
     for (size_t i = modules.count; i-- > 1;)

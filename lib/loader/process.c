@@ -142,6 +142,7 @@ static void settle(struct eltool_process *process, struct module *root, size_t f
 {
     size_t first = process->scope.count;
     struct module *module;
+    list_reserve(&process->arena, &process->scope, process->loaded.count);
     TAILQ_FOREACH(module, &process->queue, order)
     {
         if (module->object && !module->public.in_host)
@@ -255,14 +256,11 @@ struct eltool_process *eltool_process_open(struct eltool_target *target, const c
                                            struct eltool_error *error)
 {
     target_forget_if_full(target);
-    struct eltool_process *process = arena_bootstrap(sizeof *process, NULL);
+    struct eltool_process *process = arena_bootstrap_from(&target->spare, sizeof *process);
     if (!process) {
         set_system_error(error, path, ENOMEM);
         return NULL;
     }
-
-    /* Later ones get memory that was freed, and has been touched. */
-    process->arena.fills_up = !target->known.objects.count;
     process->target = target;
     process->number = ++target->opened_processes;
     process->earlier_root_steps = *target->root.steps;
@@ -283,7 +281,7 @@ void eltool_process_close(struct eltool_process *process)
     process->target->open_processes--;
     for (size_t i = 0; i < COUNT_OF(process->own_binaries); i++)
         object_close(process->own_binaries[i].object);
-    arena_release(&process->arena);
+    arena_release_to(&process->target->spare, &process->arena);
 }
 
 const struct eltool_process_info *eltool_process_info(const struct eltool_process *process)

@@ -10,7 +10,7 @@
 #include <bsd/sys/queue.h>
 
 #include "elf/hash.h"
-#include "loader/loader.h"
+#include "loader/names.h"
 
 typedef LIST(struct module *) module_list;
 
@@ -19,6 +19,7 @@ struct module {
     struct eltool_object public; /* first, so that each converts to the other */
     struct binary *binary;
     struct object *object; /* NULL if it did not load */
+    struct binary_names *names; /* NULL then too, or if memory ran out */
     const char *opened_as; /* the path that was tried, with its links */
     struct module *parent; /* whose search paths it inherits */
     TAILQ_ENTRY(module) order;
@@ -122,7 +123,7 @@ static inline const struct eltool_object *public_of(const struct module *module)
 
 static inline bool process_failed(const struct eltool_process *process)
 {
-    return process->failure.status || process->arena.exhausted;
+    return process->failure.status || process->arena.exhausted || process->target->known.arena.exhausted;
 }
 
 /* process.c */

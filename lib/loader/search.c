@@ -41,6 +41,16 @@ void note_attempt(const struct search *search, const char *path, enum eltool_fou
         search->visit(&attempt, search->data);
 }
 
+static void end_search(struct search *search, const struct candidate *found, const char *path,
+                       enum eltool_found_by list)
+{
+    search->ended = true;
+    search->found = *found;
+    search->opened_as =
+        same_text(path, found->path) ? found->path : arena_text(&search->process->arena, path);
+    search->found_by = list;
+}
+
 enum verdict try_path(struct search *search, const char *path, enum eltool_found_by list,
                       const struct module *owner)
 {
@@ -55,14 +65,24 @@ enum verdict try_path(struct search *search, const char *path, enum eltool_found
     enum verdict verdict = process->loader->rules->judge(process, &candidate, &reason);
     note_attempt(search, candidate.path ? candidate.path : path, list, owner, verdict, reason);
     if (verdict == VERDICT_TAKE || verdict == VERDICT_FATAL) {
-        search->ended = true;
-        search->found = candidate;
-        search->opened_as =
-            same_text(path, candidate.path) ? candidate.path : arena_text(&process->arena, path);
-        search->found_by = list;
+        end_search(search, &candidate, path, list);
         search->refusal = verdict == VERDICT_FATAL ? reason : NULL;
     }
     return verdict;
+}
+
+/* All programs of one loader judge a file alike at their start. dlopen refuses more. */
+void try_cached_path(struct search *search, struct library_name *name)
+{
+    if (name->cached_file.binary && !search->visit && !search->process->opening_plugin) {
+        if (may_probe(search, PATH_COST))
+            end_search(search, &name->cached_file, name->cached_path, ELTOOL_FOUND_BY_CACHE);
+    } else if (try_path(search, name->cached_path, ELTOOL_FOUND_BY_CACHE, NULL) == VERDICT_TAKE) {
+        name->cached_file = search->found;
+        /* Equal addresses spare a comparison. */
+        if (search->opened_as == search->found.path)
+            name->cached_path = search->found.path;
+    }
 }
 
 /* A name too long for the buffer is still too long for the kernel once it is cut. */
@@ -118,9 +138,10 @@ void run_search(struct search *search)
 {
     struct eltool_process *process = search->process;
     const struct rules *rules = process->loader->rules;
-    if (!(search->name = rules->expand_name(process, search->requester, search->name)))
+    if (!search->plain_name &&
+        !(search->name = rules->expand_name(process, search->requester, search->name)))
         return;
-    if (strchr(search->name, '/'))
+    if (!search->plain_name && strchr(search->name, '/'))
         try_path(search, search->name, ELTOOL_FOUND_BY_DIRECT, NULL);
     else
         rules->search(search);

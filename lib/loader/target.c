@@ -63,6 +63,7 @@ void eltool_target_close(struct eltool_target *target)
     if (!target)
         return;
     forget(&target->known);
+    arena_release(&target->spare);
     arena_release(&target->arena);
 }
 

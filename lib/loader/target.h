@@ -17,6 +17,7 @@ struct binary {
     struct object *object;
     struct kept_error failure; /* why there is no object */
     struct references *references;
+    struct binary_names *names;
     struct imports *imports; /* for check: where they were found the first time */
     uint64_t seen_in;        /* the number of the last process that it was checked in */
 };
@@ -43,6 +44,7 @@ struct eltool_target {
     const char *cpu_level, *cpu_platform;
     const char *library_path, *preload, *host;
     struct knowledge known;
+    struct arena spare; /* for the next process */
     unsigned open_processes;
     uint64_t opened_processes;
 };
