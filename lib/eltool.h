@@ -60,6 +60,10 @@ struct eltool_target_options {
     const char *library_path; /* as LD_LIBRARY_PATH */
     const char *preload;      /* as LD_PRELOAD */
     const char *host;         /* the program that opens each file with dlopen */
+    /* The caller has seen that each path it names is a regular file, which saves a system call. */
+    bool regular_files;
+    /* Another thread's target, with the same root. A library is then read once for both. */
+    struct eltool_target *sibling;
 };
 
 /* Without options the target is this machine, with an empty environment. */

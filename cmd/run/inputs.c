@@ -20,12 +20,24 @@ static unsigned char type_of(const struct dirent *entry, const char *path)
                                                                     : entry->d_type;
 }
 
+/* Links are not followed, and folders often hold many. */
+static int is_wanted(const struct dirent *entry)
+{
+    return entry->d_type != DT_LNK && strcmp(entry->d_name, ".") != 0 &&
+           strcmp(entry->d_name, "..") != 0;
+}
+
+static int by_bytes(const struct dirent **left, const struct dirent **right)
+{
+    return strcmp((*left)->d_name, (*right)->d_name);
+}
+
 /* Not fts, which would stat every entry before any thread has work. */
 static void walk(struct inputs *inputs, const char *folder)
 {
     struct dirent **entries;
     struct buffer path = {0};
-    int count = scandir(folder, &entries, NULL, alphasort);
+    int count = scandir(folder, &entries, is_wanted, by_bytes);
     if (count < 0) {
         add(inputs, folder, true, errno);
         return;
@@ -34,11 +46,11 @@ static void walk(struct inputs *inputs, const char *folder)
     put(&path, path.data[path.used - 1] == '/' ? "" : "/");
     size_t start = path.used;
     for (int i = 0; i < count; free(entries[i++])) {
-        const char *name = entries[i]->d_name;
         path.used = start;
-        put(&path, name);
+        put(&path, entries[i]->d_name);
         unsigned char type = type_of(entries[i], buffer_text(&path));
-        if (type == DT_DIR && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+        inputs->irregular |= type == DT_UNKNOWN;
+        if (type == DT_DIR)
             walk(inputs, path.data);
         else if (type == DT_REG || type == DT_UNKNOWN)
             add(inputs, path.data, true, 0);
@@ -54,7 +66,8 @@ static void add_operand(struct inputs *inputs, struct eltool_target *target, con
     char *real = eltool_target_path(target, path, &error);
     if (real && settings.note_operand)
         settings.note_operand(real);
-    if (real && stat(real, &status) == 0 && S_ISDIR(status.st_mode)) {
+    bool exists = real && stat(real, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode)) {
         struct stat typed;
         /* The shell's idea of a link in a root may lead out of it. */
         bool same = stat(path, &typed) == 0 && typed.st_dev == status.st_dev &&
@@ -62,6 +75,7 @@ static void add_operand(struct inputs *inputs, struct eltool_target *target, con
         inputs->many = true;
         walk(inputs, same ? path : real);
     } else {
+        inputs->irregular |= !exists || !S_ISREG(status.st_mode);
         add(inputs, path, false, 0);
     }
     free(real);

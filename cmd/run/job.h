@@ -13,7 +13,8 @@ struct input {
 struct inputs {
     struct input *items;
     size_t count;
-    bool many; /* text then says which file it is about */
+    bool many;      /* text then says which file it is about */
+    bool irregular; /* one has not been seen to be a regular file */
 };
 
 /* inputs.c. The operands and --files-from, with folders walked. */

@@ -34,13 +34,27 @@ int open_regular(const char *path, const struct stat *status, struct eltool_erro
     return descriptor;
 }
 
-int open_vouched(const char *path, struct stat *status)
+int open_vouched(const char *path, int more_flags, struct stat *status)
 {
-    int descriptor = open(path, READING);
+    int descriptor = open(path, READING | more_flags);
     if (descriptor < 0 || (fstat(descriptor, status) == 0 && S_ISREG(status->st_mode)))
         return descriptor;
     close(descriptor);
     return -1;
+}
+
+bool ensure_open(struct found_file *file, struct eltool_error *error)
+{
+    if (file->descriptor < 0)
+        file->descriptor = open_regular(file->path, &file->status, error);
+    return file->descriptor >= 0;
+}
+
+void ensure_closed(struct found_file *file)
+{
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    file->descriptor = -1;
 }
 
 bool map_descriptor(int descriptor, uint64_t size, const char *path, struct span *image,

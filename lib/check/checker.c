@@ -108,10 +108,10 @@ static bool check_alone(struct check *check, struct eltool_target *target)
 {
     struct eltool_error cause = *check->error, *error = check->error;
     char resolved[PATH_MAX];
-    struct stat status;
-    if (!find_typed_file(&target->root, check->path, resolved, &status, error))
+    struct found_file file;
+    if (!find_typed_file(&target->root, check->path, false, resolved, &file, error))
         return false;
-    struct object *object = check->object = object_open(resolved, &status, error);
+    struct object *object = check->object = object_open(resolved, &file.status, error);
     bool debug_only = object && object->kind == ELTOOL_KIND_DEBUG_INFO;
     bool done = debug_only || (object && object_is_loadable(object, error) && run_rules(check));
     if (done && !debug_only &&

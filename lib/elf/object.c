@@ -216,6 +216,20 @@ struct object *object_borrow(const char *name, struct span image, struct eltool_
     return finish_opening(object, -1, NULL, error);
 }
 
+struct object *object_copy(const struct object *original, struct arena *lender)
+{
+    struct object *copy = arena_bootstrap(sizeof *copy, lender);
+    if (!copy)
+        return NULL;
+    struct arena own = copy->arena;
+    *copy = *original;
+    copy->arena = own;
+    copy->borrows_image = original->image.data;
+    copy->elf = NULL;
+    copy->numbers = (struct map){0};
+    return copy;
+}
+
 void object_close(struct object *object)
 {
     if (!object)

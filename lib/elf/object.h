@@ -114,6 +114,8 @@ struct object *object_open(const char *path, const struct stat *status, struct e
 struct object *object_read(const struct found_file *file, struct arena *lender, struct head *head,
                            struct eltool_error *error);
 struct object *object_borrow(const char *name, struct span image, struct eltool_error *error);
+/* Of one that has only been opened, and outlives the copy. NULL if there is no memory. */
+struct object *object_copy(const struct object *original, struct arena *lender);
 void object_close(struct object *object);
 /* A descriptor of the same file, or -1. */
 int object_reopen(const struct object *object, struct eltool_error *error);

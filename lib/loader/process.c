@@ -31,17 +31,20 @@ static bool read_named(struct eltool_process *process, const char *path, bool re
 {
     struct eltool_error *error = &process->failure;
     char resolved[PATH_MAX];
-    struct found_file found = {.path = resolved, .descriptor = -1};
-    if (!find_typed_file(&process->target->root, path, resolved, &found.status, error) ||
-        (remember && !target_probe(process->target, resolved, false, file, error)))
+    struct eltool_target *target = process->target;
+    struct found_file found;
+    if (!find_typed_file(&target->root, path, target->regular_files && !remember, resolved, &found,
+                         error) ||
+        (remember && !target_probe(target, resolved, false, file, error)))
         return false;
-    struct binary *binary = target_known_binary(process->target, file_id_of(&found.status));
+    struct binary *binary = target_known_binary(target, file_id_of(&found.status));
     if (!binary || !binary->object) {
         binary = &process->own_binaries[remember];
         struct eltool_error cause;
-        if (!read_binary(process->target, binary, &found, &process->arena, &cause))
+        if (!read_binary(target, binary, &found, &process->arena, &cause))
             *error = cause;
     }
+    ensure_closed(&found);
     /* A known binary has the path by which it was first opened, which may be another link. */
     *file = (struct candidate){.path = arena_text(&process->arena, resolved), .binary = binary};
     return binary->object && object_is_loadable(binary->object, error);

@@ -1,7 +1,9 @@
 #include "loader/target.h"
 
 #include <errno.h>
-#include <unistd.h>
+#include <fcntl.h>
+
+#include "loader/shelf.h"
 
 enum {
     MOST_KNOWN_OBJECTS = 4096,
@@ -37,11 +39,13 @@ struct eltool_target *eltool_target_open(const struct eltool_target_options *giv
     struct arena *arena = &target->arena;
     target->known.arena.fills_up = true;
     target->foreign = options.root;
+    target->regular_files = options.regular_files;
     target->library_path = arena_text(arena, options.library_path);
     target->preload = arena_text(arena, options.preload);
     target->host = arena_text(arena, options.host);
     if (root_open(&target->root, arena, options.root, error) &&
-        read_cpu(target, options.cpu, error) && arena_held(arena, NULL, error))
+        read_cpu(target, options.cpu, error) && arena_held(arena, NULL, error) &&
+        (!options.sibling || shelf_join(target, options.sibling, error)))
         return target;
     eltool_target_close(target);
     return NULL;
@@ -63,6 +67,7 @@ void eltool_target_close(struct eltool_target *target)
     if (!target)
         return;
     forget(&target->known);
+    shelf_leave(target);
     arena_release(&target->spare);
     arena_release(&target->arena);
 }
@@ -76,11 +81,14 @@ void target_forget_if_full(struct eltool_target *target)
         forget(known);
 }
 
-bool find_typed_file(const struct root *root, const char *path, char resolved[PATH_MAX],
-                     struct stat *status, struct eltool_error *error)
+bool find_typed_file(const struct root *root, const char *path, bool regular,
+                     char resolved[PATH_MAX], struct found_file *file, struct eltool_error *error)
 {
     int failure = root_resolve_typed(root, path, resolved);
-    if (!failure && stat(resolved, status) != 0)
+    file->path = resolved;
+    /* Not through a link, which may have taken the file's place since. */
+    file->descriptor = !failure && regular ? open_vouched(resolved, O_NOFOLLOW, &file->status) : -1;
+    if (!failure && file->descriptor < 0 && stat(resolved, &file->status) != 0)
         failure = errno;
     return !failure || fail_system(error, path, failure);
 }
@@ -114,30 +122,46 @@ bool read_binary(const struct eltool_target *target, struct binary *binary, stru
 {
     binary->id = file_id_of(&file->status);
     binary->mode = file->status.st_mode;
-    if (file->descriptor < 0 &&
-        (file->descriptor = open_regular(file->path, &file->status, error)) < 0)
+    if (!ensure_open(file, error))
         return false;
     struct object *object = binary->object = object_read(file, lender, &binary->head, error);
     /* If this fails, so will the question that needs the mapping. */
     if (object && !object->image.data && target->maps_files)
         map_descriptor(file->descriptor, object->size, file->path, &object->image, error);
-    close(file->descriptor);
-    file->descriptor = -1;
+    ensure_closed(file);
     return object;
 }
 
-static bool learn_binary(struct eltool_target *target, struct found_file *file,
+/* With room in the list for its object. */
+static struct binary *new_binary(struct knowledge *known)
+{
+    size_t count = known->objects.count;
+    struct binary *binary = arena_new(&known->arena, struct binary, 1);
+    size_t wanted = count < known->objects.capacity ? 0 : 2 * count + 64;
+    return list_reserve(&known->arena, &known->objects, wanted) ? binary : NULL;
+}
+
+static void keep_binary(struct knowledge *known, struct binary *binary, struct candidate *candidate)
+{
+    if (binary->object)
+        list_add(&known->arena, &known->objects, binary->object);
+    map_add_bytes(&known->arena, &known->binaries, &binary->id, sizeof binary->id, binary);
+    candidate->binary = binary;
+}
+
+static bool learn_binary(struct eltool_target *target, const char *path, struct found_file *file,
                          struct candidate *candidate, struct eltool_error *error)
 {
     struct knowledge *known = &target->known;
-    struct binary *binary = arena_new(&known->arena, struct binary, 1);
+    struct binary *binary = new_binary(known);
+    struct arena *shared = shelf_arena(target);
     struct eltool_error cause;
-    size_t wanted =
-        known->objects.count < known->objects.capacity ? 0 : 2 * known->objects.count + 64;
-    if (!binary || !list_reserve(&known->arena, &known->objects, wanted))
+    if (!binary)
         return fail_memory(error, file->path);
-    if (read_binary(target, binary, file, &known->arena, &cause)) {
-        list_add(&known->arena, &known->objects, binary->object);
+    if (read_binary(target, binary, file, shared ? shared : &known->arena, &cause)) {
+        if (shared && (!shelf_put(target, path, file->path, binary) ||
+                       !(binary->object = object_copy(binary->object, &known->arena))))
+            return fail_memory(error, file->path);
     } else if (cause.system_error == EACCES || cause.system_error == EPERM) {
         candidate->failure = cause.system_error;
         return true;
@@ -147,47 +171,65 @@ static bool learn_binary(struct eltool_target *target, struct found_file *file,
     } else {
         binary->failure = keep_error(&known->arena, &cause);
     }
-    map_add_bytes(&known->arena, &known->binaries, &binary->id, sizeof binary->id, binary);
-    candidate->binary = binary;
+    keep_binary(known, binary, candidate);
     return true;
 }
 
-static bool learn_path(struct eltool_target *target, const char *path, struct found_file *file,
-                       struct candidate *candidate, struct eltool_error *error)
+static bool learn_from_file(struct eltool_target *target, const char *path, bool vouched,
+                            struct candidate *candidate, struct eltool_error *error)
+{
+    char resolved[PATH_MAX];
+    struct found_file file = {.path = path};
+    file.descriptor = vouched ? open_vouched(path, 0, &file.status) : -1;
+    if (file.descriptor < 0) {
+        file.path = resolved;
+        if ((candidate->failure = find_file(&target->root, path, resolved, &file.status)))
+            return true;
+    }
+    candidate->path = arena_text(&target->known.arena, file.path);
+    candidate->binary = target_known_binary(target, file_id_of(&file.status));
+    bool learnt = candidate->binary || learn_binary(target, path, &file, candidate, error);
+    ensure_closed(&file);
+    return learnt;
+}
+
+static bool learn_from_sibling(struct eltool_target *target, const struct candidate *theirs,
+                               struct candidate *candidate, struct eltool_error *error)
 {
     struct knowledge *known = &target->known;
-    candidate->path = arena_text(&known->arena, file->path);
-    candidate->binary = target_known_binary(target, file_id_of(&file->status));
-    if (!candidate->binary && !learn_binary(target, file, candidate, error))
-        return false;
-    struct candidate *kept = arena_new(&known->arena, struct candidate, 1);
-    if (kept) {
-        *kept = *candidate;
-        map_add(&known->arena, &known->candidates,
-                target->root.length ? arena_text(&known->arena, path) : kept->path, kept);
-    }
-    return arena_held(&known->arena, path, error);
+    candidate->path = theirs->path;
+    if ((candidate->binary = target_known_binary(target, theirs->binary->id)))
+        return true;
+    struct binary *binary = new_binary(known);
+    if (binary)
+        *binary = *theirs->binary;
+    if (!binary || !(binary->object = object_copy(binary->object, &known->arena)))
+        return fail_memory(error, theirs->path);
+    keep_binary(known, binary, candidate);
+    return true;
 }
 
 /* Only what exists is remembered: a file can ask for any number of paths that do not. */
 bool target_probe(struct eltool_target *target, const char *path, bool vouched,
                   struct candidate *candidate, struct eltool_error *error)
 {
-    const struct candidate *kept = map_get(&target->known.candidates, path);
-    char resolved[PATH_MAX];
+    struct knowledge *known = &target->known;
+    struct map_key key = map_key_of(path);
+    struct candidate *kept = map_find(&known->candidates, key);
     *candidate = kept ? *kept : (struct candidate){0};
     if (kept)
         return true;
-    struct found_file file = {.path = path};
-    file.descriptor = vouched ? open_vouched(path, &file.status) : -1;
-    if (file.descriptor < 0) {
-        file.path = resolved;
-        candidate->failure = find_file(&target->root, path, resolved, &file.status);
+    const struct candidate *theirs = shelf_find(target, key);
+    if (theirs ? !learn_from_sibling(target, theirs, candidate, error)
+               : !learn_from_file(target, path, vouched, candidate, error))
+        return false;
+    if (candidate->path && (kept = arena_new(&known->arena, struct candidate, 1))) {
+        *kept = *candidate;
+        key.bytes = target->root.length ? arena_text(&known->arena, path) : kept->path;
+        if (!known->arena.exhausted)
+            map_put(&known->arena, &known->candidates, key, kept);
     }
-    bool learnt = candidate->failure || learn_path(target, path, &file, candidate, error);
-    if (file.descriptor >= 0)
-        close(file.descriptor);
-    return learnt;
+    return arena_held(&known->arena, path, error);
 }
 
 bool target_has_folder(const struct eltool_target *target, const char *path, struct file_id *id)

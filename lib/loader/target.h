@@ -41,17 +41,22 @@ struct eltool_target {
     struct root root;
     bool foreign;    /* a root was given, so nothing is assumed from this machine */
     bool maps_files; /* their tables will be read, so map them while they are open anyway */
+    bool regular_files;
     const char *cpu_level, *cpu_platform;
     const char *library_path, *preload, *host;
     struct knowledge known;
-    struct arena spare; /* for the next process */
+    struct arena spare;    /* for the next process */
+    struct corner *corner; /* its part of the shelf (shelf.h), if it has siblings */
     unsigned open_processes;
     uint64_t opened_processes;
 };
 
-/* Resolves and stats a file that the user named. */
-bool find_typed_file(const struct root *root, const char *path, char resolved[PATH_MAX],
-                     struct stat *status, struct eltool_error *error);
+/*
+ * Resolves and stats a file that the user named, into `resolved`. If it is `regular`, as far as the
+ * caller has seen, it may be left open.
+ */
+bool find_typed_file(const struct root *root, const char *path, bool regular,
+                     char resolved[PATH_MAX], struct found_file *file, struct eltool_error *error);
 
 /* Opens the file if need be, and closes it. */
 bool read_binary(const struct eltool_target *target, struct binary *binary, struct found_file *file,
