@@ -44,13 +44,13 @@ static struct chunk *allocated_chunk(size_t size)
 }
 
 /* Asking for all its pages at once costs less than half of a fault for each. */
-static struct chunk *mapped_chunk(void)
+static struct chunk *mapped_chunk(size_t size)
 {
-    struct chunk *chunk = mmap(NULL, MAPPED_CHUNK, PROT_READ | PROT_WRITE,
+    struct chunk *chunk = mmap(NULL, sizeof *chunk + size, PROT_READ | PROT_WRITE,
                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (chunk == MAP_FAILED)
         return NULL;
-    chunk->mapped_size = MAPPED_CHUNK;
+    chunk->mapped_size = sizeof *chunk + size;
     return chunk;
 }
 
@@ -63,7 +63,7 @@ static void *allocate(struct arena *arena, size_t bytes)
     if (bytes >= size / 2)
         return add_chunk(arena, allocated_chunk(bytes), bytes);
     char *fresh = add_chunk(
-        arena, ARENA_MAY_MAP && arena->fills_up ? mapped_chunk() : allocated_chunk(size), size);
+        arena, ARENA_MAY_MAP && arena->fills_up ? mapped_chunk(size) : allocated_chunk(size), size);
     if (!fresh)
         return NULL;
     arena->free = fresh;
@@ -82,6 +82,31 @@ void *arena_alloc_anew(struct arena *arena, size_t count, size_t size)
     }
     arena->exhausted |= !memory;
     return memory;
+}
+
+static bool is_large(size_t count, size_t size, size_t least, size_t *bytes)
+{
+    return !__builtin_mul_overflow(count, size, bytes) && *bytes >= least && *bytes <= SIZE_MAX / 2;
+}
+
+void *arena_alloc_untouched(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+    struct chunk *chunk =
+        is_large(count, size, SMALLEST_CHUNK, &bytes) ? malloc(sizeof *chunk + bytes) : NULL;
+    if (!chunk)
+        return arena_alloc(arena, count, size);
+    chunk->mapped_size = 0;
+    return add_chunk(arena, chunk, bytes);
+}
+
+void *arena_alloc_dense(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+    struct chunk *chunk = ARENA_MAY_MAP && is_large(count, size, MAPPED_CHUNK / 2, &bytes)
+                              ? mapped_chunk(bytes)
+                              : NULL;
+    return chunk ? add_chunk(arena, chunk, bytes) : arena_alloc(arena, count, size);
 }
 
 void *arena_bootstrap(size_t size, struct arena *lender)

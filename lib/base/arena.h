@@ -43,6 +43,10 @@ static inline void *arena_alloc(struct arena *arena, size_t count, size_t size)
     return arena_take(arena, (bytes + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT);
 }
 #define arena_new(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
+/* Not zeroed, so that the pages of a large piece cost nothing until they are used. */
+void *arena_alloc_untouched(struct arena *arena, size_t count, size_t size);
+/* Zeroed, for a piece whose pages will all be used: a large one gets them in one call. */
+void *arena_alloc_dense(struct arena *arena, size_t count, size_t size);
 
 const char *arena_copy(struct arena *arena, const char *text, size_t length);
 /* NULL stays NULL. */

@@ -87,7 +87,11 @@ static bool read_gnu_table(const struct object *object, struct span bytes, struc
     table->native_bloom = table->word == 8 && !table->swapped;
     table->buckets = bytes.data + buckets;
     table->chains = bytes.data + chains;
-    return measure_gnu_chains(object, table, bytes.size - chains, error);
+    if (object->gnu_symbol_count)
+        table->symbol_count = object->gnu_symbol_count;
+    else if (!measure_gnu_chains(object, table, bytes.size - chains, error))
+        return false;
+    return true;
 }
 
 static bool read_sysv_table(const struct object *object, struct span bytes,
@@ -134,12 +138,14 @@ bool hash_chains_end(const struct hash_table *table)
     return true;
 }
 
-uint64_t hashed_symbol_count(const struct object *object)
+uint64_t hashed_symbol_count(struct object *object)
 {
     struct eltool_error ignored;
     struct hash_table table;
     uint64_t count = read_hash_table(object, false, &table, &ignored) ? table.symbol_count : 0;
-    return read_hash_table(object, true, &table, &ignored) ? MAX(count, table.symbol_count) : count;
+    if (read_hash_table(object, true, &table, &ignored))
+        object->gnu_symbol_count = table.symbol_count;
+    return MAX(count, object->gnu_symbol_count);
 }
 
 static bool read_used_table(struct object *object, struct hash_table *table,

@@ -28,7 +28,7 @@ bool hash_chains_end(const struct hash_table *table);
 /* The table that a loader uses. Its chains end and stay within object_symbols. */
 const struct hash_table *object_hash_table(struct object *object, struct eltool_error *error);
 /* The size of the dynamic symbol table, or 0 if no hash table shows it. */
-uint64_t hashed_symbol_count(const struct object *object);
+uint64_t hashed_symbol_count(struct object *object);
 
 static inline uint32_t bloom_index(const struct hash_table *table, uint32_t hash)
 {
@@ -91,6 +91,28 @@ static inline uint32_t hash_next(const struct hash_table *table, uint32_t symbol
 static inline bool hash_may_match(const struct hash_table *table, uint32_t symbol, uint32_t hash)
 {
     return !table->gnu || (hash_chain_word(table, symbol) ^ hash) >> 1 == 0;
+}
+
+/*
+ * The same for all the symbols of a chain from this one on: the first that may, or 0. Chains are
+ * short and of unforeseeable length, so a few words are judged at once, without a branch for each.
+ */
+static inline uint32_t hash_first_match(const struct hash_table *table, uint32_t symbol,
+                                        uint32_t hash)
+{
+    enum {
+        AT_ONCE = 4
+    };
+    if (!table->gnu || table->swapped || !symbol || table->symbol_count - symbol < AT_ONCE)
+        return symbol;
+    const unsigned char *words = table->chains + 4 * (size_t)(symbol - table->first_symbol);
+    unsigned stops = 1U << (AT_ONCE - 1);
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < AT_ONCE - 1; i++) {
+        uint32_t word = load32(words + 4 * i, false);
+        stops |= (((word ^ hash) < 2) | (word & 1)) << i;
+    }
+    return symbol + (uint32_t)__builtin_ctz(stops);
 }
 
 /* verify.c */

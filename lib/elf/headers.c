@@ -106,6 +106,7 @@ bool read_segments(struct object *object, struct span start, struct eltool_error
         return libelf_had_memory(object, error) &&
                malformed_at(error, object, header->e_phoff, "its program headers cannot be read");
     object->segments.count = header->e_phnum;
+    object->tls = object_segment(object, PT_TLS);
     return true;
 }
 

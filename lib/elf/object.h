@@ -81,6 +81,7 @@ struct object {
     bool swapped;
     const struct machine *machine;
     LIST(Elf64_Phdr) segments;
+    const Elf64_Phdr *tls; /* the segment, which every process asks for */
     const char *interpreter;
     struct dynamic dynamic;
     struct versions versions;
@@ -95,6 +96,7 @@ struct object {
     struct span section_names;
     struct symbols *symbols;
     struct hash_table *hash;
+    uint32_t gnu_symbol_count; /* where the chains of DT_GNU_HASH end */
     struct functions *functions;
     struct map numbers;
 };

@@ -97,7 +97,8 @@ static void bind_module(struct eltool_process *process, struct module *module)
     const struct references *references = binary_references(module->binary, &process->failure);
     if (!references)
         return;
-    module->bindings = arena_new(&process->arena, struct definition, references->list.count);
+    module->bindings =
+        arena_alloc_dense(&process->arena, references->list.count, sizeof(struct definition));
     for (size_t i = 0; module->bindings && i < references->list.count && !process_failed(process);
          i++) {
         const struct reference *reference = &references->list.items[i];
@@ -113,6 +114,7 @@ static void bind_module(struct eltool_process *process, struct module *module)
 
 bool bind_process(struct eltool_process *process)
 {
+    order_process(process);
     if (!process->bound && open_scope(process))
         list_each (module, process->relocation_order)
             if (!process_failed(process))

@@ -34,6 +34,15 @@ void attach_binary(struct eltool_process *process, struct module *module, const 
         map_put(&process->arena, &process->by_soname, module->names->soname->key, module);
 }
 
+struct module *loaded_as(const struct eltool_process *process, const struct binary *binary)
+{
+    if (binary->loaded_in == process->number)
+        return binary->module;
+    /* A plugin may have been read before the target knew of it. */
+    struct module *plugin = process->file;
+    return plugin && same_file(plugin->binary->id, binary->id) ? plugin : NULL;
+}
+
 void place_module(struct eltool_process *process, struct module *module)
 {
     if (!module->placed)
@@ -73,8 +82,7 @@ static struct module *module_for_result(const struct search *search, const char 
     struct eltool_process *process = search->process;
     const struct rules *rules = process->loader->rules;
     struct binary *binary = search->refusal ? NULL : search->found.binary;
-    struct module *module =
-        binary ? map_get_bytes(&process->by_binary, &binary->id, sizeof binary->id) : NULL;
+    struct module *module = binary ? loaded_as(process, binary) : NULL;
     if (!module && binary && rules->is_the_loader && rules->is_the_loader(process, binary))
         module = process->interpreter;
     if (module || !(module = new_module(process, name, search->requester, search->kind)))
@@ -86,8 +94,8 @@ static struct module *module_for_result(const struct search *search, const char 
     module->public.found_by =
         search->kind == ELTOOL_NEED_PRELOAD ? ELTOOL_FOUND_BY_PRELOAD : search->found_by;
     attach_binary(process, module, search->found.path, search->opened_as, binary);
-    map_add_bytes(&process->arena, &process->by_binary, &binary->id, sizeof binary->id, module);
-    return module;
+    binary->loaded_in = process->number;
+    return binary->module = module;
 }
 
 /* What a name stands for, which has no bytes if a token in it has no value. */
@@ -150,7 +158,8 @@ static void preload(struct eltool_process *process, text_list names)
 {
     list_each (name, names) {
         struct library_name *wanted = library_name(process->loader, *name);
-        struct module *module = wanted ? request(process, process->program, wanted, ELTOOL_NEED_PRELOAD) : NULL;
+        struct module *module =
+            wanted ? request(process, process->program, wanted, ELTOOL_NEED_PRELOAD) : NULL;
         /* One that fails is ignored, and one that is loaded already keeps its place. */
         if (!module || !module->object || module->placed)
             continue;

@@ -140,8 +140,8 @@ static void add_interpreter(struct eltool_process *process)
     map_add(&process->arena, &process->by_name, path, module);
 }
 
-/* Takes the modules that were just loaded into the scope, and orders their further steps. */
-static void settle(struct eltool_process *process, struct module *root, size_t first_loaded)
+/* Takes the modules that were just loaded into the scope. */
+static void settle(struct eltool_process *process, size_t first_loaded)
 {
     size_t first = process->scope.count;
     struct module *module;
@@ -155,9 +155,16 @@ static void settle(struct eltool_process *process, struct module *root, size_t f
         return;
     check_demands(process, first);
     number_tls_modules(process, first_loaded);
+}
+
+void order_process(struct eltool_process *process)
+{
+    size_t first = process->ordered_count;
     module_list fresh = {process->scope.items + first, process->scope.count - first, 0};
-    if (fresh.count)
-        process->loader->rules->order(process, root, fresh);
+    process->ordered_count = process->scope.count;
+    if (fresh.count && !process_failed(process))
+        process->loader->rules->order(
+            process, process->opening_plugin ? process->file : process->program, fresh);
 }
 
 static void start_program(struct eltool_process *process, const char *path,
@@ -173,14 +180,13 @@ static void start_program(struct eltool_process *process, const char *path,
         load_preloads(process);
         load_dependencies(process);
     }
-    settle(process, process->program, 0);
+    settle(process, 0);
     process->loader->rules->place_tls(process);
 }
 
 static void open_plugin(struct eltool_process *process, const char *path,
                         const struct candidate *file)
 {
-    const struct binary *binary = file->binary;
     const char *refusal = NULL;
     size_t first_loaded = process->loaded.count;
     struct module *module;
@@ -188,16 +194,18 @@ static void open_plugin(struct eltool_process *process, const char *path,
     {
         module->public.in_host = true;
     }
+    order_process(process);
     process->host_count = process->scope.count;
     process->opening_plugin = true;
     process->info.host = &process->program->public;
-    if ((process->file = map_get_bytes(&process->by_binary, &binary->id, sizeof binary->id)))
+    const struct binary *known = target_known_binary(process->target, file->binary->id);
+    if (known && (process->file = loaded_as(process, known)))
         return;
     process->loader->rules->judge(process, file, &refusal);
     if (!(module = process->file = add_named(process, path, file)))
         return;
     module->parent = process->program;
-    map_add_bytes(&process->arena, &process->by_binary, &binary->id, sizeof binary->id, module);
+
     if (refusal) {
         add_problem(process, (struct problem){.kind = ELTOOL_PROBLEM_BAD_LIBRARY,
                                               .fatal = true,
@@ -208,7 +216,7 @@ static void open_plugin(struct eltool_process *process, const char *path,
         return;
     }
     load_dependencies(process);
-    settle(process, module, first_loaded);
+    settle(process, first_loaded);
     /* Only the relocations show whether the spare static TLS is enough. */
     if (process->info.loads && process->tls.modules > process->tls.startup_modules)
         bind_process(process);

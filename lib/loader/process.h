@@ -18,10 +18,10 @@ typedef LIST(struct module *) module_list;
 struct module {
     struct eltool_object public; /* first, so that each converts to the other */
     struct binary *binary;
-    struct object *object; /* NULL if it did not load */
+    struct object *object;      /* NULL if it did not load */
     struct binary_names *names; /* NULL then too, or if memory ran out */
-    const char *opened_as; /* the path that was tried, with its links */
-    struct module *parent; /* whose search paths it inherits */
+    const char *opened_as;      /* the path that was tried, with its links */
+    struct module *parent;      /* whose search paths it inherits */
     TAILQ_ENTRY(module) order;
     bool placed, expanded, marked;
     const struct eltool_need **last_need;
@@ -90,7 +90,7 @@ struct eltool_process {
     struct module *file, *interpreter;
     TAILQ_HEAD(module_queue, module) queue;
     module_list loaded; /* in the order they are mapped */
-    struct map by_name, by_soname, by_binary, missing;
+    struct map by_name, by_soname, missing;
     folder_list library_path;
     uint64_t number; /* among those of its target, from 1 */
     uint64_t probes, earlier_root_steps;
@@ -99,7 +99,7 @@ struct eltool_process {
 
     /* In each of these, the host's modules come first. */
     module_list scope, relocation_order, constructor_order;
-    size_t host_count;
+    size_t host_count, ordered_count;
     bool opening_plugin;
     struct static_tls tls;
 
@@ -123,12 +123,15 @@ static inline const struct eltool_object *public_of(const struct module *module)
 
 static inline bool process_failed(const struct eltool_process *process)
 {
-    return process->failure.status || process->arena.exhausted || process->target->known.arena.exhausted;
+    return process->failure.status || process->arena.exhausted ||
+           process->target->known.arena.exhausted;
 }
 
 /* process.c */
 bool process_sound(const struct eltool_process *process, struct eltool_error *error);
 void add_problem(struct eltool_process *process, struct problem problem);
+/* Brings the relocation and constructor orders up to date with the scope. Binding does so. */
+void order_process(struct eltool_process *process);
 #define say(process, ...) arena_printf(&(process)->arena, __VA_ARGS__)
 
 /* modules.c */
@@ -136,6 +139,8 @@ struct module *new_module(struct eltool_process *process, const char *name,
                           struct module *requester, enum eltool_need_kind kind);
 void attach_binary(struct eltool_process *process, struct module *module, const char *path,
                    const char *opened_as, struct binary *binary);
+/* While the process is being built: the library that a file is loaded as, or NULL. */
+struct module *loaded_as(const struct eltool_process *process, const struct binary *binary);
 void place_module(struct eltool_process *process, struct module *module);
 void add_need(struct eltool_process *process, struct module *requester, const char *name,
               enum eltool_need_kind kind, struct module *module);

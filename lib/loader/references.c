@@ -83,9 +83,11 @@ static bool read_references(struct object *object, struct references *references
     struct reloc_tables tables;
     if (!object_symbols(object, error) || !object_reloc_tables(object, &tables, error))
         return false;
-    /* Room that is never used is never touched, and so is cheaper than growing. */
-    references->first = arena_new(&object->arena, uint32_t, object->symbols->count + 1);
-    list_reserve(&object->arena, &references->list, object->symbols->count);
+    size_t count = object->symbols->count;
+    references->first = arena_alloc_dense(&object->arena, count + 1, sizeof(uint32_t));
+    /* Room that is never used is cheaper than growing. */
+    references->list.items = arena_alloc_untouched(&object->arena, count, sizeof(struct reference));
+    references->list.capacity = count;
     if (!arena_held(&object->arena, object->path, error))
         return false;
     list_each (table, tables)

@@ -18,6 +18,8 @@ struct binary {
     struct kept_error failure; /* why there is no object */
     struct references *references;
     struct binary_names *names;
+    uint64_t loaded_in;      /* the number of the last process that loaded it as a library */
+    struct module *module;   /* in that one */
     struct imports *imports; /* for check: where they were found the first time */
     uint64_t seen_in;        /* the number of the last process that it was checked in */
 };

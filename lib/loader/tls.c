@@ -9,7 +9,7 @@
 
 const Elf64_Phdr *tls_segment(const struct module *module)
 {
-    const Elf64_Phdr *segment = object_segment(module->object, PT_TLS);
+    const Elf64_Phdr *segment = module->object->tls;
     return segment && segment->p_memsz ? segment : NULL;
 }
 
