@@ -91,7 +91,7 @@ static bool may_be_elsewhere(const struct check *check, const struct module *use
 {
     if (!version || !version->library || check->process->loader->rules != &glibc_rules)
         return check->lacks_library || check->uses_provided;
-    const struct module *source = map_get(&check->process->by_name, version->library);
+    const struct module *source = module_by_text(check->process, version->library, NAME_REQUESTED);
     if (!source || is_provided(check, source) || is_provided(check, user))
         return true;
     /* A symbol can move to a library that its source needs. */

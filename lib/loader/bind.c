@@ -40,7 +40,7 @@ static bool version_source_stops(struct eltool_process *process, const struct ve
     bool unversioned = !found.module->object->symbols->version_indexes;
     if (!version || !version->library || (release >= 30 && (!unversioned || release >= 41)))
         return false;
-    const struct module *source = map_get(&process->by_name, version->library);
+    const struct module *source = module_by_text(process, version->library, NAME_REQUESTED);
     if (source == found.module)
         return unversioned;
     return release < 30 && source && source->provider && source->provider < found.module->provider;

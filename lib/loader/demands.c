@@ -55,7 +55,7 @@ static struct module *version_source(struct eltool_process *process, struct modu
     const char *name = strchr(library, '/')
                            ? root_join(&process->target->root, &process->arena, library)
                            : library;
-    struct module *source = map_get(&process->by_name, name);
+    struct module *source = module_by_text(process, name, NAME_REQUESTED);
     if (!source && process->interpreter && process->interpreter->object &&
         same_text(process->interpreter->object->dynamic.soname, library))
         source = process->interpreter;
@@ -86,7 +86,7 @@ static bool has_same_version_sources(const struct eltool_process *process,
                                      const struct binary_names *names)
 {
     list_each (known, names->version_sources) {
-        const struct module *source = map_find(&process->by_name, known->name->key);
+        const struct module *source = module_by(process, known->name, NAME_REQUESTED);
         if (!source || !same_file(source->binary->id, known->id))
             return false;
     }

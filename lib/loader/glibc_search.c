@@ -81,7 +81,7 @@ bool is_in_default_folder(const struct loader *loader, const char *path)
 static const char *cached_path(struct loader *loader, struct library_name *name)
 {
     const char *path =
-        name->cached_path ? NULL : ldcache_find(&loader->cache, name_text(name), &loader->wish);
+        name->cached_path ? NULL : ldcache_find(&loader->cache, name->text, &loader->wish);
     if (path)
         name->cached_path = root_join(&loader->target->root, &loader->target->known.arena, path);
     return name->cached_path;

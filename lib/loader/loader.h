@@ -35,6 +35,7 @@ struct loader {
     const struct cpu_level *level;
     const char *platform;
     struct map folders, names;
+    uint64_t named_for;      /* the number of the process that last wrote on the names */
     struct loader *namesake; /* of the same name, for another machine */
 
     /* glibc only */

@@ -30,8 +30,8 @@ void attach_binary(struct eltool_process *process, struct module *module, const 
     module->object = binary->object;
     list_add(&process->arena, &process->loaded, module);
     module->names = binary_names(process->loader, binary);
-    if (module->names && module->names->soname)
-        map_put(&process->arena, &process->by_soname, module->names->soname->key, module);
+    if (module->names)
+        name_module(process, module->names->soname, NAME_SONAME, module);
 }
 
 struct module *loaded_as(const struct eltool_process *process, const struct binary *binary)
@@ -98,26 +98,26 @@ static struct module *module_for_result(const struct search *search, const char 
     return binary->module = module;
 }
 
-/* What a name stands for, which has no bytes if a token in it has no value. */
-static struct map_key expanded_name(struct eltool_process *process, struct module *requester,
-                                    const struct library_name *name)
+/* What a name stands for, or NULL if a token in it has no value. */
+static struct library_name *expanded_name(struct eltool_process *process, struct module *requester,
+                                          struct library_name *name)
 {
     if (name->plain)
-        return name->key;
-    const char *expanded = process->loader->rules->expand_name(process, requester, name_text(name));
-    return expanded ? map_key_of(expanded) : (struct map_key){0};
+        return name;
+    const char *expanded = process->loader->rules->expand_name(process, requester, name->text);
+    return expanded ? library_name(process->loader, expanded) : NULL;
 }
 
 /* The module that a name leads to, which has no object if the library does not load. */
 static struct module *request(struct eltool_process *process, struct module *requester,
                               struct library_name *wanted, enum eltool_need_kind kind)
 {
-    const char *name = name_text(wanted);
-    struct map_key expanded = expanded_name(process, requester, wanted);
+    const char *name = wanted->text;
+    struct library_name *expanded = expanded_name(process, requester, wanted);
     struct module *module =
-        expanded.bytes ? process->loader->rules->find_loaded(process, expanded) : NULL;
+        expanded ? process->loader->rules->find_loaded(process, expanded) : NULL;
     if (module && module->public.needed_by && module != process->interpreter &&
-        same_text(module->public.name, expanded.bytes))
+        same_text(module->public.name, expanded->text))
         return module;
     if (!module) {
         struct search search = {.process = process,
@@ -129,7 +129,7 @@ static struct module *request(struct eltool_process *process, struct module *req
         module = module_for_result(&search, name);
     }
     if (module && module->object)
-        map_put(&process->arena, &process->by_name, expanded, module);
+        name_module(process, expanded, NAME_REQUESTED, module);
     /* The interpreter is in the process from the start, but joins the scope only when asked for. */
     if (module && module == process->interpreter && !module->public.needed_by &&
         module != process->program) {
@@ -178,21 +178,18 @@ void load_preloads(struct eltool_process *process)
 
 static void expand(struct eltool_process *process, struct module *requester)
 {
-    static const enum eltool_need_kind kinds[] = {[ELTOOL_ENTRY_NEEDED] = ELTOOL_NEED_NEEDED,
-                                                  [ELTOOL_ENTRY_FILTER] = ELTOOL_NEED_FILTER,
-                                                  [ELTOOL_ENTRY_AUXILIARY] = ELTOOL_NEED_AUXILIARY};
     const struct rules *rules = process->loader->rules;
-    const struct dynamic *dynamic = &requester->object->dynamic;
-    list_reserve(&process->arena, &requester->dependencies, dynamic->needs.count);
-    for (size_t i = 0; i < dynamic->needs.count; i++) {
-        struct library_name *name = requester->names->needs[i];
-        enum eltool_need_kind kind = kinds[dynamic->needs.items[i].kind];
+    const struct binary_names *names = requester->names;
+    list_reserve(&process->arena, &requester->dependencies, names->need_count);
+    for (size_t i = 0; i < names->need_count; i++) {
+        struct library_name *name = names->needs[i].name;
+        enum eltool_need_kind kind = names->needs[i].kind;
         if (rules == &glibc_rules ? name->vdso : kind != ELTOOL_NEED_NEEDED)
             continue;
         struct module *module = request(process, requester, name, kind);
         if (!module || process_failed(process))
             return;
-        add_need(process, requester, name_text(name), kind, module);
+        add_need(process, requester, name->text, kind, module);
         if (kind == ELTOOL_NEED_NEEDED)
             place_module(process, module);
         else

@@ -17,24 +17,29 @@ struct library_name *library_name(struct loader *loader, const char *text)
     key.bytes = arena_copy(arena, text, key.size);
     if (arena->exhausted)
         return NULL;
-    *name = (struct library_name){.key = key, .plain = !strpbrk(text, "$/"), .vdso = is_vdso(text)};
+    *name = (struct library_name){
+        .text = key.bytes, .plain = !strpbrk(text, "$/"), .vdso = is_vdso(text)};
     map_put(arena, &loader->names, key, name);
     return name;
 }
 
 static struct binary_names *read_names(struct loader *loader, struct object *object)
 {
+    static const enum eltool_need_kind kinds[] = {[ELTOOL_ENTRY_NEEDED] = ELTOOL_NEED_NEEDED,
+                                                  [ELTOOL_ENTRY_FILTER] = ELTOOL_NEED_FILTER,
+                                                  [ELTOOL_ENTRY_AUXILIARY] = ELTOOL_NEED_AUXILIARY};
     const struct dynamic *dynamic = &object->dynamic;
-    struct binary_names *names = arena_alloc(
-        &object->arena, 1, sizeof *names + dynamic->needs.count * sizeof(struct library_name *));
+    struct binary_names *names =
+        arena_alloc(&object->arena, 1, sizeof *names + dynamic->needs.count * sizeof *names->needs);
     struct arena *lasting = &loader->target->known.arena;
     lasting->exhausted |= !names;
     if (!names)
         return NULL;
     names->loader = loader;
     names->soname = dynamic->soname ? library_name(loader, dynamic->soname) : NULL;
-    for (size_t i = 0; i < dynamic->needs.count; i++)
-        names->needs[i] = library_name(loader, dynamic->needs.items[i].value);
+    list_each (need, dynamic->needs)
+        names->needs[names->need_count++] =
+            (struct named_need){library_name(loader, need->value), kinds[need->kind]};
     return lasting->exhausted ? NULL : names;
 }
 

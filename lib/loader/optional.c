@@ -16,7 +16,9 @@ struct reading {
 static bool find(const struct reading *reading, const char *name, struct eltool_optional *optional)
 {
     struct eltool_process *process = reading->process;
-    const struct module *loaded = process->loader->rules->find_loaded(process, map_key_of(name));
+    const struct library_name *known = library_name(process->loader, name);
+    const struct module *loaded =
+        known ? process->loader->rules->find_loaded(process, known) : NULL;
     struct search search = {.process = process, .name = name, .requester = reading->module};
     if (!loaded)
         run_search(&search);

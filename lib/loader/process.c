@@ -137,7 +137,7 @@ static void add_interpreter(struct eltool_process *process)
     module->public.found_by = ELTOOL_FOUND_BY_INTERPRETER;
     check_interpreter_mode(process);
     attach_binary(process, module, loader->file.path, path, loader->file.binary);
-    map_add(&process->arena, &process->by_name, path, module);
+    name_module(process, library_name(process->loader, path), NAME_REQUESTED, module);
 }
 
 /* Takes the modules that were just loaded into the scope. */

@@ -44,6 +44,12 @@ struct module {
     struct definition *bindings; /* one for each of the binary's references */
 };
 
+struct naming {
+    struct library_name *name;
+    struct module *module;
+    enum name_kind kind;
+};
+
 struct definition {
     struct module *module;
     uint32_t index;
@@ -90,7 +96,8 @@ struct eltool_process {
     struct module *file, *interpreter;
     TAILQ_HEAD(module_queue, module) queue;
     module_list loaded; /* in the order they are mapped */
-    struct map by_name, by_soname, missing;
+    LIST(struct naming) namings;
+    struct map missing;
     folder_list library_path;
     uint64_t number; /* among those of its target, from 1 */
     uint64_t probes, earlier_root_steps;
@@ -151,6 +158,14 @@ void load_dependencies(struct eltool_process *process);
 module_list module_closure(struct eltool_process *process, struct module *module);
 /* The folder that $ORIGIN stands for, by this machine's name. */
 const char *module_origin(struct eltool_process *process, struct module *module);
+
+/* naming.c. The first module for a name stays. A name may be NULL. */
+void name_module(struct eltool_process *process, struct library_name *name, enum name_kind kind,
+                 struct module *module);
+struct module *module_by(const struct eltool_process *process, const struct library_name *name,
+                         enum name_kind kind);
+struct module *module_by_text(const struct eltool_process *process, const char *text,
+                              enum name_kind kind);
 
 /* demands.c. What a loader checks once the modules from `first` on are mapped. */
 void check_demands(struct eltool_process *process, size_t first);

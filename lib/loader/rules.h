@@ -56,7 +56,7 @@ struct rules {
     /* The name to look for, given the one in the file. */
     const char *(*expand_name)(struct eltool_process *process, struct module *requester,
                                const char *name);
-    struct module *(*find_loaded)(struct eltool_process *process, struct map_key name);
+    struct module *(*find_loaded)(struct eltool_process *process, const struct library_name *name);
     void (*search)(struct search *search);
     enum verdict (*judge)(struct eltool_process *process, const struct candidate *candidate,
                           const char **reason);
