@@ -16,10 +16,10 @@ const char *found_by_word(enum eltool_found_by found_by)
 }
 
 static const struct column columns[] = {
-    {"file", .kind = COLUMN_TEXT, .repeats = true},
+    {"file", .kind = COLUMN_TEXT},
     {"name", .kind = COLUMN_TEXT},
     {"path", .kind = COLUMN_TEXT},
-    {"found_by", .kind = COLUMN_WORD, .repeats = true},
+    {"found_by", .kind = COLUMN_WORD, .repeats = true, .constant = true},
     {"needed_by", .kind = COLUMN_TEXT},
     {"kind", .kind = COLUMN_WORD},
     {0},

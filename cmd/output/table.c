@@ -23,8 +23,11 @@ char *select_columns(struct selection *selection, const struct column *columns, 
 {
     selection->columns = columns;
     selection->count = selection->declared = 0;
-    while (columns[selection->declared].name)
+    selection->keeps_patterns = true;
+    for (const struct column *column = columns; column->name; column++) {
         selection->declared++;
+        selection->keeps_patterns &= !column->repeats || column->constant;
+    }
     for (const struct column *column = columns; !names && column->name; column++)
         show(selection, columns, column->name, strlen(column->name), false);
     for (bool attached = false; names;) {
@@ -51,7 +54,8 @@ void table_header(const struct selection *selection, struct buffer *out)
 void table_end(struct table *table)
 {
     end_text(table);
-    forget_patterns(table);
+    if (!table->selection->keeps_patterns || table->selection->format == TABLE_TEXT)
+        forget_patterns(table);
 }
 
 void table_release(struct table *table)

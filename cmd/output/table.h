@@ -22,6 +22,7 @@ struct column {
     /* It has few values, and each stays unchanged at its address until the table ends. A cell's
      * number must then follow from the texts of the row's cells that repeat. */
     bool repeats;
+    bool constant; /* the values that repeat are string literals, and so outlast the table */
 };
 
 /* A cell without text is absent. */
@@ -89,7 +90,8 @@ enum {
 struct selection {
     enum table_format format;
     bool demangle, short_paths;
-    bool on_terminal; /* a person reads it, so neatness comes before speed */
+    bool keeps_patterns; /* from one table to the next, which pays when each has few rows */
+    bool on_terminal;    /* a person reads it, so neatness comes before speed */
     const struct column *columns;
     size_t declared, count;
     struct shown_column {

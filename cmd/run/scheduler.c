@@ -44,7 +44,9 @@ static struct {
     size_t threads;
     size_t next, turn; /* the first job not claimed, and the first not written */
     struct slot ring[RING_SIZE];
-    struct buffer pending; /* the output of small jobs, gathered for one write */
+    struct buffer pending;              /* the output of small jobs, gathered for one write */
+    struct buffer spares[MOST_THREADS]; /* of retired slots, whose pages have been paid for */
+    size_t spare_count;
     struct outcome outcome;
     struct {
         void *target, *file, *process;
@@ -104,8 +106,10 @@ static void drain_slot(struct buffer *out)
 
 static void retire(struct slot *slot)
 {
-    if (work.inputs.count == 1 && !work.pending.used)
+    if (work.inputs.count == 1 || slot->out.used >= WRITE_SIZE / 16) {
+        write_out(&work.pending);
         write_out(&slot->out);
+    }
     if (slot->out.used)
         put_bytes(&work.pending, slot->out.data, slot->out.used);
     if (slot->messages.used || work.to_terminal || work.pending.used >= WRITE_SIZE / 2)
@@ -113,7 +117,11 @@ static void retire(struct slot *slot)
     if (slot->messages.used)
         hide_progress();
     write_to_stderr(&slot->messages);
-    buffer_release(&slot->out);
+    if (work.spare_count < MOST_THREADS && slot->out.capacity <= WRITE_SIZE)
+        work.spares[work.spare_count++] = slot->out;
+    else
+        buffer_release(&slot->out);
+    slot->out = (struct buffer){0};
     buffer_release(&slot->messages);
     slot->done = false;
     work.turn = slot->end;
@@ -153,6 +161,8 @@ static bool claim_jobs(struct claim *claim)
     claim->size = MAX(MIN(wanted, (count - work.next) / (2 * work.threads)), 1);
     claim->next = work.next;
     claim->end = work.next = MIN(work.next + claim->size, MIN(count, work.turn + RING_SIZE));
+    if (claim->next < claim->end && work.spare_count)
+        work.ring[claim->next % RING_SIZE].out = work.spares[--work.spare_count];
     pthread_mutex_unlock(&work.lock);
     return claim->next < claim->end;
 }
@@ -162,7 +172,9 @@ static void fill_slot(struct job *job, struct claim *claim)
 {
     struct slot *slot = &work.ring[claim->next % RING_SIZE];
     struct outcome outcome = {0};
-    slot->out = (struct buffer){.drain = drain_slot, .colored = settings.colored};
+    slot->out.used = 0;
+    slot->out.drain = drain_slot;
+    slot->out.colored = settings.colored;
     slot->index = claim->next;
     job->out = &slot->out;
     job->messages = &slot->messages;

@@ -120,7 +120,7 @@ void glibc_search(struct search *search)
     try_folders(search, process->library_path, ELTOOL_FOUND_BY_LIBRARY_PATH, NULL);
     try_folders(search, requester->runpath, ELTOOL_FOUND_BY_RUNPATH, requester);
     try_cache(search, with_defaults);
-    if (with_defaults)
+    if (with_defaults && !search->ended)
         try_folders(search, process->loader->defaults, ELTOOL_FOUND_BY_DEFAULT, NULL);
 }
 

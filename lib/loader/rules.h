@@ -95,8 +95,8 @@ enum verdict try_path(struct search *search, const char *path, enum eltool_found
                       const struct module *owner);
 /* For the path that ld.so.cache gives for a name. */
 void try_cached_path(struct search *search, struct library_name *name);
-void try_folders(struct search *search, folder_list folders, enum eltool_found_by list,
-                 const struct module *owner);
+void try_each_folder(struct search *search, folder_list folders, enum eltool_found_by list,
+                     const struct module *owner);
 void note_attempt(const struct search *search, const char *path, enum eltool_found_by list,
                   const struct module *owner, enum verdict verdict, const char *reason);
 struct module *with_paths(struct eltool_process *process, struct module *module);
@@ -104,6 +104,14 @@ struct module *with_paths(struct eltool_process *process, struct module *module)
 const char *why_foreign(struct eltool_process *process, const struct binary *binary);
 /* Why no loader can use the file, or NULL. */
 const char *why_unusable(struct eltool_process *process, const struct binary *binary);
+
+/* Most lists are empty. */
+static inline void try_folders(struct search *search, folder_list folders,
+                               enum eltool_found_by list, const struct module *owner)
+{
+    if (folders.count)
+        try_each_folder(search, folders, list, owner);
+}
 
 /* The parts of glibc's rules. */
 void glibc_read_settings(struct loader *loader);

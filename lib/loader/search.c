@@ -105,8 +105,8 @@ static bool passes_by_listing(struct search *search, struct folder *folder)
     return true;
 }
 
-void try_folders(struct search *search, folder_list folders, enum eltool_found_by list,
-                 const struct module *owner)
+void try_each_folder(struct search *search, folder_list folders, enum eltool_found_by list,
+                     const struct module *owner)
 {
     char path[PATH_MAX + 1];
     list_each (folder, folders) {
@@ -128,7 +128,8 @@ void try_folders(struct search *search, folder_list folders, enum eltool_found_b
 
 struct module *with_paths(struct eltool_process *process, struct module *module)
 {
-    if (!module->paths_read)
+    const struct dynamic *dynamic = &module->object->dynamic;
+    if (!module->paths_read && (dynamic->rpath || dynamic->runpath))
         process->loader->rules->read_paths(process, module);
     module->paths_read = true;
     return module;
