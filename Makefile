@@ -36,7 +36,9 @@ TRAITS := $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -dM -E -include features.h -x c /d
 LEFT_OUT := $(if $(filter 3,$(TRAITS)),$(filter %/elsewhere.c,$(wildcard lib/exec/*.c)),\
 	$(filter-out %/elsewhere.c,$(wildcard lib/exec/*.c)))
 
-LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(sort $(wildcard lib/*/*.c)))
+# From the lowest up, which also puts what every command runs on the fewest pages.
+LAYERS := base arch elf loader file check calls cuda exec
+LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(foreach layer,$(LAYERS),$(sort $(wildcard lib/$(layer)/*.c))))
 PROGRAM_SOURCES := $(sort $(wildcard cmd/*.c cmd/*/*.c))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%.o)

@@ -1,7 +1,7 @@
 /* Every lock of this layer, in one place, so that a child of fork finds them all free. */
 #include "exec/exec.h"
 
-static pthread_rwlock_t locks[LOCK_COUNT];
+static pthread_rwlock_t locks[] = {[0 ... LOCK_COUNT - 1] = PTHREAD_RWLOCK_INITIALIZER};
 
 void take_lock(enum lock lock)
 {
@@ -40,6 +40,5 @@ static void renew_all(void)
 /* The earliest handler runs closest to the fork, so the program's own may call into copies. */
 __attribute__((constructor(101))) static void prepare_locks(void)
 {
-    renew_all();
     pthread_atfork(take_all, drop_all, renew_all);
 }

@@ -176,10 +176,10 @@ static void check_relr(struct eltool_process *process, struct module *module)
 
 const char *isa_level_lacking(struct eltool_process *process, const struct module *module)
 {
-    const struct loader *loader = process->loader;
+    struct loader *loader = process->loader;
     uint32_t needed = module->object->notes.x86_isa_needed;
-    if (loader->machine->number != EM_X86_64 ||
-        !(needed >> (loader->level - loader->machine->levels) >> 1))
+    if (loader->machine->number != EM_X86_64 || needed <= 1 ||
+        !(needed >> (with_processor(loader)->level - loader->machine->levels) >> 1))
         return NULL;
     return say(process, "x86-64-v%d", 32 - __builtin_clz(needed));
 }

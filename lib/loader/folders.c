@@ -72,7 +72,7 @@ static void add_hwcaps_places(struct loader *loader, struct folder *folder)
 text_list folder_places(struct loader *loader, struct folder *folder)
 {
     if (!folder->examined && target_has_folder(loader->target, folder->path, NULL)) {
-        add_hwcaps_places(loader, folder);
+        add_hwcaps_places(with_processor(loader), folder);
         add_legacy_places(loader, folder, folder->path, 0);
     }
     folder->examined = true;

@@ -28,7 +28,7 @@ static size_t read_token(struct eltool_process *process, struct module *owner, c
     else if ((length = token_length(text, "LIB")))
         *value = process->loader->lib_token;
     else if ((length = token_length(text, "PLATFORM")))
-        *value = process->loader->platform;
+        *value = with_processor(process->loader)->platform;
     return length;
 }
 

@@ -131,7 +131,7 @@ static uint64_t legacy_bit(const char *name)
     return 0;
 }
 
-static void read_processor(struct loader *loader)
+void glibc_read_processor(struct loader *loader)
 {
     struct arena *arena = &loader->target->known.arena;
     const struct cpu_level *baseline = loader->machine->levels;
@@ -141,7 +141,6 @@ static void read_processor(struct loader *loader)
         loader->platform = baseline->platform;
         capabilities = "";
     }
-    loader->wish.flags = loader->machine->cache_flags;
     loader->wish.isa_level = (unsigned)(loader->level - baseline);
     for (const struct cpu_level *level = loader->level; loader->release >= 33 && level > baseline;
          level--)
@@ -176,11 +175,13 @@ void glibc_read_settings(struct loader *loader)
     struct span cache;
     read_folders(loader);
     read_release(loader);
-    read_processor(loader);
     read_preloads(loader);
     loader->cache_name = configuration_file(loader, usual_cache);
     loader->has_own_cache =
         !loader->target->root.length && same_text(loader->cache_name, usual_cache);
     target_map(loader->target, loader->cache_name, &cache);
     ldcache_open(&loader->cache, cache, loader->swapped);
+    loader->wish.flags = loader->machine->cache_flags;
+    if (ldcache_has_capabilities(&loader->cache))
+        with_processor(loader);
 }

@@ -130,6 +130,21 @@ static const char *entry_string(const struct ldcache *cache, size_t index, size_
                        load32(cache->entries + index * cache->entry_size + field, cache->swapped));
 }
 
+static uint64_t capabilities_of(const struct ldcache *cache, size_t index)
+{
+    if (cache->entry_size != NEW_ENTRY_SIZE)
+        return 0;
+    return load64(cache->entries + index * NEW_ENTRY_SIZE + ENTRY_CAPABILITIES, cache->swapped);
+}
+
+bool ldcache_has_capabilities(const struct ldcache *cache)
+{
+    for (size_t i = 0; i < cache->count; i++)
+        if (capabilities_of(cache, i))
+            return true;
+    return false;
+}
+
 static size_t first_entry(const struct ldcache *cache, const char *name)
 {
     size_t low = 0, high = cache->count;
@@ -177,9 +192,7 @@ const char *ldcache_find(const struct ldcache *cache, const char *name,
             break;
         if (!path || !flags || (flags != wish->flags[0] && flags != wish->flags[1]))
             continue;
-        uint64_t capabilities = cache->entry_size == NEW_ENTRY_SIZE
-                                    ? load64(entry + ENTRY_CAPABILITIES, cache->swapped)
-                                    : 0;
+        uint64_t capabilities = capabilities_of(cache, i);
         if ((capabilities >> 32 & ~(uint64_t)ISA_LEVEL_BITS) == NAMED_CAPABILITY) {
             size_t rank = hwcaps_rank(cache, capabilities, wish);
             best = rank < best_rank ? path : best;

@@ -22,6 +22,8 @@ struct ldcache_wish {
 };
 
 void ldcache_open(struct ldcache *cache, struct span file, bool swapped);
+/* Without any, only the flags of a wish matter. */
+bool ldcache_has_capabilities(const struct ldcache *cache);
 const char *ldcache_find(const struct ldcache *cache, const char *name,
                          const struct ldcache_wish *wish);
 

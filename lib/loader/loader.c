@@ -17,7 +17,9 @@ const char *loader_find(const struct loader *loader, const char *bytes, size_t s
     const struct object *object = loader_object(loader);
     /* Constants are in a segment of their own, or in older files with the code. */
     for (uint32_t flags = PF_R; object && flags <= (PF_R | PF_X); flags += PF_X) {
-        list_each (segment, object->segments) {
+        /* The first segment often has only the tables for linking, so it is touched last. */
+        for (size_t i = object->segments.count; i--;) {
+            const Elf64_Phdr *segment = &object->segments.items[i];
             if (segment->p_type != PT_LOAD || segment->p_flags != flags)
                 continue;
             struct span part = span_of_strings(object_bytes_at(object, segment->p_vaddr));
@@ -50,10 +52,12 @@ static const struct rules *rules_of(const struct loader *loader)
     return object ? NULL : &glibc_rules;
 }
 
-static void choose_level(struct loader *loader)
+struct loader *with_processor(struct loader *loader)
 {
     const struct eltool_target *target = loader->target;
     const char *name = target->cpu_level;
+    if (loader->level)
+        return loader;
     loader->level = loader->machine->levels;
     if (name ? same_text(name, "native") : !target->foreign)
         loader->level = native_cpu(loader->machine, &loader->platform);
@@ -64,6 +68,9 @@ static void choose_level(struct loader *loader)
         loader->platform = target->cpu_platform;
     if (!loader->platform)
         loader->platform = loader->level->platform;
+    if (loader->rules == &glibc_rules)
+        glibc_read_processor(loader);
+    return loader;
 }
 
 static bool read_loader(struct loader *loader, const struct object *user,
@@ -83,7 +90,6 @@ static bool read_loader(struct loader *loader, const struct object *user,
                     "its interpreter %s is neither glibc's nor musl's, so its rules are unknown",
                     loader->name);
 
-    choose_level(loader);
     loader->rules->read_settings(loader);
     return arena_held(&target->known.arena, path, error);
 }

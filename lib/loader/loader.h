@@ -32,8 +32,6 @@ struct loader {
     unsigned release; /* 36 for glibc 2.36; 10203 for musl 1.2.3 */
     folder_list defaults;
     text_list preloads;
-    const struct cpu_level *level;
-    const char *platform;
     struct map folders, names;
     uint64_t named_for;      /* the number of the process that last wrote on the names */
     struct loader *namesake; /* of the same name, for another machine */
@@ -42,15 +40,21 @@ struct loader {
     const char *lib_token, *cache_name;
     bool has_own_cache; /* this machine's, which only its administrator writes */
     struct ldcache cache;
-    struct ldcache_wish wish;
-    text_list legacy_names; /* subfolders, which nest in this order */
     bool knows_configured;
     text_list configured;
+
+    /* From with_processor. */
+    const struct cpu_level *level;
+    const char *platform;
+    struct ldcache_wish wish; /* glibc only; its flags are there from the start */
+    text_list legacy_names;   /* the same: subfolders, which nest in this order */
 };
 
 /* loader.c. The loader that would run a program, or that a library was built for. */
 struct loader *loader_for(struct eltool_target *target, const struct object *object,
                           struct eltool_error *error);
+/* Few answers depend on the processor, and asking it is slow in a virtual machine. */
+struct loader *with_processor(struct loader *loader);
 /* The loader's file, mapped, or NULL. */
 struct object *loader_object(const struct loader *loader);
 /* Searches what is constant in the loader's file. */

@@ -115,6 +115,7 @@ static inline void try_folders(struct search *search, folder_list folders,
 
 /* The parts of glibc's rules. */
 void glibc_read_settings(struct loader *loader);
+void glibc_read_processor(struct loader *loader);
 void glibc_read_paths(struct eltool_process *process, struct module *module);
 const char *glibc_expand_name(struct eltool_process *process, struct module *requester,
                               const char *name);
