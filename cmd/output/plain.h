@@ -3,6 +3,9 @@
 #define OUTPUT_PLAIN_H
 
 #include <stdbool.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "output/numbers.h"
 
@@ -54,50 +57,58 @@ static inline bool copy_if_plain(char *copy, const char *text, size_t length)
     return !(((word_block)special)[0] | ((word_block)special)[1]);
 }
 
-enum {
-    NAME_STRIDE = 128
-};
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-
-/*
- * Copies a name for text or TSV and gives its length, or 0 if it may need escapes or more than `most`
- * bytes, a multiple of the stride. Seeking the end first costs two mispredicted branches a
- * name, so this takes a whole stride at once. Like strlen it reads past the end, and never into
- * another page.
- */
-__attribute__((no_sanitize("address", "thread"))) static inline size_t
-copy_plain_name(char *copy, const char *text, size_t most)
-{
-    enum {
-        PAGE = 4096,
-        HALF = NAME_STRIDE / 2
-    };
-    for (size_t done = 0; done < most && (uintptr_t)(text + done) % PAGE <= PAGE - NAME_STRIDE;
-         done += NAME_STRIDE) {
-        uint64_t fine[2] = {0};
-#pragma GCC unroll 8
-        for (size_t at = 0; at < NAME_STRIDE; at += sizeof(byte_block)) {
-            __m128i bytes = *(const __m128i_u *)(text + done + at);
-            *(__m128i_u *)(copy + done + at) = bytes;
-            int marks = _mm_movemask_epi8((__m128i)unescaped_bytes((byte_block)bytes));
-            fine[at / HALF] |= (uint64_t)(unsigned)marks << at % HALF;
-        }
-        if (~(fine[0] & fine[1])) {
-            size_t half = !~fine[0];
-            size_t length = done + half * HALF + (size_t)__builtin_ctzll(~fine[half]);
-            return text[length] ? 0 : length;
-        }
-    }
-    return 0;
-}
-#else
-static inline size_t copy_plain_name(char *copy, const char *text, size_t most)
+/* Gives the length, or 0 if the name may need escapes in text or TSV, or has more than `most`
+ * bytes. */
+static inline size_t measure_and_copy(char *copy, const char *text, size_t most)
 {
     size_t length = strlen(text);
     return length <= most && copy_if_plain(copy, text, length) ? length : 0;
 }
+
+enum {
+    HALF_STRIDE = 64,
+    NAME_STRIDE = 2 * HALF_STRIDE,
+    PAGE = 4096
+};
+
+#ifdef __SSE2__
+/* Gives a bit for each byte that needs no escape. */
+__attribute__((no_sanitize("address", "thread"))) static inline uint64_t copy_half(char *copy,
+                                                                                   const char *text)
+{
+    uint64_t marks = 0;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < HALF_STRIDE; at += sizeof(byte_block)) {
+        __m128i bytes = *(const __m128i_u *)(text + at);
+        *(__m128i_u *)(copy + at) = bytes;
+        marks |= (uint64_t)(unsigned)_mm_movemask_epi8((__m128i)unescaped_bytes((byte_block)bytes))
+                 << at;
+    }
+    return marks;
+}
 #endif
+
+/*
+ * The same, where `most` is a multiple of the stride. Seeking the end first costs two mispredicted
+ * branches a name, so this takes a whole stride at once. Like strlen it reads past the end, and
+ * never into another page.
+ */
+static inline size_t copy_plain_name(char *copy, const char *text, size_t most)
+{
+#ifdef __SSE2__
+    for (size_t done = 0; done < most && (uintptr_t)(text + done) % PAGE <= PAGE - NAME_STRIDE;
+         done += NAME_STRIDE) {
+        uint64_t first = ~copy_half(copy + done, text + done);
+        uint64_t second = ~copy_half(copy + done + HALF_STRIDE, text + done + HALF_STRIDE);
+        if (first | second) {
+            uint64_t if_second = 0 - (uint64_t)!first;
+            size_t length = done + (HALF_STRIDE & if_second) +
+                            (size_t)__builtin_ctzll(first | (second & if_second));
+            return text[length] ? 0 : length;
+        }
+    }
+#endif
+    return measure_and_copy(copy, text, most);
+}
 
 #endif

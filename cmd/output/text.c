@@ -8,7 +8,8 @@
 
 enum {
     MOST_HELD_BYTES = 32 * 1024,
-    MOST_HELD_FOR_TERMINAL = 16 << 20
+    MOST_HELD_FOR_TERMINAL = 16 << 20,
+    SEEN_WORDS = 251
 };
 
 static void put_titles(struct table *table)
@@ -42,17 +43,30 @@ static void copy_row(struct table *table, const struct cell *cells)
     }
 }
 
+/* Patterns are known by the addresses of their words, so equal copies should give the same one. */
+static const char *earlier_copy(const char *seen[SEEN_WORDS], const char *text, size_t length)
+{
+    size_t hash = length ? (length * 7 + (size_t)text[0]) * 5 + (size_t)text[length - 1] : 0;
+    const char **slot = &seen[hash % SEEN_WORDS];
+    if (!*slot || strcmp(*slot, text) != 0)
+        *slot = text;
+    return *slot;
+}
+
 static void put_held_rows(struct table *table)
 {
     struct cell cells[MOST_COLUMNS] = {0};
+    const char *seen[SEEN_WORDS] = {0};
     for (const char *at = table->held.data; at < table->held.data + table->held.used;) {
         for (size_t i = 0; i < table->selection->count; i++) {
-            struct cell *cell = &cells[table->selection->shown[i].source];
+            const struct shown_column *column = &table->selection->shown[i];
+            struct cell *cell = &cells[column->source];
             memcpy(cell, at, sizeof *cell);
             at += sizeof *cell;
             if (cell->text) {
-                cell->text = at;
-                at += strlen(at) + 1;
+                size_t length = strlen(at);
+                cell->text = column->repeats ? earlier_copy(seen, at, length) : at;
+                at += length + 1;
             }
         }
         write_row(table, cells);
