@@ -91,10 +91,10 @@ void fill_pattern(struct table *table, const struct pattern_key *key, const stru
     const char *text = pattern->text.data;
     char *at = buffer_room(table->out, pattern->room);
     for (const struct step *step = pattern->steps;; step++) {
-        size_t size = step->stored_size, done = 0;
-        do
+        size_t size = step->stored_size;
+        memcpy(at, text, COPY_STRIDE / 2);
+        for (size_t done = COPY_STRIDE / 2; done < size; done += COPY_STRIDE)
             memcpy(at + done, text + done, COPY_STRIDE);
-        while (__builtin_expect((done += COPY_STRIDE) < size, false));
         at += step->text_size;
         text += size;
         if (step->hole == HOLE_NONE)

@@ -2,12 +2,16 @@
 
 #include <endian.h>
 #include <sys/param.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 enum {
     GNU_HEADER_SIZE = 16
 };
 
 #define POWER_4 (33U * 33 * 33 * 33)
+#define POWER_8 (POWER_4 * POWER_4)
 
 /* What eight bytes add to a GNU hash: pairs are summed side by side, then pairs of pairs. */
 static uint32_t sum_of_eight(uint64_t bytes)
@@ -16,6 +20,37 @@ static uint32_t sum_of_eight(uint64_t bytes)
     uint64_t fours =
         (pairs & 0x0000ffff0000ffff) * (UINT64_C(33) * 33) + (pairs >> 16 & 0x0000ffff0000ffff);
     return (uint32_t)fours * POWER_4 + (uint32_t)(fours >> 32);
+}
+
+static uint32_t add_eight(uint32_t hash, const unsigned char *bytes)
+{
+    return hash * POWER_8 + sum_of_eight(le64toh(load64(bytes, false)));
+}
+
+/* `size` is a multiple of sixteen. */
+static uint32_t add_sixteens(uint32_t hash, const unsigned char *bytes, size_t size)
+{
+#ifdef __SSE2__
+    /* The same sums in two lanes, for the first and the second eight of each sixteen. */
+    __m128i lanes = _mm_set_epi32(0, (int)hash, 0, 0);
+    for (size_t at = 0; at < size; at += 16) {
+        __m128i block = _mm_loadu_si128((const __m128i_u *)(bytes + at));
+        __m128i evens = _mm_and_si128(block, _mm_set1_epi16(0xff));
+        __m128i pairs =
+            _mm_add_epi16(_mm_mullo_epi16(evens, _mm_set1_epi16(33)), _mm_srli_epi16(block, 8));
+        __m128i fours = _mm_madd_epi16(pairs, _mm_set1_epi32(1 << 16 | 33 * 33));
+        __m128i eights =
+            _mm_add_epi32(_mm_mul_epu32(fours, _mm_set1_epi32(POWER_4)), _mm_srli_epi64(fours, 32));
+        lanes =
+            _mm_add_epi32(_mm_mul_epu32(lanes, _mm_set1_epi32((int)(POWER_8 * POWER_8))), eights);
+    }
+    return (uint32_t)_mm_cvtsi128_si32(lanes) * POWER_8 +
+           (uint32_t)_mm_cvtsi128_si32(_mm_srli_si128(lanes, 8));
+#else
+    for (size_t at = 0; at < size; at += 8)
+        hash = add_eight(hash, bytes + at);
+    return hash;
+#endif
 }
 
 /* Each byte is added to 33 times the hash so far. The odd ones go first, behind zeros. */
@@ -33,9 +68,10 @@ uint32_t gnu_hash(const char *name, size_t *length)
         return hash;
     }
     hash = hash * powers[odd] + sum_of_eight(le64toh(load64(bytes, false)) << 8 << (56 - 8 * odd));
-    for (size_t at = odd; at < size; at += 8)
-        hash = hash * (POWER_4 * POWER_4) + sum_of_eight(le64toh(load64(bytes + at, false)));
-    return hash;
+    /* Worked out either way, since a branch on the length would be mispredicted. */
+    uint32_t with_eight = add_eight(hash, bytes + odd), wanted = 0 - (uint32_t)(size / 8 % 2);
+    hash ^= (hash ^ with_eight) & wanted;
+    return add_sixteens(hash, bytes + size % 16, size - size % 16);
 }
 
 uint32_t sysv_hash(const char *name)

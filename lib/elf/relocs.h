@@ -88,27 +88,34 @@ static inline int64_t sign_extended(const struct object *object, uint64_t word)
     return object->word == 8 ? (int64_t)word : (int32_t)word;
 }
 
+/* Field by field, and with a copy for the other encodings, so that *reloc can stay in registers. */
 static inline bool reloc_next(struct reloc_cursor *cursor, struct reloc *reloc)
 {
-    Elf64_Rela entry;
-    if (__builtin_expect(cursor->next >= cursor->native_end, false))
-        return reloc_next_converted(cursor, reloc);
-    memcpy(&entry, cursor->next, sizeof entry);
-    __builtin_prefetch((const char *)((uintptr_t)cursor->next + READ_AHEAD));
-    cursor->next += sizeof entry;
-    *reloc = (struct reloc){entry.r_offset, entry.r_addend, (uint32_t)ELF64_R_SYM(entry.r_info),
-                            (uint32_t)ELF64_R_TYPE(entry.r_info)};
+    const unsigned char *entry = cursor->next;
+    if (__builtin_expect(entry >= cursor->native_end, false)) {
+        struct reloc converted = {0};
+        bool found = reloc_next_converted(cursor, &converted);
+        *reloc = converted;
+        return found;
+    }
+    __builtin_prefetch((const char *)((uintptr_t)entry + READ_AHEAD));
+    cursor->next += sizeof(Elf64_Rela);
+    uint64_t info = load64(entry + offsetof(Elf64_Rela, r_info), false);
+    reloc->offset = load64(entry + offsetof(Elf64_Rela, r_offset), false);
+    reloc->addend = (int64_t)load64(entry + offsetof(Elf64_Rela, r_addend), false);
+    reloc->symbol = (uint32_t)ELF64_R_SYM(info);
+    reloc->type = (uint32_t)ELF64_R_TYPE(info);
     return true;
 }
 
 /* The symbol of a later entry where that is cheap to tell, or else 0. */
 static inline uint32_t reloc_symbol_ahead(const struct reloc_cursor *cursor, ptrdiff_t lead)
 {
-    Elf64_Rela entry;
-    if ((cursor->native_end - cursor->next) <= lead * (ptrdiff_t)sizeof entry)
+    ptrdiff_t distance = lead * (ptrdiff_t)sizeof(Elf64_Rela);
+    if (cursor->native_end - cursor->next <= distance)
         return 0;
-    memcpy(&entry, cursor->next + lead * (ptrdiff_t)sizeof entry, sizeof entry);
-    return (uint32_t)ELF64_R_SYM(entry.r_info);
+    return (uint32_t)ELF64_R_SYM(
+        load64(cursor->next + distance + offsetof(Elf64_Rela, r_info), false));
 }
 
 static inline const char *reloc_type_name(const struct object *object, uint32_t type)

@@ -102,7 +102,9 @@ static void bind_module(struct eltool_process *process, struct module *module)
     for (size_t i = 0; module->bindings && i < references->list.count && !process_failed(process);
          i++) {
         const struct reference *reference = &references->list.items[i];
-        prefetch_references(module->object->symbols, references, reference);
+        /* Most lookups of a large library end at its own symbol, and then do not read the name. */
+        if (i + SYMBOL_LEAD < references->list.count)
+            prefetch_symbol(module->object->symbols, reference[SYMBOL_LEAD].symbol);
         struct definition found = resolve(process, module, reference);
         if (is_unique(process, module, reference, found))
             found = make_unique(process, module, reference, found);
