@@ -219,14 +219,9 @@ struct object *object_borrow(const char *name, struct span image, struct eltool_
 struct object *object_copy(const struct object *original, struct arena *lender)
 {
     struct object *copy = arena_bootstrap(sizeof *copy, lender);
-    if (!copy)
-        return NULL;
-    struct arena own = copy->arena;
-    *copy = *original;
-    copy->arena = own;
-    copy->borrows_image = original->image.data;
-    copy->elf = NULL;
-    copy->numbers = (struct map){0};
+    size_t start = offsetof(struct object, path), end = offsetof(struct object, image);
+ if (copy)
+ memcpy((char *)copy + start, (const char *)original + start, end - start);
     return copy;
 }
 

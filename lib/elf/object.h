@@ -70,8 +70,10 @@ struct section {
 };
 
 struct object {
-    struct arena arena;
-    const char *path;
+ struct arena arena;
+
+ /* From opening, and never changed. */
+ const char *path;
     struct file_id id;
     uint64_t size;
     enum eltool_kind kind;
@@ -116,7 +118,7 @@ struct object *object_open(const char *path, const struct stat *status, struct e
 struct object *object_read(const struct found_file *file, struct arena *lender, struct head *head,
                            struct eltool_error *error);
 struct object *object_borrow(const char *name, struct span image, struct eltool_error *error);
-/* Of one that has only been opened, and outlives the copy. NULL if there is no memory. */
+/* Of what opening has read, which it shares with the original. NULL if there is no memory. */
 struct object *object_copy(const struct object *original, struct arena *lender);
 void object_close(struct object *object);
 /* A descriptor of the same file, or -1. */

@@ -19,14 +19,12 @@ struct shelf {
 struct entry {
     struct candidate candidate;
     struct binary binary;
-    struct entry *next;
 };
 
 /* What one target has added. It alone writes here. */
 struct corner {
     struct arena arena;
     struct shelf *shelf;
-    struct entry *entries;
     size_t counted; /* of the arena's bytes, in the shelf's */
     struct corner *next;
 };
@@ -48,11 +46,8 @@ static bool add_corner(struct shelf *shelf, struct eltool_target *target)
 
 static void close_shelf(struct shelf *shelf)
 {
-    for (struct corner *corner; (corner = shelf->corners); arena_release(&corner->arena)) {
-        shelf->corners = corner->next;
-        for (struct entry *entry = corner->entries; entry; entry = entry->next)
-            object_close(entry->binary.object);
-    }
+    for (struct corner *corner; (corner = shelf->corners); arena_release(&corner->arena))
+ shelf->corners = corner->next;
     pthread_mutex_destroy(&shelf->lock);
     arena_release(&shelf->arena);
 }
@@ -95,34 +90,29 @@ struct arena *shelf_arena(const struct eltool_target *target)
     struct corner *corner = target->corner;
     if (!corner || corner->arena.exhausted)
         return NULL;
-    /* Files that turned out to be no use have taken memory too. */
     if (corner->counted != corner->arena.total)
         corner->shelf->bytes += corner->arena.total - corner->counted;
     corner->counted = corner->arena.total;
     return corner->shelf->bytes < MOST_SHELVED_BYTES ? &corner->arena : NULL;
 }
 
-bool shelf_put(struct eltool_target *target, const char *path, const char *resolved,
+void shelf_put(struct eltool_target *target, const char *path, const char *resolved,
                const struct binary *binary)
 {
     struct corner *corner = target->corner;
     struct shelf *shelf = corner->shelf;
+    binary->object->arena.lender = &target->known.arena;
     struct entry *entry = arena_new(&corner->arena, struct entry, 1);
     const char *kept = arena_text(&corner->arena, path);
     resolved = same_text(path, resolved) ? kept : arena_text(&corner->arena, resolved);
-    if (corner->arena.exhausted) {
-        object_close(binary->object);
-        return false;
-    }
-    *entry = (struct entry){{.path = resolved, .binary = &entry->binary}, *binary, corner->entries};
-    corner->entries = entry;
-    if (binary->object->arena.total)
-        shelf->bytes += binary->object->arena.total;
+    /* A large table is the object's own, and goes when its target forgets it. */
+    if (corner->arena.exhausted || binary->object->arena.chunks)
+        return;
+    *entry = (struct entry){{.path = resolved, .binary = &entry->binary}, *binary};
     struct map_key key = map_key_of(kept);
     pthread_mutex_lock(&shelf->lock);
     map_put(&shelf->arena, &shelf->paths, key, entry);
     pthread_mutex_unlock(&shelf->lock);
-    return true;
 }
 
 const struct candidate *shelf_find(const struct eltool_target *target, struct map_key path)

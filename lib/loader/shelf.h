@@ -1,8 +1,8 @@
 /*
  * The libraries that sibling targets have read, so that their threads read each once between them.
  *
- * What is on the shelf never changes, and stays until the last sibling closes. A target works on
- * a copy, and so needs the lock only to put and to find.
+ * What opening a library has read never changes, and stays here until the last sibling closes.
+ * Each target has its own object for the rest, and so needs the lock only to put and to find.
  */
 #ifndef LOADER_SHELF_H
 #define LOADER_SHELF_H
@@ -14,8 +14,8 @@ bool shelf_join(struct eltool_target *target, struct eltool_target *sibling,
 void shelf_leave(struct eltool_target *target);
 /* Where to read a binary that is to be put there, or NULL if there is no shelf or it is full. */
 struct arena *shelf_arena(const struct eltool_target *target);
-/* Takes over the binary's object. If memory runs out it closes that, and returns false. */
-bool shelf_put(struct eltool_target *target, const char *path, const char *resolved,
+/* For a binary that has just been read there. */
+void shelf_put(struct eltool_target *target, const char *path, const char *resolved,
                const struct binary *binary);
 /* What a sibling found at a path, or NULL. */
 const struct candidate *shelf_find(const struct eltool_target *target, struct map_key path);

@@ -159,9 +159,8 @@ static bool learn_binary(struct eltool_target *target, const char *path, struct 
     if (!binary)
         return fail_memory(error, file->path);
     if (read_binary(target, binary, file, shared ? shared : &known->arena, &cause)) {
-        if (shared && (!shelf_put(target, path, file->path, binary) ||
-                       !(binary->object = object_copy(binary->object, &known->arena))))
-            return fail_memory(error, file->path);
+        if (shared)
+ shelf_put(target, path, file->path, binary);
     } else if (cause.system_error == EACCES || cause.system_error == EPERM) {
         candidate->failure = cause.system_error;
         return true;
