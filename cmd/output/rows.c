@@ -105,25 +105,37 @@ void fill_pattern(struct table *table, const struct pattern_key *key, const stru
     table->out->used = (size_t)(at - table->out->data);
 }
 
-static struct pattern_key *new_pattern(struct table *table, const struct cell *cells)
+static void swap_pair(struct pattern_key **pair)
+{
+    struct pattern_key *first = pair[0];
+    pair[0] = pair[1];
+    pair[1] = first;
+}
+
+static void make_pattern(struct table *table, struct pattern_key **slot, const struct cell *cells)
 {
     const struct selection *selection = table->selection;
-    struct pattern_key **slot = pattern_slot(table, selection->columns, selection->declared, cells);
     if (!*slot)
         *slot = allocate_or_exit(1, sizeof(struct pattern));
     (*slot)->era = table->era;
     for (size_t i = 0; i < selection->declared; i++)
         (*slot)->marks[i] = mark_of(&selection->columns[i], &cells[i]);
     compose_pattern(table, cells, (struct pattern *)*slot);
-    return *slot;
 }
 
+/* The first of a pair is the one that was used last. */
 void write_row(struct table *table, const struct cell *cells)
 {
-    const struct selection *selection = table->selection;
-    const struct pattern_key *key =
-        known_pattern(table, selection->columns, selection->declared, cells);
-    fill_pattern(table, key ? key : new_pattern(table, cells), cells);
+    const struct column *columns = table->selection->columns;
+    size_t count = table->selection->declared;
+    struct pattern_key **pair = pattern_pair(table, columns, count, cells);
+    if (!pattern_fits(table, pair[0], columns, count, cells)) {
+        if (pair[0] && pair[0]->era == table->era)
+            swap_pair(pair);
+        if (!pattern_fits(table, pair[0], columns, count, cells))
+            make_pattern(table, pair, cells);
+    }
+    fill_pattern(table, pair[0], cells);
 }
 
 void table_row(struct table *table, const struct cell *cells)

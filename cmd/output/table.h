@@ -117,9 +117,9 @@ struct table {
     const struct selection *selection;
     struct buffer *out;
     struct buffer scratch;
-    struct pattern_key *patterns[1 << PATTERN_BITS];
-    const struct pattern_key *last; /* of the row before, or NULL */
-    uint64_t era;                   /* the patterns of earlier ones are void */
+    struct pattern_key *patterns[2 << PATTERN_BITS]; /* two for each hash */
+    const struct pattern_key *last;                  /* of the row before, or NULL */
+    uint64_t era;                                    /* the patterns of earlier ones are void */
 
     /* Text only: the first rows are held back until the widths of the columns are known. */
     bool streaming;
@@ -145,14 +145,14 @@ static inline uintptr_t mark_of(const struct column *column, const struct cell *
 }
 
 __attribute__((always_inline)) static inline struct pattern_key **
-pattern_slot(struct table *table, const struct column *columns, size_t count,
+pattern_pair(struct table *table, const struct column *columns, size_t count,
              const struct cell *cells)
 {
     uint64_t hash = 0;
 #pragma GCC unroll 16
     for (size_t i = 0; i < count; i++)
         hash = hash * 3 + mark_of(&columns[i], &cells[i]);
-    return &table->patterns[hash * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PATTERN_BITS)];
+    return &table->patterns[2 * (hash * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PATTERN_BITS))];
 }
 
 __attribute__((always_inline)) static inline bool
@@ -172,7 +172,7 @@ __attribute__((always_inline)) static inline const struct pattern_key *
 known_pattern(struct table *table, const struct column *columns, size_t count,
               const struct cell *cells)
 {
-    const struct pattern_key *key = *pattern_slot(table, columns, count, cells);
+    const struct pattern_key *key = *pattern_pair(table, columns, count, cells);
     return pattern_fits(table, key, columns, count, cells) ? key : NULL;
 }
 
