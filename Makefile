@@ -95,7 +95,7 @@ test: all
 
 # The whole suite on a sanitized build. SANITIZE=thread is for -j.
 SANITIZE ?= address,undefined
-SANITIZED := CC=clang STATIC= CPPFLAGS=-DARENA_MAY_MAP=false
+SANITIZED := CC=clang STATIC= CPPFLAGS=-DSANITIZED
 test-sanitized: all
 	@PLAIN_BUILD='$(abspath $(BUILD))' $(MAKE) --no-print-directory test $(SANITIZED) \
 		BUILD='$(BUILD)/sanitize-$(firstword $(subst $(COMMA), ,$(SANITIZE)))' \

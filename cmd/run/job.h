@@ -47,6 +47,20 @@ struct outcome {
 
 struct outcome run_jobs(void);
 
+/* threads.c. A thread's target is NULL if it could not be opened. */
+enum {
+    MOST_THREADS = 64
+};
+typedef void thread_work(struct eltool_target *target);
+size_t threads_for(size_t jobs);
+void run_threads(size_t count, thread_work *each);
+
+/* progress.c. One thread at a time may show or hide it. */
+double seconds(void);
+void start_progress(void);
+void show_progress(size_t done, size_t count);
+void hide_progress(void);
+
 /* job.c */
 void catch_shrinking_files(void);
 void run_job(struct job *job, const struct input *input);

@@ -3,23 +3,18 @@
  *
  * A thread claims a few consecutive jobs, which write into a slot of a ring. The oldest unfinished
  * slot may write straight through; the others keep their output until their turn, and wait for it
- * if they have too much. So memory is bounded however many files there are. Each thread has a
- * target of its own.
+ * if they have too much. So memory is bounded however many files there are.
  */
 #include <pthread.h>
-#include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "run/job.h"
 
 enum {
     RING_SIZE = 128,
-    MOST_THREADS = 64,
     WRITE_SIZE = 64 * 1024,
+    LEAST_WRITTEN_ALONE = 4096,
     MOST_KEPT = 256 * 1024
 };
 
@@ -52,34 +47,8 @@ static struct {
         void *target, *file, *process;
     } spent[MOST_THREADS];
     _Atomic size_t spent_count;
-    cpu_set_t cores; /* those that the process may use; empty if that is not known */
-
-    bool shows_progress, progress_visible, to_terminal;
-    double progress_due;
+    bool to_terminal;
 } work = {.lock = PTHREAD_MUTEX_INITIALIZER, .turn_moved = PTHREAD_COND_INITIALIZER};
-
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static void hide_progress(void)
-{
-    if (work.progress_visible)
-        fputs("\r\033[K", stderr);
-    work.progress_visible = false;
-}
-
-static void show_progress(void)
-{
-    if (!work.shows_progress || seconds() < work.progress_due)
-        return;
-    fprintf(stderr, "\r%zu of %zu files", work.turn, work.inputs.count);
-    work.progress_visible = true;
-    work.progress_due = seconds() + 0.1;
-}
 
 static void write_out(struct buffer *buffer)
 {
@@ -104,9 +73,19 @@ static void drain_slot(struct buffer *out)
     pthread_mutex_unlock(&work.lock);
 }
 
+static void keep_spare(struct buffer *out)
+{
+    out->used = 0;
+    if (work.spare_count < MOST_THREADS && out->capacity <= WRITE_SIZE)
+        work.spares[work.spare_count++] = *out;
+    else
+        buffer_release(out);
+    *out = (struct buffer){0};
+}
+
 static void retire(struct slot *slot)
 {
-    if (work.inputs.count == 1 || slot->out.used >= WRITE_SIZE / 16) {
+    if (work.inputs.count == 1 || slot->out.used >= LEAST_WRITTEN_ALONE) {
         write_out(&work.pending);
         write_out(&slot->out);
     }
@@ -117,11 +96,7 @@ static void retire(struct slot *slot)
     if (slot->messages.used)
         hide_progress();
     write_to_stderr(&slot->messages);
-    if (work.spare_count < MOST_THREADS && slot->out.capacity <= WRITE_SIZE)
-        work.spares[work.spare_count++] = slot->out;
-    else
-        buffer_release(&slot->out);
-    slot->out = (struct buffer){0};
+    keep_spare(&slot->out);
     buffer_release(&slot->messages);
     slot->done = false;
     work.turn = slot->end;
@@ -135,7 +110,7 @@ static void hand_in(struct slot *slot, struct outcome outcome)
     work.outcome.answered += outcome.answered;
     while (work.ring[work.turn % RING_SIZE].done)
         retire(&work.ring[work.turn % RING_SIZE]);
-    show_progress();
+    show_progress(work.turn, work.inputs.count);
     pthread_cond_broadcast(&work.turn_moved);
     pthread_mutex_unlock(&work.lock);
 }
@@ -172,7 +147,6 @@ static void fill_slot(struct job *job, struct claim *claim)
 {
     struct slot *slot = &work.ring[claim->next % RING_SIZE];
     struct outcome outcome = {0};
-    slot->out.used = 0;
     slot->out.drain = drain_slot;
     slot->out.colored = settings.colored;
     slot->index = claim->next;
@@ -187,7 +161,7 @@ static void fill_slot(struct job *job, struct claim *claim)
     hand_in(slot, outcome);
 }
 
-static void *run_thread(void *target)
+static void run_thread(struct eltool_target *target)
 {
     struct job job = {
         .many = work.inputs.many, .table.selection = &settings.selection, .target = target};
@@ -200,54 +174,6 @@ static void *run_thread(void *target)
     work.spent[place].target = job.target;
     work.spent[place].file = job.file;
     work.spent[place].process = job.process;
-    return NULL;
-}
-
-static void *run_helper(void *target)
-{
-    sched_setaffinity(0, sizeof work.cores, &work.cores);
-    unshare(CLONE_FILES);
-    return run_thread(target);
-}
-
-/* The kernel often queues a new thread behind its creator, for milliseconds of a short run. So a
- * helper is started on another core, and then left free to move. */
-static bool start_helper(pthread_t *thread, struct eltool_target *target)
-{
-    pthread_attr_t attributes;
-    cpu_set_t others = work.cores;
-    CPU_CLR((size_t)sched_getcpu(), &others);
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    if (CPU_COUNT(&others))
-        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
-    bool started = pthread_create(thread, &attributes, run_helper, target) == 0;
-    pthread_attr_destroy(&attributes);
-    return started;
-}
-
-/* A thread that cannot be started only makes the run slower. */
-static void run_threads(void)
-{
-    pthread_t threads[MOST_THREADS];
-    struct eltool_error ignored; /* a job that lacks a target opens one, or says why it cannot */
-    struct eltool_target_options options = settings.target;
-    if (work.inputs.count > 1)
-        sched_getaffinity(0, sizeof work.cores, &work.cores);
-    size_t wanted = settings.jobs ? settings.jobs : (size_t)CPU_COUNT(&work.cores);
-    size_t started = 0;
-    work.threads = MAX(MIN(MIN(wanted, MOST_THREADS), work.inputs.count), 1);
-    options.sibling = eltool_target_open(&options, &ignored);
-    for (; started + 1 < work.threads; started++) {
-        struct eltool_target *target = eltool_target_open(&options, &ignored);
-        if (!start_helper(&threads[started], target)) {
-            eltool_target_close(target);
-            break;
-        }
-    }
-    run_thread(options.sibling);
-    while (started)
-        pthread_join(threads[--started], NULL);
 }
 
 struct outcome run_jobs(void)
@@ -262,11 +188,12 @@ struct outcome run_jobs(void)
     eltool_target_close(target);
     settings.target.regular_files = !work.inputs.irregular;
     work.to_terminal = work.inputs.many && isatty(STDOUT_FILENO);
-    work.shows_progress = work.inputs.many && isatty(STDERR_FILENO);
-    work.progress_due = work.shows_progress ? seconds() + 1 : 0;
+    if (work.inputs.many)
+        start_progress();
     if (settings.header && format_is("tsv"))
         table_header(&settings.selection, &work.pending);
-    run_threads();
+    work.threads = threads_for(work.inputs.count);
+    run_threads(work.threads, run_thread);
     write_out(&work.pending);
     hide_progress();
     if (!work.outcome.answered && work.outcome.status != EXIT_TROUBLE)

@@ -18,7 +18,9 @@ enum {
 };
 
 /* A sanitizer guards only the heap, and follows no pointer that lies in a mapping. */
-#ifndef ARENA_MAY_MAP
+#ifdef SANITIZED
+#define ARENA_MAY_MAP false
+#else
 #define ARENA_MAY_MAP true
 #endif
 

@@ -1,0 +1,38 @@
+/* A count of the files that are done, on a terminal, once a scan has taken a second. */
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "run/job.h"
+
+static bool wanted, visible;
+static double due;
+
+double seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+void start_progress(void)
+{
+    wanted = isatty(STDERR_FILENO);
+    due = wanted ? seconds() + 1 : 0;
+}
+
+void show_progress(size_t done, size_t count)
+{
+    if (!wanted || seconds() < due)
+        return;
+    fprintf(stderr, "\r%zu of %zu files", done, count);
+    visible = true;
+    due = seconds() + 0.1;
+}
+
+void hide_progress(void)
+{
+    if (visible)
+        fputs("\r\033[K", stderr);
+    visible = false;
+}
