@@ -24,6 +24,10 @@ requires() {
     return 1
 }
 
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else unshare -r "$@"; fi
+}
+
 on_x86_64() {
     requires 'an x86-64 machine' test "$(uname -m)" = x86_64
 }

@@ -1,11 +1,15 @@
-/* Seeded properties of the decoders and the escaping. `properties SEED` prints what fails. */
+/* Seeded properties of the decoders, the hash and the escaping. `properties SEED` prints what
+ * fails. */
 #include <bsd/vis.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include "elf/hash.h"
 #include "elf/relocs.h"
 #include "output/escape.h"
-#include "output/numbers.h"
+#include "output/plain.h"
 
 enum {
     ROUNDS = 2000,
@@ -126,11 +130,52 @@ static bool numbers_are_as_printf_has_them(struct buffer *out)
     return !strcmp(at, wanted);
 }
 
+/* A name that ends at or shortly before a page that cannot be read, among other bytes. */
+static char *name_before_a_hole(size_t length, uint64_t rarity)
+{
+    static char *hole;
+    size_t size = 2 * (size_t)getpagesize();
+    if (!hole) {
+        hole = (char *)mmap(NULL, 2 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + size;
+        mprotect(hole - size, size, PROT_READ | PROT_WRITE);
+    }
+    char *name = hole - 1 - length - (below(2) ? below(200) : below(size - length));
+    for (char *byte = name; byte < hole && byte < name + length + NAME_STRIDE; byte++)
+        *byte = (char)(below(rarity) ? 'a' + below(26) : 1 + below(255));
+    name[length] = '\0';
+    return name;
+}
+
+static bool only_plain_names_are_copied(struct buffer *out)
+{
+    size_t most = (size_t)2 * NAME_STRIDE, length = below(most + 50);
+    const char *name = name_before_a_hole(length, 1 + below(1000));
+    bool plain = length <= most;
+    for (const char *byte = name; *byte; byte++)
+        plain &= *byte >= ' ' && *byte <= '~' && *byte != '\\';
+    char *copy = buffer_room(out, most);
+    size_t copied = copy_plain_name(copy, name, most);
+    if (!copied)
+        return !plain || !length || strchr(name, '"');
+    return plain && copied == length && !memcmp(copy, name, length);
+}
+
+static bool the_gnu_hash_is_as_libelf_has_it(struct buffer *out)
+{
+    size_t length = below(MOST), measured;
+    const char *name = name_before_a_hole(length, 1 + below(3));
+    (void)out;
+    return gnu_hash(name, &measured) == elf_gnu_hash(name) && measured == length;
+}
+
 int main(int count, char **arguments)
 {
-    static bool (*const properties[])(struct buffer *) = {relr_round_trips, android_round_trips,
+    static bool (*const properties[])(struct buffer *) = {relr_round_trips,
+                                                          android_round_trips,
                                                           escaping_round_trips,
-                                                          numbers_are_as_printf_has_them};
+                                                          numbers_are_as_printf_has_them,
+                                                          only_plain_names_are_copied,
+                                                          the_gnu_hash_is_as_libelf_has_it};
     struct buffer out = {0};
     size_t round = 0, end = ROUNDS * COUNT_OF(properties);
     srandom((unsigned)strtoul(arguments[count - 1], NULL, 10));

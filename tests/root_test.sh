@@ -3,10 +3,6 @@
 # shellcheck source=tests/common.sh disable=SC2016
 . "$(dirname "$0")/common.sh"
 
-as_root() {
-    if [ "$(id -u)" = 0 ]; then "$@"; else unshare -r "$@"; fi
-}
-
 with_root() {
     requires 'chroot or user namespaces' as_root chroot / true && make_root root
 }
