@@ -114,10 +114,10 @@ $(BUILD)/%-fuzzer: tests/fuzz/%.c $(LIBRARY_OBJECTS) $(filter-out %/main.o,$(PRO
 	$(COMPILE) -fsanitize=fuzzer -Wno-missing-prototypes $(FUZZ_FLAGS) -o $@ $(filter %.c %.o,$^) \
 		-liberty $(LIBRARY_LIBS)
 
-bench: all $(BUILD)/race $(BUILD)/loads
+bench: all $(BUILD)/race $(BUILD)/floor $(BUILD)/loads
 	@BUILD='$(abspath $(BUILD))' tests/bench/run
 
-$(BUILD)/race: tests/bench/race.c $(BUILD)/settings
+$(BUILD)/race $(BUILD)/floor: $(BUILD)/%: tests/bench/%.c $(BUILD)/settings
 	$(COMPILE) -o $@ $<
 
 $(BUILD)/loads: tests/bench/loads.c $(BUILD)/libeltool.a

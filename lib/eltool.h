@@ -62,7 +62,7 @@ struct eltool_target_options {
     const char *host;         /* the program that opens each file with dlopen */
     /* The caller has seen that each path it names is a regular file, which saves a system call. */
     bool regular_files;
-    /* Another thread's target, with the same root. A library is then read once for both. */
+    /* A target with the same root, for another thread later. A library is read once for both. */
     struct eltool_target *sibling;
 };
 

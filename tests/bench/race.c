@@ -89,7 +89,7 @@ int main(int count, char **words)
 
     for (struct runner *runner = runners; runner < end; runner++) {
         qsort(runner->milliseconds + 1, rounds, sizeof(double), by_time);
-        printf("%.1f %ld %s\n", runner->milliseconds[1 + rounds / 2], runner->peak_kib / 1024,
+        printf("%.2f %ld %s\n", runner->milliseconds[1 + rounds / 2], runner->peak_kib / 1024,
                basename(runner->words[0]));
     }
     return 0;
