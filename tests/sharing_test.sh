@@ -42,6 +42,27 @@ test_dlopen_judges_a_cached_library_for_itself() {
     fails_among root/plugin.so --root=root --host=root/host root/app root/plugin.so
 }
 
+test_an_interpreter_of_another_machine_is_refused_by_every_thread() {
+    on_x86_64 || return 0
+    narrow_library ld.so
+    program app '' -Wl,--dynamic-linker="$PWD/ld.so"
+    ./app 2>/dev/null
+    assertEquals 'the kernel refuses it' 126 $?
+    mkdir tree && seq -f tree/%.0f 200 | xargs -n 1 ln app
+    local jobs
+    for jobs in 1 4; do
+        expect 1 eltool needed -j$jobs --format=tsv tree
+        same 200 grep -c 'is 32-bit' err
+    done
+}
+
+test_work_towards_a_limit_is_counted_in_each_process() {
+    on_x86_64 || return 0
+    forge >lib0.so && forge needs=1 versions=20000 symbols=12000 | tee lib1.so >lib2.so
+    forge needs=2 >x.so && forge needs=3 >y.so
+    refuses 'needs too many versions' eltool needed -j1 --library-path=. x.so y.so
+}
+
 test_messages_follow_their_own_rows_on_any_number_of_threads() {
     local i jobs wanted=()
     library fine.so '' -nostdlib +libc.so.6

@@ -24,6 +24,12 @@ test_dynamic_symbols_in_each_class_and_byte_order() {
     done
 }
 
+test_text_tells_the_default_version_from_the_others() {
+    marks() { grep -o '[^ ]*@[^ ]*' | sort; }
+    assertEquals '' "$(diff <(readelf --dyn-syms -W "$LIBC" | grep -v ' ABS ' | marks) \
+        <(eltool symbols "$LIBC" | grep -v ' ABS ' | marks) | head)"
+}
+
 test_no_section_headers_are_needed() {
     local style source
     for style in gnu sysv both; do

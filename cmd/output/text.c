@@ -9,7 +9,7 @@
 enum {
     MOST_HELD_BYTES = 32 * 1024,
     MOST_HELD_FOR_TERMINAL = 16 << 20,
-    SEEN_WORDS = 251
+    SEEN_WORDS = 127
 };
 
 static void put_titles(struct table *table)
@@ -43,20 +43,23 @@ static void copy_row(struct table *table, const struct cell *cells)
     }
 }
 
-/* Patterns are known by the addresses of their words, so equal copies should give the same one. */
-static const char *earlier_copy(const char *seen[SEEN_WORDS], const char *text, size_t length)
+/*
+ * Patterns are known by the addresses of their words, so equal copies should give the same one.
+ * The number counts too, since the cell that it follows from may not have been held.
+ */
+static const char *earlier_copy(struct cell seen[SEEN_WORDS], struct cell cell, size_t length)
 {
-    size_t hash = length ? (length * 7 + (size_t)text[0]) * 5 + (size_t)text[length - 1] : 0;
-    const char **slot = &seen[hash % SEEN_WORDS];
-    if (!*slot || strcmp(*slot, text) != 0)
-        *slot = text;
-    return *slot;
+    size_t ends = length ? (size_t)cell.text[0] * 5 + (size_t)cell.text[length - 1] : 0;
+    struct cell *slot = &seen[(length * 35 + ends + cell.number) % SEEN_WORDS];
+    if (!slot->text || slot->number != cell.number || strcmp(slot->text, cell.text) != 0)
+        *slot = cell;
+    return slot->text;
 }
 
 static void put_held_rows(struct table *table)
 {
     struct cell cells[MOST_COLUMNS] = {0};
-    const char *seen[SEEN_WORDS] = {0};
+    struct cell seen[SEEN_WORDS] = {0};
     for (const char *at = table->held.data; at < table->held.data + table->held.used;) {
         for (size_t i = 0; i < table->selection->count; i++) {
             const struct shown_column *column = &table->selection->shown[i];
@@ -65,7 +68,9 @@ static void put_held_rows(struct table *table)
             at += sizeof *cell;
             if (cell->text) {
                 size_t length = strlen(at);
-                cell->text = column->repeats ? earlier_copy(seen, at, length) : at;
+                cell->text = at;
+                if (column->repeats)
+                    cell->text = earlier_copy(seen, *cell, length);
                 at += length + 1;
             }
         }

@@ -159,8 +159,8 @@ struct cell job_member_cell(struct job *job, const char *member)
 }
 
 /*
- * Reading a mapped file beyond its end raises SIGBUS. The library holds no lock, so it can be
- * left.
+ * Reading a mapped file beyond its end raises SIGBUS. The library reads none while it holds a lock,
+ * so it can be left.
  */
 static void leave_job(int number)
 {

@@ -26,7 +26,7 @@ enum {
 
 struct chunk {
     struct chunk *next;
-    size_t mapped_size; /* 0 if it is from calloc */
+    size_t mapped_size; /* 0 if it is from the heap */
     alignas(ARENA_ALIGNMENT) char bytes[];
 };
 
@@ -157,6 +157,7 @@ void arena_release_to(struct arena *spare, struct arena *arena)
     struct chunk *first = *link;
     if (first->mapped_size && !spare->chunks) {
         size_t size = first->mapped_size - sizeof *first;
+        /* More than the size, either way round, if the arena has moved on to another chunk. */
         size_t used = (uintptr_t)spent.free - (uintptr_t)first->bytes;
         memset(first->bytes, 0, MIN(used, size));
         *spare = (struct arena){.chunks = first, .free = first->bytes, .left = size, .total = size};

@@ -60,8 +60,8 @@ void arena_release(struct arena *arena);
 /* Allocates a struct whose first member is the arena that it lives in. */
 void *arena_bootstrap(size_t size, struct arena *lender);
 /*
- * The same and arena_release for one of a series of arenas. Each leaves its first chunk in *spare,
- * and the next starts with that, so that a small one takes no call of the allocator.
+ * For arenas that follow one another. Releasing one leaves its first chunk in *spare, and the next
+ * starts with that, so that a small one takes no call of the allocator.
  */
 void *arena_bootstrap_from(struct arena *spare, size_t size);
 void arena_release_to(struct arena *spare, struct arena *arena);

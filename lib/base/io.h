@@ -29,7 +29,8 @@ struct found_file {
 
 /* `status` is what stat says of the path. Returns a descriptor, or -1. */
 int open_regular(const char *path, const struct stat *status, struct eltool_error *error);
-/* The same with one walk of the path less, where no stranger can have put a device there. */
+/* The same with one walk of the path less, for one that has been seen or trusted to be no device.
+ */
 int open_vouched(const char *path, int more_flags, struct stat *status);
 bool ensure_open(struct found_file *file, struct eltool_error *error);
 void ensure_closed(struct found_file *file);

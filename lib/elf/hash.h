@@ -94,11 +94,12 @@ static inline bool hash_may_match(const struct hash_table *table, uint32_t symbo
 }
 
 /*
- * The same for all the symbols of a chain from this one on: the first that may, or 0. Chains are
- * short and of unforeseeable length, so a few words are judged at once, without a branch for each.
+ * Where to start a walk: this symbol, or a later one of its chain if those before it cannot match.
+ * Chains are short and of unforeseeable length, so a few words are judged without a branch for
+ * each.
  */
-static inline uint32_t hash_first_match(const struct hash_table *table, uint32_t symbol,
-                                        uint32_t hash)
+static inline uint32_t hash_skip_ahead(const struct hash_table *table, uint32_t symbol,
+                                       uint32_t hash)
 {
     enum {
         AT_ONCE = 4

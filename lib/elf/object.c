@@ -220,8 +220,8 @@ struct object *object_copy(const struct object *original, struct arena *lender)
 {
     struct object *copy = arena_bootstrap(sizeof *copy, lender);
     size_t start = offsetof(struct object, path), end = offsetof(struct object, image);
- if (copy)
- memcpy((char *)copy + start, (const char *)original + start, end - start);
+    if (copy)
+        memcpy((char *)copy + start, (const char *)original + start, end - start);
     return copy;
 }
 

@@ -70,10 +70,10 @@ struct section {
 };
 
 struct object {
- struct arena arena;
+    struct arena arena;
 
- /* From opening, and never changed. */
- const char *path;
+    /* From opening, and never changed. object_copy takes all from here up to `image`. */
+    const char *path;
     struct file_id id;
     uint64_t size;
     enum eltool_kind kind;

@@ -98,7 +98,8 @@ static bool remember_version_source(struct eltool_process *process, struct modul
                                     const char *library, const struct module *source)
 {
     const struct library_name *name = library_name(process->loader, library);
-    if (!source || !name || !name->plain)
+    /* One without versions is searched for the symbols, and that work counts towards a limit. */
+    if (!source || !source->object->versions.defined.count || !name || !name->plain)
         return false;
     list_add(&module->object->arena, &module->names->version_sources,
              (struct version_source){name, source->binary->id});

@@ -80,10 +80,12 @@ bool is_in_default_folder(const struct loader *loader, const char *path)
 /* Answers are remembered, since comparing names as the cache does is slow. */
 static const char *cached_path(struct loader *loader, struct library_name *name)
 {
+    struct arena *arena = &loader->target->known.arena;
     const char *path =
         name->cached_path ? NULL : ldcache_find(&loader->cache, name->text, &loader->wish);
+    /* A copy, since it is compared under the shelf's lock, where a mapping must not fail. */
     if (path)
-        name->cached_path = root_join(&loader->target->root, &loader->target->known.arena, path);
+        name->cached_path = root_join(&loader->target->root, arena, arena_text(arena, path));
     return name->cached_path;
 }
 

@@ -8,7 +8,7 @@
 struct object *loader_object(const struct loader *loader)
 {
     struct object *object = loader->file.binary ? loader->file.binary->object : NULL;
-    return object && object->image.data ? object : NULL;
+    return object && object->machine == loader->machine ? object : NULL;
 }
 
 const char *loader_find(const struct loader *loader, const char *bytes, size_t size,
@@ -32,11 +32,6 @@ const char *loader_find(const struct loader *loader, const char *bytes, size_t s
         }
     }
     return NULL;
-}
-
-static bool suits(const struct candidate *file, const struct machine *machine)
-{
-    return file->binary && file->binary->object && file->binary->object->machine == machine;
 }
 
 static const struct rules *rules_of(const struct loader *loader)
@@ -82,8 +77,7 @@ static bool read_loader(struct loader *loader, const struct object *user,
     target->maps_files = true;
     bool probed = target_probe(target, path, false, &loader->file, error);
     target->maps_files = usual;
-    if (!probed ||
-        (suits(&loader->file, loader->machine) && !object_map(loader->file.binary->object, error)))
+    if (!probed || (loader_object(loader) && !object_map(loader_object(loader), error)))
         return false;
     if (!(loader->rules = rules_of(loader)))
         return fail(error, ELTOOL_UNSUPPORTED, user->path,

@@ -47,7 +47,7 @@ struct loader {
     const struct cpu_level *level;
     const char *platform;
     struct ldcache_wish wish; /* glibc only; its flags are there from the start */
-    text_list legacy_names;   /* the same: subfolders, which nest in this order */
+    text_list legacy_names;   /* glibc only; subfolders, which nest in this order */
 };
 
 /* loader.c. The loader that would run a program, or that a library was built for. */
@@ -55,7 +55,7 @@ struct loader *loader_for(struct eltool_target *target, const struct object *obj
                           struct eltool_error *error);
 /* Few answers depend on the processor, and asking it is slow in a virtual machine. */
 struct loader *with_processor(struct loader *loader);
-/* The loader's file, mapped, or NULL. */
+/* The loader's file, mapped, or NULL if it is absent or for another machine. */
 struct object *loader_object(const struct loader *loader);
 /* Searches what is constant in the loader's file. */
 const char *loader_find(const struct loader *loader, const char *bytes, size_t size,

@@ -69,7 +69,7 @@ static uint32_t walk_chain(struct eltool_process *process, const struct provider
 {
     const struct hash_table *table = &provider->hash;
     uint32_t fallback = 0, fallbacks = 0;
-    for (uint32_t index = hash_first_match(table, first_in_chain(table, query), query->hash); index;
+    for (uint32_t index = hash_skip_ahead(table, first_in_chain(table, query), query->hash); index;
          index = hash_next(table, index)) {
         if (++process->lookup_work > MOST_LOOKUP_WORK)
             return fail(&process->failure, ELTOOL_LIMIT, provider->symbols->object->path,

@@ -159,7 +159,7 @@ module_list module_closure(struct eltool_process *process, struct module *module
 /* The folder that $ORIGIN stands for, by this machine's name. */
 const char *module_origin(struct eltool_process *process, struct module *module);
 
-/* naming.c. The first module for a name stays. A name may be NULL. */
+/* naming.c. The first module for a name stays. A name may be NULL. Asking writes to the loader. */
 void name_module(struct eltool_process *process, struct library_name *name, enum name_kind kind,
                  struct module *module);
 struct module *module_by(const struct eltool_process *process, const struct library_name *name,

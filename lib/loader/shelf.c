@@ -47,7 +47,7 @@ static bool add_corner(struct shelf *shelf, struct eltool_target *target)
 static void close_shelf(struct shelf *shelf)
 {
     for (struct corner *corner; (corner = shelf->corners); arena_release(&corner->arena))
- shelf->corners = corner->next;
+        shelf->corners = corner->next;
     pthread_mutex_destroy(&shelf->lock);
     arena_release(&shelf->arena);
 }

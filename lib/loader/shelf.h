@@ -14,7 +14,7 @@ bool shelf_join(struct eltool_target *target, struct eltool_target *sibling,
 void shelf_leave(struct eltool_target *target);
 /* Where to read a binary that is to be put there, or NULL if there is no shelf or it is full. */
 struct arena *shelf_arena(const struct eltool_target *target);
-/* For a binary that has just been read there. */
+/* For a binary that has just been read there. Its later tables go in the target's own arena. */
 void shelf_put(struct eltool_target *target, const char *path, const char *resolved,
                const struct binary *binary);
 /* What a sibling found at a path, or NULL. */

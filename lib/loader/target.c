@@ -160,7 +160,7 @@ static bool learn_binary(struct eltool_target *target, const char *path, struct 
         return fail_memory(error, file->path);
     if (read_binary(target, binary, file, shared ? shared : &known->arena, &cause)) {
         if (shared)
- shelf_put(target, path, file->path, binary);
+            shelf_put(target, path, file->path, binary);
     } else if (cause.system_error == EACCES || cause.system_error == EPERM) {
         candidate->failure = cause.system_error;
         return true;
