@@ -154,7 +154,7 @@ static bool only_plain_names_are_copied(struct buffer *out)
     for (const char *byte = name; *byte; byte++)
         plain &= *byte >= ' ' && *byte <= '~' && *byte != '\\';
     char *copy = buffer_room(out, most);
-    size_t copied = copy_plain_name(copy, name, most);
+    size_t copied = copy_plain_name(copy, name, most, below(2));
     if (!copied)
         return !plain || !length || strchr(name, '"');
     return plain && copied == length && !memcmp(copy, name, length);

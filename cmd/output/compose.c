@@ -79,6 +79,7 @@ static void add_hole(const struct table *table, struct pattern *pattern, size_t 
     step->source = (unsigned char)column->source;
     step->width = (unsigned char)width;
     step->with_version = with_version;
+    step->is_symbol = column->kind == COLUMN_SYMBOL;
     pattern->hole_count++;
     pattern->room += WIDEST_COLUMN;
     pattern->room += step->hole == HOLE_NAME ? LONGEST_USUAL_NAME : LONGEST_NUMBER;

@@ -30,6 +30,7 @@ struct step {
     unsigned char hole, column, source;
     unsigned char width; /* to pad to, or 0 */
     bool with_version;   /* the next column follows it in the same field */
+    bool is_symbol;
 };
 
 struct pattern {

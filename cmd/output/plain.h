@@ -90,16 +90,18 @@ __attribute__((no_sanitize("address", "thread"))) static inline uint64_t copy_ha
 
 /*
  * The same, where `most` is a multiple of the stride. Seeking the end first costs two mispredicted
- * branches a name, so this takes a whole stride at once. Like strlen it reads past the end, and
- * never into another page.
+ * branches a name, so this takes half a stride at once, or all of it where names are often long.
+ * Like strlen it reads past the end, and never into another page.
  */
-static inline size_t copy_plain_name(char *copy, const char *text, size_t most)
+static inline size_t copy_plain_name(char *copy, const char *text, size_t most, bool often_long)
 {
 #ifdef __SSE2__
     for (size_t done = 0; done < most && (uintptr_t)(text + done) % PAGE <= PAGE - NAME_STRIDE;
          done += NAME_STRIDE) {
         uint64_t first = ~copy_half(copy + done, text + done);
-        uint64_t second = ~copy_half(copy + done + HALF_STRIDE, text + done + HALF_STRIDE);
+        uint64_t second = !often_long && first
+                              ? 0
+                              : ~copy_half(copy + done + HALF_STRIDE, text + done + HALF_STRIDE);
         if (first | second) {
             uint64_t if_second = 0 - (uint64_t)!first;
             size_t length = done + (HALF_STRIDE & if_second) +
@@ -108,6 +110,7 @@ static inline size_t copy_plain_name(char *copy, const char *text, size_t most)
         }
     }
 #endif
+    (void)often_long;
     return measure_and_copy(copy, text, most);
 }
 

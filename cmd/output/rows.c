@@ -79,8 +79,9 @@ static inline char *fill_usual(struct table *table, char *at, const struct step 
         unsigned count = decimal_digit_count(cell->number);
         return format_decimal(at + spare(table, step, count), cell->number, count);
     }
-    size_t length =
-        step->hole == HOLE_NAME ? copy_plain_name(at, cell->text, LONGEST_USUAL_NAME) : 0;
+    size_t length = step->hole == HOLE_NAME
+                        ? copy_plain_name(at, cell->text, LONGEST_USUAL_NAME, step->is_symbol)
+                        : 0;
     /* A lone dash is not always shown as it is. */
     return length > 1 ? pad_after(table, at + length, step, length) : NULL;
 }
