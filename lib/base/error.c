@@ -9,13 +9,23 @@ void set_error(struct eltool_error *error, enum eltool_status status, const char
                uint64_t offset, const char *format, ...)
 {
     /* Through a copy, because a message may quote the one that it replaces. */
-    struct eltool_error filled = {.status = status, .offset = offset};
+    char message[sizeof error->message];
     va_list values;
     va_start(values, format);
-    vsnprintf(filled.message, sizeof filled.message, format, values);
+    vsnprintf(message, sizeof message, format, values);
     va_end(values);
-    strlcpy(filled.path, path ? path : "", sizeof filled.path);
-    *error = filled;
+    if (path != error->path)
+        strlcpy(error->path, path ? path : "", sizeof error->path);
+    strlcpy(error->message, message, sizeof error->message);
+    error->status = status;
+    error->system_error = 0;
+    error->offset = offset;
+}
+
+void copy_error(struct eltool_error *to, const struct eltool_error *from)
+{
+    memcpy(to, from, offsetof(struct eltool_error, path) + strlen(from->path) + 1);
+    memcpy(to->message, from->message, strlen(from->message) + 1);
 }
 
 void set_system_error(struct eltool_error *error, const char *path, int number)

@@ -10,6 +10,8 @@ __attribute__((format(printf, 5, 6), cold)) void set_error(struct eltool_error *
                                                            const char *path, uint64_t offset,
                                                            const char *format, ...);
 void set_system_error(struct eltool_error *error, const char *path, int number);
+/* Of only the bytes in use: a walk fails for each file that is not ELF. */
+void copy_error(struct eltool_error *to, const struct eltool_error *from);
 
 #define fail_at(error, status, path, offset, ...) \
     (set_error(error, status, path, offset, __VA_ARGS__), false)

@@ -40,12 +40,12 @@ static const char *linker_script_target(char *text)
 
 void explain_foreign_file(const char *path, struct span start, struct eltool_error *error)
 {
-    char text[WINDOW_SIZE + 1] = {0};
+    char text[WINDOW_SIZE + 1];
     if (!start.size) {
         (void)fail(error, ELTOOL_WRONG_KIND, path, "is empty; build or copy it again");
         return;
     }
-    memcpy(text, start.data, MIN(start.size, WINDOW_SIZE));
+    *(char *)mempcpy(text, start.data, MIN(start.size, WINDOW_SIZE)) = '\0';
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (starts_with(text, formats[i].magic)) {
             (void)fail(error, ELTOOL_WRONG_KIND, path, "is %s", formats[i].description);

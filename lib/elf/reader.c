@@ -4,6 +4,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+enum {
+    USUAL_APPETITE = WINDOW_SIZE / 2
+};
+
 /* Many entries may name one long string, so the total is limited, not each. */
 enum {
     MOST_COPIED = 16 << 20
@@ -14,7 +18,7 @@ void reader_start(struct reader *reader, struct object *object, int descriptor)
     memset(reader, 0, offsetof(struct reader, windows));
     reader->object = object;
     reader->descriptor = descriptor;
-    reader->appetite = WINDOW_SIZE;
+    reader->appetite = USUAL_APPETITE;
     for (size_t i = 0; i < COUNT_OF(reader->windows); i++)
         reader->windows[i].offset = reader->windows[i].size = 0;
 }
@@ -33,7 +37,7 @@ struct span read_window(struct reader *reader, uint64_t offset, size_t size)
     if (!window_covers(window, offset, size)) {
         ssize_t got = pread(reader->descriptor, window->bytes,
                             MIN(MAX(size, reader->appetite), WINDOW_SIZE), (off_t)offset);
-        reader->appetite = WINDOW_SIZE;
+        reader->appetite = USUAL_APPETITE;
         window->offset = offset;
         window->size = got < 0 ? 0 : (size_t)got;
         if (got < 0)

@@ -12,7 +12,7 @@ bool process_sound(const struct eltool_process *process, struct eltool_error *er
 {
     const char *path = process->file ? process->file->public.name : NULL;
     if (process->failure.status) {
-        *error = process->failure;
+        copy_error(error, &process->failure);
         return false;
     }
     return arena_held(&process->arena, path, error) &&
@@ -42,7 +42,7 @@ static bool read_named(struct eltool_process *process, const char *path, bool re
         binary = &process->own_binaries[remember];
         struct eltool_error cause;
         if (!read_binary(target, binary, &found, &process->arena, &cause))
-            *error = cause;
+            copy_error(error, &cause);
     }
     ensure_closed(&found);
     /* A known binary has the path by which it was first opened, which may be another link. */
