@@ -55,8 +55,22 @@ test_a_file_that_shrinks_under_shim() {
             if (file >= 0) truncate("libx.so", 0);
             return image;
         }'
-    library libx.so 'void f(void) {}'
+    library libx.so 'char large[1 << 20] = {1}; void f(void) {}'
     refuses shrank env LD_PRELOAD=./libcut.so "$PLAIN" shim libx.so
+}
+
+test_a_small_file_that_shrinks_before_it_is_read_whole() {
+    library libcut.so '#define _GNU_SOURCE
+        #include <dlfcn.h>
+        long pread64(int file, void *bytes, long size, long offset) {
+            if (size > 4096) truncate("libx.so", 4096);
+            return ((long (*)())dlsym(RTLD_NEXT, "pread64"))(file, bytes, size, offset);
+        }'
+    local command
+    for command in symbols check; do
+        library libx.so 'void f(void) {}'
+        refuses 'libx.so: changed while' env LD_PRELOAD=./libcut.so "$PLAIN" $command libx.so
+    done
 }
 
 test_each_allocation_may_fail() {

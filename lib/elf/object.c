@@ -7,7 +7,8 @@
 #include "elf/reader.h"
 
 enum {
-    FIRST_READ = 1024 /* holds the headers and notes of nearly every file */
+    FIRST_READ = 1024,      /* holds the headers and notes of nearly every file */
+    SMALL_FILE = 120 * 1024 /* malloc would map a larger one itself */
 };
 
 /* The end of the file's last loaded byte, which saturates. */
@@ -236,6 +237,11 @@ void object_close(struct object *object)
     arena_release(&object->arena);
 }
 
+static bool has_changed(const struct object *object, struct eltool_error *error)
+{
+    return fail(error, ELTOOL_SYSTEM, object->path, "changed while it was being read; try again");
+}
+
 /* No descriptor is kept, so that any number of objects can be open. */
 int object_reopen(const struct object *object, struct eltool_error *error)
 {
@@ -244,11 +250,25 @@ int object_reopen(const struct object *object, struct eltool_error *error)
         set_system_error(error, object->path, errno);
     else if (!same_file(file_id_of(&status), object->id) ||
              (uint64_t)status.st_size != object->size)
-        set_error(error, ELTOOL_SYSTEM, object->path, ELTOOL_NO_OFFSET,
-                  "changed while it was being read; try again");
+        has_changed(object, error);
     else
         return open_regular(object->path, &status, error);
     return -1;
+}
+
+/* The end of a mapping interrupts all other threads, which costs more than reading a small file. */
+bool object_map_from(struct object *object, int descriptor, struct eltool_error *error)
+{
+    bool small = object->short_lived && object->size <= SMALL_FILE;
+    unsigned char *bytes = small ? arena_alloc_untouched(&object->arena, object->size, 1) : NULL;
+    if (!bytes)
+        return map_descriptor(descriptor, object->size, object->path, &object->image, error);
+    ssize_t got = pread(descriptor, bytes, object->size, 0);
+    if (got != (ssize_t)object->size)
+        return got < 0 ? fail_system(error, object->path, errno) : has_changed(object, error);
+    object->image = (struct span){bytes, object->size};
+    object->borrows_image = true;
+    return true;
 }
 
 bool object_map(struct object *object, struct eltool_error *error)
@@ -258,7 +278,7 @@ bool object_map(struct object *object, struct eltool_error *error)
     int descriptor = object_reopen(object, error);
     if (descriptor < 0)
         return false;
-    bool mapped = map_descriptor(descriptor, object->size, object->path, &object->image, error);
+    bool mapped = object_map_from(object, descriptor, error);
     close(descriptor);
     return mapped;
 }

@@ -92,6 +92,7 @@ struct object {
     /* Filled in on demand. */
     struct span image;
     bool borrows_image;
+    bool short_lived; /* so a small file is read in place of being mapped */
     Elf *elf;
     bool sections_read;
     LIST(struct section) sections;
@@ -124,6 +125,7 @@ void object_close(struct object *object);
 /* A descriptor of the same file, or -1. */
 int object_reopen(const struct object *object, struct eltool_error *error);
 bool object_map(struct object *object, struct eltool_error *error);
+bool object_map_from(struct object *object, int descriptor, struct eltool_error *error);
 /* Maps the file and gives libelf's view of it. */
 Elf *object_elf(struct object *object, struct eltool_error *error);
 /* Asked when libelf has failed: its error numbers are private, and the file may be sound. */

@@ -27,6 +27,7 @@ struct eltool_file *eltool_file_open(struct eltool_target *target, const char *p
     struct eltool_file *file = arena_new(&object->arena, struct eltool_file, 1);
     if (file) {
         file->object = object;
+        object->short_lived = true;
     } else {
         set_system_error(error, path, ENOMEM);
         object_close(object);

@@ -41,7 +41,7 @@ static bool read_named(struct eltool_process *process, const char *path, bool re
     if (!binary || !binary->object) {
         binary = &process->own_binaries[remember];
         struct eltool_error cause;
-        if (!read_binary(target, binary, &found, &process->arena, &cause))
+        if (!read_binary(target, binary, &found, &process->arena, false, &cause))
             copy_error(error, &cause);
     }
     ensure_closed(&found);
