@@ -41,7 +41,8 @@ static bool read_named(struct eltool_process *process, const char *path, bool re
     if (!binary || !binary->object) {
         binary = &process->own_binaries[remember];
         struct eltool_error cause;
-        if (!read_binary(target, binary, &found, &process->arena, false, &cause))
+        /* A first process is often the only one, and has no freed memory to read into. */
+        if (!read_binary(target, binary, &found, &process->arena, process->number > 1, &cause))
             copy_error(error, &cause);
     }
     ensure_closed(&found);

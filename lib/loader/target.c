@@ -118,7 +118,7 @@ struct binary *target_known_binary(const struct eltool_target *target, struct fi
 }
 
 bool read_binary(const struct eltool_target *target, struct binary *binary, struct found_file *file,
-                 struct arena *lender, bool kept, struct eltool_error *error)
+                 struct arena *lender, bool short_lived, struct eltool_error *error)
 {
     binary->id = file_id_of(&file->status);
     binary->mode = file->status.st_mode;
@@ -126,7 +126,7 @@ bool read_binary(const struct eltool_target *target, struct binary *binary, stru
         return false;
     struct object *object = binary->object = object_read(file, lender, &binary->head, error);
     if (object)
-        object->short_lived = !kept;
+        object->short_lived = short_lived;
     /* If this fails, so will the question that needs the mapping. */
     if (object && !object->image.data && target->maps_files)
         object_map_from(object, file->descriptor, error);
@@ -160,7 +160,7 @@ static bool learn_binary(struct eltool_target *target, const char *path, struct 
     struct eltool_error cause;
     if (!binary)
         return fail_memory(error, file->path);
-    if (read_binary(target, binary, file, shared ? shared : &known->arena, true, &cause)) {
+    if (read_binary(target, binary, file, shared ? shared : &known->arena, false, &cause)) {
         if (shared)
             shelf_put(target, path, file->path, binary);
     } else if (cause.system_error == EACCES || cause.system_error == EPERM) {

@@ -60,9 +60,9 @@ struct eltool_target {
 bool find_typed_file(const struct root *root, const char *path, bool regular,
                      char resolved[PATH_MAX], struct found_file *file, struct eltool_error *error);
 
-/* Opens the file if need be, and closes it. One that is `kept` outlasts its process. */
+/* Opens the file if need be, and closes it. */
 bool read_binary(const struct eltool_target *target, struct binary *binary, struct found_file *file,
-                 struct arena *lender, bool kept, struct eltool_error *error);
+                 struct arena *lender, bool short_lived, struct eltool_error *error);
 /*
  * False if the machine failed, as against the path: no memory, no descriptors, a bad disk. A path
  * is vouched for if this machine's own ld.so.cache gave it.
