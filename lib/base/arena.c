@@ -104,7 +104,7 @@ void *arena_alloc_untouched(struct arena *arena, size_t count, size_t size)
 
 void *arena_alloc_dense(struct arena *arena, size_t count, size_t size)
 {
-    size_t bytes;
+    size_t bytes = 0;
     struct chunk *chunk = ARENA_MAY_MAP && is_large(count, size, MAPPED_CHUNK / 2, &bytes)
                               ? mapped_chunk(bytes)
                               : NULL;

@@ -60,7 +60,10 @@ struct eltool_target {
 bool find_typed_file(const struct root *root, const char *path, bool regular,
                      char resolved[PATH_MAX], struct found_file *file, struct eltool_error *error);
 
-/* Opens the file if need be, and closes it. */
+/* Keeps memory bounded over many files. Does nothing while a process is open. */
+void target_forget_if_full(struct eltool_target *target);
+
+/* probe.c. Opens the file if need be, and closes it. */
 bool read_binary(const struct eltool_target *target, struct binary *binary, struct found_file *file,
                  struct arena *lender, bool short_lived, struct eltool_error *error);
 /*
@@ -75,7 +78,5 @@ bool target_has_folder(const struct eltool_target *target, const char *path, str
 /* These take the target's own name for a file, and give an errno value. */
 int target_map(struct eltool_target *target, const char *name, struct span *image);
 int target_text(struct eltool_target *target, const char *name, const char **text);
-/* Keeps memory bounded over many files. Does nothing while a process is open. */
-void target_forget_if_full(struct eltool_target *target);
 
 #endif
