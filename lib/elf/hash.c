@@ -123,10 +123,12 @@ static bool read_gnu_table(const struct object *object, struct span bytes, struc
     table->native_bloom = table->word == 8 && !table->swapped;
     table->buckets = bytes.data + buckets;
     table->chains = bytes.data + chains;
-    if (object->gnu_symbol_count)
-        table->symbol_count = object->gnu_symbol_count;
-    else if (!measure_gnu_chains(object, table, bytes.size - chains, error))
-        return false;
+    /* An earlier measure must still fit, for a mapped file can change. */
+    uint32_t measured = object->gnu_symbol_count;
+    size_t room = bytes.size - chains;
+    if (measured <= table->first_symbol || measured - table->first_symbol > room / 4)
+        return measure_gnu_chains(object, table, room, error);
+    table->symbol_count = measured;
     return true;
 }
 
