@@ -85,7 +85,7 @@ static void keep_spare(struct buffer *out)
 
 static void retire(struct slot *slot)
 {
-    if (work.inputs.count == 1 || slot->out.used >= LEAST_WRITTEN_ALONE) {
+    if (slot->out.used >= LEAST_WRITTEN_ALONE) {
         write_out(&work.pending);
         write_out(&slot->out);
     }

@@ -111,7 +111,7 @@ static bool check_alone(struct check *check, struct eltool_target *target)
     struct found_file file;
     if (!find_typed_file(&target->root, check->path, false, resolved, &file, error))
         return false;
-    struct object *object = check->object = object_open(resolved, &file.status, error);
+    struct object *object = check->object = object_open_found(&file, error);
     bool debug_only = object && object->kind == ELTOOL_KIND_DEBUG_INFO;
     bool done = debug_only || (object && object_is_loadable(object, error) && run_rules(check));
     if (done && !debug_only &&

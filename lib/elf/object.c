@@ -197,14 +197,16 @@ struct object *object_read(const struct found_file *file, struct arena *lender, 
     return finish_opening(object, file->descriptor, head, error);
 }
 
+struct object *object_open_found(struct found_file *file, struct eltool_error *error)
+{
+    struct object *object = ensure_open(file, error) ? object_read(file, NULL, NULL, error) : NULL;
+    ensure_closed(file);
+    return object;
+}
+
 struct object *object_open(const char *path, const struct stat *status, struct eltool_error *error)
 {
-    struct found_file file = {path, *status, open_regular(path, status, error)};
-    if (file.descriptor < 0)
-        return NULL;
-    struct object *object = object_read(&file, NULL, NULL, error);
-    close(file.descriptor);
-    return object;
+    return object_open_found(&(struct found_file){path, *status, -1}, error);
 }
 
 struct object *object_borrow(const char *name, struct span image, struct eltool_error *error)

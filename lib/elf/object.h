@@ -116,6 +116,7 @@ struct head {
 
 /* object.c. `status` is what stat says of the path. `lender` and `head` may be NULL. */
 struct object *object_open(const char *path, const struct stat *status, struct eltool_error *error);
+struct object *object_open_found(struct found_file *file, struct eltool_error *error);
 struct object *object_read(const struct found_file *file, struct arena *lender, struct head *head,
                            struct eltool_error *error);
 struct object *object_borrow(const char *name, struct span image, struct eltool_error *error);

@@ -4,24 +4,15 @@
 
 #include "loader/target.h"
 
-static struct object *open_typed_file(const struct eltool_target *target, const char *path,
-                                      struct eltool_error *error)
-{
-    char resolved[PATH_MAX];
-    struct found_file file;
-    if (!find_typed_file(target ? &target->root : &no_root, path, target && target->regular_files,
-                         resolved, &file, error) ||
-        !ensure_open(&file, error))
-        return NULL;
-    struct object *object = object_read(&file, NULL, NULL, error);
-    ensure_closed(&file);
-    return object;
-}
-
 struct eltool_file *eltool_file_open(struct eltool_target *target, const char *path,
                                      struct eltool_error *error)
 {
-    struct object *object = open_typed_file(target, path, error);
+    char resolved[PATH_MAX];
+    struct found_file found;
+    if (!find_typed_file(target ? &target->root : &no_root, path, target && target->regular_files,
+                         resolved, &found, error))
+        return NULL;
+    struct object *object = object_open_found(&found, error);
     if (!object)
         return NULL;
     struct eltool_file *file = arena_new(&object->arena, struct eltool_file, 1);

@@ -10,8 +10,7 @@ static void write_on_name(const struct eltool_process *process, struct naming na
     if (name->process != process->number)
         memset(name->modules, 0, sizeof name->modules);
     name->process = process->number;
-    if (!name->modules[naming.kind])
-        name->modules[naming.kind] = naming.module;
+    name->modules[naming.kind] = naming.module;
 }
 
 static void take_over_names(const struct eltool_process *process)

@@ -67,7 +67,7 @@ static bool learn_binary(struct eltool_target *target, const char *path, struct 
         candidate->failure = cause.system_error;
         return true;
     } else if (cause.status == ELTOOL_SYSTEM || cause.status == ELTOOL_NO_MEMORY) {
-        *error = cause;
+        copy_error(error, &cause);
         return false;
     } else {
         binary->failure = keep_error(&known->arena, &cause);

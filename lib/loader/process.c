@@ -206,7 +206,6 @@ static void open_plugin(struct eltool_process *process, const char *path,
     if (!(module = process->file = add_named(process, path, file)))
         return;
     module->parent = process->program;
-
     if (refusal) {
         add_problem(process, (struct problem){.kind = ELTOOL_PROBLEM_BAD_LIBRARY,
                                               .fatal = true,
