@@ -155,8 +155,9 @@ static bool only_plain_names_are_copied(struct buffer *out)
         plain &= *byte >= ' ' && *byte <= '~' && *byte != '\\';
     char *copy = buffer_room(out, most);
     size_t copied = copy_plain_name(copy, name, most, below(2));
+    bool near_next_page = (uintptr_t)name % PAGE + length + NAME_STRIDE > PAGE;
     if (!copied)
-        return !plain || !length || strchr(name, '"');
+        return !plain || !length || length == most || near_next_page || strchr(name, '"');
     return plain && copied == length && !memcmp(copy, name, length);
 }
 

@@ -10,6 +10,13 @@ test_decoding_and_escaping_round_trip() {
     for seed in 1 2 3; do same 'all hold' ./properties $seed; done
 }
 
+test_rows_are_as_printf_would_write_them() {
+    with_library rows -I"$TOP/cmd" "$TOP/tests/rows.c" \
+        "$BUILD"/cmd/output/{buffer,compose,demangle,escape,memory,rows,table,text}.o -liberty
+    local seed
+    for seed in 1 2 3; do same 'all hold' ./rows $seed; done
+}
+
 test_every_export_is_found_through_its_hash_table() {
     local compiler style names i
     RANDOM=1

@@ -65,7 +65,8 @@ static void put_histogram(struct buffer *out, const struct eltool_hash_table *ta
         if (!count && length > MOST_BARS)
             continue;
         put_format(out, "%12" PRIu64 "  %7" PRIu64 "%s", length, count, count ? "  " : "");
-        put_repeated(out, "█", (count * BAR_WIDTH + most - 1) / most);
+        for (uint64_t left = (count * BAR_WIDTH + most - 1) / most; left--;)
+            put(out, "█");
         put_char(out, '\n');
     }
 }

@@ -71,7 +71,7 @@ static void put_label(struct tree *tree, const char *label, enum style style)
 {
     put_margin(tree, tree->gutter);
     put_styled(tree->out, label, style);
-    put_repeated(tree->out, " ", LABEL_WIDTH - strlen(label));
+    put_spaces(tree->out, LABEL_WIDTH - strlen(label));
 }
 
 static void put_paragraph(struct tree *tree, const char *label, enum style style, const char *text)

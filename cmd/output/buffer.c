@@ -34,10 +34,10 @@ const char *buffer_text(struct buffer *buffer)
     return buffer->data;
 }
 
-void put_repeated(struct buffer *buffer, const char *text, size_t count)
+void put_spaces(struct buffer *buffer, size_t count)
 {
-    while (count--)
-        put(buffer, text);
+    memset(buffer_room(buffer, count), ' ', count);
+    buffer->used += count;
 }
 
 void put_decimal(struct buffer *buffer, uint64_t number)

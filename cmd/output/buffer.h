@@ -55,7 +55,7 @@ static inline void put_char(struct buffer *buffer, char character)
     buffer->used++;
 }
 
-void put_repeated(struct buffer *buffer, const char *text, size_t count);
+void put_spaces(struct buffer *buffer, size_t count);
 void put_decimal(struct buffer *buffer, uint64_t number);
 
 /* For figures and fixed words. Names go through escape.h. */

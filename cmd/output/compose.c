@@ -46,50 +46,63 @@ void widen(struct table *table, size_t column, size_t width)
     }
 }
 
-/* Ends a piece of the fixed text. */
-static struct step *end_step(struct pattern *pattern, size_t spaces)
+/* Turns the text that has gathered into steps, and gives the last of them. */
+static struct step *end_text_with(struct table *table, struct pattern *pattern, step_writer *write)
 {
-    struct step *step = &pattern->steps[pattern->hole_count];
-    size_t size = pattern->text.used - pattern->composed;
-    *step = (struct step){.text_size = (uint32_t)size, .stored_size = (uint32_t)(size + spaces)};
-    put_repeated(&pattern->text, " ", spaces);
-    pattern->composed = pattern->text.used;
+    struct buffer *text = &table->fixed_text;
+    struct step *step;
+    size_t done = 0;
+    buffer_room(text, STEP_TEXT);
+    do {
+        step = (struct step *)buffer_room(&pattern->steps, sizeof *step);
+        pattern->steps.used += sizeof *step;
+        *step = (struct step){.write = write_text,
+                              .text_size = (unsigned char)MIN(text->used - done, STEP_TEXT)};
+        memcpy(step->text, text->data + done, STEP_TEXT);
+
+    } while ((done += STEP_TEXT) < text->used);
+    text->used = 0;
+    step->write = write;
     return step;
 }
 
-static enum hole hole_for(const struct selection *selection, enum column_kind kind)
+static step_writer *writer_for(const struct selection *selection, enum column_kind kind,
+                               size_t width)
 {
     if (kind == COLUMN_HEX || kind == COLUMN_SIGNED_HEX)
-        return HOLE_HEX;
+        return width ? write_hex_in_field : write_hex;
     if (kind == COLUMN_COUNT)
-        return HOLE_COUNT;
-    bool as_it_is = kind == COLUMN_TEXT || (kind == COLUMN_SYMBOL && !selection->demangle) ||
-                    (kind == COLUMN_PATH && !selection->short_paths);
-    return as_it_is && selection->format != TABLE_JSON ? HOLE_NAME : HOLE_OTHER;
+        return write_count;
+    if (selection->format == TABLE_JSON)
+        return write_any;
+    if (kind == COLUMN_SYMBOL && !selection->demangle)
+        return write_symbol;
+    return kind == COLUMN_TEXT || (kind == COLUMN_PATH && !selection->short_paths) ? write_name
+                                                                                   : write_any;
 }
 
-static void add_hole(const struct table *table, struct pattern *pattern, size_t index, size_t width,
+static void add_hole(struct table *table, struct pattern *pattern, size_t index, size_t width,
                      bool with_version)
 {
     const struct shown_column *column = &table->selection->shown[index];
-    struct step *step = end_step(pattern, column->kind >= COLUMN_HEX ? width : 0);
-    step->hole =
-        (unsigned char)(with_version ? HOLE_OTHER : hole_for(table->selection, column->kind));
+    put_spaces(&table->fixed_text, column->kind >= COLUMN_HEX ? width : 0);
+    struct step *step =
+        end_text_with(table, pattern,
+                      with_version ? write_any : writer_for(table->selection, column->kind, width));
     step->column = (unsigned char)index;
-    step->source = (unsigned char)column->source;
+    step->cell_offset = (uint16_t)(column->source * sizeof(struct cell));
     step->width = (unsigned char)width;
+    step->widest =
+        (uint16_t)MIN(width ? width : LONGEST_NUMBER,
+                      column->kind == COLUMN_SIGNED_HEX ? LONGEST_HEX - 1 : LONGEST_NUMBER);
     step->with_version = with_version;
-    step->is_symbol = column->kind == COLUMN_SYMBOL;
-    pattern->hole_count++;
-    pattern->room += WIDEST_COLUMN;
-    pattern->room += step->hole == HOLE_NAME ? LONGEST_USUAL_NAME : LONGEST_NUMBER;
 }
 
 static void compose_for_scripts(struct table *table, const struct cell *cells,
                                 struct pattern *pattern)
 {
     const struct selection *selection = table->selection;
-    struct buffer *text = &pattern->text;
+    struct buffer *text = &table->fixed_text;
     bool json = selection->format == TABLE_JSON;
     for (size_t i = 0; i < selection->count; i++) {
         const struct shown_column *column = &selection->shown[i];
@@ -129,16 +142,16 @@ static void compose_field(struct table *table, const struct cell *cells, size_t 
         add_hole(table, pattern, index, last && !number ? 0 : field,
                  with_version && !fixed_version);
         if (fixed_version)
-            put_words(table, &pattern->text, index + 1, &cells[column[1].source]);
+            put_words(table, &table->fixed_text, index + 1, &cells[column[1].source]);
         return;
     }
-    put_repeated(&pattern->text, " ", number ? field - 1 : 0);
+    put_spaces(&table->fixed_text, number ? field - 1 : 0);
     if (cell->text)
-        width = put_words(table, &pattern->text, index, cell);
+        width = put_words(table, &table->fixed_text, index, cell);
     else
-        put_char(&pattern->text, '-');
+        put_char(&table->fixed_text, '-');
     widen(table, index, width);
-    put_repeated(&pattern->text, " ", number || last ? 0 : field - MIN(width, field));
+    put_spaces(&table->fixed_text, number || last ? 0 : field - MIN(width, field));
 }
 
 static void compose_for_people(struct table *table, const struct cell *cells,
@@ -151,19 +164,29 @@ static void compose_for_people(struct table *table, const struct cell *cells,
     for (size_t i = 0; i < count; i++) {
         if (shown[i].attached)
             continue;
-        put_repeated(&pattern->text, " ", i ? GAP : 0);
+        put_spaces(&table->fixed_text, i ? GAP : 0);
         compose_field(table, cells, i, i + 1 == count, pattern);
     }
 }
 
+static size_t room_for(const struct pattern *pattern)
+{
+    const struct step *steps = (const struct step *)pattern->steps.data;
+    size_t room = STEP_TEXT;
+    for (const struct step *step = steps; step->write != write_end; step++) {
+        bool copies_name = step->write == write_name || step->write == write_symbol;
+        room += STEP_TEXT + WIDEST_COLUMN + (size_t)copies_name * LONGEST_USUAL_NAME;
+    }
+    return room;
+}
+
 void compose_pattern(struct table *table, const struct cell *cells, struct pattern *pattern)
 {
-    pattern->hole_count = pattern->composed = pattern->room = pattern->text.used = 0;
-    pattern->text.colored = table->out->colored;
+    pattern->steps.used = table->fixed_text.used = 0;
+    table->fixed_text.colored = table->out->colored;
     (table->selection->format == TABLE_TEXT ? compose_for_people
                                             : compose_for_scripts)(table, cells, pattern);
-    put_char(&pattern->text, '\n');
-    end_step(pattern, 0);
-    buffer_room(&pattern->text, COPY_STRIDE);
-    pattern->room += pattern->text.used + COPY_STRIDE;
+    put_char(&table->fixed_text, '\n');
+    end_text_with(table, pattern, write_end);
+    table->row_room = MAX(table->row_room, room_for(pattern));
 }

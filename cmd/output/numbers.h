@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum {
+    LONGEST_HEX = 18,
     LONGEST_NUMBER = 24
 };
 
@@ -36,10 +37,12 @@ static inline char *format_hex(char *at, uint64_t number, unsigned count)
 /* Most counts are small and of unforeseeable length, so those take no branch. */
 static inline unsigned decimal_digit_count(uint64_t number)
 {
-    unsigned count = 1U + (number >= 10) + (number >= 100) + (number >= 1000);
-    if (number >= 10000)
-        for (number /= 10000; number; number /= 10)
-            count++;
+    unsigned count = 4;
+    if (__builtin_expect(number < 10000, 1))
+        return count -
+               (unsigned)(((number - 10) >> 63) + ((number - 100) >> 63) + ((number - 1000) >> 63));
+    for (number /= 10000; number; number /= 10)
+        count++;
     return count;
 }
 

@@ -9,36 +9,36 @@
 #include "output/table.h"
 
 enum {
-    COPY_STRIDE = 32,
+    STEP_TEXT = 32,
     WIDEST_COLUMN = 48,
     LONGEST_USUAL_NAME = 1024,
     GAP = 2
 };
 
-enum hole {
-    HOLE_NONE, /* the row ends */
-    HOLE_HEX,
-    HOLE_COUNT,
-    HOLE_NAME,  /* shown as it is, if it is plain */
-    HOLE_OTHER, /* the column's kind says how */
-};
+struct step;
+/* Writes the rest of a row, from this step on. */
+typedef void step_writer(struct table *table, const struct step *step, const struct cell *cells,
+                         char *at);
 
-/* A piece of the fixed text, and the hole after it. */
+/*
+ * A piece of the fixed text, and the hole after it if there is one. The text before a number
+ * includes the spaces of its whole field.
+ */
 struct step {
-    uint32_t text_size;
-    uint32_t stored_size; /* with the spaces that a number may need before it */
-    unsigned char hole, column, source;
-    unsigned char width; /* to pad to, or 0 */
-    bool with_version;   /* the next column follows it in the same field */
-    bool is_symbol;
+    char text[STEP_TEXT];
+    step_writer *write;
+    unsigned char text_size;
+    unsigned char column;
+    unsigned char width;  /* to pad to, or 0 */
+    bool with_version;    /* the next column follows it in the same field */
+    uint16_t cell_offset; /* in bytes, of its cell in the row */
+    uint16_t widest;      /* a longer number is negative, or does not fit the column */
 };
 
 struct pattern {
     struct pattern_key key; /* first, so that each converts to the other */
-    size_t room;            /* enough for all but names that are long or need escapes */
-    size_t hole_count, composed;
-    struct buffer text;
-    struct step steps[MOST_COLUMNS + 1];
+
+    struct buffer steps;
 };
 
 /* compose.c */
@@ -48,6 +48,8 @@ size_t put_words(struct table *table, struct buffer *out, size_t column, const s
 __attribute__((cold)) void widen(struct table *table, size_t column, size_t width);
 
 /* rows.c */
+step_writer write_text, write_hex, write_hex_in_field, write_count, write_name, write_symbol,
+    write_any, write_end;
 void write_row(struct table *table, const struct cell *cells);
 
 /* text.c */

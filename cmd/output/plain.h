@@ -9,16 +9,11 @@
 
 #include "output/numbers.h"
 
-/* Marks the bytes that text and TSV show as they are. Adding one makes DEL negative. */
-static inline signed_block unescaped_bytes(byte_block bytes)
-{
-    return ((signed_block)(bytes + 1) > ' ') & ~(signed_block)(bytes == '\\');
-}
-
-/* Marks the bytes that are not plain. */
+/* Marks the bytes that are not plain. Adding one makes DEL negative. */
 static inline signed_block special_bytes(byte_block bytes)
 {
-    return ~unescaped_bytes(bytes) | (signed_block)(bytes == '"');
+    return ((signed_block)(bytes + 1) <= ' ') | (signed_block)(bytes == '\\') |
+           (signed_block)(bytes == '"');
 }
 
 static inline signed_block copy_block(char *copy, const char *text)
@@ -57,14 +52,6 @@ static inline bool copy_if_plain(char *copy, const char *text, size_t length)
     return !(((word_block)special)[0] | ((word_block)special)[1]);
 }
 
-/* Gives the length, or 0 if the name may need escapes in text or TSV, or has more than `most`
- * bytes. */
-static inline size_t measure_and_copy(char *copy, const char *text, size_t most)
-{
-    size_t length = strlen(text);
-    return length <= most && copy_if_plain(copy, text, length) ? length : 0;
-}
-
 enum {
     HALF_STRIDE = 64,
     NAME_STRIDE = 2 * HALF_STRIDE,
@@ -81,17 +68,19 @@ __attribute__((no_sanitize("address", "thread"))) static inline uint64_t copy_ha
     for (size_t at = 0; at < HALF_STRIDE; at += sizeof(byte_block)) {
         __m128i bytes = *(const __m128i_u *)(text + at);
         *(__m128i_u *)(copy + at) = bytes;
-        marks |= (uint64_t)(unsigned)_mm_movemask_epi8((__m128i)unescaped_bytes((byte_block)bytes))
-                 << at;
+        __m128i shown = _mm_cmpgt_epi8(_mm_add_epi8(bytes, _mm_set1_epi8(1)), _mm_set1_epi8(' '));
+        __m128i plain = _mm_andnot_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')), shown);
+        marks |= (uint64_t)(unsigned)_mm_movemask_epi8(plain) << at;
     }
     return marks;
 }
 #endif
 
 /*
- * The same, where `most` is a multiple of the stride. Seeking the end first costs two mispredicted
- * branches a name, so this takes half a stride at once, or all of it where names are often long.
- * Like strlen it reads past the end, and never into another page.
+ * Gives the length, or 0 if the name may need escapes in text or TSV, or be longer than `most`, a
+ * multiple of the stride. Seeking the end first costs two mispredicted branches a name, so this
+ * takes half a stride at once, or all of it where names are often long. Like strlen it reads past
+ * the end, so it gives 0 near the end of a page too.
  */
 static inline size_t copy_plain_name(char *copy, const char *text, size_t most, bool often_long)
 {
@@ -109,9 +98,12 @@ static inline size_t copy_plain_name(char *copy, const char *text, size_t most, 
             return text[length] ? 0 : length;
         }
     }
-#endif
+    return 0;
+#else
     (void)often_long;
-    return measure_and_copy(copy, text, most);
+    size_t length = strlen(text);
+    return length <= most && copy_if_plain(copy, text, length) ? length : 0;
+#endif
 }
 
 #endif

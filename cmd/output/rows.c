@@ -1,109 +1,169 @@
 /*
- * Filling patterns. This runs for millions of rows, so it writes through a pointer of its own, and
- * copies and pads in strides of a fixed size whose excess the next write covers.
+ * Filling patterns, which runs for millions of rows. Each step has a small function for its kind of
+ * hole, which ends by calling the next step's, so that none has registers to save. They copy and
+ * pad in pieces of a fixed size, whose excess the next write covers. A cell that is not the usual
+ * kind is left to write_any.
  */
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "output/pattern.h"
 #include "output/plain.h"
 
-/* How many spaces a cell leaves in its field. */
-static inline size_t spare(struct table *table, const struct step *step, size_t width)
+static inline const struct cell *cell_for(const struct step *step, const struct cell *cells)
 {
-    if (__builtin_expect(width <= step->width, true))
+    return (const struct cell *)((const char *)cells + step->cell_offset);
+}
+
+static inline char *copy_text(char *at, const struct step *step)
+{
+    memcpy(at, step->text, STEP_TEXT);
+    return at + step->text_size;
+}
+
+static inline void go_on(struct table *table, const struct step *step, const struct cell *cells,
+                         char *at)
+{
+    step[1].write(table, step + 1, cells, at);
+}
+
+void write_end(struct table *table, const struct step *step, const struct cell *cells, char *at)
+{
+    (void)cells;
+    table->out->used = (size_t)(copy_text(at, step) - table->out->data);
+}
+
+/* A loop, so that long text cannot exhaust the stack where the compiler keeps the calls. */
+void write_text(struct table *table, const struct step *step, const struct cell *cells, char *at)
+{
+    for (; step->write == write_text; step++)
+        at = copy_text(at, step);
+    step->write(table, step, cells, at);
+}
+
+void write_hex(struct table *table, const struct step *step, const struct cell *cells, char *at)
+{
+    uint64_t number = cell_for(step, cells)->number;
+    unsigned count = hex_digit_count(number);
+    if (2 + count > step->widest)
+        write_any(table, step, cells, at);
+    else
+        go_on(table, step, cells, format_hex(copy_text(at, step), number, count));
+}
+
+void write_hex_in_field(struct table *table, const struct step *step, const struct cell *cells,
+                        char *at)
+{
+    uint64_t number = cell_for(step, cells)->number;
+    unsigned count = hex_digit_count(number);
+    if (2 + count > step->widest)
+        write_any(table, step, cells, at);
+    else
+        go_on(table, step, cells, format_hex(copy_text(at, step) - count - 2, number, count));
+}
+
+void write_count(struct table *table, const struct step *step, const struct cell *cells, char *at)
+{
+    uint64_t number = cell_for(step, cells)->number;
+    unsigned count = decimal_digit_count(number);
+    if (count > step->widest)
+        write_any(table, step, cells, at);
+    else
+        go_on(table, step, cells,
+              format_decimal(copy_text(at, step) - (step->width ? count : 0), number, count));
+}
+
+__attribute__((always_inline)) static inline void write_plain(struct table *table,
+                                                              const struct step *step,
+                                                              const struct cell *cells, char *at,
+                                                              bool often_long)
+{
+    char *name = copy_text(at, step);
+    size_t length =
+        copy_plain_name(name, cell_for(step, cells)->text, LONGEST_USUAL_NAME, often_long);
+    /* A lone dash is not always shown as it is. */
+    if (length <= 1 || (step->width && length > step->width)) {
+        write_any(table, step, cells, at);
+        return;
+    }
+    if (step->width)
+        memset(name + length, ' ', WIDEST_COLUMN);
+    go_on(table, step, cells, name + MAX(step->width, length));
+}
+
+void write_name(struct table *table, const struct step *step, const struct cell *cells, char *at)
+{
+    write_plain(table, step, cells, at, false);
+}
+
+void write_symbol(struct table *table, const struct step *step, const struct cell *cells, char *at)
+{
+    write_plain(table, step, cells, at, true);
+}
+
+/* How many spaces a cell leaves in its field. */
+static size_t spare(struct table *table, const struct step *step, size_t width)
+{
+    if (width <= step->width)
         return step->width - width;
     if (step->width)
         widen(table, step->column, width);
     return 0;
 }
 
-static inline char *fill_hex(struct table *table, char *at, const struct step *step,
-                             uint64_t number)
+static size_t format_number(char text[LONGEST_NUMBER], enum column_kind kind, uint64_t number)
 {
-    unsigned count = hex_digit_count(number);
-    return format_hex(at + spare(table, step, 2 + count), number, count);
+    bool negative =
+        (kind == COLUMN_SIGNED_HEX || kind == COLUMN_SIGNED_COUNT) && (int64_t)number < 0;
+    uint64_t size = negative ? 0 - number : number;
+    if (kind == COLUMN_RATIO)
+        return (size_t)snprintf(text, LONGEST_NUMBER, "%" PRIu64 ".%04" PRIu64, number / 10000,
+                                number % 10000);
+    text[0] = '-';
+    char *end = kind == COLUMN_HEX || kind == COLUMN_SIGNED_HEX
+                    ? format_hex(text + negative, size, hex_digit_count(size))
+                    : format_decimal(text + negative, size, decimal_digit_count(size));
+    return (size_t)(end - text);
 }
 
-static char *fill_rare_number(struct table *table, char *at, const struct step *step,
-                              uint64_t number)
-{
-    enum column_kind kind = table->selection->shown[step->column].kind;
-    if (kind == COLUMN_RATIO) {
-        at += spare(table, step, decimal_digit_count(number / 10000) + 5);
-        return at + snprintf(at, LONGEST_NUMBER, "%" PRIu64 ".%04" PRIu64, number / 10000,
-                             number % 10000);
-    }
-    if (kind == COLUMN_SIGNED_COUNT) {
-        at += spare(table, step, (size_t)snprintf(NULL, 0, "%" PRId64, (int64_t)number));
-        return at + snprintf(at, LONGEST_NUMBER, "%" PRId64, (int64_t)number);
-    }
-    if (kind == COLUMN_HEX)
-        return fill_hex(table, at, step, number);
-    unsigned count = hex_digit_count(0 - number);
-    at += spare(table, step, 3 + count);
-    *at = '-';
-    return format_hex(at + 1, 0 - number, count);
-}
-
-static inline char *pad_after(struct table *table, char *at, const struct step *step, size_t width)
-{
-    if (!step->width)
-        return at;
-    memset(at, ' ', WIDEST_COLUMN);
-    return at + spare(table, step, width);
-}
-
-static __attribute__((noinline)) char *fill_other(struct table *table, char *at,
-                                                  const struct pattern *pattern,
-                                                  const struct step *step, const struct cell *cells)
+__attribute__((noinline)) void write_any(struct table *table, const struct step *step,
+                                         const struct cell *cells, char *at)
 {
     const struct shown_column *column = &table->selection->shown[step->column];
     struct buffer *out = table->out;
-    if (column->kind >= COLUMN_HEX)
-        return fill_rare_number(table, at, step, cells[step->source].number);
+    at = copy_text(at, step);
+    if (column->kind >= COLUMN_HEX) {
+        char text[LONGEST_NUMBER];
+        size_t size = format_number(text, column->kind, cell_for(step, cells)->number);
+        go_on(table, step, cells, mempcpy(at - step->width + spare(table, step, size), text, size));
+        return;
+    }
     out->used = (size_t)(at - out->data);
-    size_t width = put_words(table, out, step->column, &cells[step->source]);
+    size_t width = put_words(table, out, step->column, cell_for(step, cells));
     if (step->with_version)
         width += put_words(table, out, step->column + 1U, &cells[column[1].source]);
-    return pad_after(table, buffer_room(out, pattern->room), step, width);
+    at = memset(buffer_room(out, table->row_room), ' ', WIDEST_COLUMN);
+    go_on(table, step, cells, at + spare(table, step, width));
 }
 
-/* The usual cells. Gives NULL for any other. */
-static inline char *fill_usual(struct table *table, char *at, const struct step *step,
-                               const struct cell *cell)
+static __attribute__((noinline)) void
+make_room_and_fill(struct table *table, const struct pattern *pattern, const struct cell *cells)
 {
-    if (step->hole == HOLE_HEX)
-        return (int64_t)cell->number >= 0 ? fill_hex(table, at, step, cell->number) : NULL;
-    if (step->hole == HOLE_COUNT) {
-        unsigned count = decimal_digit_count(cell->number);
-        return format_decimal(at + spare(table, step, count), cell->number, count);
-    }
-    size_t length = step->hole == HOLE_NAME
-                        ? copy_plain_name(at, cell->text, LONGEST_USUAL_NAME, step->is_symbol)
-                        : 0;
-    /* A lone dash is not always shown as it is. */
-    return length > 1 ? pad_after(table, at + length, step, length) : NULL;
+    buffer_make_room(table->out, table->row_room);
+    fill_pattern(table, &pattern->key, cells);
 }
 
 void fill_pattern(struct table *table, const struct pattern_key *key, const struct cell *cells)
 {
     const struct pattern *pattern = (const struct pattern *)key;
-    const char *text = pattern->text.data;
-    char *at = buffer_room(table->out, pattern->room);
-    for (const struct step *step = pattern->steps;; step++) {
-        size_t size = step->stored_size;
-        memcpy(at, text, COPY_STRIDE / 2);
-        for (size_t done = COPY_STRIDE / 2; done < size; done += COPY_STRIDE)
-            memcpy(at + done, text + done, COPY_STRIDE);
-        at += step->text_size;
-        text += size;
-        if (step->hole == HOLE_NONE)
-            break;
-        char *end = fill_usual(table, at, step, &cells[step->source]);
-        at = end ? end : fill_other(table, at, pattern, step, cells);
+    struct buffer *out = table->out;
+    if (table->row_room >= out->capacity - out->used) {
+        make_room_and_fill(table, pattern, cells);
+        return;
     }
-    table->out->used = (size_t)(at - table->out->data);
+    const struct step *first = (const struct step *)pattern->steps.data;
+    first->write(table, first, cells, out->data + out->used);
 }
 
 static void swap_pair(struct pattern_key **pair)

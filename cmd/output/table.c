@@ -62,9 +62,10 @@ void table_release(struct table *table)
 {
     for (size_t i = 0; i < sizeof table->patterns / sizeof *table->patterns; i++) {
         if (table->patterns[i])
-            buffer_release(&((struct pattern *)table->patterns[i])->text);
+            buffer_release(&((struct pattern *)table->patterns[i])->steps);
         free(table->patterns[i]);
     }
     buffer_release(&table->scratch);
+    buffer_release(&table->fixed_text);
     buffer_release(&table->held);
 }

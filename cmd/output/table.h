@@ -117,6 +117,8 @@ struct table {
     const struct selection *selection;
     struct buffer *out;
     struct buffer scratch;
+    struct buffer fixed_text; /* of the pattern that is being composed */
+    size_t row_room; /* enough for any pattern, but for names that are long or need escapes */
     struct pattern_key *patterns[2 << PATTERN_BITS]; /* two for each hash */
     const struct pattern_key *last;                  /* of the row before, or NULL */
     uint64_t era;                                    /* the patterns of earlier ones are void */
@@ -151,7 +153,7 @@ pattern_pair(struct table *table, const struct column *columns, size_t count,
     uint64_t hash = 0;
 #pragma GCC unroll 16
     for (size_t i = 0; i < count; i++)
-        hash = hash * 3 + mark_of(&columns[i], &cells[i]);
+        hash += mark_of(&columns[i], &cells[i]) * (2 * i + 1);
     return &table->patterns[2 * (hash * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PATTERN_BITS))];
 }
 
@@ -161,11 +163,12 @@ pattern_fits(const struct table *table, const struct pattern_key *key, const str
 {
     if (!key || key->era != table->era)
         return false;
-    uintptr_t difference = 0;
+
 #pragma GCC unroll 16
     for (size_t i = 0; i < count; i++)
-        difference |= key->marks[i] ^ mark_of(&columns[i], &cells[i]);
-    return !difference;
+        if (key->marks[i] != mark_of(&columns[i], &cells[i]))
+            return false;
+    return true;
 }
 
 __attribute__((always_inline)) static inline const struct pattern_key *

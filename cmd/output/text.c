@@ -23,7 +23,7 @@ static void put_titles(struct table *table)
             continue;
         widen(table, i, strlen(column->name));
         size_t spare = table->widths[i] - strlen(column->name);
-        put_repeated(table->out, " ", owed + (column->kind >= COLUMN_HEX ? spare : 0));
+        put_spaces(table->out, owed + (column->kind >= COLUMN_HEX ? spare : 0));
         for (const char *letter = column->name; *letter; letter++)
             put_char(table->out, (char)toupper(*letter));
         owed = GAP + (column->kind >= COLUMN_HEX ? 0 : spare);

@@ -26,7 +26,7 @@ static void put_option(struct buffer *out, const struct option_spec *spec)
     if (spec->argument)
         put_format(out, spec->implied ? "[=%s]" : "=%s", spec->argument);
     size_t width = out->used - start;
-    put_repeated(out, " ", width < OPTION_WIDTH ? OPTION_WIDTH - width : 1);
+    put_spaces(out, width < OPTION_WIDTH ? OPTION_WIDTH - width : 1);
     put_format(out, "%s\n", spec->help);
 }
 
