@@ -64,10 +64,14 @@ static void word_bad_library(struct eltool_process *process, struct problem *pro
     problem->message =
         say(process, "%s %s, but %s%s %.*s", problem->fatal ? "needs" : "starts without",
             problem->subject, path, colon, length, refusal);
-    problem->advice =
-        same_text(problem->subject, "libc.so")
-            ? "that is musl's name for libc: build it with the target's libc"
-            : "the loader stops at that file and looks no further: remove or replace it";
+    if (problem->library == process->interpreter)
+        problem->advice =
+            "link the program again with its machine's interpreter, or restore that file";
+    else if (same_text(problem->subject, "libc.so"))
+        problem->advice = "that is musl's name for libc: build it with the target's libc";
+    else
+        problem->advice =
+            "the loader stops at that file and looks no further: remove or replace it";
 }
 
 /* The first few symbols that ask for a version, as a phrase, or NULL. */
