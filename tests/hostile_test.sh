@@ -136,4 +136,18 @@ test_progress_is_shown_on_a_terminal_only() {
     same '' sh -c "{ $slow; } 2>&1"
 }
 
+test_progress_is_shown_during_a_slow_walk() {
+    library libslow.so '#define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <string.h>
+        #include <unistd.h>
+        int scandir64(const char *folder, void *entries, void *filter, void *order) {
+            if (!strcmp(folder, "tree/a")) usleep(1200000);
+            return ((int (*)())dlsym(RTLD_NEXT, "scandir64"))(folder, entries, filter, order);
+        }'
+    mkdir -p tree/a tree/b/{1..600} && cp libslow.so tree/a
+    script -qec "LD_PRELOAD=./libslow.so '$PLAIN' needed -j1 tree" /dev/null >terminal
+    says terminal '0 of 1+ files'
+}
+
 . shunit2

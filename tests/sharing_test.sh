@@ -53,7 +53,40 @@ test_an_interpreter_of_another_machine_is_refused_by_every_thread() {
     for jobs in 1 4; do
         expect 1 eltool needed -j$jobs --format=tsv tree
         same 200 grep -c 'is 32-bit' err
+        same 200 grep -c 'link the program again' err
     done
+}
+
+test_files_keep_their_order_while_the_walk_goes_on() {
+    library libx.so 'int x;' -nostdlib
+    mkdir -p tree/{10..49}/{a,b,empty}
+    printf '%s\n' tree/{10..49}/{a/{10..29},b/{10..12},c} >wanted
+    xargs -n 1 ln libx.so <wanted
+    local jobs
+    for jobs in 1 2 64; do
+        expect 0 eltool symbols -j$jobs --format=tsv --columns=file --match=x tree
+        same "$(cat wanted)" cat out
+    done
+}
+
+test_a_walk_needs_no_types_in_the_folders() {
+    library libuntyped.so '#define _GNU_SOURCE
+        #include <dirent.h>
+        #include <dlfcn.h>
+        #include <unistd.h>
+        int scandir64(const char *folder, struct dirent64 ***entries,
+                      int (*filter)(const struct dirent64 *),
+                      int (*order)(const struct dirent64 **, const struct dirent64 **)) {
+            int count = ((int (*)())dlsym(RTLD_NEXT, "scandir64"))(folder, entries, filter, order);
+            for (int i = 0; i < count; i++) (*entries)[i]->d_type = DT_UNKNOWN;
+            unlink("tree/gone");
+            return count;
+        }'
+    mkdir -p tree/deep && mkfifo tree/pipe && touch tree/gone
+    library tree/deep/libx.so 'int x;' -nostdlib
+    expect 2 env LD_PRELOAD=./libuntyped.so "$PLAIN" symbols --format=tsv --columns=file --match=x tree
+    same tree/deep/libx.so cat out
+    same 'eltool: tree/gone: No such file or directory' cat err
 }
 
 test_work_towards_a_limit_is_counted_in_each_process() {

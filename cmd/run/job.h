@@ -4,22 +4,32 @@
 
 #include "run/command.h"
 
+struct operand {
+    const char *path;
+    bool is_folder;
+    int failure; /* the errno value of a list that could not be read */
+};
+
+struct operands {
+    struct operand *items;
+    size_t count;
+    bool many;      /* text then says which file it is about */
+    bool irregular; /* one has not been seen to be a regular file or a folder */
+};
+
+/* operands.c. They include those of --files-from. */
+struct operands gather_operands(struct eltool_target *target);
+void release_operands(struct operands *operands);
+
 struct input {
     const char *path;
     bool walked; /* found in a folder, not named */
-    int failure; /* the errno value of a folder that could not be read */
+    int failure; /* the errno value of what could not be read */
 };
 
-struct inputs {
-    struct input *items;
-    size_t count;
-    bool many;      /* text then says which file it is about */
-    bool irregular; /* one has not been seen to be a regular file */
-};
-
-/* inputs.c. The operands and --files-from, with folders walked. */
-struct inputs gather_inputs(struct eltool_target *target);
-void release_inputs(struct inputs *inputs);
+/* walk.c. The taker is to free the paths. */
+typedef void input_taker(const struct input *batch, size_t count, bool last);
+void walk_operands(const struct operands *operands, input_taker *take);
 
 struct job {
     const char *path;
@@ -53,12 +63,14 @@ enum {
 };
 typedef void thread_work(struct eltool_target *target);
 size_t threads_for(size_t jobs);
-void run_threads(size_t count, thread_work *each);
+/* Starts all but the caller's own, which finish_threads adds before it waits for them. */
+void start_threads(size_t count, thread_work *each);
+void finish_threads(void);
 
 /* progress.c. One thread at a time may show or hide it. */
 double seconds(void);
 void start_progress(void);
-void show_progress(size_t done, size_t count);
+void show_progress(size_t done, size_t count, bool more_to_come);
 void hide_progress(void);
 
 /* job.c */

@@ -21,11 +21,11 @@ void start_progress(void)
     due = wanted ? seconds() + 1 : 0;
 }
 
-void show_progress(size_t done, size_t count)
+void show_progress(size_t done, size_t count, bool more_to_come)
 {
     if (!wanted || seconds() < due)
         return;
-    fprintf(stderr, "\r%zu of %zu files", done, count);
+    fprintf(stderr, "\r%zu of %zu%s files\033[K", done, count, more_to_come ? "+" : "");
     visible = true;
     due = seconds() + 0.1;
 }

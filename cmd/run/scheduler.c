@@ -3,9 +3,12 @@
  *
  * A thread claims a few consecutive jobs, which write into a slot of a ring. The oldest unfinished
  * slot may write straight through; the others keep their output until their turn, and wait for it
- * if they have too much. So memory is bounded however many files there are.
+ * if they have too much. So output takes bounded memory however many files there are.
+ *
+ * The first thread walks the folders while the others begin, and then joins them.
  */
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -13,6 +16,7 @@
 
 enum {
     RING_SIZE = 128,
+    LARGEST_CLAIM = RING_SIZE / 3,
     WRITE_SIZE = 64 * 1024,
     LEAST_WRITTEN_ALONE = 4096,
     MOST_KEPT = 256 * 1024
@@ -30,12 +34,16 @@ struct claim {
     size_t next, end;
     size_t size;
     double since;
+    const struct input *input;          /* of the next */
+    struct input inputs[LARGEST_CLAIM]; /* copies, since the list moves as it grows */
 };
 
 static struct {
     pthread_mutex_t lock;
-    pthread_cond_t turn_moved;
-    struct inputs inputs;
+    pthread_cond_t turn_moved, inputs_added;
+    struct input *inputs;
+    size_t count;
+    bool walking, many;
     size_t threads;
     size_t next, turn; /* the first job not claimed, and the first not written */
     struct slot ring[RING_SIZE];
@@ -48,7 +56,9 @@ static struct {
     } spent[MOST_THREADS];
     _Atomic size_t spent_count;
     bool to_terminal;
-} work = {.lock = PTHREAD_MUTEX_INITIALIZER, .turn_moved = PTHREAD_COND_INITIALIZER};
+} work = {.lock = PTHREAD_MUTEX_INITIALIZER,
+          .turn_moved = PTHREAD_COND_INITIALIZER,
+          .inputs_added = PTHREAD_COND_INITIALIZER};
 
 static void write_out(struct buffer *buffer)
 {
@@ -110,7 +120,7 @@ static void hand_in(struct slot *slot, struct outcome outcome)
     work.outcome.answered += outcome.answered;
     while (work.ring[work.turn % RING_SIZE].done)
         retire(&work.ring[work.turn % RING_SIZE]);
-    show_progress(work.turn, work.inputs.count);
+    show_progress(work.turn, work.count, work.walking);
     pthread_cond_broadcast(&work.turn_moved);
     pthread_mutex_unlock(&work.lock);
 }
@@ -119,23 +129,38 @@ static void hand_in(struct slot *slot, struct outcome outcome)
 static size_t next_claim_size(struct claim *claim)
 {
     static const double quick = 300e-6;
-    double now = work.inputs.count > 1 ? seconds() : 0;
+    double now = work.many ? seconds() : 0;
     size_t size = now - claim->since < quick ? 2 * claim->size : claim->size / 2;
     claim->since = now;
-    return MIN(size, RING_SIZE / (3 * work.threads));
+    return MIN(size, LARGEST_CLAIM / work.threads);
+}
+
+static void wait_for_jobs(void)
+{
+    for (;;) {
+        if (work.next == work.count && work.walking)
+            pthread_cond_wait(&work.inputs_added, &work.lock);
+        else if (work.next < work.count && work.next >= work.turn + RING_SIZE)
+            pthread_cond_wait(&work.turn_moved, &work.lock);
+        else
+            return;
+    }
 }
 
 /* False when none is left. */
 static bool claim_jobs(struct claim *claim)
 {
-    size_t wanted = next_claim_size(claim), count = work.inputs.count;
+    size_t wanted = next_claim_size(claim);
     pthread_mutex_lock(&work.lock);
-    while (work.next < count && work.next >= work.turn + RING_SIZE)
-        pthread_cond_wait(&work.turn_moved, &work.lock);
+    wait_for_jobs();
+    size_t count = work.count;
     /* Claims shrink towards the end, so that the threads finish together. */
     claim->size = MAX(MIN(wanted, (count - work.next) / (2 * work.threads)), 1);
     claim->next = work.next;
     claim->end = work.next = MIN(work.next + claim->size, MIN(count, work.turn + RING_SIZE));
+    for (size_t i = claim->next; i < claim->end; i++)
+        claim->inputs[i - claim->next] = work.inputs[i];
+    claim->input = claim->inputs;
     if (claim->next < claim->end && work.spare_count)
         work.ring[claim->next % RING_SIZE].out = work.spares[--work.spare_count];
     pthread_mutex_unlock(&work.lock);
@@ -152,8 +177,8 @@ static void fill_slot(struct job *job, struct claim *claim)
     slot->index = claim->next;
     job->out = &slot->out;
     job->messages = &slot->messages;
-    while (claim->next < claim->end && !slot->messages.used) {
-        run_job(job, &work.inputs.items[claim->next++]);
+    for (; claim->next < claim->end && !slot->messages.used; claim->next++) {
+        run_job(job, claim->input++);
         outcome.status = MAX(outcome.status, job->status);
         outcome.answered += job->answered;
     }
@@ -163,8 +188,7 @@ static void fill_slot(struct job *job, struct claim *claim)
 
 static void run_thread(struct eltool_target *target)
 {
-    struct job job = {
-        .many = work.inputs.many, .table.selection = &settings.selection, .target = target};
+    struct job job = {.many = work.many, .table.selection = &settings.selection, .target = target};
     for (struct claim claim = {0}; claim.next < claim.end || claim_jobs(&claim);)
         fill_slot(&job, &claim);
     table_release(&job.table);
@@ -176,6 +200,41 @@ static void run_thread(struct eltool_target *target)
     work.spent[place].process = job.process;
 }
 
+static void add_inputs(const struct input *batch, size_t count, bool last)
+{
+    pthread_mutex_lock(&work.lock);
+    for (size_t i = 0; i < count; i++) {
+        work.inputs = room_for_one_more(work.inputs, work.count, sizeof *work.inputs);
+        work.inputs[work.count++] = batch[i];
+    }
+    work.walking = !last;
+    show_progress(work.turn, work.count, work.walking);
+    pthread_cond_broadcast(&work.inputs_added);
+    pthread_mutex_unlock(&work.lock);
+    /* Not before it is clear how many threads can have work. */
+    if (!work.threads && (last || work.count >= MOST_THREADS))
+        start_threads(work.threads = threads_for(work.count), run_thread);
+}
+
+static void run_operands(const struct operands *operands)
+{
+    settings.target.regular_files = !operands->irregular;
+    work.many = operands->many;
+    work.to_terminal = work.many && isatty(STDOUT_FILENO);
+    if (work.many)
+        start_progress();
+    if (settings.header && format_is("tsv"))
+        table_header(&settings.selection, &work.pending);
+    walk_operands(operands, add_inputs);
+    finish_threads();
+    write_out(&work.pending);
+    hide_progress();
+    buffer_release(&work.pending);
+    while (work.count)
+        free((char *)work.inputs[--work.count].path);
+    free(work.inputs);
+}
+
 struct outcome run_jobs(void)
 {
     struct eltool_error error;
@@ -184,21 +243,11 @@ struct outcome run_jobs(void)
         report_error(&error);
         return (struct outcome){EXIT_TROUBLE, 0};
     }
-    work.inputs = gather_inputs(target);
+    struct operands operands = gather_operands(target);
     eltool_target_close(target);
-    settings.target.regular_files = !work.inputs.irregular;
-    work.to_terminal = work.inputs.many && isatty(STDOUT_FILENO);
-    if (work.inputs.many)
-        start_progress();
-    if (settings.header && format_is("tsv"))
-        table_header(&settings.selection, &work.pending);
-    work.threads = threads_for(work.inputs.count);
-    run_threads(work.threads, run_thread);
-    write_out(&work.pending);
-    hide_progress();
+    run_operands(&operands);
+    release_operands(&operands);
     if (!work.outcome.answered && work.outcome.status != EXIT_TROUBLE)
         complain(NULL, "no ELF program or library was found; links in a folder are not followed");
-    buffer_release(&work.pending);
-    release_inputs(&work.inputs);
     return work.outcome;
 }

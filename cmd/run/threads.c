@@ -7,6 +7,9 @@
 
 static cpu_set_t cores; /* those that the process may use; empty if that is not known */
 static thread_work *work;
+static struct eltool_target *own_target;
+static pthread_t helpers[MOST_THREADS];
+static size_t helper_count;
 
 size_t threads_for(size_t jobs)
 {
@@ -45,22 +48,24 @@ static bool start_helper(pthread_t *thread, struct eltool_target *target)
 }
 
 /* A thread that cannot be started only makes the run slower. */
-void run_threads(size_t count, thread_work *each)
+void start_threads(size_t count, thread_work *each)
 {
-    pthread_t threads[MOST_THREADS];
     struct eltool_error ignored; /* a job that lacks a target opens one, or says why it cannot */
     struct eltool_target_options options = settings.target;
-    size_t started = 0;
     work = each;
-    options.sibling = eltool_target_open(&options, &ignored);
-    for (; started + 1 < count; started++) {
+    options.sibling = own_target = eltool_target_open(&options, &ignored);
+    for (; helper_count + 1 < count; helper_count++) {
         struct eltool_target *target = eltool_target_open(&options, &ignored);
-        if (!start_helper(&threads[started], target)) {
+        if (!start_helper(&helpers[helper_count], target)) {
             eltool_target_close(target);
             break;
         }
     }
-    work(options.sibling);
-    while (started)
-        pthread_join(threads[--started], NULL);
+}
+
+void finish_threads(void)
+{
+    work(own_target);
+    while (helper_count)
+        pthread_join(helpers[--helper_count], NULL);
 }
