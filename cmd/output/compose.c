@@ -59,7 +59,7 @@ static struct step *end_text_with(struct table *table, struct pattern *pattern, 
         *step = (struct step){.write = write_text,
                               .text_size = (unsigned char)MIN(text->used - done, STEP_TEXT)};
         memcpy(step->text, text->data + done, STEP_TEXT);
-
+        pattern->room += STEP_TEXT;
     } while ((done += STEP_TEXT) < text->used);
     text->used = 0;
     step->write = write;
@@ -96,6 +96,9 @@ static void add_hole(struct table *table, struct pattern *pattern, size_t index,
         (uint16_t)MIN(width ? width : LONGEST_NUMBER,
                       column->kind == COLUMN_SIGNED_HEX ? LONGEST_HEX - 1 : LONGEST_NUMBER);
     step->with_version = with_version;
+    pattern->room += WIDEST_COLUMN;
+    if (step->write == write_name || step->write == write_symbol)
+        pattern->room += LONGEST_USUAL_NAME;
 }
 
 static void compose_for_scripts(struct table *table, const struct cell *cells,
@@ -169,24 +172,12 @@ static void compose_for_people(struct table *table, const struct cell *cells,
     }
 }
 
-static size_t room_for(const struct pattern *pattern)
-{
-    const struct step *steps = (const struct step *)pattern->steps.data;
-    size_t room = STEP_TEXT;
-    for (const struct step *step = steps; step->write != write_end; step++) {
-        bool copies_name = step->write == write_name || step->write == write_symbol;
-        room += STEP_TEXT + WIDEST_COLUMN + (size_t)copies_name * LONGEST_USUAL_NAME;
-    }
-    return room;
-}
-
 void compose_pattern(struct table *table, const struct cell *cells, struct pattern *pattern)
 {
-    pattern->steps.used = table->fixed_text.used = 0;
+    pattern->room = pattern->steps.used = table->fixed_text.used = 0;
     table->fixed_text.colored = table->out->colored;
     (table->selection->format == TABLE_TEXT ? compose_for_people
                                             : compose_for_scripts)(table, cells, pattern);
     put_char(&table->fixed_text, '\n');
     end_text_with(table, pattern, write_end);
-    table->row_room = MAX(table->row_room, room_for(pattern));
 }

@@ -32,12 +32,12 @@ struct step {
     unsigned char width;  /* to pad to, or 0 */
     bool with_version;    /* the next column follows it in the same field */
     uint16_t cell_offset; /* in bytes, of its cell in the row */
-    uint16_t widest;      /* a longer number is negative, or does not fit the column */
+    uint16_t widest;      /* a longer number may be negative or not fit, and is left to write_any */
 };
 
 struct pattern {
     struct pattern_key key; /* first, so that each converts to the other */
-
+    size_t room;            /* enough for a row, except for names that are long or need escapes */
     struct buffer steps;
 };
 

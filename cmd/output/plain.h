@@ -77,10 +77,10 @@ __attribute__((no_sanitize("address", "thread"))) static inline uint64_t copy_ha
 #endif
 
 /*
- * Gives the length, or 0 if the name may need escapes in text or TSV, or be longer than `most`, a
- * multiple of the stride. Seeking the end first costs two mispredicted branches a name, so this
- * takes half a stride at once, or all of it where names are often long. Like strlen it reads past
- * the end, so it gives 0 near the end of a page too.
+ * Gives the length, or 0 if the name may need escapes in text or TSV, or may not be shorter than
+ * `most`, a multiple of the stride. Seeking the end first costs two mispredicted branches a name,
+ * so this takes half a stride at once, or all of it where names are often long. That reads past the
+ * end, and so it also gives 0 where it would read from the next page.
  */
 static inline size_t copy_plain_name(char *copy, const char *text, size_t most, bool often_long)
 {

@@ -150,7 +150,7 @@ __attribute__((noinline)) void write_any(struct table *table, const struct step 
 static __attribute__((noinline)) void
 make_room_and_fill(struct table *table, const struct pattern *pattern, const struct cell *cells)
 {
-    buffer_make_room(table->out, table->row_room);
+    buffer_make_room(table->out, pattern->room);
     fill_pattern(table, &pattern->key, cells);
 }
 
@@ -158,7 +158,8 @@ void fill_pattern(struct table *table, const struct pattern_key *key, const stru
 {
     const struct pattern *pattern = (const struct pattern *)key;
     struct buffer *out = table->out;
-    if (table->row_room >= out->capacity - out->used) {
+    table->row_room = pattern->room;
+    if (pattern->room >= out->capacity - out->used) {
         make_room_and_fill(table, pattern, cells);
         return;
     }

@@ -117,8 +117,8 @@ struct table {
     const struct selection *selection;
     struct buffer *out;
     struct buffer scratch;
-    struct buffer fixed_text; /* of the pattern that is being composed */
-    size_t row_room; /* enough for any pattern, but for names that are long or need escapes */
+    struct buffer fixed_text;                        /* of the pattern that is being composed */
+    size_t row_room;                                 /* of the pattern that is being filled */
     struct pattern_key *patterns[2 << PATTERN_BITS]; /* two for each hash */
     const struct pattern_key *last;                  /* of the row before, or NULL */
     uint64_t era;                                    /* the patterns of earlier ones are void */
@@ -163,7 +163,6 @@ pattern_fits(const struct table *table, const struct pattern_key *key, const str
 {
     if (!key || key->era != table->era)
         return false;
-
 #pragma GCC unroll 16
     for (size_t i = 0; i < count; i++)
         if (key->marks[i] != mark_of(&columns[i], &cells[i]))
