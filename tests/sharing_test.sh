@@ -57,6 +57,14 @@ test_an_interpreter_of_another_machine_is_refused_by_every_thread() {
     done
 }
 
+test_a_library_is_not_told_to_change_its_interpreter() {
+    on_x86_64 || return 0
+    mkdir -p root/lib64 && echo text >root/lib64/ld-linux-x86-64.so.2
+    library root/libx.so 'int x;' -Wl,--no-as-needed -lc
+    expect 1 eltool needed --format=tsv --root=root root/libx.so
+    says err 'is not ELF; restore that file'
+}
+
 test_files_keep_their_order_while_the_walk_goes_on() {
     library libx.so 'int x;' -nostdlib
     mkdir -p tree/{10..49}/{a,b,empty}

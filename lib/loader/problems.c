@@ -66,7 +66,9 @@ static void word_bad_library(struct eltool_process *process, struct problem *pro
             problem->subject, path, colon, length, refusal);
     if (problem->library == process->interpreter)
         problem->advice =
-            "link the program again with its machine's interpreter, or restore that file";
+            problem->fatal
+                ? "link the program again with its machine's interpreter, or restore that file"
+                : "restore that file";
     else if (same_text(problem->subject, "libc.so"))
         problem->advice = "that is musl's name for libc: build it with the target's libc";
     else
