@@ -17,7 +17,7 @@ struct operands {
     bool irregular; /* one has not been seen to be a regular file or a folder */
 };
 
-/* operands.c. They include those of --files-from. */
+/* operands.c. From the command line and --files-from. */
 struct operands gather_operands(struct eltool_target *target);
 void release_operands(struct operands *operands);
 
@@ -27,7 +27,7 @@ struct input {
     int failure; /* the errno value of what could not be read */
 };
 
-/* walk.c. The taker is to free the paths. */
+/* walk.c. A batch may be empty, and exactly one is the last. The taker frees the paths. */
 typedef void input_taker(const struct input *batch, size_t count, bool last);
 void walk_operands(const struct operands *operands, input_taker *take);
 
@@ -63,9 +63,9 @@ enum {
 };
 typedef void thread_work(struct eltool_target *target);
 size_t threads_for(size_t jobs);
-/* Starts all but the caller's own, which finish_threads adds before it waits for them. */
-void start_threads(size_t count, thread_work *each);
-void finish_threads(void);
+/* `count` includes the caller, which later does its share and then waits for the helpers. */
+void start_helpers(size_t count, thread_work *each);
+void work_with_helpers(void);
 
 /* progress.c. One thread at a time may show or hide it. */
 double seconds(void);

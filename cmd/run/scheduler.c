@@ -5,7 +5,7 @@
  * slot may write straight through; the others keep their output until their turn, and wait for it
  * if they have too much. So output takes bounded memory however many files there are.
  *
- * The first thread walks the folders while the others begin, and then joins them.
+ * The first thread walks the folders while the others begin, and then takes jobs too.
  */
 #include <pthread.h>
 #include <stdlib.h>
@@ -34,7 +34,7 @@ struct claim {
     size_t next, end;
     size_t size;
     double since;
-    const struct input *input;          /* of the next */
+    const struct input *next_input;
     struct input inputs[LARGEST_CLAIM]; /* copies, since the list moves as it grows */
 };
 
@@ -160,7 +160,7 @@ static bool claim_jobs(struct claim *claim)
     claim->end = work.next = MIN(work.next + claim->size, MIN(count, work.turn + RING_SIZE));
     for (size_t i = claim->next; i < claim->end; i++)
         claim->inputs[i - claim->next] = work.inputs[i];
-    claim->input = claim->inputs;
+    claim->next_input = claim->inputs;
     if (claim->next < claim->end && work.spare_count)
         work.ring[claim->next % RING_SIZE].out = work.spares[--work.spare_count];
     pthread_mutex_unlock(&work.lock);
@@ -178,7 +178,7 @@ static void fill_slot(struct job *job, struct claim *claim)
     job->out = &slot->out;
     job->messages = &slot->messages;
     for (; claim->next < claim->end && !slot->messages.used; claim->next++) {
-        run_job(job, claim->input++);
+        run_job(job, claim->next_input++);
         outcome.status = MAX(outcome.status, job->status);
         outcome.answered += job->answered;
     }
@@ -213,7 +213,7 @@ static void add_inputs(const struct input *batch, size_t count, bool last)
     pthread_mutex_unlock(&work.lock);
     /* Not before it is clear how many threads can have work. */
     if (!work.threads && (last || work.count >= MOST_THREADS))
-        start_threads(work.threads = threads_for(work.count), run_thread);
+        start_helpers(work.threads = threads_for(work.count), run_thread);
 }
 
 static void run_operands(const struct operands *operands)
@@ -226,7 +226,7 @@ static void run_operands(const struct operands *operands)
     if (settings.header && format_is("tsv"))
         table_header(&settings.selection, &work.pending);
     walk_operands(operands, add_inputs);
-    finish_threads();
+    work_with_helpers();
     write_out(&work.pending);
     hide_progress();
     buffer_release(&work.pending);

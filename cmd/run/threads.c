@@ -48,7 +48,7 @@ static bool start_helper(pthread_t *thread, struct eltool_target *target)
 }
 
 /* A thread that cannot be started only makes the run slower. */
-void start_threads(size_t count, thread_work *each)
+void start_helpers(size_t count, thread_work *each)
 {
     struct eltool_error ignored; /* a job that lacks a target opens one, or says why it cannot */
     struct eltool_target_options options = settings.target;
@@ -63,7 +63,7 @@ void start_threads(size_t count, thread_work *each)
     }
 }
 
-void finish_threads(void)
+void work_with_helpers(void)
 {
     work(own_target);
     while (helper_count)

@@ -17,7 +17,7 @@ struct batch {
     struct input items[BATCH_SIZE];
 };
 
-static void count_entry(struct batch *batch)
+static void count_and_hand_on(struct batch *batch)
 {
     if (++batch->entries < BATCH_SIZE)
         return;
@@ -29,7 +29,7 @@ static void add(struct batch *batch, const char *path, bool walked, int failure)
 {
     batch->items[batch->count++] =
         (struct input){.path = copy_or_exit(path), .walked = walked, .failure = failure};
-    count_entry(batch);
+    count_and_hand_on(batch);
 }
 
 /* DT_UNKNOWN, with errno set, if it cannot be told. */
@@ -62,7 +62,7 @@ static void walk(struct batch *batch, const char *folder)
         add(batch, folder, true, errno);
         return;
     }
-    count_entry(batch);
+    count_and_hand_on(batch);
     put(&path, folder);
     put(&path, path.data[path.used - 1] == '/' ? "" : "/");
     size_t start = path.used;
