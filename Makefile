@@ -114,11 +114,14 @@ $(BUILD)/%-fuzzer: tests/fuzz/%.c $(LIBRARY_OBJECTS) $(filter-out %/main.o,$(PRO
 	$(COMPILE) -fsanitize=fuzzer -Wno-missing-prototypes $(FUZZ_FLAGS) -o $@ $(filter %.c %.o,$^) \
 		-liberty $(LIBRARY_LIBS)
 
-bench: all $(BUILD)/race $(BUILD)/floor $(BUILD)/loads
+bench: all $(BUILD)/race $(BUILD)/bare $(BUILD)/floor $(BUILD)/loads
 	@BUILD='$(abspath $(BUILD))' tests/bench/run
 
 $(BUILD)/race $(BUILD)/floor: $(BUILD)/%: tests/bench/%.c $(BUILD)/settings
 	$(COMPILE) -o $@ $<
+
+$(BUILD)/bare: tests/bench/bare.c $(BUILD)/settings
+	$(COMPILE) -static -nostartfiles -Wl,--entry=leave -o $@ $<
 
 $(BUILD)/loads: tests/bench/loads.c $(BUILD)/libeltool.a
 	$(COMPILE) -o $@ $< $(BUILD)/libeltool.a $(PROGRAM_LIBS)
