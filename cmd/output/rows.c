@@ -194,7 +194,7 @@ void write_row(struct table *table, const struct cell *cells)
     if (!pattern_fits(table, pair[0], columns, count, cells)) {
         if (pair[0] && pair[0]->era == table->era)
             swap_pair(pair);
-        if (!pattern_fits(table, pair[0], columns, count, cells))
+        if (!pair[0] || !pattern_fits(table, pair[0], columns, count, cells))
             make_pattern(table, pair, cells);
     }
     fill_pattern(table, pair[0], cells);
