@@ -54,16 +54,14 @@ struct eltool_error {
 struct eltool_target;
 
 struct eltool_target_options {
-    size_t size;              /* sizeof (struct eltool_target_options) */
-    const char *root;         /* the folder that stands for / */
-    const char *cpu;          /* LEVEL[,PLATFORM] */
-    const char *library_path; /* as LD_LIBRARY_PATH */
-    const char *preload;      /* as LD_PRELOAD */
-    const char *host;         /* the program that opens each file with dlopen */
-    /* The caller has seen that each path it names is a regular file, which saves a system call. */
-    bool regular_files;
-    /* A target with the same root, for another thread later. A library is read once for both. */
-    struct eltool_target *sibling;
+    size_t size;                   /* sizeof (struct eltool_target_options) */
+    const char *root;              /* the folder that stands for / */
+    const char *cpu;               /* LEVEL[,PLATFORM] */
+    const char *library_path;      /* as LD_LIBRARY_PATH */
+    const char *preload;           /* as LD_PRELOAD */
+    const char *host;              /* the program that opens each file with dlopen */
+    bool regular_files;            /* ignored */
+    struct eltool_target *sibling; /* ignored */
 };
 
 /* Without options the target is this machine, with an empty environment. */

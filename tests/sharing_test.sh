@@ -1,5 +1,5 @@
 #!/bin/bash
-# What a target remembers from one file, or has from a sibling, must not change the next answer.
+# What a target remembers from one file must not change the next answer.
 # shellcheck source=tests/common.sh disable=SC2016
 . "$(dirname "$0")/common.sh"
 
@@ -169,19 +169,16 @@ test_two_processes_of_one_target_may_be_open() {
     }'
 }
 
-test_a_sibling_has_what_the_other_read_and_outlives_it() {
+test_a_sibling_gives_no_stale_answers() {
     users_of_f
     host "$TARGETS"'
     int main(void) {
         struct eltool_target *first = eltool_target_open(NULL, &error), *second = TARGET(.sibling = first);
         struct eltool_process *process = eltool_process_open(first, "a/app", &error);
-        CHECK(takes_f_from(process, "a/libf.so"));
-        FAILS(TARGET(.root = "a", .sibling = first), ELTOOL_INVALID, "one root");
+        CHECK(takes_f_from(process, "a/libf.so") && rename("a/libf.so", "a/gone") == 0);
         eltool_process_close(process), eltool_target_close(first);
-        CHECK(rename("a/libf.so", "a/gone") == 0);
         process = eltool_process_open(second, "a/app", &error);
-        CHECK(process && eltool_process_info(process)->loads && rename("a/gone", "a/libf.so") == 0);
-        CHECK(takes_f_from(process, "a/libf.so"));
+        CHECK(process && !eltool_process_info(process)->loads);
         eltool_process_close(process), eltool_target_close(second);
     }'
 }
@@ -200,7 +197,7 @@ test_regular_files_may_turn_out_otherwise() {
     }'
 }
 
-# More than the siblings share, and more than a target remembers.
+# More than a target remembers.
 test_ten_thousand_libraries_on_two_threads() {
     local i
     forge >empty.so && forge needs=500 >user.so

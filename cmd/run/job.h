@@ -13,8 +13,7 @@ struct operand {
 struct operands {
     struct operand *items;
     size_t count;
-    bool many;      /* text then says which file it is about */
-    bool irregular; /* one has not been seen to be a regular file or a folder */
+    bool many; /* text then says which file it is about */
 };
 
 /* operands.c. From the command line and --files-from. */
@@ -56,16 +55,6 @@ struct outcome {
 };
 
 struct outcome run_jobs(void);
-
-/* threads.c. A thread's target is NULL if it could not be opened. */
-enum {
-    MOST_THREADS = 64
-};
-typedef void thread_work(struct eltool_target *target);
-size_t threads_for(size_t jobs);
-/* `count` includes the caller, which later does its share and then waits for the helpers. */
-void start_helpers(size_t count, thread_work *each);
-void work_with_helpers(void);
 
 /* progress.c. One thread at a time may show or hide it. */
 double seconds(void);

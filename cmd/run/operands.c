@@ -28,7 +28,6 @@ static void add_operand(struct operands *operands, struct eltool_target *target,
         operands->many = true;
         add(operands, same ? path : real, true, 0);
     } else {
-        operands->irregular |= !exists || !S_ISREG(status.st_mode);
         add(operands, path, false, 0);
     }
     free(real);

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "run/job.h"
+#include "run/threads.h"
 
 enum {
     RING_SIZE = 128,
@@ -186,7 +187,7 @@ static void fill_slot(struct job *job, struct claim *claim)
     hand_in(slot, outcome);
 }
 
-static void run_thread(struct eltool_target *target)
+static void *run_thread(void *target)
 {
     struct job job = {.many = work.many, .table.selection = &settings.selection, .target = target};
     for (struct claim claim = {0}; claim.next < claim.end || claim_jobs(&claim);)
@@ -198,6 +199,7 @@ static void run_thread(struct eltool_target *target)
     work.spent[place].target = job.target;
     work.spent[place].file = job.file;
     work.spent[place].process = job.process;
+    return NULL;
 }
 
 static void add_inputs(const struct input *batch, size_t count, bool last)
@@ -212,13 +214,14 @@ static void add_inputs(const struct input *batch, size_t count, bool last)
     pthread_cond_broadcast(&work.inputs_added);
     pthread_mutex_unlock(&work.lock);
     /* Not before it is clear how many threads can have work. */
-    if (!work.threads && (last || work.count >= MOST_THREADS))
-        start_helpers(work.threads = threads_for(work.count), run_thread);
+    if (!work.threads && (last || work.count >= MOST_THREADS)) {
+        work.threads = threads_for(work.count);
+        start_helpers(work.threads - 1, run_thread);
+    }
 }
 
 static void run_operands(const struct operands *operands)
 {
-    settings.target.regular_files = !operands->irregular;
     work.many = operands->many;
     work.to_terminal = work.many && isatty(STDOUT_FILENO);
     if (work.many)
@@ -226,7 +229,8 @@ static void run_operands(const struct operands *operands)
     if (settings.header && format_is("tsv"))
         table_header(&settings.selection, &work.pending);
     walk_operands(operands, add_inputs);
-    work_with_helpers();
+    run_thread(NULL);
+    wait_for_helpers();
     write_out(&work.pending);
     hide_progress();
     buffer_release(&work.pending);

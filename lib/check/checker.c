@@ -10,7 +10,7 @@ enum {
 
 struct eltool_checker *eltool_checker_open(struct eltool_error *error)
 {
-    struct eltool_checker *checker = arena_bootstrap(sizeof *checker, NULL);
+    struct eltool_checker *checker = arena_bootstrap(sizeof *checker);
     if (checker)
         pthread_mutex_init(&checker->lock, NULL);
     else
@@ -109,7 +109,7 @@ static bool check_alone(struct check *check, struct eltool_target *target)
     struct eltool_error cause = *check->error, *error = check->error;
     char resolved[PATH_MAX];
     struct found_file file;
-    if (!find_typed_file(&target->root, check->path, false, resolved, &file, error))
+    if (!find_typed_file(&target->root, check->path, resolved, &file, error))
         return false;
     struct object *object = check->object = object_open_found(&file, error);
     bool debug_only = object && object->kind == ELTOOL_KIND_DEBUG_INFO;

@@ -8,6 +8,7 @@
 typedef LIST(uint32_t) index_list;
 
 struct imports {
+    bool known;
     LIST(struct binary *) providers;
     index_list left_over;
 };
@@ -56,10 +57,12 @@ static void read_imports(struct eltool_process *process, struct module *module, 
         (*other)->marked = false;
 }
 
-static bool still_holds(const struct imports *imports, uint64_t process_number)
+static bool still_holds(const struct eltool_process *process, const struct imports *imports)
 {
+    const struct module *interpreter = process->interpreter;
     list_each (provider, imports->providers)
-        if ((*provider)->seen_in != process_number)
+        if (!loaded_as(process, *provider) &&
+            !(interpreter->placed && interpreter->binary == *provider))
             return false;
     return true;
 }
@@ -67,18 +70,20 @@ static bool still_holds(const struct imports *imports, uint64_t process_number)
 static index_list doubtful_imports(struct check *check, struct module *module)
 {
     struct eltool_process *process = check->process;
-    struct binary *binary = module->binary;
-    struct imports fresh = {0};
+    static const char kind;
+    struct imports fresh = {.known = true};
     /* Before glibc 2.30 a definition could be hidden by a library that comes earlier. */
     bool reusable = is_lasting(process, module) &&
                     (process->loader->rules != &glibc_rules || process->loader->release >= 30);
-    if (reusable && binary->imports && still_holds(binary->imports, process->number))
-        return binary->imports->left_over;
-    bool keep = reusable && !binary->imports;
+    struct memo_key key = {&kind, process->loader, module->binary};
+    struct imports *memo = reusable ? target_memo(process->target, key, sizeof *memo) : NULL;
+    if (memo && memo->known && still_holds(process, memo))
+        return memo->left_over;
+    bool keep = memo && !memo->known;
     struct arena *arena = keep ? &process->target->known.arena : &check->arena;
     read_imports(process, module, arena, &fresh);
-    if (keep && !process_failed(process) && (binary->imports = arena_new(arena, struct imports, 1)))
-        *binary->imports = fresh;
+    if (keep && !process_failed(process))
+        *memo = fresh;
     return fresh.left_over;
 }
 
@@ -91,7 +96,7 @@ static bool may_be_elsewhere(const struct check *check, const struct module *use
 {
     if (!version || !version->library || check->process->loader->rules != &glibc_rules)
         return check->lacks_library || check->uses_provided;
-    const struct module *source = module_by_text(check->process, version->library, NAME_REQUESTED);
+    const struct module *source = map_get(&check->process->by_name, version->library);
     if (!source || is_provided(check, source) || is_provided(check, user))
         return true;
     /* A symbol can move to a library that its source needs. */
@@ -164,8 +169,6 @@ void check_missing_symbols(struct check *check)
     struct eltool_process *process = check->process;
     if (!open_scope(process))
         return;
-    list_each (module, process->scope)
-        (*module)->binary->seen_in = process->number;
     list_each (module, process->scope) {
         index_list doubtful = (*module)->public.in_host && *module != process->file
                                   ? (index_list){0}

@@ -63,7 +63,7 @@ struct excess {
 static struct excess excess_of(const struct check *check, text_list of_profile,
                                const struct version *version)
 {
-    const struct module *source = module_by_text(check->process, version->library, NAME_REQUESTED);
+    const struct module *source = map_get(&check->process->by_name, version->library);
     const char *ceiling = ceiling_among(check->checker->ceilings, version->name);
     if (!ceiling)
         ceiling = ceiling_among(of_profile, version->name);

@@ -109,7 +109,7 @@ const struct eltool_cuda_table *eltool_cuda_open(const struct eltool_cuda_option
     struct eltool_cuda_options options;
     if (!read_options(&options, sizeof options, given, error))
         return NULL;
-    struct cuda_table *table = arena_bootstrap(sizeof *table, NULL);
+    struct cuda_table *table = arena_bootstrap(sizeof *table);
     if (!table) {
         set_system_error(error, options.path, ENOMEM);
         return NULL;

@@ -174,10 +174,9 @@ static struct object *finish_opening(struct object *object, int descriptor, stru
     return NULL;
 }
 
-static struct object *new_object(const char *path, uint64_t size, struct arena *lender,
-                                 struct eltool_error *error)
+static struct object *new_object(const char *path, uint64_t size, struct eltool_error *error)
 {
-    struct object *object = arena_bootstrap(sizeof *object, lender);
+    struct object *object = arena_bootstrap(sizeof *object);
     if (!object) {
         set_system_error(error, path, ENOMEM);
         return NULL;
@@ -187,10 +186,10 @@ static struct object *new_object(const char *path, uint64_t size, struct arena *
     return object;
 }
 
-struct object *object_read(const struct found_file *file, struct arena *lender, struct head *head,
+struct object *object_read(const struct found_file *file, struct head *head,
                            struct eltool_error *error)
 {
-    struct object *object = new_object(file->path, (uint64_t)file->status.st_size, lender, error);
+    struct object *object = new_object(file->path, (uint64_t)file->status.st_size, error);
     if (!object)
         return NULL;
     object->id = file_id_of(&file->status);
@@ -199,7 +198,7 @@ struct object *object_read(const struct found_file *file, struct arena *lender, 
 
 struct object *object_open_found(struct found_file *file, struct eltool_error *error)
 {
-    struct object *object = ensure_open(file, error) ? object_read(file, NULL, NULL, error) : NULL;
+    struct object *object = ensure_open(file, error) ? object_read(file, NULL, error) : NULL;
     ensure_closed(file);
     return object;
 }
@@ -211,21 +210,12 @@ struct object *object_open(const char *path, const struct stat *status, struct e
 
 struct object *object_borrow(const char *name, struct span image, struct eltool_error *error)
 {
-    struct object *object = new_object(name, image.size, NULL, error);
+    struct object *object = new_object(name, image.size, error);
     if (!object)
         return NULL;
     object->image = image;
     object->borrows_image = true;
     return finish_opening(object, -1, NULL, error);
-}
-
-struct object *object_copy(const struct object *original, struct arena *lender)
-{
-    struct object *copy = arena_bootstrap(sizeof *copy, lender);
-    size_t start = offsetof(struct object, path), end = offsetof(struct object, image);
-    if (copy)
-        memcpy((char *)copy + start, (const char *)original + start, end - start);
-    return copy;
 }
 
 void object_close(struct object *object)
@@ -262,7 +252,7 @@ int object_reopen(const struct object *object, struct eltool_error *error)
 bool object_map_from(struct object *object, int descriptor, struct eltool_error *error)
 {
     bool small = object->short_lived && object->size <= SMALL_FILE;
-    unsigned char *bytes = small ? arena_alloc_untouched(&object->arena, object->size, 1) : NULL;
+    unsigned char *bytes = small ? arena_alloc(&object->arena, object->size, 1) : NULL;
     if (!bytes)
         return map_descriptor(descriptor, object->size, object->path, &object->image, error);
     ssize_t got = pread(descriptor, bytes, object->size, 0);

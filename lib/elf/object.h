@@ -72,7 +72,7 @@ struct section {
 struct object {
     struct arena arena;
 
-    /* From opening, and never changed. object_copy takes all from here up to `image`. */
+    /* From opening, and never changed. */
     const char *path;
     struct file_id id;
     uint64_t size;
@@ -114,14 +114,12 @@ struct head {
     size_t size;
 };
 
-/* object.c. `status` is what stat says of the path. `lender` and `head` may be NULL. */
+/* object.c. `status` is what stat says of the path. `head` may be NULL. */
 struct object *object_open(const char *path, const struct stat *status, struct eltool_error *error);
 struct object *object_open_found(struct found_file *file, struct eltool_error *error);
-struct object *object_read(const struct found_file *file, struct arena *lender, struct head *head,
+struct object *object_read(const struct found_file *file, struct head *head,
                            struct eltool_error *error);
 struct object *object_borrow(const char *name, struct span image, struct eltool_error *error);
-/* Of what opening has read, which it shares with the original. NULL if there is no memory. */
-struct object *object_copy(const struct object *original, struct arena *lender);
 void object_close(struct object *object);
 /* A descriptor of the same file, or -1. */
 int object_reopen(const struct object *object, struct eltool_error *error);

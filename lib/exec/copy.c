@@ -158,7 +158,7 @@ struct eltool_copy *load_copy(struct eltool_plan *plan, const struct eltool_copy
     struct eltool_copy_options options;
     if (!read_options(&options, sizeof options, given, error))
         return NULL;
-    struct eltool_copy *copy = arena_bootstrap(sizeof *copy, NULL);
+    struct eltool_copy *copy = arena_bootstrap(sizeof *copy);
     if (!copy) {
         set_system_error(error, plan->path, ENOMEM);
         return NULL;

@@ -205,7 +205,7 @@ const struct eltool_hook *eltool_hook_install(const void *address, const char *n
                                               void *replacement, void **original, unsigned flags,
                                               struct eltool_error *error)
 {
-    struct hook *hook = arena_bootstrap(sizeof *hook, NULL);
+    struct hook *hook = arena_bootstrap(sizeof *hook);
     struct installation work = {
         .hook = hook,
         .replacement = (uintptr_t)replacement,

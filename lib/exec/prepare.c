@@ -141,7 +141,7 @@ struct eltool_plan *eltool_plan_open(const char *path, const struct eltool_plan_
     struct eltool_plan_options options;
     if (!read_options(&options, sizeof options, given, error))
         return NULL;
-    struct eltool_plan *plan = arena_bootstrap(sizeof *plan, NULL);
+    struct eltool_plan *plan = arena_bootstrap(sizeof *plan);
     if (!plan) {
         set_system_error(error, path, ENOMEM);
         return NULL;

@@ -9,8 +9,7 @@ struct eltool_file *eltool_file_open(struct eltool_target *target, const char *p
 {
     char resolved[PATH_MAX];
     struct found_file found;
-    if (!find_typed_file(target ? &target->root : &no_root, path, target && target->regular_files,
-                         resolved, &found, error))
+    if (!find_typed_file(target ? &target->root : &no_root, path, resolved, &found, error))
         return NULL;
     struct object *object = object_open_found(&found, error);
     if (!object)

@@ -40,7 +40,7 @@ static bool version_source_stops(struct eltool_process *process, const struct ve
     bool unversioned = !found.module->object->symbols->version_indexes;
     if (!version || !version->library || (release >= 30 && (!unversioned || release >= 41)))
         return false;
-    const struct module *source = module_by_text(process, version->library, NAME_REQUESTED);
+    const struct module *source = map_get(&process->by_name, version->library);
     if (source == found.module)
         return unversioned;
     return release < 30 && source && source->provider && source->provider < found.module->provider;
@@ -98,7 +98,7 @@ static void bind_module(struct eltool_process *process, struct module *module)
     if (!references)
         return;
     module->bindings =
-        arena_alloc_dense(&process->arena, references->list.count, sizeof(struct definition));
+        arena_alloc(&process->arena, references->list.count, sizeof(struct definition));
     for (size_t i = 0; module->bindings && i < references->list.count && !process_failed(process);
          i++) {
         const struct reference *reference = &references->list.items[i];

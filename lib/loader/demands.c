@@ -55,7 +55,7 @@ static struct module *version_source(struct eltool_process *process, struct modu
     const char *name = strchr(library, '/')
                            ? root_join(&process->target->root, &process->arena, library)
                            : library;
-    struct module *source = module_by_text(process, name, NAME_REQUESTED);
+    struct module *source = map_get(&process->by_name, name);
     if (!source && process->interpreter && process->interpreter->object &&
         same_text(process->interpreter->object->dynamic.soname, library))
         source = process->interpreter;
@@ -82,51 +82,19 @@ static int compare_subjects(const void *a, const void *b)
     return order ? order : (left->version > right->version) - (left->version < right->version);
 }
 
-static bool has_same_version_sources(const struct eltool_process *process,
-                                     const struct binary_names *names)
-{
-    list_each (known, names->version_sources) {
-        const struct module *source = module_by(process, known->name, NAME_REQUESTED);
-        if (!source || !same_file(source->binary->id, known->id))
-            return false;
-    }
-    return names->versions_met;
-}
-
-/* Says whether another process can tell by the name that it has the same library. */
-static bool remember_version_source(struct eltool_process *process, struct module *module,
-                                    const char *library, const struct module *source)
-{
-    const struct library_name *name = library_name(process->loader, library);
-    /* One without versions is searched for the symbols, and that work counts towards a limit. */
-    if (!source || !source->object->versions.defined.count || !name || !name->plain)
-        return false;
-    list_add(&module->object->arena, &module->names->version_sources,
-             (struct version_source){name, source->binary->id});
-    return !module->object->arena.exhausted;
-}
-
 static void check_versions(struct eltool_process *process, struct module *module)
 {
     const char *library = NULL;
     struct module *source = NULL;
     size_t earlier = process->problems.count;
-    /* A program is used once. */
-    bool remembers = module != process->program;
-    if (has_same_version_sources(process, module->names) ||
-        !no_kept_error(&module->object->versions.damage, module->public.path, &process->failure))
+    if (!no_kept_error(&module->object->versions.damage, module->public.path, &process->failure))
         return;
-    module->names->version_sources.count = 0;
     list_each (version, module->object->versions.needed) {
-        if (version->library != library) {
+        if (version->library != library)
             source = version_source(process, module, library = version->library);
-            remembers = remembers && remember_version_source(process, module, library, source);
-        }
         if (source)
             check_version(process, module, version, source);
     }
-    module->names->versions_met =
-        remembers && process->problems.count == earlier && !process_failed(process);
     if (process->problems.count > earlier)
         qsort(process->problems.items + earlier, process->problems.count - earlier,
               sizeof(struct problem), compare_subjects);

@@ -135,7 +135,7 @@ static const char *guess_stale_cache(const struct inquiry *inquiry)
 
 static const char *guess_loaded_later(const struct inquiry *inquiry)
 {
-    const struct module *later = module_by_text(inquiry->process, inquiry->name, NAME_REQUESTED);
+    const struct module *later = map_get(&inquiry->process->by_name, inquiry->name);
     if (!later || !later->public.needed_by)
         return NULL;
     return say(inquiry->process,

@@ -117,14 +117,11 @@ static const struct listing *listing_of(struct eltool_target *target, const char
     return listing;
 }
 
-bool folder_lacks(struct loader *loader, struct folder *folder, const char *name,
-                  uint64_t process_number)
+bool folder_lacks(struct loader *loader, struct folder *folder, const char *name)
 {
     char key[NAME_MAX + 1];
     if (folder->places.count != 1 || !*name || *name == '.' || strnlen(name, NAME_MAX) == NAME_MAX)
         return false;
-    folder->own_searches = folder->last_process == process_number ? folder->own_searches + 1 : 1;
-    folder->last_process = process_number;
     if (++folder->searches == SEARCHES_BEFORE_LISTING)
         folder->listing = listing_of(loader->target, folder->path);
     return folder->listing && !map_get(&folder->listing->names, folded(name, key));

@@ -3,10 +3,10 @@
  */
 #include "loader/rules.h"
 
-static struct module *find_loaded(struct eltool_process *process, const struct library_name *name)
+static struct module *find_loaded(struct eltool_process *process, const char *name)
 {
-    struct module *named = module_by(process, name, NAME_REQUESTED);
-    return named ? named : module_by(process, name, NAME_SONAME);
+    struct module *named = map_get(&process->by_name, name);
+    return named ? named : map_get(&process->by_soname, name);
 }
 
 static enum match match_version(const struct symbols *symbols, uint32_t index,
@@ -63,7 +63,7 @@ static void order(struct eltool_process *process, struct module *root, module_li
      */
     struct module *first = NULL, *last = process->opening_plugin ? NULL : process->interpreter;
     if (!process->opening_plugin && process->loader->release >= 39)
-        first = module_by_text(process, "libc.so.6", NAME_SONAME);
+        first = map_get(&process->by_soname, "libc.so.6");
     list_reserve(arena, &process->constructor_order, process->scope.count);
     list_reserve(arena, &process->relocation_order, process->scope.count);
     if (first)

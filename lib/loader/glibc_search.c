@@ -77,18 +77,6 @@ bool is_in_default_folder(const struct loader *loader, const char *path)
     return false;
 }
 
-/* Answers are remembered, since comparing names as the cache does is slow. */
-static const char *cached_path(struct loader *loader, struct library_name *name)
-{
-    struct arena *arena = &loader->target->known.arena;
-    const char *path =
-        name->cached_path ? NULL : ldcache_find(&loader->cache, name->text, &loader->wish);
-    /* A copy, since it is compared under the shelf's lock, where a mapping must not fail. */
-    if (path)
-        name->cached_path = root_join(&loader->target->root, arena, arena_text(arena, path));
-    return name->cached_path;
-}
-
 static void try_cache(struct search *search, bool with_defaults)
 {
     struct eltool_process *process = search->process;
@@ -96,9 +84,8 @@ static void try_cache(struct search *search, bool with_defaults)
     const struct root *root = &process->target->root;
     if (search->ended)
         return;
-    struct library_name *name =
-        search->plain_name ? search->plain_name : library_name(process->loader, search->name);
-    const char *path = name ? cached_path(process->loader, name) : NULL;
+    const char *listed = ldcache_find(&loader->cache, search->name, &loader->wish);
+    const char *path = listed ? root_join(root, &process->arena, listed) : NULL;
     if (!path && search->visit)
         note_attempt(search, root_join(root, &process->arena, loader->cache_name),
                      ELTOOL_FOUND_BY_CACHE, NULL, VERDICT_ABSENT,
@@ -107,7 +94,7 @@ static void try_cache(struct search *search, bool with_defaults)
         note_attempt(search, path, ELTOOL_FOUND_BY_CACHE, NULL, VERDICT_PASS,
                      "is in a default folder, which -z nodefaultlib rules out");
     else if (path)
-        try_cached_path(search, name);
+        try_path(search, path, ELTOOL_FOUND_BY_CACHE, NULL);
 }
 
 void glibc_search(struct search *search)

@@ -15,7 +15,6 @@ struct folder {
     bool examined;
     text_list places; /* its subfolders that the loader tries and then itself, if they exist */
     uint64_t searches;
-    uint64_t last_process, own_searches; /* its number, and how many of them it made */
     const struct listing *listing;
 };
 
@@ -32,8 +31,7 @@ struct loader {
     unsigned release; /* 36 for glibc 2.36; 10203 for musl 1.2.3 */
     folder_list defaults;
     text_list preloads;
-    struct map folders, names;
-    uint64_t named_for;      /* the number of the process that last wrote on the names */
+    struct map folders;
     struct loader *namesake; /* of the same name, for another machine */
 
     /* glibc only */
@@ -67,8 +65,7 @@ void add_folder(struct loader *loader, struct arena *arena, folder_list *list, c
 void add_default_folders(struct loader *loader, const char *names, const char *separators);
 text_list folder_places(struct loader *loader, struct folder *folder);
 /* A folder that is searched often is listed once, which then answers most searches. */
-bool folder_lacks(struct loader *loader, struct folder *folder, const char *name,
-                  uint64_t process_number);
+bool folder_lacks(struct loader *loader, struct folder *folder, const char *name);
 
 /* ldconf.c. The folders that ldconfig would put in the cache, by this machine's names. */
 text_list configured_folders(struct loader *loader);

@@ -29,18 +29,13 @@ void attach_binary(struct eltool_process *process, struct module *module, const 
     module->binary = binary;
     module->object = binary->object;
     list_add(&process->arena, &process->loaded, module);
-    module->names = binary_names(process->loader, binary);
-    if (module->names)
-        name_module(process, module->names->soname, NAME_SONAME, module);
+    if (module->object->dynamic.soname)
+        map_add(&process->arena, &process->by_soname, module->object->dynamic.soname, module);
 }
 
 struct module *loaded_as(const struct eltool_process *process, const struct binary *binary)
 {
-    if (binary->loaded_in == process->number)
-        return binary->module;
-    /* A plugin may have been read before the target knew of it. */
-    struct module *plugin = process->file;
-    return plugin && same_file(plugin->binary->id, binary->id) ? plugin : NULL;
+    return map_get_bytes(&process->by_file, &binary->id, sizeof binary->id);
 }
 
 void place_module(struct eltool_process *process, struct module *module)
@@ -94,42 +89,28 @@ static struct module *module_for_result(const struct search *search, const char 
     module->public.found_by =
         search->kind == ELTOOL_NEED_PRELOAD ? ELTOOL_FOUND_BY_PRELOAD : search->found_by;
     attach_binary(process, module, search->found.path, search->opened_as, binary);
-    binary->loaded_in = process->number;
-    return binary->module = module;
-}
-
-/* What a name stands for, or NULL if a token in it has no value. */
-static struct library_name *expanded_name(struct eltool_process *process, struct module *requester,
-                                          struct library_name *name)
-{
-    if (name->plain)
-        return name;
-    const char *expanded = process->loader->rules->expand_name(process, requester, name->text);
-    return expanded ? library_name(process->loader, expanded) : NULL;
+    map_add_bytes(&process->arena, &process->by_file, &binary->id, sizeof binary->id, module);
+    return module;
 }
 
 /* The module that a name leads to, which has no object if the library does not load. */
 static struct module *request(struct eltool_process *process, struct module *requester,
-                              struct library_name *wanted, enum eltool_need_kind kind)
+                              const char *name, enum eltool_need_kind kind)
 {
-    const char *name = wanted->text;
-    struct library_name *expanded = expanded_name(process, requester, wanted);
+    const char *expanded = process->loader->rules->expand_name(process, requester, name);
     struct module *module =
         expanded ? process->loader->rules->find_loaded(process, expanded) : NULL;
     if (module && module->public.needed_by && module != process->interpreter &&
-        same_text(module->public.name, expanded->text))
+        same_text(module->public.name, expanded))
         return module;
     if (!module) {
-        struct search search = {.process = process,
-                                .name = name,
-                                .plain_name = wanted->plain ? wanted : NULL,
-                                .requester = requester,
-                                .kind = kind};
+        struct search search = {
+            .process = process, .name = name, .requester = requester, .kind = kind};
         run_search(&search);
         module = module_for_result(&search, name);
     }
     if (module && module->object)
-        name_module(process, expanded, NAME_REQUESTED, module);
+        map_add(&process->arena, &process->by_name, expanded, module);
     /* The interpreter is in the process from the start, but joins the scope only when asked for. */
     if (module && module == process->interpreter && !module->public.needed_by &&
         module != process->program) {
@@ -157,9 +138,7 @@ void add_need(struct eltool_process *process, struct module *requester, const ch
 static void preload(struct eltool_process *process, text_list names)
 {
     list_each (name, names) {
-        struct library_name *wanted = library_name(process->loader, *name);
-        struct module *module =
-            wanted ? request(process, process->program, wanted, ELTOOL_NEED_PRELOAD) : NULL;
+        struct module *module = request(process, process->program, *name, ELTOOL_NEED_PRELOAD);
         /* One that fails is ignored, and one that is loaded already keeps its place. */
         if (!module || !module->object || module->placed)
             continue;
@@ -176,20 +155,27 @@ void load_preloads(struct eltool_process *process)
     preload(process, loader->preloads);
 }
 
+static bool is_vdso(const char *name)
+{
+    return same_text(name, "linux-vdso.so.1") || same_text(name, "linux-gate.so.1") ||
+           same_text(name, "linux-vdso64.so.1");
+}
+
 static void expand(struct eltool_process *process, struct module *requester)
 {
     const struct rules *rules = process->loader->rules;
-    const struct binary_names *names = requester->names;
-    list_reserve(&process->arena, &requester->dependencies, names->need_count);
-    for (size_t i = 0; i < names->need_count; i++) {
-        struct library_name *name = names->needs[i].name;
-        enum eltool_need_kind kind = names->needs[i].kind;
-        if (rules == &glibc_rules ? name->vdso : kind != ELTOOL_NEED_NEEDED)
+    static const enum eltool_need_kind kinds[] = {[ELTOOL_ENTRY_NEEDED] = ELTOOL_NEED_NEEDED,
+                                                  [ELTOOL_ENTRY_FILTER] = ELTOOL_NEED_FILTER,
+                                                  [ELTOOL_ENTRY_AUXILIARY] = ELTOOL_NEED_AUXILIARY};
+    list_each (entry, requester->object->dynamic.needs) {
+        const char *name = entry->value;
+        enum eltool_need_kind kind = kinds[entry->kind];
+        if (rules == &glibc_rules ? is_vdso(name) : kind != ELTOOL_NEED_NEEDED)
             continue;
         struct module *module = request(process, requester, name, kind);
         if (!module || process_failed(process))
             return;
-        add_need(process, requester, name->text, kind, module);
+        add_need(process, requester, name, kind, module);
         if (kind == ELTOOL_NEED_NEEDED)
             place_module(process, module);
         else

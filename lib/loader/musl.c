@@ -91,15 +91,15 @@ static const char *expand_name(struct eltool_process *process, struct module *re
     return strchr(name, '/') ? root_join(&process->target->root, &process->arena, name) : name;
 }
 
-static struct module *find_loaded(struct eltool_process *process, const struct library_name *name)
+static struct module *find_loaded(struct eltool_process *process, const char *name)
 {
     static const char *const own_names[] = {"libc.",  "libpthread.", "librt.",  "libm.",
                                             "libdl.", "libutil.",    "libxnet."};
     for (size_t i = 0; i < COUNT_OF(own_names); i++)
-        if (starts_with(name->text, own_names[i]))
+        if (starts_with(name, own_names[i]))
             return process->interpreter && process->interpreter->object ? process->interpreter
                                                                         : NULL;
-    return module_by(process, name, NAME_REQUESTED);
+    return map_get(&process->by_name, name);
 }
 
 /* A preload has no requester, so neither it nor its libraries see the program's paths. */

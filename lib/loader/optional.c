@@ -16,9 +16,7 @@ struct reading {
 static bool find(const struct reading *reading, const char *name, struct eltool_optional *optional)
 {
     struct eltool_process *process = reading->process;
-    const struct library_name *known = library_name(process->loader, name);
-    const struct module *loaded =
-        known ? process->loader->rules->find_loaded(process, known) : NULL;
+    const struct module *loaded = process->loader->rules->find_loaded(process, name);
     struct search search = {.process = process, .name = name, .requester = reading->module};
     if (!loaded)
         run_search(&search);

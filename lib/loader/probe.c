@@ -1,7 +1,7 @@
 /* Learning what is at a path of the target. */
 #include <errno.h>
 
-#include "loader/shelf.h"
+#include "loader/target.h"
 
 static int find_file(const struct root *root, const char *path, char resolved[PATH_MAX],
                      struct stat *status)
@@ -18,13 +18,13 @@ struct binary *target_known_binary(const struct eltool_target *target, struct fi
 }
 
 bool read_binary(const struct eltool_target *target, struct binary *binary, struct found_file *file,
-                 struct arena *lender, bool short_lived, struct eltool_error *error)
+                 bool short_lived, struct eltool_error *error)
 {
     binary->id = file_id_of(&file->status);
     binary->mode = file->status.st_mode;
     if (!ensure_open(file, error))
         return false;
-    struct object *object = binary->object = object_read(file, lender, &binary->head, error);
+    struct object *object = binary->object = object_read(file, &binary->head, error);
     if (object)
         object->short_lived = short_lived;
     /* If this fails, so will the question that needs the mapping. */
@@ -45,24 +45,20 @@ static struct binary *new_binary(struct knowledge *known)
 
 static void keep_binary(struct knowledge *known, struct binary *binary, struct candidate *candidate)
 {
-    if (binary->object)
-        list_add(&known->arena, &known->objects, binary->object);
     map_add_bytes(&known->arena, &known->binaries, &binary->id, sizeof binary->id, binary);
     candidate->binary = binary;
 }
 
-static bool learn_binary(struct eltool_target *target, const char *path, struct found_file *file,
+static bool learn_binary(struct eltool_target *target, struct found_file *file,
                          struct candidate *candidate, struct eltool_error *error)
 {
     struct knowledge *known = &target->known;
     struct binary *binary = new_binary(known);
-    struct arena *shared = shelf_arena(target);
     struct eltool_error cause;
     if (!binary)
         return fail_memory(error, file->path);
-    if (read_binary(target, binary, file, shared ? shared : &known->arena, false, &cause)) {
-        if (shared)
-            shelf_put(target, path, file->path, binary);
+    if (read_binary(target, binary, file, false, &cause)) {
+        list_add(&known->arena, &known->objects, binary->object);
     } else if (cause.system_error == EACCES || cause.system_error == EPERM) {
         candidate->failure = cause.system_error;
         return true;
@@ -89,25 +85,9 @@ static bool learn_from_file(struct eltool_target *target, const char *path, bool
     }
     candidate->path = arena_text(&target->known.arena, file.path);
     candidate->binary = target_known_binary(target, file_id_of(&file.status));
-    bool learnt = candidate->binary || learn_binary(target, path, &file, candidate, error);
+    bool learnt = candidate->binary || learn_binary(target, &file, candidate, error);
     ensure_closed(&file);
     return learnt;
-}
-
-static bool learn_from_sibling(struct eltool_target *target, const struct candidate *theirs,
-                               struct candidate *candidate, struct eltool_error *error)
-{
-    struct knowledge *known = &target->known;
-    candidate->path = theirs->path;
-    if ((candidate->binary = target_known_binary(target, theirs->binary->id)))
-        return true;
-    struct binary *binary = new_binary(known);
-    if (binary)
-        *binary = *theirs->binary;
-    if (!binary || !(binary->object = object_copy(binary->object, &known->arena)))
-        return fail_memory(error, theirs->path);
-    keep_binary(known, binary, candidate);
-    return true;
 }
 
 /* Only what exists is remembered: a file can ask for any number of paths that do not. */
@@ -120,9 +100,7 @@ bool target_probe(struct eltool_target *target, const char *path, bool vouched,
     *candidate = kept ? *kept : (struct candidate){0};
     if (kept)
         return true;
-    const struct candidate *theirs = shelf_find(target, key);
-    if (theirs ? !learn_from_sibling(target, theirs, candidate, error)
-               : !learn_from_file(target, path, vouched, candidate, error))
+    if (!learn_from_file(target, path, vouched, candidate, error))
         return false;
     if (candidate->path && (kept = arena_new(&known->arena, struct candidate, 1))) {
         *kept = *candidate;

@@ -33,16 +33,14 @@ static bool read_named(struct eltool_process *process, const char *path, bool re
     char resolved[PATH_MAX];
     struct eltool_target *target = process->target;
     struct found_file found;
-    if (!find_typed_file(&target->root, path, target->regular_files && !remember, resolved, &found,
-                         error) ||
+    if (!find_typed_file(&target->root, path, resolved, &found, error) ||
         (remember && !target_probe(target, resolved, false, file, error)))
         return false;
     struct binary *binary = target_known_binary(target, file_id_of(&found.status));
     if (!binary || !binary->object) {
         binary = &process->own_binaries[remember];
         struct eltool_error cause;
-        /* A first process is often the only one, and has no freed memory to read into. */
-        if (!read_binary(target, binary, &found, &process->arena, process->number > 1, &cause))
+        if (!read_binary(target, binary, &found, true, &cause))
             copy_error(error, &cause);
     }
     ensure_closed(&found);
@@ -138,7 +136,7 @@ static void add_interpreter(struct eltool_process *process)
     module->public.found_by = ELTOOL_FOUND_BY_INTERPRETER;
     check_interpreter_mode(process);
     attach_binary(process, module, loader->file.path, path, loader->file.binary);
-    name_module(process, library_name(process->loader, path), NAME_REQUESTED, module);
+    map_add(&process->arena, &process->by_name, path, module);
 }
 
 /* Takes the modules that were just loaded into the scope. */
@@ -199,13 +197,14 @@ static void open_plugin(struct eltool_process *process, const char *path,
     process->host_count = process->scope.count;
     process->opening_plugin = true;
     process->info.host = &process->program->public;
-    const struct binary *known = target_known_binary(process->target, file->binary->id);
-    if (known && (process->file = loaded_as(process, known)))
+    if ((process->file = loaded_as(process, file->binary)))
         return;
     process->loader->rules->judge(process, file, &refusal);
     if (!(module = process->file = add_named(process, path, file)))
         return;
     module->parent = process->program;
+    map_add_bytes(&process->arena, &process->by_file, &file->binary->id, sizeof file->binary->id,
+                  module);
     if (refusal) {
         add_problem(process, (struct problem){.kind = ELTOOL_PROBLEM_BAD_LIBRARY,
                                               .fatal = true,
@@ -267,13 +266,12 @@ struct eltool_process *eltool_process_open(struct eltool_target *target, const c
                                            struct eltool_error *error)
 {
     target_forget_if_full(target);
-    struct eltool_process *process = arena_bootstrap_from(&target->spare, sizeof *process);
+    struct eltool_process *process = arena_bootstrap(sizeof *process);
     if (!process) {
         set_system_error(error, path, ENOMEM);
         return NULL;
     }
     process->target = target;
-    process->number = ++target->opened_processes;
     process->earlier_root_steps = *target->root.steps;
     process->info.loads = true;
     target->open_processes++;
@@ -292,7 +290,7 @@ void eltool_process_close(struct eltool_process *process)
     process->target->open_processes--;
     for (size_t i = 0; i < COUNT_OF(process->own_binaries); i++)
         object_close(process->own_binaries[i].object);
-    arena_release_to(&process->target->spare, &process->arena);
+    arena_release(&process->arena);
 }
 
 const struct eltool_process_info *eltool_process_info(const struct eltool_process *process)

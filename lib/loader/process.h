@@ -10,7 +10,7 @@
 #include <bsd/sys/queue.h>
 
 #include "elf/hash.h"
-#include "loader/names.h"
+#include "loader/loader.h"
 
 typedef LIST(struct module *) module_list;
 
@@ -18,10 +18,9 @@ typedef LIST(struct module *) module_list;
 struct module {
     struct eltool_object public; /* first, so that each converts to the other */
     struct binary *binary;
-    struct object *object;      /* NULL if it did not load */
-    struct binary_names *names; /* NULL then too, or if memory ran out */
-    const char *opened_as;      /* the path that was tried, with its links */
-    struct module *parent;      /* whose search paths it inherits */
+    struct object *object; /* NULL if it did not load */
+    const char *opened_as; /* the path that was tried, with its links */
+    struct module *parent; /* whose search paths it inherits */
     TAILQ_ENTRY(module) order;
     bool placed, expanded, marked;
     const struct eltool_need **last_need;
@@ -42,12 +41,6 @@ struct module {
     const struct provider *provider;
     bool symbolic;               /* looks in itself first */
     struct definition *bindings; /* one for each of the binary's references */
-};
-
-struct naming {
-    struct library_name *name;
-    struct module *module;
-    enum name_kind kind;
 };
 
 struct definition {
@@ -95,11 +88,11 @@ struct eltool_process {
     struct module *program; /* the host, or else the file */
     struct module *file, *interpreter;
     TAILQ_HEAD(module_queue, module) queue;
-    module_list loaded; /* in the order they are mapped */
-    LIST(struct naming) namings;
+    module_list loaded;                     /* in the order they are mapped */
+    struct map by_name, by_soname, by_file; /* the first module for each stays */
     struct map missing;
     folder_list library_path;
-    uint64_t number; /* among those of its target, from 1 */
+    struct map folder_visits;
     uint64_t probes, earlier_root_steps;
     LIST(struct problem) problems;
     unsigned diagnoses;
@@ -158,14 +151,6 @@ void load_dependencies(struct eltool_process *process);
 module_list module_closure(struct eltool_process *process, struct module *module);
 /* The folder that $ORIGIN stands for, by this machine's name. */
 const char *module_origin(struct eltool_process *process, struct module *module);
-
-/* naming.c. The first module for a name stays. A name may be NULL. Asking writes to the loader. */
-void name_module(struct eltool_process *process, struct library_name *name, enum name_kind kind,
-                 struct module *module);
-struct module *module_by(const struct eltool_process *process, const struct library_name *name,
-                         enum name_kind kind);
-struct module *module_by_text(const struct eltool_process *process, const char *text,
-                              enum name_kind kind);
 
 /* demands.c. What a loader checks once the modules from `first` on are mapped. */
 void check_demands(struct eltool_process *process, size_t first);

@@ -77,18 +77,6 @@ static bool hash_names(const struct object *object, struct references *reference
     return true;
 }
 
-static uint64_t bytes_to_scan(const struct object *object, const struct reloc_tables *tables)
-{
-    struct reloc_cursor cursor;
-    uint64_t total = 0;
-    list_each (table, *tables) {
-        reloc_start(&cursor, object, table);
-        reloc_skip_relative(&cursor);
-        total += (uint64_t)(cursor.end - cursor.next);
-    }
-    return total;
-}
-
 static bool read_references(struct object *object, struct references *references,
                             struct eltool_error *error)
 {
@@ -96,14 +84,9 @@ static bool read_references(struct object *object, struct references *references
     if (!object_symbols(object, error) || !object_reloc_tables(object, &tables, error))
         return false;
     size_t count = object->symbols->count;
-    /* A sparse file can claim any number of symbols, so pages are taken early only for real work.
-     */
-    bool dense = bytes_to_scan(object, &tables) / sizeof(uint32_t) > count;
-    references->first =
-        (dense ? arena_alloc_dense : arena_alloc)(&object->arena, count + 1, sizeof(uint32_t));
+    references->first = arena_new(&object->arena, uint32_t, count + 1);
     /* Room that is never used is cheaper than growing. */
-    references->list.items = arena_alloc_untouched(&object->arena, count, sizeof(struct reference));
-    references->list.capacity = count;
+    list_reserve(&object->arena, &references->list, count);
     if (!arena_held(&object->arena, object->path, error))
         return false;
     list_each (table, tables)

@@ -16,7 +16,6 @@ enum verdict {
 struct search {
     struct eltool_process *process;
     const char *name;
-    struct library_name *plain_name; /* the same, if it is at hand */
     struct module *requester;
     enum eltool_need_kind kind;
     eltool_attempt_visitor *visit; /* may be NULL */
@@ -56,7 +55,7 @@ struct rules {
     /* The name to look for, given the one in the file. */
     const char *(*expand_name)(struct eltool_process *process, struct module *requester,
                                const char *name);
-    struct module *(*find_loaded)(struct eltool_process *process, const struct library_name *name);
+    struct module *(*find_loaded)(struct eltool_process *process, const char *name);
     void (*search)(struct search *search);
     enum verdict (*judge)(struct eltool_process *process, const struct candidate *candidate,
                           const char **reason);
@@ -93,8 +92,6 @@ static inline bool is_shared_binding(const Elf64_Sym *symbol)
 void run_search(struct search *search);
 enum verdict try_path(struct search *search, const char *path, enum eltool_found_by list,
                       const struct module *owner);
-/* For the path that ld.so.cache gives for a name. */
-void try_cached_path(struct search *search, struct library_name *name);
 void try_each_folder(struct search *search, folder_list folders, enum eltool_found_by list,
                      const struct module *owner);
 void note_attempt(const struct search *search, const char *path, enum eltool_found_by list,

@@ -71,20 +71,6 @@ enum verdict try_path(struct search *search, const char *path, enum eltool_found
     return verdict;
 }
 
-/* All programs of one loader judge a file alike at their start. dlopen refuses more. */
-void try_cached_path(struct search *search, struct library_name *name)
-{
-    if (name->cached_file.binary && !search->visit && !search->process->opening_plugin) {
-        if (may_probe(search, PATH_COST))
-            end_search(search, &name->cached_file, name->cached_path, ELTOOL_FOUND_BY_CACHE);
-    } else if (try_path(search, name->cached_path, ELTOOL_FOUND_BY_CACHE, NULL) == VERDICT_TAKE) {
-        name->cached_file = search->found;
-        /* Equal addresses spare a comparison. */
-        if (search->opened_as == search->found.path)
-            name->cached_path = search->found.path;
-    }
-}
-
 /* A name too long for the buffer is still too long for the kernel once it is cut. */
 static const char *joined(char path[PATH_MAX + 1], const char *folder, const char *name)
 {
@@ -94,13 +80,34 @@ static const char *joined(char path[PATH_MAX + 1], const char *folder, const cha
     return path;
 }
 
+struct folder_visits {
+    const struct folder *folder;
+    uint64_t count;
+};
+
+/* How often the process has searched the folder, this time included. */
+static uint64_t count_visit(struct eltool_process *process, const struct folder *folder)
+{
+    struct folder_visits *visits = map_get_bytes(&process->folder_visits, &folder, sizeof folder);
+    if (!visits) {
+        visits = arena_new(&process->arena, struct folder_visits, 1);
+        if (!visits)
+            return 1;
+        visits->folder = folder;
+        map_add_bytes(&process->arena, &process->folder_visits, &visits->folder, sizeof folder,
+                      visits);
+    }
+    return ++visits->count;
+}
+
 /* It costs as if no other process had listed the folder, so the limit does not depend on them. */
 static bool passes_by_listing(struct search *search, struct folder *folder)
 {
     struct eltool_process *process = search->process;
-    if (!folder_lacks(process->loader, folder, search->name, process->number))
+    uint64_t visits = count_visit(process, folder);
+    if (!folder_lacks(process->loader, folder, search->name))
         return false;
-    if (folder->own_searches < SEARCHES_BEFORE_LISTING)
+    if (visits < SEARCHES_BEFORE_LISTING)
         may_probe(search, PATH_COST);
     return true;
 }
@@ -139,10 +146,9 @@ void run_search(struct search *search)
 {
     struct eltool_process *process = search->process;
     const struct rules *rules = process->loader->rules;
-    if (!search->plain_name &&
-        !(search->name = rules->expand_name(process, search->requester, search->name)))
+    if (!(search->name = rules->expand_name(process, search->requester, search->name)))
         return;
-    if (!search->plain_name && strchr(search->name, '/'))
+    if (strchr(search->name, '/'))
         try_path(search, search->name, ELTOOL_FOUND_BY_DIRECT, NULL);
     else
         rules->search(search);

@@ -1,9 +1,6 @@
 #include "loader/target.h"
 
 #include <errno.h>
-#include <fcntl.h>
-
-#include "loader/shelf.h"
 
 enum {
     MOST_KNOWN_OBJECTS = 4096,
@@ -31,21 +28,18 @@ struct eltool_target *eltool_target_open(const struct eltool_target_options *giv
     struct eltool_target_options options;
     if (!read_options(&options, sizeof options, given, error))
         return NULL;
-    struct eltool_target *target = arena_bootstrap(sizeof *target, NULL);
+    struct eltool_target *target = arena_bootstrap(sizeof *target);
     if (!target) {
         set_system_error(error, NULL, ENOMEM);
         return NULL;
     }
     struct arena *arena = &target->arena;
-    target->known.arena.fills_up = true;
     target->foreign = options.root;
-    target->regular_files = options.regular_files;
     target->library_path = arena_text(arena, options.library_path);
     target->preload = arena_text(arena, options.preload);
     target->host = arena_text(arena, options.host);
     if (root_open(&target->root, arena, options.root, error) &&
-        read_cpu(target, options.cpu, error) && arena_held(arena, NULL, error) &&
-        (!options.sibling || shelf_join(target, options.sibling, error)))
+        read_cpu(target, options.cpu, error) && arena_held(arena, NULL, error))
         return target;
     eltool_target_close(target);
     return NULL;
@@ -59,7 +53,7 @@ static void forget(struct knowledge *known)
         unmap_file(*mapping);
 
     arena_release(&known->arena);
-    *known = (struct knowledge){.arena.fills_up = true};
+    *known = (struct knowledge){0};
 }
 
 void eltool_target_close(struct eltool_target *target)
@@ -67,8 +61,6 @@ void eltool_target_close(struct eltool_target *target)
     if (!target)
         return;
     forget(&target->known);
-    shelf_leave(target);
-    arena_release(&target->spare);
     arena_release(&target->arena);
 }
 
@@ -81,14 +73,13 @@ void target_forget_if_full(struct eltool_target *target)
         forget(known);
 }
 
-bool find_typed_file(const struct root *root, const char *path, bool regular,
-                     char resolved[PATH_MAX], struct found_file *file, struct eltool_error *error)
+bool find_typed_file(const struct root *root, const char *path, char resolved[PATH_MAX],
+                     struct found_file *file, struct eltool_error *error)
 {
     int failure = root_resolve_typed(root, path, resolved);
     file->path = resolved;
-    /* Not through a link, which may have taken the file's place since. */
-    file->descriptor = !failure && regular ? open_vouched(resolved, O_NOFOLLOW, &file->status) : -1;
-    if (!failure && file->descriptor < 0 && stat(resolved, &file->status) != 0)
+    file->descriptor = -1;
+    if (!failure && stat(resolved, &file->status) != 0)
         failure = errno;
     return !failure || fail_system(error, path, failure);
 }
@@ -101,4 +92,18 @@ char *eltool_target_path(struct eltool_target *target, const char *path, struct 
     if (!copy)
         set_system_error(error, path, failure ? failure : ENOMEM);
     return copy;
+}
+
+void *target_memo(struct eltool_target *target, struct memo_key key, size_t size)
+{
+    struct knowledge *known = &target->known;
+    void *memo = map_get_bytes(&known->memos, &key, sizeof key);
+    if (memo)
+        return memo;
+    struct memo_key *kept = arena_alloc(&known->arena, 1, sizeof key + size);
+    if (!kept)
+        return NULL;
+    *kept = key;
+    map_add_bytes(&known->arena, &known->memos, kept, sizeof key, kept + 1);
+    return kept + 1;
 }

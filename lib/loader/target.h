@@ -17,11 +17,6 @@ struct binary {
     struct object *object;
     struct kept_error failure; /* why there is no object */
     struct references *references;
-    struct binary_names *names;
-    uint64_t loaded_in;      /* the number of the last process that loaded it as a library */
-    struct module *module;   /* in that one */
-    struct imports *imports; /* for check: where they were found the first time */
-    uint64_t seen_in;        /* the number of the last process that it was checked in */
 };
 
 /* What opening a path gives. */
@@ -34,6 +29,7 @@ struct candidate {
 struct knowledge {
     struct arena arena;
     struct map candidates, binaries, loaders, listings;
+    struct map memos;
     LIST(struct object *) objects;
     LIST(struct span) mappings;
 };
@@ -43,29 +39,34 @@ struct eltool_target {
     struct root root;
     bool foreign;    /* a root was given, so nothing is assumed from this machine */
     bool maps_files; /* their tables will be read, so map them while they are open anyway */
-    bool regular_files;
     const char *cpu_level, *cpu_platform;
     const char *library_path, *preload, *host;
     struct knowledge known;
-    struct arena spare;    /* for the next process */
-    struct corner *corner; /* its part of the shelf (shelf.h), if it has siblings */
     unsigned open_processes;
-    uint64_t opened_processes;
 };
 
-/*
- * Resolves and stats a file that the user named, into `resolved`. If it is `regular`, as far as the
- * caller has seen, it may be left open.
- */
-bool find_typed_file(const struct root *root, const char *path, bool regular,
-                     char resolved[PATH_MAX], struct found_file *file, struct eltool_error *error);
+/* Resolves and stats a file that the user named, into `resolved`. */
+bool find_typed_file(const struct root *root, const char *path, char resolved[PATH_MAX],
+                     struct found_file *file, struct eltool_error *error);
 
 /* Keeps memory bounded over many files. Does nothing while a process is open. */
 void target_forget_if_full(struct eltool_target *target);
 
+/*
+ * Where a higher layer keeps what it has worked out from the target's files alone. It is zeroed
+ * when first asked for, and lasts as long as `known`. NULL if memory has run out.
+ */
+struct memo_key {
+    const void *kind; /* the address of something of the caller's own */
+    const struct loader *loader;
+    const struct binary *binary;
+};
+
+void *target_memo(struct eltool_target *target, struct memo_key key, size_t size);
+
 /* probe.c. Opens the file if need be, and closes it. */
 bool read_binary(const struct eltool_target *target, struct binary *binary, struct found_file *file,
-                 struct arena *lender, bool short_lived, struct eltool_error *error);
+                 bool short_lived, struct eltool_error *error);
 /*
  * False if the machine failed, as against the path: no memory, no descriptors, a bad disk. A path
  * is vouched for if this machine's own ld.so.cache gave it.
