@@ -72,6 +72,33 @@ void eltool_target_close(struct eltool_target *target);
 char *eltool_target_path(struct eltool_target *target, const char *path,
                          struct eltool_error *error);
 
+enum eltool_dlopen_flags {
+    ELTOOL_DLOPEN_GLOBAL = 1, /* RTLD_GLOBAL in place of RTLD_LOCAL */
+};
+
+/*
+ * Has the target's host open a library with RTLD_NOW, after those added before and ahead of each
+ * file. A name without a slash is searched for, unless the working directory has such a file.
+ */
+bool eltool_target_add_dlopen(struct eltool_target *target, const char *library, unsigned flags,
+                              struct eltool_error *error);
+
+/* A file or folder that a walk meets. */
+struct eltool_path {
+    const char *path;
+    bool is_folder;
+    bool named;       /* it is the one that the walk was asked for */
+    int system_error; /* why a folder cannot be listed, or an entry's type cannot be told; or 0 */
+};
+
+/*
+ * Visits the path and, if it is a folder, each folder and regular file under it, in sorted order.
+ * Links under it are not followed.
+ */
+typedef void eltool_path_visitor(const struct eltool_path *, void *data);
+bool eltool_target_walk(struct eltool_target *target, const char *path, eltool_path_visitor *visit,
+                        void *data, struct eltool_error *error);
+
 /* ---- One file ---- */
 
 struct eltool_file;
@@ -255,6 +282,7 @@ enum eltool_need_kind {
     ELTOOL_NEED_AUXILIARY,
     ELTOOL_NEED_PRELOAD,
     ELTOOL_NEED_INTERPRETER,
+    ELTOOL_NEED_DLOPEN, /* by eltool_target_add_dlopen */
 };
 
 /* A program or library in the process, or one request for a library that did not load. */
@@ -283,7 +311,7 @@ struct eltool_process_info {
     size_t object_count;
     const struct eltool_object *file, *host;
     enum eltool_kind kind; /* of the file */
-    bool loads;            /* as far as can be told without binding symbols */
+    bool loads;            /* symbols count only after eltool_target_add_dlopen */
 };
 
 /* Finds the libraries. Symbols are bound when a question first needs it. */
@@ -300,6 +328,7 @@ enum eltool_problem_kind {
     ELTOOL_PROBLEM_ISA_LEVEL,
     ELTOOL_PROBLEM_EXECUTABLE_STACK,
     ELTOOL_PROBLEM_STATIC_TLS,
+    ELTOOL_PROBLEM_MISSING_SYMBOL, /* only after eltool_target_add_dlopen */
 };
 
 struct eltool_problem {

@@ -67,9 +67,8 @@ test_a_small_file_that_shrinks_before_it_is_read_whole() {
             return ((long (*)())dlsym(RTLD_NEXT, "pread64"))(file, bytes, size, offset);
         }'
     local command
-    for command in symbols 'check -j1 libcut.so'; do
+    for command in symbols check; do
         library libx.so 'void f(void) {}'
-        # shellcheck disable=SC2086 # a command and its words
         refuses 'libx.so: changed while' env LD_PRELOAD=./libcut.so "$PLAIN" $command libx.so
     done
 }

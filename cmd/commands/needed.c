@@ -42,11 +42,10 @@ static void list_optional(const struct eltool_optional *optional, void *data)
 
 static void list_objects(struct job *job)
 {
-    static const char *const kinds[] = {[ELTOOL_NEED_NEEDED] = "needed",
-                                        [ELTOOL_NEED_FILTER] = "filter",
-                                        [ELTOOL_NEED_AUXILIARY] = "auxiliary",
-                                        [ELTOOL_NEED_PRELOAD] = "preload",
-                                        [ELTOOL_NEED_INTERPRETER] = "interpreter"};
+    static const char *const kinds[] = {
+        [ELTOOL_NEED_NEEDED] = "needed",           [ELTOOL_NEED_FILTER] = "filter",
+        [ELTOOL_NEED_AUXILIARY] = "auxiliary",     [ELTOOL_NEED_PRELOAD] = "preload",
+        [ELTOOL_NEED_INTERPRETER] = "interpreter", [ELTOOL_NEED_DLOPEN] = "dlopen"};
     struct name_set missing = {0};
     for (const struct eltool_object *object = job->info->objects; object; object = object->next) {
         if (!object->needed_by || object == job->info->file)

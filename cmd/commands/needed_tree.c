@@ -193,7 +193,7 @@ static void put_branch(struct tree *tree, const struct eltool_need *need, bool l
 {
     static const char *const kinds[] = {[ELTOOL_NEED_FILTER] = "filter, ",
                                         [ELTOOL_NEED_AUXILIARY] = "auxiliary, ",
-                                        [ELTOOL_NEED_INTERPRETER] = NULL};
+                                        [ELTOOL_NEED_DLOPEN] = "dlopen, "};
     const struct eltool_object *library = need->object;
     const struct remark *remark = tree->nodes[library->index].first;
     struct buffer *out = tree->out;
@@ -280,7 +280,7 @@ void put_tree(struct job *job, bool explain)
     struct tree tree = {.job = job, .out = job->out, .explain = explain};
     tree.nodes = allocate_or_exit(info->object_count, sizeof *tree.nodes);
     job_check(job, eltool_process_problems(job->process, collect_problem, &tree, &job->error));
-    bool host_matters = explain || info->file->in_host;
+    bool host_matters = explain || info->file->in_host || settings.dlopens.count;
     for (const struct eltool_object *object = info->objects; object; object = object->next)
         host_matters |= object->in_host && tree.nodes[object->index].first;
     if (info->host && host_matters)

@@ -57,6 +57,17 @@ struct command {
 
 extern const struct command *const commands[];
 
+/* --open and --open-global, in their order. */
+struct dlopen_options {
+    struct dlopen_option {
+        const char *library;
+        unsigned flags;
+    } * items;
+    size_t count;
+};
+
+void add_dlopen_option(struct dlopen_option option);
+
 /* What the command line asked for. */
 extern struct settings {
     const struct command *command;
@@ -67,6 +78,7 @@ extern struct settings {
     bool header, demangle, null_separated, help, version;
     uint64_t jobs;
     struct eltool_target_options target;
+    struct dlopen_options dlopens;
     struct {
         const char *option, *value;
     } loose; /* an operand after an option that takes its value only with = */

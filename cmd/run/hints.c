@@ -21,7 +21,13 @@ static bool find_in_path(const char *name, char path[PATH_MAX])
 static bool find_in_root(const char *name, char path[PATH_MAX])
 {
     snprintf(path, PATH_MAX, "%s%s%s", settings.target.root, *name == '/' ? "" : "/", name);
-    return access(path, F_OK) == 0;
+    struct eltool_error error;
+    struct eltool_target *target = eltool_target_open(&settings.target, &error);
+    struct eltool_file *file = target ? eltool_file_open(target, path, &error) : NULL;
+    bool exists = file || (target && error.status != ELTOOL_SYSTEM);
+    eltool_file_close(file);
+    eltool_target_close(target);
+    return exists;
 }
 
 static bool is_loose_value(const char *name)

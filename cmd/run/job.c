@@ -12,6 +12,19 @@
 
 static _Thread_local sigjmp_buf *way_out;
 
+struct eltool_target *open_target(struct eltool_error *error)
+{
+    struct eltool_target *target = eltool_target_open(&settings.target, error);
+    for (size_t i = 0; target && i < settings.dlopens.count; i++) {
+        const struct dlopen_option *option = &settings.dlopens.items[i];
+        if (!eltool_target_add_dlopen(target, option->library, option->flags, error)) {
+            eltool_target_close(target);
+            return NULL;
+        }
+    }
+    return target;
+}
+
 void job_raise(struct job *job, enum exit_status status)
 {
     job->status = MAX(job->status, (int)status);
@@ -226,7 +239,7 @@ void run_job(struct job *job, const struct input *input)
         return;
     }
     if (!job->target)
-        job->target = eltool_target_open(&settings.target, &job->error);
+        job->target = open_target(&job->error);
     if (!job_check(job, job->target))
         return;
     if (!run_guarded(job)) {

@@ -2,33 +2,7 @@
 #ifndef RUN_JOB_H
 #define RUN_JOB_H
 
-#include "run/command.h"
-
-struct operand {
-    const char *path;
-    bool is_folder;
-    int failure; /* the errno value of a list that could not be read */
-};
-
-struct operands {
-    struct operand *items;
-    size_t count;
-    bool many; /* text then says which file it is about */
-};
-
-/* operands.c. From the command line and --files-from. */
-struct operands gather_operands(struct eltool_target *target);
-void release_operands(struct operands *operands);
-
-struct input {
-    const char *path;
-    bool walked; /* found in a folder, not named */
-    int failure; /* the errno value of what could not be read */
-};
-
-/* walk.c. A batch may be empty, and exactly one is the last. The taker frees the paths. */
-typedef void input_taker(const struct input *batch, size_t count, bool last);
-void walk_operands(const struct operands *operands, input_taker *take);
+#include "run/operands.h"
 
 struct job {
     const char *path;
@@ -63,6 +37,7 @@ void show_progress(size_t done, size_t count, bool more_to_come);
 void hide_progress(void);
 
 /* job.c */
+struct eltool_target *open_target(struct eltool_error *error);
 void catch_shrinking_files(void);
 void run_job(struct job *job, const struct input *input);
 /* These report their own failure, unless the file is one that a walk passes over. */

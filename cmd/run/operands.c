@@ -1,36 +1,27 @@
-/* The files and folders that the user names, on the command line or in a list. */
+#include "run/operands.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
-#include "run/job.h"
+enum {
+    BATCH_SIZE = 256
+};
 
-static void add(struct operands *operands, const char *path, bool is_folder, int failure)
+static void add(struct operands *operands, const char *path, int failure)
 {
     operands->items = room_for_one_more(operands->items, operands->count, sizeof *operands->items);
-    operands->items[operands->count++] = (struct operand){copy_or_exit(path), is_folder, failure};
+    operands->items[operands->count++] = (struct input){copy_or_exit(path), .failure = failure};
 }
 
 static void add_operand(struct operands *operands, struct eltool_target *target, const char *path)
 {
     struct eltool_error error;
-    struct stat status;
-    char *real = eltool_target_path(target, path, &error);
-    if (real && settings.note_operand)
+    char *real = settings.note_operand ? eltool_target_path(target, path, &error) : NULL;
+    if (real)
         settings.note_operand(real);
-    bool exists = real && stat(real, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode)) {
-        struct stat typed;
-        /* The shell's idea of a link in a root may lead out of it. */
-        bool same = stat(path, &typed) == 0 && typed.st_dev == status.st_dev &&
-                    typed.st_ino == status.st_ino;
-        operands->many = true;
-        add(operands, same ? path : real, true, 0);
-    } else {
-        add(operands, path, false, 0);
-    }
     free(real);
+    add(operands, path, 0);
 }
 
 static void add_listed(struct operands *operands, struct eltool_target *target, const char *list)
@@ -50,7 +41,7 @@ static void add_listed(struct operands *operands, struct eltool_target *target, 
             add_operand(operands, target, name);
     }
     if (!stream || !feof(stream))
-        add(operands, list, false, errno);
+        add(operands, list, errno);
     if (stream && stream != stdin)
         fclose(stream);
     free(line);
@@ -74,4 +65,59 @@ void release_operands(struct operands *operands)
     for (size_t i = 0; i < operands->count; i++)
         free((char *)operands->items[i].path);
     free(operands->items);
+}
+
+struct batch {
+    struct operands *operands;
+    input_taker *take;
+    size_t count;
+    size_t entries; /* folders too, so that progress is shown where there are few files */
+    struct input items[BATCH_SIZE];
+};
+
+static void count_and_hand_on(struct batch *batch)
+{
+    if (++batch->entries < BATCH_SIZE)
+        return;
+    batch->take(batch->items, batch->count, false);
+    batch->count = batch->entries = 0;
+}
+
+static void add_to_batch(struct batch *batch, const char *path, bool walked, int failure)
+{
+    batch->items[batch->count++] = (struct input){copy_or_exit(path), walked, failure};
+    count_and_hand_on(batch);
+}
+
+static void take_path(const struct eltool_path *found, void *data)
+{
+    struct batch *batch = data;
+    if (found->is_folder && !batch->operands->many)
+        batch->operands->many = true;
+    if (found->is_folder && !found->system_error)
+        count_and_hand_on(batch);
+    else
+        add_to_batch(batch, found->path, found->is_folder || !found->named, found->system_error);
+}
+
+/* A path that leads nowhere is handed on too, so that it is reported in its turn. */
+static void walk_operand(struct eltool_target *target, struct batch *batch,
+                         const struct input *operand)
+{
+    struct eltool_error error;
+    if (operand->failure)
+        add_to_batch(batch, operand->path, false, operand->failure);
+    else if (!eltool_target_walk(target, operand->path, take_path, batch, &error))
+        add_to_batch(batch, operand->path, false, error.status == ELTOOL_NO_MEMORY ? ENOMEM : 0);
+}
+
+void walk_operands(struct eltool_target *target, struct operands *operands, input_taker *take)
+{
+    struct batch *batch = allocate_or_exit(1, sizeof *batch);
+    batch->operands = operands;
+    batch->take = take;
+    for (size_t i = 0; i < operands->count; i++)
+        walk_operand(target, batch, &operands->items[i]);
+    take(batch->items, batch->count, true);
+    free(batch);
 }

@@ -15,6 +15,19 @@ struct settings settings;
 
 static struct strings given;
 
+void add_dlopen_option(struct dlopen_option option)
+{
+    struct dlopen_options *all = &settings.dlopens;
+    all->items = room_for_one_more(all->items, all->count, sizeof option);
+    all->items[all->count++] = option;
+}
+
+static void take_dlopen(const struct option_spec *spec, const char *library)
+{
+    bool global = !strcmp(spec->name, "open-global");
+    add_dlopen_option((struct dlopen_option){library, global ? ELTOOL_DLOPEN_GLOBAL : 0});
+}
+
 static const struct option_spec row_options[] = {
     {"format", "FORMAT", "text for people; tsv or json for scripts", .text = &settings.format},
     {"columns", "A,B", "these columns, in this order", .text = &settings.columns},
@@ -38,6 +51,8 @@ static const struct option_spec file_options[] = {
 static const struct option_spec process_options[] = {
     {"host", "PROGRAM", "FILE is a plugin that PROGRAM opens with dlopen",
      .text = &settings.target.host},
+    {"open", "LIB", "the host opens LIB first; may be repeated", .take = take_dlopen},
+    {"open-global", "LIB", "the same, with RTLD_GLOBAL", .take = take_dlopen},
     {"library-path", "LIST", "as LD_LIBRARY_PATH", .text = &settings.target.library_path},
     {"preload", "LIST", "as LD_PRELOAD", .text = &settings.target.preload},
     {"cpu", "LEVEL", "the processor, such as x86-64-v2", .text = &settings.target.cpu},

@@ -44,7 +44,8 @@ static struct {
     pthread_cond_t turn_moved, inputs_added;
     struct input *inputs;
     size_t count;
-    bool walking, many;
+    struct operands operands;
+    bool begun, walking;
     size_t threads;
     size_t next, turn; /* the first job not claimed, and the first not written */
     struct slot ring[RING_SIZE];
@@ -121,7 +122,8 @@ static void hand_in(struct slot *slot, struct outcome outcome)
     work.outcome.answered += outcome.answered;
     while (work.ring[work.turn % RING_SIZE].done)
         retire(&work.ring[work.turn % RING_SIZE]);
-    show_progress(work.turn, work.count, work.walking);
+    if (work.operands.many)
+        show_progress(work.turn, work.count, work.walking);
     pthread_cond_broadcast(&work.turn_moved);
     pthread_mutex_unlock(&work.lock);
 }
@@ -130,7 +132,7 @@ static void hand_in(struct slot *slot, struct outcome outcome)
 static size_t next_claim_size(struct claim *claim)
 {
     static const double quick = 300e-6;
-    double now = work.many ? seconds() : 0;
+    double now = work.operands.many ? seconds() : 0;
     size_t size = now - claim->since < quick ? 2 * claim->size : claim->size / 2;
     claim->since = now;
     return MIN(size, LARGEST_CLAIM / work.threads);
@@ -189,7 +191,8 @@ static void fill_slot(struct job *job, struct claim *claim)
 
 static void *run_thread(void *target)
 {
-    struct job job = {.many = work.many, .table.selection = &settings.selection, .target = target};
+    struct job job = {
+        .many = work.operands.many, .table.selection = &settings.selection, .target = target};
     for (struct claim claim = {0}; claim.next < claim.end || claim_jobs(&claim);)
         fill_slot(&job, &claim);
     table_release(&job.table);
@@ -202,15 +205,26 @@ static void *run_thread(void *target)
     return NULL;
 }
 
+static void begin_output(void)
+{
+    work.begun = true;
+    work.to_terminal = work.operands.many && isatty(STDOUT_FILENO);
+    if (settings.header && format_is("tsv"))
+        table_header(&settings.selection, &work.pending);
+}
+
 static void add_inputs(const struct input *batch, size_t count, bool last)
 {
+    if (!work.begun)
+        begin_output();
     pthread_mutex_lock(&work.lock);
     for (size_t i = 0; i < count; i++) {
         work.inputs = room_for_one_more(work.inputs, work.count, sizeof *work.inputs);
         work.inputs[work.count++] = batch[i];
     }
     work.walking = !last;
-    show_progress(work.turn, work.count, work.walking);
+    if (work.operands.many)
+        show_progress(work.turn, work.count, work.walking);
     pthread_cond_broadcast(&work.inputs_added);
     pthread_mutex_unlock(&work.lock);
     /* Not before it is clear how many threads can have work. */
@@ -220,16 +234,11 @@ static void add_inputs(const struct input *batch, size_t count, bool last)
     }
 }
 
-static void run_operands(const struct operands *operands)
+static void run_operands(struct eltool_target *target)
 {
-    work.many = operands->many;
-    work.to_terminal = work.many && isatty(STDOUT_FILENO);
-    if (work.many)
-        start_progress();
-    if (settings.header && format_is("tsv"))
-        table_header(&settings.selection, &work.pending);
-    walk_operands(operands, add_inputs);
-    run_thread(NULL);
+    start_progress();
+    walk_operands(target, &work.operands, add_inputs);
+    run_thread(target);
     wait_for_helpers();
     write_out(&work.pending);
     hide_progress();
@@ -242,15 +251,16 @@ static void run_operands(const struct operands *operands)
 struct outcome run_jobs(void)
 {
     struct eltool_error error;
-    struct eltool_target *target = eltool_target_open(&settings.target, &error);
+    if (settings.dlopens.count && !settings.target.host)
+        usage_error("--open and --open-global go with --host, which names who opens the library");
+    struct eltool_target *target = open_target(&error);
     if (!target) {
         report_error(&error);
         return (struct outcome){EXIT_TROUBLE, 0};
     }
-    struct operands operands = gather_operands(target);
-    eltool_target_close(target);
-    run_operands(&operands);
-    release_operands(&operands);
+    work.operands = gather_operands(target);
+    run_operands(target);
+    release_operands(&work.operands);
     if (!work.outcome.answered && work.outcome.status != EXIT_TROUBLE)
         complain(NULL, "no ELF program or library was found; links in a folder are not followed");
     return work.outcome;

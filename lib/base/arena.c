@@ -110,6 +110,19 @@ const char *arena_text(struct arena *arena, const char *text)
     return text ? arena_copy(arena, text, strlen(text)) : NULL;
 }
 
+const char *arena_join(struct arena *arena, const char *first, const char *between,
+                       const char *last)
+{
+    size_t lengths[] = {strlen(first), strlen(between), strlen(last)};
+    char *joined = arena_alloc(arena, lengths[0] + lengths[1] + lengths[2] + 1, 1);
+    if (!joined)
+        return "";
+    char *end = mempcpy(joined, first, lengths[0]);
+    end = mempcpy(end, between, lengths[1]);
+    memcpy(end, last, lengths[2]);
+    return joined;
+}
+
 const char *arena_vprintf(struct arena *arena, const char *format, va_list values)
 {
     char *text;

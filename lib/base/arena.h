@@ -26,6 +26,8 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size);
 const char *arena_copy(struct arena *arena, const char *text, size_t length);
 /* NULL stays NULL. */
 const char *arena_text(struct arena *arena, const char *text);
+const char *arena_join(struct arena *arena, const char *first, const char *between,
+                       const char *last);
 __attribute__((format(printf, 2, 3))) const char *arena_printf(struct arena *arena,
                                                                const char *format, ...);
 __attribute__((format(printf, 2, 0))) const char *arena_vprintf(struct arena *arena,

@@ -22,6 +22,14 @@ void set_error(struct eltool_error *error, enum eltool_status status, const char
     error->offset = offset;
 }
 
+void add_advice(struct eltool_error *error, const char *advice)
+{
+    if (!*advice)
+        return;
+    strlcat(error->message, "; ", sizeof error->message);
+    strlcat(error->message, advice, sizeof error->message);
+}
+
 void copy_error(struct eltool_error *to, const struct eltool_error *from)
 {
     memcpy(to, from, offsetof(struct eltool_error, path) + strlen(from->path) + 1);

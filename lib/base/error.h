@@ -10,6 +10,13 @@ __attribute__((format(printf, 5, 6), cold)) void set_error(struct eltool_error *
                                                            const char *path, uint64_t offset,
                                                            const char *format, ...);
 void set_system_error(struct eltool_error *error, const char *path, int number);
+/* What to do about an error, while that is still apart from its message. */
+struct advice {
+    char text[512];
+};
+
+/* Appends it to the message, unless it is empty. */
+void add_advice(struct eltool_error *error, const char *advice);
 /* Of only the bytes in use: a walk fails for each file that is not ELF. */
 void copy_error(struct eltool_error *to, const struct eltool_error *from);
 

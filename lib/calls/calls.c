@@ -37,7 +37,7 @@ static bool is_wanted(const struct call_search *search, const struct symbols *sy
 {
     const char *name = symbol_name(symbols, index), *wanted = search->name;
     size_t length = strcspn(wanted, "@");
-    if (!name || strncmp(name, wanted, length) != 0 || (name[length] && name[length] != '@'))
+    if (strncmp(name, wanted, length) != 0 || (name[length] && name[length] != '@'))
         return false;
     const char *version = name[length] ? name + length : symbol_version_name(symbols, index);
     wanted += length;
@@ -207,7 +207,7 @@ const struct eltool_calls *eltool_file_calls(struct eltool_file *file, const cha
     if (!arena_held(&object->arena, object->path, error))
         return NULL;
     *search = (struct call_search){.arena = &object->arena, .object = object, .name = name};
-    if (!find_calls(search, error))
+    if (!file_answered(file, find_calls(search, error), error))
         return NULL;
     const struct eltool_call **link = &search->result.first;
     struct name_budget budget = name_budget_of(object);

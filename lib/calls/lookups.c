@@ -6,7 +6,7 @@
 static bool imports_any(const struct symbols *symbols, const char *prefix)
 {
     for (size_t i = 1; i < symbols->count; i++)
-        if (symbols->entries[i].st_shndx == SHN_UNDEF && symbol_name(symbols, i) &&
+        if (symbols->entries[i].st_shndx == SHN_UNDEF &&
             starts_with(symbol_name(symbols, i), prefix))
             return true;
     return false;

@@ -1,8 +1,9 @@
 #include "check/baseline.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <fts.h>
+
+#include "base/io.h"
+#include "fs/walk.h"
 
 size_t stem_length(const char *name)
 {
@@ -65,9 +66,13 @@ bool read_exports(struct arena *arena, struct object *object, export_list *expor
 }
 
 static bool read_old_file(struct arena *arena, struct baseline *baseline, const char *path,
-                          const struct stat *status, struct eltool_error *error)
+                          struct eltool_error *error)
 {
-    struct object *object = object_open(path, status, error);
+    struct found found;
+    int failure = root_find_typed(&no_root, path, &found);
+    if (failure)
+        return fail_system(error, path, failure);
+    struct object *object = object_open(&found.file, error);
     bool done = object && object_is_loadable(object, error);
     struct old_file *file = done ? add_old_file(arena, baseline, path) : NULL;
     done = done && (!file || read_exports(arena, object, &file->exports, error));
@@ -75,41 +80,39 @@ static bool read_old_file(struct arena *arena, struct baseline *baseline, const 
     return done;
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b)
+struct old_tree {
+    struct arena *arena;
+    struct baseline *baseline;
+    struct eltool_error *error;
+    bool sound;
+};
+
+static void read_old_entry(const struct eltool_path *entry, void *data)
 {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
+    struct old_tree *tree = data;
+    if (!tree->sound)
+        return;
+    if (entry->system_error)
+        tree->sound = fail_system(tree->error, entry->path, entry->system_error);
+    else if (!entry->is_folder)
+        tree->sound = read_old_file(tree->arena, tree->baseline, entry->path, tree->error) ||
+                      tree->error->status == ELTOOL_WRONG_KIND;
 }
 
 static bool read_old_tree(struct arena *arena, struct baseline *baseline, const char *path,
                           struct eltool_error *error)
 {
-    char *roots[] = {(char *)path, NULL};
-    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
-    bool sound = true;
-    if (!tree)
-        return fail_system(error, path, errno);
-    for (const FTSENT *entry; sound && (errno = 0, entry = fts_read(tree));) {
-        if (entry->fts_info == FTS_F)
-            sound = read_old_file(arena, baseline, entry->fts_path, entry->fts_statp, error) ||
-                    error->status == ELTOOL_WRONG_KIND;
-        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR ||
-                 entry->fts_info == FTS_NS)
-            sound = fail_system(error, entry->fts_path, entry->fts_errno);
-    }
-    sound = sound && (!errno || fail_system(error, path, errno));
-    fts_close(tree);
-    return sound;
+    struct old_tree tree = {arena, baseline, error, true};
+    return walk_tree(&no_root, path, read_old_entry, &tree, error) && tree.sound;
 }
 
 static bool read_any(struct arena *arena, struct baseline *baseline, const char *path,
                      struct eltool_error *error)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return fail_system(error, path, errno);
-    if (S_ISDIR(status.st_mode))
+    struct found found;
+    if (!root_find_typed(&no_root, path, &found) && S_ISDIR(found.file.status.mode))
         return read_old_tree(arena, baseline, path, error);
-    if (read_old_file(arena, baseline, path, &status, error))
+    if (read_old_file(arena, baseline, path, error))
         return true;
     const char *text = error->status == ELTOOL_WRONG_KIND ? read_text(arena, path, error) : NULL;
     return text && read_listing(arena, baseline, text, path, error);

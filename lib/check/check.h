@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "loader/lookup.h"
+#include "process/bind.h"
 
 enum rule_id {
     RULE_MISSING_LIBRARY,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "check/baseline.h"
+#include "process/build.h"
 
 enum {
     MOST_FINDING_BYTES = 256 << 20
@@ -75,16 +76,20 @@ const char *actor(struct check *check, const struct module *module)
 }
 
 /* Damage that stops the analysis is what the check is there to find. */
-static bool report_damage(struct check *check, const char *own_path)
+static bool report_damage(struct check *check, const struct eltool_process *process)
 {
-    const struct eltool_error *error = check->error;
-    bool own = same_text(error->path, own_path) || same_text(error->path, check->path);
-    check->rule = own ? RULE_MALFORMED : RULE_BAD_LIBRARY;
-    if (error->status != ELTOOL_MALFORMED || !rule_is_on(check->checker, check->rule))
+    const struct eltool_error *error = &process->failure;
+    if (error->status != ELTOOL_MALFORMED)
         return false;
-    report(check, own ? base_name(check->path) : base_name(error->path), "%s%s%s%s",
-           own ? "" : error->path, own ? "" : ": ", error->message,
-           strchr(error->message, ';') ? "" : "; link it again");
+    const char *path = failure_path(process);
+    bool own =
+        same_text(path, process->file_operand.candidate.path) || same_text(path, check->path);
+    check->rule = own ? RULE_MALFORMED : RULE_BAD_LIBRARY;
+    if (!rule_is_on(check->checker, check->rule))
+        return false;
+    const char *advice = process->failure_advice;
+    report(check, base_name(own ? check->path : path), "%s%s%s; %s", own ? "" : path,
+           own ? "" : ": ", error->message, advice && *advice ? advice : "link it again");
     return true;
 }
 
@@ -100,28 +105,24 @@ static bool run_rules(struct check *check)
             (!rule->needs_process || (process && !process_failed(process))))
             rule->run(check);
     }
-    return !check->failed && (!process || process_sound(process, check->error));
+    return !check->failed;
 }
 
 /* Where no process can be modelled, the rules about the file alone still apply. */
-static bool check_alone(struct check *check, struct eltool_target *target)
+static bool check_alone(struct check *check, struct eltool_process *process)
 {
-    struct eltool_error cause = *check->error, *error = check->error;
-    char resolved[PATH_MAX];
-    struct found_file file;
-    if (!find_typed_file(&target->root, check->path, resolved, &file, error))
-        return false;
-    struct object *object = check->object = object_open_found(&file, error);
-    bool debug_only = object && object->kind == ELTOOL_KIND_DEBUG_INFO;
-    bool done = debug_only || (object && object_is_loadable(object, error) && run_rules(check));
-    if (done && !debug_only &&
-        (object->dynamic.needs.count || cause.status != ELTOOL_UNSUPPORTED)) {
-        *error = cause;
-        done = false;
-    }
-    object_close(object);
-    check->object = NULL;
-    return done || report_damage(check, resolved);
+    const struct binary *file = process->file_operand.candidate.binary;
+    struct object *object = file ? file->object : NULL;
+    if (object && object->kind == ELTOOL_KIND_DEBUG_INFO)
+        return true;
+    check->object = object;
+    bool loadable = object && !object_other_kind(object) && !object->dynamic.damage.status;
+    if (loadable && !run_rules(check))
+        fail_process(process, check->error);
+    else if (loadable && !object->dynamic.needs.count &&
+             process->failure.status == ELTOOL_UNSUPPORTED)
+        return true;
+    return report_damage(check, process) || process_sound(process, check->error);
 }
 
 static bool misses_nothing(const struct check *check)
@@ -134,8 +135,8 @@ static bool misses_nothing(const struct check *check)
 
 static const char *excuse_for(struct check *check, const struct object *object, const char *library)
 {
-    return arena_printf(&check->arena, "%jx %jx %s", (uintmax_t)object->id.device,
-                        (uintmax_t)object->id.inode, library);
+    return arena_printf(&check->arena, "%jx %jx %s", (uintmax_t)object->file.status.id.words[0],
+                        (uintmax_t)object->file.status.id.words[1], library);
 }
 
 void depends_on_loader(struct check *check, struct finding *finding, const char *library)
@@ -156,7 +157,7 @@ static void vouch(struct check *check, const struct module *module, const char *
 static void vouch_for_libraries(struct check *check)
 {
     bool by_name = rule_is_on(check->checker, RULE_ALLOWED_LIBRARIES);
-    list_each (module, check->process->scope) {
+    list_each (module, check->process->modules) {
         if (standing_of(check, *module) != STANDING_IN_TREE)
             continue;
         vouch(check, *module, "");
@@ -200,21 +201,34 @@ static bool has_its_settings(const struct eltool_checker *checker, struct eltool
     return true;
 }
 
+static bool check_process(struct check *check, struct eltool_process *process)
+{
+    check->process = process;
+    check->object = process->file->object;
+    if (!run_rules(check))
+        fail_process(process, check->error);
+    if (!process_failed(process) && !check->findings.count)
+        return true;
+    if (process_answered(process, check->error))
+        return true;
+    /* What is found in a file that is being written is no answer. */
+    if (process->target->known.is_stale)
+        check->findings.count = 0;
+    check->failed = true;
+    return report_damage(check, process);
+}
+
 bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *target,
                           const char *path, struct eltool_error *error)
 {
     struct check check = {.checker = checker, .path = path, .error = error};
-    bool done, mapped_files = target->maps_files;
-    target->maps_files = true;
-    if ((check.process = eltool_process_open(target, path, error))) {
-        check.object = check.process->file->object;
-        done = run_rules(&check) || report_damage(&check, check.object->path);
-    } else {
-        done = check_alone(&check, target);
-    }
+    struct eltool_process *process = build_process(target, path);
+    if (!process)
+        return fail_memory(error, path);
+    bool done =
+        process_failed(process) ? check_alone(&check, process) : check_process(&check, process);
     done = hand_in(&check) && done;
-    target->maps_files = mapped_files;
-    eltool_process_close(check.process);
+    eltool_process_close(process);
     arena_release(&check.arena);
     return done;
 }

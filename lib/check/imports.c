@@ -19,14 +19,6 @@ static bool is_import(const struct symbols *symbols, uint32_t index)
     return symbol->st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL;
 }
 
-static struct reference reference_to(const struct symbols *symbols, uint32_t index)
-{
-    size_t length;
-    uint32_t hash = gnu_hash(symbol_name(symbols, index), &length);
-    return (struct reference){
-        .symbol = index, .hash = hash, .length = (uint32_t)length, .class = LOOKUP_PLT};
-}
-
 /* The file and the host are not remembered, so nothing may point to them. */
 static bool is_lasting(const struct eltool_process *process, const struct module *module)
 {
@@ -42,7 +34,7 @@ static void read_imports(struct eltool_process *process, struct module *module, 
         if (!is_import(symbols, i) || !symbol_is_sound(symbols, i, &process->failure))
             continue;
         prefetch_after(symbols, i);
-        struct reference reference = reference_to(symbols, i);
+        struct reference reference = reference_to(symbols, i, LOOKUP_PLT);
         if (!spend_on_name(&budget, reference.length, &process->failure))
             break;
         struct module *provider = resolve(process, module, &reference).module;
@@ -53,17 +45,20 @@ static void read_imports(struct eltool_process *process, struct module *module, 
             list_add(arena, &imports->providers, provider->binary);
         }
     }
-    list_each (other, process->scope)
+    list_each (other, process->modules)
         (*other)->marked = false;
 }
 
-static bool still_holds(const struct eltool_process *process, const struct imports *imports)
+static bool still_holds(const struct eltool_process *process, const struct module *user,
+                        const struct imports *imports)
 {
     const struct module *interpreter = process->interpreter;
-    list_each (provider, imports->providers)
-        if (!loaded_as(process, *provider) &&
-            !(interpreter->placed && interpreter->binary == *provider))
+    list_each (binary, imports->providers) {
+        const struct module *provider =
+            interpreter->binary == *binary ? interpreter : module_of_binary(process, *binary);
+        if (!provider || !provider->placed || !is_in_scopes(user->load, provider))
             return false;
+    }
     return true;
 }
 
@@ -72,12 +67,12 @@ static index_list doubtful_imports(struct check *check, struct module *module)
     struct eltool_process *process = check->process;
     static const char kind;
     struct imports fresh = {.known = true};
-    /* Before glibc 2.30 a definition could be hidden by a library that comes earlier. */
-    bool reusable = is_lasting(process, module) &&
-                    (process->loader->rules != &glibc_rules || process->loader->release >= 30);
+    /* A lookup that can end at a version's source depends on more than who defines the symbol. */
+    bool reusable = is_lasting(process, module) && !process->traits->stops_at_version_source &&
+                    !module->has_unversioned_source;
     struct memo_key key = {&kind, process->loader, module->binary};
     struct imports *memo = reusable ? target_memo(process->target, key, sizeof *memo) : NULL;
-    if (memo && memo->known && still_holds(process, memo))
+    if (memo && memo->known && still_holds(process, module, memo))
         return memo->left_over;
     bool keep = memo && !memo->known;
     struct arena *arena = keep ? &process->target->known.arena : &check->arena;
@@ -94,7 +89,7 @@ static index_list doubtful_imports(struct check *check, struct module *module)
 static bool may_be_elsewhere(const struct check *check, const struct module *user,
                              const struct version *version)
 {
-    if (!version || !version->library || check->process->loader->rules != &glibc_rules)
+    if (!version || !version->library || !check->process->traits->checks_versions)
         return check->lacks_library || check->uses_provided;
     const struct module *source = map_get(&check->process->by_name, version->library);
     if (!source || is_provided(check, source) || is_provided(check, user))
@@ -115,8 +110,8 @@ static bool matters(const struct check *check, const struct module *user,
 {
     const struct eltool_process *process = check->process;
     return is_shipped(check, user) || reference->uses & USE_AT_ONCE ||
-           object_binds_now(user->object) || process->loader->rules == &musl_rules ||
-           (process->info.host && !user->public.in_host);
+           object_binds_now(user->object) || !process->traits->binds_lazily ||
+           user->load->by_dlopen;
 }
 
 static void report_if_missing(struct check *check, struct module *user,
@@ -128,8 +123,7 @@ static void report_if_missing(struct check *check, struct module *user,
     if (resolve(process, user, reference).module || is_weak(&symbols->entries[reference->symbol]) ||
         !matters(check, user, reference) || may_be_elsewhere(check, user, version))
         return;
-    const char *subject =
-        versioned(check, symbol_name(symbols, reference->symbol), version ? version->name : NULL);
+    const char *subject = versioned(check, reference->name, version ? version->name : NULL);
     bool may_be_plugin = check->object->kind == ELTOOL_KIND_LIBRARY && !process->info.host;
     depends_on_loader(check,
                       report(check, subject,
@@ -143,7 +137,7 @@ static void report_if_missing(struct check *check, struct module *user,
 static void check_import(struct check *check, struct module *user, uint32_t index)
 {
     struct eltool_process *process = check->process;
-    struct reference import = reference_to(user->object->symbols, index);
+    struct reference import = reference_to(user->object->symbols, index, LOOKUP_PLT);
     const struct references *references = resolve(process, user, &import).module
                                               ? NULL
                                               : binary_references(user->binary, &process->failure);
@@ -167,12 +161,13 @@ static void check_copies(struct check *check, struct module *program)
 void check_missing_symbols(struct check *check)
 {
     struct eltool_process *process = check->process;
-    if (!open_scope(process))
+    if (!open_scopes(process))
         return;
-    list_each (module, process->scope) {
-        index_list doubtful = (*module)->public.in_host && *module != process->file
-                                  ? (index_list){0}
-                                  : doubtful_imports(check, *module);
+    list_each (module, process->modules) {
+        index_list doubtful =
+            process->info.host && !(*module)->load->by_dlopen && *module != process->file
+                ? (index_list){0}
+                : doubtful_imports(check, *module);
         list_each (index, doubtful)
             check_import(check, *module, *index);
     }

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "check/check.h"
+#include "process/modules.h"
 
 static bool has_any_prefix(const char *name, const char *const *prefixes, size_t count)
 {
@@ -36,7 +37,7 @@ static bool depends_on(const struct module *user, const struct module *library)
  */
 static bool serves_another(struct eltool_process *process, const struct module *library)
 {
-    list_each (user, process->scope) {
+    list_each (user, process->modules) {
         const struct symbols *symbols = (*user)->object->symbols;
         if (*user == process->file || *user == library || depends_on(*user, library))
             continue;
@@ -109,7 +110,7 @@ void check_unused_libraries(struct check *check)
     bool *required = arena_new(&check->arena, bool, process->info.object_count);
     bool *seen = arena_new(&check->arena, bool, process->info.object_count);
     LIST(const struct eltool_need *) suspects = {0};
-    if (check->lacks_library || check->arena.exhausted || !open_scope(process) ||
+    if (check->lacks_library || check->arena.exhausted || !open_scopes(process) ||
         !process->file->provider)
         return;
     for (const struct eltool_need *need = process->file->public.needs; need; need = need->next) {
@@ -261,12 +262,12 @@ static void compare_pair(struct check *check, const struct provider *a, const st
 
 void check_duplicate_symbols(struct check *check)
 {
-    if (!open_scope(check->process))
+    if (!open_scopes(check->process))
         return;
-    list_each (own, check->process->scope) {
+    list_each (own, check->process->modules) {
         if (!is_shipped(check, *own))
             continue;
-        list_each (other, check->process->scope)
+        list_each (other, check->process->modules)
             if (tells_pair(check, *own, *other))
                 compare_pair(check, (*own)->provider, (*other)->provider);
     }
@@ -276,7 +277,7 @@ void check_copy_sizes(struct check *check)
 {
     struct eltool_process *process = check->process;
     const struct references *references =
-        check->object->kind == ELTOOL_KIND_PROGRAM && open_scope(process)
+        check->object->kind == ELTOOL_KIND_PROGRAM && open_scopes(process)
             ? binary_references(process->file->binary, &process->failure)
             : NULL;
     if (!references)

@@ -2,6 +2,8 @@
 #include <inttypes.h>
 
 #include "check/check.h"
+#include "explain/problems.h"
+#include "process/tls.h"
 
 static bool concerns_provided(const struct check *check, const struct problem *problem)
 {
@@ -81,16 +83,16 @@ static void warn_of_static_tls(struct check *check)
     text_list owners = {0};
     uint64_t total = 0, possible = 0;
     bool shipped = false;
-    list_each (module, process->scope) {
+    list_each (module, process->modules) {
         possible += could_need_room(process, *module) ? tls_segment(*module)->p_memsz : 0;
         shipped |= could_need_room(process, *module) && is_shipped(check, *module);
     }
-    if ((!shipped && possible <= SPARE_STATIC_TLS) || !open_scope(process))
+    if ((!shipped && possible <= USUAL_SPARE_STATIC_TLS) || !open_scopes(process))
         return;
-    list_each (module, process->scope)
+    list_each (module, process->modules)
         mark_static_blocks(process, *module);
     shipped = false;
-    list_each (module, process->scope) {
+    list_each (module, process->modules) {
         if (!(*module)->marked)
             continue;
         (*module)->marked = false;
@@ -98,12 +100,12 @@ static void warn_of_static_tls(struct check *check)
         shipped |= is_shipped(check, *module);
         list_add(&check->arena, &owners, name_of(*module));
     }
-    if (owners.count && (shipped || total > SPARE_STATIC_TLS))
+    if (owners.count && (shipped || total > USUAL_SPARE_STATIC_TLS))
         report(check, owners.items[0],
                "needs %" PRIu64
                " bytes of static TLS (for %s), and dlopen has about %d for all plugins, or with "
                "musl none; build without -ftls-model=initial-exec, or name the host with --host",
-               total, join_texts(&check->arena, owners, 4), SPARE_STATIC_TLS);
+               total, join_texts(&check->arena, owners, 4), USUAL_SPARE_STATIC_TLS);
 }
 
 void check_static_tls(struct check *check)

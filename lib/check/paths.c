@@ -37,7 +37,7 @@ void check_unsafe_paths(struct check *check)
 {
     const char *tag, *list = search_list(check->object, &tag),
                      *interpreter = check->object->interpreter;
-    bool skips_empty = check->process && check->process->loader->rules == &musl_rules;
+    bool skips_empty = check->process && check->process->traits->skips_empty_elements;
     text_list elements = split_text(&check->arena, list, ":", !skips_empty);
     bool has_empty = false;
     list_each (element, elements) {
@@ -77,7 +77,7 @@ void check_absolute_paths(struct check *check)
 /* A file that is named alone has no tree but what it reaches through $ORIGIN. */
 void check_outside_tree(struct check *check)
 {
-    list_each (module, check->process->scope) {
+    list_each (module, check->process->modules) {
         enum standing standing = standing_of(check, *module);
         const struct module *user = module_of((*module)->public.needed_by);
         if ((standing == STANDING_OUTSIDE || (standing == STANDING_NEARBY && check->in_folder)) &&

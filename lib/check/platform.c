@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "check/check.h"
+#include "process/demands.h"
 
 /* Versions without a number, and the first release of their family that has each. */
 static const struct {
@@ -95,7 +96,7 @@ static void check_ceilings_of(struct check *check, const struct module *module,
         const struct version *version = symbol_version(symbols, i);
         struct excess *excess =
             version && version->library ? &excesses[version - versions->needed.items] : NULL;
-        if (excess && excess->advice && symbol_name(symbols, i)) {
+        if (excess && excess->advice && symbol_has_name(symbols, i)) {
             excess->has_symbol = true;
             report_excess(check, module, versioned(check, symbol_name(symbols, i), version->name),
                           excess);
@@ -115,7 +116,7 @@ void check_version_ceilings(struct check *check)
     if (profile->name && !of_profile)
         report(check, machine, "is built for %s, which %s does not cover; choose another profile",
                machine, profile->name);
-    list_each (module, check->process->scope)
+    list_each (module, check->process->modules)
         if (answers_for(check, *module))
             check_ceilings_of(check, *module, of_profile ? *of_profile : (text_list){0});
 }
@@ -147,7 +148,7 @@ static void report_unpromised(struct check *check, const struct module *user,
 
 void check_allowed_libraries(struct check *check)
 {
-    list_each (module, check->process->scope)
+    list_each (module, check->process->modules)
         for (const struct eltool_need *need = (*module)->public.needs; need; need = need->next)
             if (answers_for(check, *module) && !is_allowed(check, need))
                 report_unpromised(check, *module, need);
@@ -156,12 +157,13 @@ void check_allowed_libraries(struct check *check)
 void check_isa_level(struct check *check)
 {
     const struct loader *loader = check->process->loader;
-    list_each (module, check->process->scope) {
+    list_each (module, check->process->modules) {
         const char *level =
             answers_for(check, *module) ? isa_level_lacking(check->process, *module) : NULL;
         if (level)
             report(check, level,
                    "%sneeds an %s processor, and the target's is %s; compile it with -march=%s",
-                   actor(check, *module), level, loader->level->name, loader->level->name);
+                   actor(check, *module), level, loader->processor.level->name,
+                   loader->processor.level->name);
     }
 }

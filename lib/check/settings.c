@@ -100,13 +100,13 @@ static bool set_baseline(struct eltool_checker *checker, const char *path,
 /* A path that leads nowhere is reported when its turn comes to be checked. */
 static bool add_tree(struct eltool_checker *checker, const char *path, struct eltool_error *error)
 {
-    char real[PATH_MAX];
-    struct stat status;
+    struct found real;
     (void)error;
-    if (realpath(path, real) && stat(real, &status) == 0) {
-        const char *key = arena_text(&checker->arena, real);
+    if (!root_find_real(&no_root, path, &real)) {
+        const char *key = arena_text(&checker->arena, real.file.path);
         map_add(&checker->arena,
-                S_ISDIR(status.st_mode) ? &checker->tree_folders : &checker->tree_files, key, key);
+                S_ISDIR(real.file.status.mode) ? &checker->tree_folders : &checker->tree_files, key,
+                key);
     }
     return true;
 }

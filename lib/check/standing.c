@@ -1,7 +1,6 @@
 /* Which modules are the artifact's own, and which the target is trusted to supply. */
-#include <stdlib.h>
-
 #include "check/check.h"
+#include "system/folders.h"
 
 static bool is_in_checked_folder(const struct eltool_checker *checker, const char *real)
 {
@@ -35,11 +34,12 @@ static enum standing judge(const struct check *check, const struct module *modul
 {
     const struct eltool_checker *checker = check->checker;
     const struct loader *loader = check->process->loader;
-    char real[PATH_MAX];
     if (!module->object || module->public.in_host ||
         module->public.found_by >= ELTOOL_FOUND_BY_CACHE ||
-        module->public.need_kind == ELTOOL_NEED_PRELOAD || !realpath(module->public.path, real) ||
-        is_directly_in_default_folder(loader, real))
+        module->public.need_kind == ELTOOL_NEED_PRELOAD)
+        return STANDING_SYSTEM;
+    const char *real = target_real_path(check->process->target, module->public.path);
+    if (!real || is_directly_in_default_folder(loader, real))
         return STANDING_SYSTEM;
     if (map_get(&checker->tree_files, real) || is_in_checked_folder(checker, real))
         return STANDING_IN_TREE;
@@ -62,12 +62,12 @@ bool is_provided(const struct check *check, const struct module *module)
 void read_standings(struct check *check)
 {
     const struct eltool_process *process = check->process;
-    char real[PATH_MAX];
+    struct found real;
     if (!(check->standings = arena_new(&check->arena, enum standing, process->info.object_count)))
         return;
     check->standings[process->file->public.index] = STANDING_THE_FILE;
     /* In the order of mapping, a module comes after the one that asked for it. */
-    list_each (module, process->loaded)
+    list_each (module, last_load(process)->mapped)
         if ((*module)->placed && *module != process->file)
             check->standings[(*module)->public.index] = judge(check, *module);
     for (const struct eltool_object *object = process->info.objects; object;
@@ -80,6 +80,6 @@ void read_standings(struct check *check)
     check->in_folder = check->checker->tree_folders.count &&
                        (check->object->kind == ELTOOL_KIND_LIBRARY ||
                         rule_is_on(check->checker, RULE_OUTSIDE_TREE)) &&
-                       realpath(process->file->public.path, real) &&
-                       is_in_checked_folder(check->checker, real);
+                       !root_find_real(&process->target->root, process->file->public.path, &real) &&
+                       is_in_checked_folder(check->checker, real.file.path);
 }

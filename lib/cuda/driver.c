@@ -1,12 +1,9 @@
 /* Reading a driver's exports here, and having a child process question it. */
-#include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
-
 #include "base/child.h"
 #include "base/map.h"
 #include "cuda/table.h"
 #include "elf/symbols.h"
+#include "fs/root.h"
 
 /* Every name that a driver knows is one of its exports, cut at the first underscore. */
 static bool read_exports(struct arena *arena, struct object *driver, struct probe_request *request,
@@ -40,12 +37,13 @@ static bool read_exports(struct arena *arena, struct object *driver, struct prob
 static bool prepare(struct arena *arena, const char *path, struct probe_request *request,
                     struct eltool_error *error)
 {
-    char real[PATH_MAX];
-    struct stat status;
-    if (stat(path, &status) != 0 || !realpath(path, real))
-        return fail_system(error, path, errno);
-    request->path = arena_text(arena, real);
-    struct object *driver = object_open(path, &status, error);
+    struct found found;
+    int failure = root_find_real(&no_root, path, &found);
+    if (failure)
+        return fail_system(error, path, failure);
+    request->path = arena_text(arena, found.file.path);
+    found.file.path = path;
+    struct object *driver = object_open(&found.file, error);
     bool ready = driver && read_exports(arena, driver, request, error);
     object_close(driver);
     return ready && arena_held(arena, path, error);

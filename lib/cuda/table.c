@@ -4,7 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "loader/rules.h"
+#include "base/io.h"
+#include "process/search.h"
 
 enum {
     DEFAULT_TIMEOUT = 10
@@ -42,15 +43,16 @@ static bool read_any(struct cuda_table *table, const char *path, unsigned timeou
                      struct eltool_error *error)
 {
     struct span image = {0};
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return fail_system(error, path, errno);
-    if (S_ISDIR(status.st_mode))
+    struct found found;
+    int failure = root_find_typed(&no_root, path, &found);
+    if (failure)
+        return fail_system(error, path, failure);
+    if (S_ISDIR(found.file.status.mode))
         return read_toolkit(table, path, error);
-    if (S_ISREG(status.st_mode) && !map_file(path, &status, &image, error))
+    if (S_ISREG(found.file.status.mode) && !file_map(&found.file, &image, error))
         return false;
     bool elf = image.size >= SELFMAG && !memcmp(image.data, ELFMAG, SELFMAG);
-    unmap_file(image);
+    file_unmap(image);
     if (elf)
         return read_driver(table, path, timeout_seconds, error);
     const char *text = read_text(&table->arena, path, error);

@@ -11,8 +11,8 @@
 
 #include "base/io.h"
 #include "base/map.h"
-#include "base/root.h"
 #include "cuda/table.h"
+#include "fs/root.h"
 
 struct variant {
     const char *name, *stream; /* "", "_ptsz" or "_ptds" */
@@ -130,15 +130,15 @@ static void read_version(struct cuda_table *table, const char *folder)
 
 bool read_toolkit(struct cuda_table *table, const char *folder, struct eltool_error *error)
 {
-
     struct arena *arena = &table->arena;
-    struct stat status;
-    if (stat(folder, &status) != 0)
-        return fail_system(error, folder, errno);
-    text_list names = list_folder(&no_root, arena, folder, "cuda*Typedefs.h"), texts = {0};
+    struct found found;
+    int failure = root_find_typed(&no_root, folder, &found);
+    if (failure)
+        return fail_system(error, folder, failure);
+    text_list names = file_names(&found.file, arena, "cuda*Typedefs.h"), texts = {0};
     list_each (name, names) {
         const char *path = arena_printf(arena, "%s/%s", folder, *name);
-        if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        if (!root_find_typed(&no_root, path, &found) && !S_ISREG(found.file.status.mode))
             return fail(error, ELTOOL_WRONG_KIND, path, "is not a regular file");
         const char *text = read_text(arena, path, error);
         if (!text)

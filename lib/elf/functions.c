@@ -9,7 +9,7 @@ static void add_functions(struct object *object, const struct symbols *symbols,
     for (size_t i = 1; i < symbols->count; i++) {
         const Elf64_Sym *symbol = &symbols->entries[i];
         const char *name = symbol_name(symbols, i);
-        if (!name || !*name || symbol->st_shndx == SHN_UNDEF || !symbol_is_function(symbol))
+        if (!*name || symbol->st_shndx == SHN_UNDEF || !symbol_is_function(symbol))
             continue;
         unsigned rank = 2U * !symbol_is_export(symbol) + (*name == '_');
         list_add(&object->arena, &functions->sorted,

@@ -1,4 +1,5 @@
 /* The ELF header and the program headers, and libelf's view of a file. */
+#include <bsd/string.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -31,11 +32,11 @@ bool libelf_had_memory(struct object *object, struct eltool_error *error)
     return arena_held(&object->arena, object->path, error);
 }
 
-bool truncated(const struct object *object, uint64_t wanted, struct eltool_error *error)
+bool truncated(const struct reader *reader, uint64_t wanted, struct eltool_error *error)
 {
-    return malformed(error, object,
-                     "is truncated: it has %" PRIu64 " bytes of at least %" PRIu64
-                     "; copy or download it again",
+    const struct object *object = reader->object;
+    strlcpy(reader->advice->text, "copy or download it again", sizeof reader->advice->text);
+    return malformed(error, object, "is truncated: it has %" PRIu64 " bytes of at least %" PRIu64,
                      object->size, wanted);
 }
 
@@ -69,12 +70,13 @@ static bool convert_segments(struct object *object, struct span start, Elf64_Phd
     return count == header->e_phnum;
 }
 
-bool read_header(struct object *object, struct span start, struct eltool_error *error)
+bool read_header(struct reader *reader, struct span start, struct eltool_error *error)
 {
+    struct object *object = reader->object;
     object->word = start.size > EI_CLASS && start.data[EI_CLASS] == ELFCLASS32 ? 4 : 8;
     size_t size = object->word == 4 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr);
     if (start.size < size)
-        return truncated(object, size, error);
+        return truncated(reader, size, error);
     if (!convert_header(object, (struct span){start.data, size}))
         return libelf_had_memory(object, error) &&
                malformed(error, object,
@@ -84,8 +86,9 @@ bool read_header(struct object *object, struct span start, struct eltool_error *
     return true;
 }
 
-bool read_segments(struct object *object, struct span start, struct eltool_error *error)
+bool read_segments(struct reader *reader, struct span start, struct eltool_error *error)
 {
+    struct object *object = reader->object;
     const Elf64_Ehdr *header = &object->header;
     uint64_t entry = object->word == 4 ? sizeof(Elf32_Phdr) : sizeof(Elf64_Phdr);
     uint64_t size = header->e_phnum * entry;
@@ -94,7 +97,7 @@ bool read_segments(struct object *object, struct span start, struct eltool_error
                          "has %u program headers of %u bytes, which cannot be loaded",
                          header->e_phnum, header->e_phentsize);
     if (!fits(header->e_phoff, size, object->size))
-        return truncated(object, MAX(header->e_phoff, header->e_phoff + size), error);
+        return truncated(reader, MAX(header->e_phoff, header->e_phoff + size), error);
     if (!fits(header->e_phoff, size, start.size)) {
         if (!object_map(object, error))
             return false;
@@ -104,7 +107,8 @@ bool read_segments(struct object *object, struct span start, struct eltool_error
         return fail_memory(error, object->path);
     if (!convert_segments(object, start, object->segments.items))
         return libelf_had_memory(object, error) &&
-               malformed_at(error, object, header->e_phoff, "its program headers cannot be read");
+               malformed_at(error, object, header->e_phoff,
+                            "has program headers that cannot be read");
     object->segments.count = header->e_phnum;
     object->tls = object_segment(object, PT_TLS);
     return true;

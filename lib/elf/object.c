@@ -112,13 +112,13 @@ static void read_tables(struct reader *reader)
 static bool read_loadable(struct reader *reader, struct span start, struct eltool_error *error)
 {
     struct object *object = reader->object;
-    if (!read_segments(object, start, error))
+    if (!read_segments(reader, start, error))
         return false;
     object->kind = ELTOOL_KIND_DEBUG_INFO;
     if (segments_are_hollow(object))
         return true;
     if (loaded_size(object) > object->size)
-        return sections_are_hollow(object) || truncated(object, loaded_size(object), error);
+        return sections_are_hollow(object) || truncated(reader, loaded_size(object), error);
     read_tables(reader);
     bool suspect = object->dynamic.damage.status || !object->dynamic.strings_size;
     if (suspect && !plainly_has_code(reader) && sections_are_hollow(object))
@@ -141,10 +141,10 @@ static bool read_contents(struct reader *reader, struct span start, struct eltoo
         return true;
     }
     if (!has_magic(start, ELFMAG)) {
-        explain_foreign_file(object->path, start, error);
+        explain_foreign_file(object->path, start, reader->advice, error);
         return false;
     }
-    if (!read_header(object, start, error))
+    if (!read_header(reader, start, error))
         return false;
     if (object->header.e_type == ET_EXEC || object->header.e_type == ET_DYN)
         return read_loadable(reader, start, error);
@@ -153,16 +153,16 @@ static bool read_contents(struct reader *reader, struct span start, struct eltoo
 }
 
 static struct object *finish_opening(struct object *object, int descriptor, struct head *head,
-                                     struct eltool_error *error)
+                                     struct advice *advice, struct eltool_error *error)
 {
     struct reader reader;
-    reader_start(&reader, object, descriptor);
+    reader_start(&reader, object, descriptor, advice);
     struct span start = {.size = MIN(object->size, FIRST_READ)};
     reader.appetite = FIRST_READ;
     start.data = start.size ? reader_bytes(&reader, 0, start.size) : NULL;
     if (!start.data)
         start.size = 0;
-    if (head && start.size)
+    if (start.size)
         memcpy(head->bytes, start.data, head->size = MIN(start.size, sizeof head->bytes));
 
     bool sound = read_contents(&reader, start, error);
@@ -174,48 +174,56 @@ static struct object *finish_opening(struct object *object, int descriptor, stru
     return NULL;
 }
 
-static struct object *new_object(const char *path, uint64_t size, struct eltool_error *error)
+static struct object *new_object(const struct file *file, struct eltool_error *error)
 {
     struct object *object = arena_bootstrap(sizeof *object);
     if (!object) {
-        set_system_error(error, path, ENOMEM);
+        set_system_error(error, file->path, ENOMEM);
         return NULL;
     }
-    object->path = arena_text(&object->arena, path);
-    object->size = size;
+    object->file = keep_file(&object->arena, file);
+    object->path = object->file.path;
+    object->size = file->status.size;
     return object;
 }
 
-struct object *object_read(const struct found_file *file, struct head *head,
+/* No descriptor is kept, so that any number of objects can be open. */
+struct object *object_read(const struct file *file, struct head *head, struct advice *advice,
                            struct eltool_error *error)
 {
-    struct object *object = new_object(file->path, (uint64_t)file->status.st_size, error);
-    if (!object)
+    advice->text[0] = '\0';
+    int descriptor = file_open(file, error);
+    if (descriptor < 0)
         return NULL;
-    object->id = file_id_of(&file->status);
-    return finish_opening(object, file->descriptor, head, error);
-}
-
-struct object *object_open_found(struct found_file *file, struct eltool_error *error)
-{
-    struct object *object = ensure_open(file, error) ? object_read(file, NULL, error) : NULL;
-    ensure_closed(file);
+    struct object *object = new_object(file, error);
+    if (object)
+        object = finish_opening(object, descriptor, head, advice, error);
+    close(descriptor);
     return object;
 }
 
-struct object *object_open(const char *path, const struct stat *status, struct eltool_error *error)
+struct object *object_open(const struct file *file, struct eltool_error *error)
 {
-    return object_open_found(&(struct found_file){path, *status, -1}, error);
+    struct head head;
+    struct advice advice;
+    struct object *object = object_read(file, &head, &advice, error);
+    if (!object)
+        add_advice(error, advice.text);
+    return object;
 }
 
 struct object *object_borrow(const char *name, struct span image, struct eltool_error *error)
 {
-    struct object *object = new_object(name, image.size, error);
+    struct head head;
+    struct advice advice = {0};
+    struct object *object = new_object(&(struct file){name, .status.size = image.size}, error);
     if (!object)
         return NULL;
     object->image = image;
-    object->borrows_image = true;
-    return finish_opening(object, -1, NULL, error);
+    object = finish_opening(object, -1, &head, &advice, error);
+    if (!object)
+        add_advice(error, advice.text);
+    return object;
 }
 
 void object_close(struct object *object)
@@ -224,42 +232,19 @@ void object_close(struct object *object)
         return;
     if (object->elf)
         elf_end(object->elf);
-    if (!object->borrows_image)
-        unmap_file(object->image);
+    if (object->is_mapped)
+        file_unmap(object->image);
     arena_release(&object->arena);
 }
 
-static bool has_changed(const struct object *object, struct eltool_error *error)
+static bool read_whole(struct object *object, struct eltool_error *error)
 {
-    return fail(error, ELTOOL_SYSTEM, object->path, "changed while it was being read; try again");
-}
-
-/* No descriptor is kept, so that any number of objects can be open. */
-int object_reopen(const struct object *object, struct eltool_error *error)
-{
-    struct stat status;
-    if (stat(object->path, &status) != 0)
-        set_system_error(error, object->path, errno);
-    else if (!same_file(file_id_of(&status), object->id) ||
-             (uint64_t)status.st_size != object->size)
-        has_changed(object, error);
-    else
-        return open_regular(object->path, &status, error);
-    return -1;
-}
-
-/* The end of a mapping interrupts all other threads, which costs more than reading a small file. */
-bool object_map_from(struct object *object, int descriptor, struct eltool_error *error)
-{
-    bool small = object->short_lived && object->size <= SMALL_FILE;
-    unsigned char *bytes = small ? arena_alloc(&object->arena, object->size, 1) : NULL;
+    unsigned char *bytes = arena_alloc(&object->arena, object->size, 1);
     if (!bytes)
-        return map_descriptor(descriptor, object->size, object->path, &object->image, error);
-    ssize_t got = pread(descriptor, bytes, object->size, 0);
-    if (got != (ssize_t)object->size)
-        return got < 0 ? fail_system(error, object->path, errno) : has_changed(object, error);
+        return fail_memory(error, object->path);
+    if (!file_read_all(&object->file, bytes, error))
+        return false;
     object->image = (struct span){bytes, object->size};
-    object->borrows_image = true;
     return true;
 }
 
@@ -267,15 +252,19 @@ bool object_map(struct object *object, struct eltool_error *error)
 {
     if (object->image.data)
         return true;
-    int descriptor = object_reopen(object, error);
-    if (descriptor < 0)
-        return false;
-    bool mapped = object_map_from(object, descriptor, error);
-    close(descriptor);
-    return mapped;
+    /* The end of a mapping interrupts all other threads, which costs more than this. */
+    if (object->short_lived && object->size <= SMALL_FILE)
+        return read_whole(object, error);
+    object->is_mapped = file_map(&object->file, &object->image, error);
+    return object->is_mapped;
 }
 
-bool object_is_loadable(const struct object *object, struct eltool_error *error)
+bool object_is_intact(const struct object *object, struct eltool_error *error)
+{
+    return !object->is_mapped || file_is_intact(&object->file, error);
+}
+
+const char *object_other_kind(const struct object *object)
 {
     static const char *const instead[] = {
         [ELTOOL_KIND_OBJECT] = "is an object file, which is linked and never loaded",
@@ -283,8 +272,13 @@ bool object_is_loadable(const struct object *object, struct eltool_error *error)
         [ELTOOL_KIND_DEBUG_INFO] = "holds only debug information, and no dynamic tables",
         [ELTOOL_KIND_OTHER] = "is a core dump or another ELF file that is never loaded",
     };
-    if (instead[object->kind])
+    return instead[object->kind];
+}
+
+bool object_is_loadable(const struct object *object, struct eltool_error *error)
+{
+    if (object_other_kind(object))
         return fail(error, ELTOOL_WRONG_KIND, object->path,
-                    "%s; name a program or a shared library", instead[object->kind]);
+                    "%s; name a program or a shared library", object_other_kind(object));
     return no_kept_error(&object->dynamic.damage, object->path, error);
 }

@@ -11,8 +11,8 @@
 #include <gelf.h>
 
 #include "arch/machine.h"
-#include "base/io.h"
 #include "base/map.h"
+#include "fs/file.h"
 
 enum {
     TAG_SLOTS = 64
@@ -47,13 +47,9 @@ static inline bool same_version(const struct version *a, const struct version *b
     return a == b || (a->hash == b->hash && !strcmp(a->name, b->name));
 }
 
-enum {
-    VERSION_HINT_BITS = 7
-};
-
 struct versions {
     LIST(struct version) needed, defined;
-    uint8_t hints[1 << VERSION_HINT_BITS]; /* by hash: no earlier definition has it, from 1 */
+    const struct version **sorted; /* those that are defined, by hash and name */
     struct kept_error damage;
 };
 
@@ -74,8 +70,8 @@ struct object {
 
     /* From opening, and never changed. */
     const char *path;
-    struct file_id id;
     uint64_t size;
+    struct file file; /* without a file system if it is a member of an archive */
     enum eltool_kind kind;
 
     Elf64_Ehdr header;
@@ -91,7 +87,7 @@ struct object {
 
     /* Filled in on demand. */
     struct span image;
-    bool borrows_image;
+    bool is_mapped;   /* by itself, so that the image changes with the file */
     bool short_lived; /* so a small file is read in place of being mapped */
     Elf *elf;
     bool sections_read;
@@ -114,21 +110,22 @@ struct head {
     size_t size;
 };
 
-/* object.c. `status` is what stat says of the path. `head` may be NULL. */
-struct object *object_open(const char *path, const struct stat *status, struct eltool_error *error);
-struct object *object_open_found(struct found_file *file, struct eltool_error *error);
-struct object *object_read(const struct found_file *file, struct head *head,
+/* object.c. If the file is no object, `advice` may say what to do about it. */
+struct object *object_read(const struct file *file, struct head *head, struct advice *advice,
                            struct eltool_error *error);
+/* The same, with the advice in the error. */
+struct object *object_open(const struct file *file, struct eltool_error *error);
 struct object *object_borrow(const char *name, struct span image, struct eltool_error *error);
 void object_close(struct object *object);
-/* A descriptor of the same file, or -1. */
-int object_reopen(const struct object *object, struct eltool_error *error);
 bool object_map(struct object *object, struct eltool_error *error);
-bool object_map_from(struct object *object, int descriptor, struct eltool_error *error);
+/* Fails if what has been read from its image may be of two builds. */
+bool object_is_intact(const struct object *object, struct eltool_error *error);
 /* Maps the file and gives libelf's view of it. */
 Elf *object_elf(struct object *object, struct eltool_error *error);
 /* Asked when libelf has failed: its error numbers are private, and the file may be sound. */
 bool libelf_had_memory(struct object *object, struct eltool_error *error);
+/* What the file is instead of a program or a shared library, to follow its name; or NULL. */
+const char *object_other_kind(const struct object *object);
 /* Fails, saying what the file is instead, unless it is a program or a shared library. */
 bool object_is_loadable(const struct object *object, struct eltool_error *error);
 
@@ -183,7 +180,8 @@ bool object_each_member(struct object *object, member_user *use, void *data,
                         struct eltool_error *error);
 
 /* foreign.c. Says what a file that is not ELF seems to be. */
-void explain_foreign_file(const char *path, struct span start, struct eltool_error *error);
+void explain_foreign_file(const char *path, struct span start, struct advice *advice,
+                          struct eltool_error *error);
 
 /* unwind.c. PT_GNU_EH_FRAME lists the start of every function, even in a stripped file. */
 struct unwind_index {

@@ -13,11 +13,13 @@ enum {
     MOST_COPIED = 16 << 20
 };
 
-void reader_start(struct reader *reader, struct object *object, int descriptor)
+void reader_start(struct reader *reader, struct object *object, int descriptor,
+                  struct advice *advice)
 {
     memset(reader, 0, offsetof(struct reader, windows));
     reader->object = object;
     reader->descriptor = descriptor;
+    reader->advice = advice;
     reader->appetite = USUAL_APPETITE;
     for (size_t i = 0; i < COUNT_OF(reader->windows); i++)
         reader->windows[i].offset = reader->windows[i].size = 0;

@@ -23,6 +23,7 @@ struct reader {
     int descriptor;  /* unused once the object is mapped */
     int failure;     /* the errno value of a failed read */
     size_t appetite; /* what the next read asks for; copying from a cold page is not free */
+    struct advice *advice;
     size_t copied;
     struct span
         names; /* a copy of the end of DT_STRTAB, where linkers put libraries and versions */
@@ -32,7 +33,8 @@ struct reader {
     struct window windows[2];
 };
 
-void reader_start(struct reader *reader, struct object *object, int descriptor);
+void reader_start(struct reader *reader, struct object *object, int descriptor,
+                  struct advice *advice);
 struct span read_window(struct reader *reader, uint64_t offset, size_t size);
 
 static inline bool window_covers(const struct window *window, uint64_t offset, size_t size)
@@ -59,9 +61,9 @@ static inline const unsigned char *reader_bytes(struct reader *reader, uint64_t 
 /* A copy of the string that starts at `offset` and ends within `limit` bytes, or NULL. */
 const char *reader_string(struct reader *reader, uint64_t offset, uint64_t limit);
 
-bool read_header(struct object *object, struct span start, struct eltool_error *error);
-bool read_segments(struct object *object, struct span start, struct eltool_error *error);
-bool truncated(const struct object *object, uint64_t wanted, struct eltool_error *error);
+bool read_header(struct reader *reader, struct span start, struct eltool_error *error);
+bool read_segments(struct reader *reader, struct span start, struct eltool_error *error);
+bool truncated(const struct reader *reader, uint64_t wanted, struct eltool_error *error);
 bool read_dynamic(struct reader *reader, struct eltool_error *error);
 bool copy_dynamic_string(struct reader *reader, uint64_t index, const char **text,
                          struct eltool_error *error);

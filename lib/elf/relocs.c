@@ -9,15 +9,15 @@ static const struct table_kind {
     int64_t tag, size_tag, count_tag;
     uint32_t section_type;
     enum reloc_encoding encoding;
-    bool has_addends;
+    bool has_addends, android;
 } kinds[] = {
-    {"DT_RELR", TAG_RELR, TAG_RELR_SIZE, 0, 19, ENCODING_RELR, false},
-    {"DT_ANDROID_RELR", 0x6fffe000, 0x6fffe001, 0, 0x6fffff00, ENCODING_RELR, false},
-    {"DT_ANDROID_REL", 0x6000000f, 0x60000010, 0, 0x60000001, ENCODING_ANDROID, false},
-    {"DT_ANDROID_RELA", 0x60000011, 0x60000012, 0, 0x60000002, ENCODING_ANDROID, true},
-    {"DT_REL", DT_REL, DT_RELSZ, DT_RELCOUNT, SHT_REL, ENCODING_PLAIN, false},
-    {"DT_RELA", DT_RELA, DT_RELASZ, DT_RELACOUNT, SHT_RELA, ENCODING_PLAIN, true},
-    {"DT_JMPREL", DT_JMPREL, DT_PLTRELSZ, 0, SHT_NULL, ENCODING_PLAIN, false},
+    {"DT_RELR", TAG_RELR, TAG_RELR_SIZE, 0, 19, ENCODING_RELR, false, false},
+    {"DT_ANDROID_RELR", 0x6fffe000, 0x6fffe001, 0, 0x6fffff00, ENCODING_RELR, false, true},
+    {"DT_ANDROID_REL", 0x6000000f, 0x60000010, 0, 0x60000001, ENCODING_ANDROID, false, true},
+    {"DT_ANDROID_RELA", 0x60000011, 0x60000012, 0, 0x60000002, ENCODING_ANDROID, true, true},
+    {"DT_REL", DT_REL, DT_RELSZ, DT_RELCOUNT, SHT_REL, ENCODING_PLAIN, false, false},
+    {"DT_RELA", DT_RELA, DT_RELASZ, DT_RELACOUNT, SHT_RELA, ENCODING_PLAIN, true, false},
+    {"DT_JMPREL", DT_JMPREL, DT_PLTRELSZ, 0, SHT_NULL, ENCODING_PLAIN, false, false},
 };
 
 static struct reloc_table table_of_kind(const struct table_kind *kind)
@@ -25,7 +25,8 @@ static struct reloc_table table_of_kind(const struct table_kind *kind)
     return (struct reloc_table){.tag = kind->name,
                                 .encoding = kind->encoding,
                                 .has_addends = kind->has_addends,
-                                .plt = kind->tag == DT_JMPREL};
+                                .plt = kind->tag == DT_JMPREL,
+                                .android = kind->android};
 }
 
 /* Some linkers count the PLT's entries into the size of the table before them. */

@@ -25,6 +25,7 @@ struct reloc_table {
     enum reloc_encoding encoding;
     bool has_addends;
     bool plt;
+    bool android; /* no other loader applies it */
     uint64_t address;
     struct span bytes;
     uint64_t relative_count; /* how many at its start are declared to be relative */

@@ -24,10 +24,16 @@ bool object_all_symbols(struct object *object, struct symbols *symbols, struct e
 bool section_symbols(struct object *object, const struct section *section, struct symbols *symbols,
                      struct eltool_error *error);
 
-/* NULL if it lies outside the string table. */
+static inline bool symbol_has_name(const struct symbols *symbols, size_t index)
+{
+    return symbols->entries[index].st_name < symbols->strings.size;
+}
+
+/* Empty if it lies outside the string table, which it can do even after it has been checked. */
 static inline const char *symbol_name(const struct symbols *symbols, size_t index)
 {
-    return span_string(symbols->strings, symbols->entries[index].st_name);
+    const char *name = span_string(symbols->strings, symbols->entries[index].st_name);
+    return name ? name : "";
 }
 
 /*
@@ -71,7 +77,7 @@ static inline bool symbol_is_sound(const struct symbols *symbols, uint64_t index
     if (index >= symbols->count)
         return malformed(error, symbols->object, "symbol %" PRIu64 " is named, but there are %zu",
                          index, symbols->count);
-    return symbol_name(symbols, index) ||
+    return symbol_has_name(symbols, index) ||
            malformed(error, symbols->object,
                      "the name of symbol %" PRIu64 " lies outside the string table", index);
 }

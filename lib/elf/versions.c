@@ -3,6 +3,7 @@
  * alike in either class. The loader follows the links and ignores the counts, and so does this.
  */
 #include <ctype.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "elf/reader.h"
@@ -16,11 +17,6 @@ enum {
 
 #define HALF(bytes, type, field) load16((bytes) + offsetof(type, field), object->swapped)
 #define WORD(bytes, type, field) load32((bytes) + offsetof(type, field), object->swapped)
-
-static size_t hint_slot(uint32_t hash)
-{
-    return hash * 0x9e3779b1 >> (32 - VERSION_HINT_BITS);
-}
 
 /* A chain is read within the segment that it starts in. */
 struct chain {
@@ -99,6 +95,27 @@ static bool read_needs(struct chain chain, struct eltool_error *error)
     return true;
 }
 
+static int compare_versions(const void *left, const void *right)
+{
+    const struct version *a = *(const struct version *const *)left;
+    const struct version *b = *(const struct version *const *)right;
+    if (a->hash != b->hash)
+        return a->hash < b->hash ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static bool sort_definitions(struct object *object, struct eltool_error *error)
+{
+    struct versions *versions = &object->versions;
+    versions->sorted = arena_new(&object->arena, const struct version *, versions->defined.count);
+    if (!arena_held(&object->arena, object->path, error))
+        return false;
+    for (size_t i = 0; i < versions->defined.count; i++)
+        versions->sorted[i] = &versions->defined.items[i];
+    qsort(versions->sorted, versions->defined.count, sizeof *versions->sorted, compare_versions);
+    return true;
+}
+
 static bool read_definitions(struct chain chain, struct eltool_error *error)
 {
     struct object *object = chain.reader->object;
@@ -117,12 +134,9 @@ static bool read_definitions(struct chain chain, struct eltool_error *error)
         if (!bytes ||
             !read_version_name(chain, WORD(bytes, Elf64_Verdaux, vda_name), &version, error))
             return false;
-        if (!object->versions.hints[hint_slot(version.hash)])
-            object->versions.hints[hint_slot(version.hash)] =
-                (uint8_t)MIN(object->versions.defined.count + 1, UINT8_MAX);
         list_add(&object->arena, &object->versions.defined, version);
     }
-    return true;
+    return sort_definitions(object, error);
 }
 
 uint64_t versions_end(const struct object *object)
@@ -149,11 +163,8 @@ bool read_versions(struct reader *reader, struct eltool_error *error)
 bool object_defines_version(const struct object *object, const struct version *needed)
 {
     const struct versions *versions = &object->versions;
-    for (size_t i = versions->hints[hint_slot(needed->hash)]; i && i <= versions->defined.count;
-         i++)
-        if (same_version(&versions->defined.items[i - 1], needed))
-            return true;
-    return false;
+    return versions->sorted && bsearch(&needed, versions->sorted, versions->defined.count,
+                                       sizeof *versions->sorted, compare_versions);
 }
 
 const char *version_number(const char *name)

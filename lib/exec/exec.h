@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 
 #include "eltool_exec.h"
-#include "loader/plan.h"
+#include "plan/writes.h"
 
 /* Where a symbol is in this process. */
 struct place {

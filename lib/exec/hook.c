@@ -135,7 +135,7 @@ static bool add_direct_call(struct installation *work, const struct site *site)
         return true;
     }
     if (hook->descriptor < 0 &&
-        (hook->descriptor = object_reopen(work->search.object, work->error)) < 0)
+        (hook->descriptor = file_reopen(&work->search.object->file, work->error)) < 0)
         return false;
     int failure = find_way(work->replacement, end, &way);
     if (failure)

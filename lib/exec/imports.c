@@ -22,7 +22,7 @@ static struct import predict(struct eltool_process *process, const struct refere
     import.predicted = resolve(process, file, reference);
     if (!reference->symbol)
         return import;
-    import.name = symbol_name(symbols, reference->symbol);
+    import.name = reference->name;
     import.version = symbol_version(symbols, reference->symbol);
     import.symbol = symbols->entries[reference->symbol];
     import.is_own = import.predicted.module == file;
@@ -42,7 +42,7 @@ bool record_imports(struct eltool_plan *plan, struct eltool_error *error)
     struct eltool_process *process = plan->process;
     struct module *file = process->file;
     const struct references *references =
-        open_scope(process) ? binary_references(file->binary, &process->failure) : NULL;
+        open_scopes(process) ? binary_references(file->binary, &process->failure) : NULL;
     size_t count = references ? references->list.count : 0;
     file->bindings = arena_new(&process->arena, struct definition, count);
     list_reserve(&plan->arena, &plan->imports, count);

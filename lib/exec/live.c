@@ -72,12 +72,13 @@ struct object *read_loaded(const struct dl_phdr_info *loaded, struct eltool_erro
 {
     char room[2 * PATH_MAX];
     const char *path = path_of(loaded, room);
-    struct stat status;
-    if (stat(path, &status) != 0) {
-        set_system_error(error, path, errno);
+    struct found found;
+    int failure = root_find_typed(&no_root, path, &found);
+    if (failure) {
+        set_system_error(error, path, failure);
         return NULL;
     }
-    struct object *object = object_open(path, &status, error);
+    struct object *object = object_open(&found.file, error);
     if (object && object_is_loadable(object, error) && object_symbols(object, error) &&
         (is_image_of(loaded, object) ||
          refuse(error, path, "is no longer the file that was loaded; restart the process")))

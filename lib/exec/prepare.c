@@ -6,6 +6,9 @@
 #include <unistd.h>
 
 #include "exec/exec.h"
+#include "explain/problems.h"
+#include "plan/layout.h"
+#include "plan/lifetime.h"
 
 bool refuse_for_problem(struct eltool_plan *plan, struct problem *problem,
                         struct eltool_error *error)
@@ -27,10 +30,10 @@ static bool is_for_this_process(struct eltool_plan *plan, struct eltool_error *e
     if (object->kind != ELTOOL_KIND_LIBRARY)
         return fail(error, ELTOOL_WRONG_KIND, plan->path, "is a program; name a shared library");
     if (!is_native_machine(object->machine) || object->word != sizeof(void *) || object->swapped ||
-        process->loader->rules != &glibc_rules)
+        !process->traits->can_run_copies)
         return fail(error, ELTOOL_UNSUPPORTED, plan->path,
                     "is for %s with %s, and only a library for x86-64 with glibc can be run",
-                    object->machine->name, process->loader->rules->name);
+                    object->machine->name, process->traits->libc_name);
     return true;
 }
 
@@ -39,10 +42,10 @@ static bool can_be_copied(struct eltool_plan *plan, struct eltool_error *error)
 {
     struct eltool_process *process = plan->process;
     struct module *file = process->file;
-    const char *reason;
+    struct reason reason;
     struct candidate candidate = {.path = file->public.path, .binary = file->binary};
-    if (glibc_judge(process, &candidate, &reason) != VERDICT_TAKE)
-        return refuse(error, plan->path, "%s", reason);
+    if (process->rules->judge(process, &candidate, false, &reason) != VERDICT_TAKE)
+        return refuse(error, plan->path, "%s", reason.text);
     list_each (problem, process->problems)
         if (problem->fatal && problem->object == file &&
             (!problem->library || problem->library == file))
@@ -126,13 +129,12 @@ static bool read_library(struct eltool_plan *plan, const struct eltool_plan_opti
     char real[PATH_MAX];
     if (!(plan->target = eltool_target_open(&system, error)))
         return false;
-    plan->target->maps_files = true;
     if (!(plan->process = eltool_process_open(plan->target, plan->path, error)))
         return false;
     if (*plan->path != '/' && !realpath(plan->path, real))
         return fail_system(error, plan->path, errno);
     plan->full_path = *plan->path == '/' ? plan->path : arena_text(&plan->arena, real);
-    return (plan->descriptor = object_reopen(plan->process->file->object, error)) >= 0;
+    return (plan->descriptor = file_reopen(&plan->process->file->object->file, error)) >= 0;
 }
 
 struct eltool_plan *eltool_plan_open(const char *path, const struct eltool_plan_options *given,

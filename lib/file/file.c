@@ -2,16 +2,18 @@
 
 #include <errno.h>
 
-#include "loader/target.h"
+#include "system/target.h"
 
 struct eltool_file *eltool_file_open(struct eltool_target *target, const char *path,
                                      struct eltool_error *error)
 {
-    char resolved[PATH_MAX];
-    struct found_file found;
-    if (!find_typed_file(target ? &target->root : &no_root, path, resolved, &found, error))
+    struct found found;
+    int failure = root_find_typed(target ? &target->root : &no_root, path, &found);
+    if (failure) {
+        set_system_error(error, path, failure);
         return NULL;
-    struct object *object = object_open_found(&found, error);
+    }
+    struct object *object = object_open(&found.file, error);
     if (!object)
         return NULL;
     struct eltool_file *file = arena_new(&object->arena, struct eltool_file, 1);

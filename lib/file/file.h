@@ -8,4 +8,11 @@ struct eltool_file {
     struct object *object;
 };
 
+/* Ends a question. If the file was written to meanwhile, that is the cause of any other error. */
+static inline bool file_answered(const struct eltool_file *file, bool done,
+                                 struct eltool_error *error)
+{
+    return object_is_intact(file->object, error) && done;
+}
+
 #endif

@@ -75,7 +75,7 @@ const struct eltool_hash_table *eltool_file_hash_table(struct eltool_file *file,
                                          .false_positive_rate = 1};
     if (table->gnu)
         measure_bloom(table, record);
-    return measure_chains(object, table, record, error) ? record : NULL;
+    return file_answered(file, measure_chains(object, table, record, error), error) ? record : NULL;
 }
 
 static bool walk_chain(struct object *object, const char *name, struct eltool_hash_lookup *lookup,
@@ -88,6 +88,8 @@ static bool walk_chain(struct object *object, const char *name, struct eltool_ha
     lookup->result = ELTOOL_HASH_EMPTY_BUCKET;
     for (uint32_t index = hash_bucket(table, (uint32_t)lookup->bucket); index;
          index = hash_next(table, index)) {
+        if (lookup->probe_count == table->symbol_count)
+            return malformed(error, object, "a chain of its hash table has no end");
         struct eltool_hash_probe *probe = arena_new(&object->arena, struct eltool_hash_probe, 1);
         if (!arena_held(&object->arena, object->path, error) ||
             !symbol_is_sound(symbols, index, error) ||
@@ -139,12 +141,12 @@ const struct eltool_hash_lookup *eltool_file_hash_lookup(struct eltool_file *fil
         if (!bloom_admits(table, lookup->hash))
             return lookup;
     }
-    return walk_chain(object, name, lookup, error) ? lookup : NULL;
+    return file_answered(file, walk_chain(object, name, lookup, error), error) ? lookup : NULL;
 }
 
 bool eltool_file_hash_verify(struct eltool_file *file, eltool_hash_fault_visitor *visit, void *data,
                              struct eltool_error *error)
 {
     return has_hash_table(file->object, error) &&
-           verify_hash_tables(file->object, visit, data, error);
+           file_answered(file, verify_hash_tables(file->object, visit, data, error), error);
 }

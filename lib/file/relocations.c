@@ -127,5 +127,6 @@ bool eltool_file_relocations(struct eltool_file *file, eltool_relocation_visitor
                              struct eltool_error *error)
 {
     struct listing listing = {.visit = visit, .data = data};
-    return object_each_member(file->object, list_object, &listing, error);
+    return file_answered(file, object_each_member(file->object, list_object, &listing, error),
+                         error);
 }

@@ -33,7 +33,7 @@ static bool list_table(const struct listing *listing, const struct symbols *symb
         has_long_names(symbols->strings) || has_long_names(symbols->object->section_names);
     struct eltool_symbol record, *symbol = &record;
     for (size_t i = 1; i < symbols->count; i++) {
-        if (!symbol_name(symbols, i) && !symbol_is_sound(symbols, i, error))
+        if (!symbol_is_sound(symbols, i, error))
             return false;
         prefetch_after(symbols, i);
         describe_symbol(symbols, i, symbol);
@@ -65,14 +65,21 @@ static bool list_static(struct object *object, const char *member, void *listing
            list_table(listing, &symbols, member, true, error);
 }
 
+static bool list_dynamic(struct object *object, const struct listing *listing,
+                         struct eltool_error *error)
+{
+    struct symbols symbols;
+    return object_is_loadable(object, error) && object_read_sections(object, error) &&
+           object_all_symbols(object, &symbols, error) &&
+           list_table(listing, &symbols, NULL, false, error);
+}
+
 bool eltool_file_symbols(struct eltool_file *file, enum eltool_symbol_table table,
                          eltool_symbol_visitor *visit, void *data, struct eltool_error *error)
 {
     struct listing listing = {visit, data};
-    struct symbols symbols;
-    if (table == ELTOOL_STATIC_SYMBOLS)
-        return object_each_member(file->object, list_static, &listing, error);
-    return object_is_loadable(file->object, error) && object_read_sections(file->object, error) &&
-           object_all_symbols(file->object, &symbols, error) &&
-           list_table(&listing, &symbols, NULL, false, error);
+    bool done = table == ELTOOL_STATIC_SYMBOLS
+                    ? object_each_member(file->object, list_static, &listing, error)
+                    : list_dynamic(file->object, &listing, error);
+    return file_answered(file, done, error);
 }

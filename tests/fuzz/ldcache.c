@@ -1,4 +1,4 @@
-#include "loader/ldcache.h"
+#include "system/ldcache.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

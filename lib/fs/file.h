@@ -1,0 +1,41 @@
+/*
+ * Reading a file that has been found. It may be anything, and may change at any time.
+ *
+ * A mapping shows what is written to the file later, so no second read of it can be trusted to
+ * equal the first. Zeros follow it, so that each string in it ends whatever happens.
+ */
+#ifndef FS_FILE_H
+#define FS_FILE_H
+
+#include "base/error.h"
+#include "base/span.h"
+#include "fs/fs.h"
+
+struct file {
+    const char *path; /* for people, and for opening from this machine */
+    const struct fs *fs;
+    const char *fs_path;
+    struct file_status status; /* when it was found */
+};
+
+/* A copy whose paths are in the arena. */
+struct file keep_file(struct arena *arena, const struct file *file);
+
+/* These give a descriptor, or -1. Only a regular file is ever opened. */
+int file_open(const struct file *file, struct eltool_error *error);
+/* For a file that was found some time ago, and must still be the same. */
+int file_reopen(const struct file *file, struct eltool_error *error);
+
+/* `bytes` has room for all of it. */
+bool file_read_all(const struct file *file, unsigned char *bytes, struct eltool_error *error);
+bool file_map(const struct file *file, struct span *image, struct eltool_error *error);
+void file_unmap(struct span image);
+/* Fails if it has been written to. A mapping is not harmed if another file has taken its place. */
+bool file_is_intact(const struct file *file, struct eltool_error *error);
+
+/* The entries of a folder, sorted by name. Gives 0 or an errno value. */
+int file_list(const struct file *folder, struct arena *arena, entry_list *entries);
+/* The names in it that match a glob, sorted. There are none if it cannot be read. */
+text_list file_names(const struct file *folder, struct arena *arena, const char *glob);
+
+#endif

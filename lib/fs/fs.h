@@ -1,0 +1,55 @@
+/*
+ * A file system: all that the library asks of whatever holds the files that it reads.
+ *
+ * Its operations take one of its own paths and give 0 or an errno value. They need not follow
+ * links, for fs/root.c has done that. Only this machine's, which is the kernel's, does so too.
+ */
+#ifndef FS_FS_H
+#define FS_FS_H
+
+#include <limits.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+#include "base/arena.h"
+
+/* The same for two paths exactly if they lead to one file. It is never taken apart. */
+struct file_id {
+    uint64_t words[2];
+};
+
+static inline bool same_file(struct file_id a, struct file_id b)
+{
+    return a.words[0] == b.words[0] && a.words[1] == b.words[1];
+}
+
+struct file_status {
+    struct file_id id;
+    mode_t mode;
+    uint64_t size;
+    uint64_t modified; /* only ever compared with an earlier value */
+};
+
+struct folder_entry {
+    const char *name;
+    mode_t type; /* S_IFREG and its kin */
+    int failure; /* why the type is not known */
+};
+
+typedef LIST(struct folder_entry) entry_list;
+
+struct fs {
+    int (*look_up)(const struct fs *fs, const char *path, struct file_status *status);
+    /*
+     * EINVAL if it is no link. EXDEV if the link does not lead where its text says, as when that
+     * is a path in another mount namespace.
+     */
+    int (*read_link)(const struct fs *fs, const char *path, char text[PATH_MAX]);
+    /* In any order, and without `.` and `..`. ENOTSUP for the kernel's own, such as /proc. */
+    int (*list)(const struct fs *fs, const char *path, struct arena *arena, entry_list *entries);
+    /* For reading a regular file. The caller closes the descriptor. */
+    int (*open)(const struct fs *fs, const char *path, int *descriptor);
+    void (*close)(const struct fs *fs);
+};
+
+#endif

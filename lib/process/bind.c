@@ -1,0 +1,185 @@
+#include "process/bind.h"
+
+#include "process/tls.h"
+
+bool binds_without_lookup(const struct eltool_process *process, const struct symbols *symbols,
+                          uint32_t symbol)
+{
+    const Elf64_Sym *entry = symbol ? &symbols->entries[symbol] : NULL;
+    return !entry || ELF64_ST_BIND(entry->st_info) == STB_LOCAL ||
+           (symbol_is_hidden(entry) && process->traits->binds_hidden_locally);
+}
+
+static struct definition find_for(struct eltool_process *process, struct module *user,
+                                  struct query *query)
+{
+    bool itself_first = user->symbolic && user != process->program;
+    uint32_t own = itself_first ? find_in_provider(process, user->provider, query) : 0;
+    return own ? (struct definition){user, own} : find_in_scopes(process, user->load, query);
+}
+
+/*
+ * A protected symbol is its object's own, except that a program's PLT entry is still its address.
+ */
+static bool stays_protected(struct eltool_process *process, struct module *user,
+                            struct query *query)
+{
+    query->class = LOOKUP_PLT;
+    struct module *real = find_for(process, user, query).module;
+    return real && real != user;
+}
+
+/*
+ * Two cases end a versioned lookup at the library that the version is needed from. An older loader
+ * wants that library to define the symbol itself. And if it has lost all its versions, a loader may
+ * abort on finding the symbol there.
+ */
+static bool version_source_stops(struct eltool_process *process, const struct module *user,
+                                 const struct version *version, struct definition found)
+{
+    const struct traits *traits = process->traits;
+    bool aborts =
+        traits->aborts_on_lost_versions && !found.module->object->symbols->version_indexes;
+    if (!version || !version->library || (!aborts && !traits->stops_at_version_source))
+        return false;
+    const struct module *source = map_get(&process->by_name, version->library);
+    if (source == found.module)
+        return aborts;
+    return traits->stops_at_version_source && source &&
+           place_in_scopes(user->load, source) < place_in_scopes(user->load, found.module);
+}
+
+struct definition resolve(struct eltool_process *process, struct module *user,
+                          const struct reference *reference)
+{
+    const struct symbols *symbols = user->object->symbols;
+    struct definition own = {user, reference->symbol};
+    if (binds_without_lookup(process, symbols, reference->symbol))
+        return own;
+    struct query query = {.name = reference->name,
+                          .length = reference->length,
+                          .hash = reference->hash,
+                          .version = symbol_version(symbols, reference->symbol),
+                          .class = reference->class};
+    struct definition found = find_for(process, user, &query);
+    if (!found.module)
+        return found;
+    if (version_source_stops(process, user, query.version, found))
+        return (struct definition){0};
+    bool protected = process->traits->honours_protected &&
+                     ELF64_ST_VISIBILITY(symbol_of(own)->st_other) == STV_PROTECTED;
+    return protected && stays_protected(process, user, &query) ? own : found;
+}
+
+/* The first lookup of a unique name decides for all. A copy reads the original and then replaces
+ * it. */
+static struct definition make_unique(struct eltool_process *process, struct module *user,
+                                     const struct reference *reference, struct definition found)
+{
+    const char *name = reference->name;
+    struct definition *first = map_get_bytes(&process->unique, name, reference->length);
+    bool copying = reference->class == LOOKUP_COPY;
+    if (first)
+        return copying ? found : *first;
+    if ((first = arena_new(&process->arena, struct definition, 1))) {
+        *first = copying ? (struct definition){user, reference->symbol} : found;
+        map_add_bytes(&process->arena, &process->unique, name, reference->length, first);
+    }
+    return found;
+}
+
+static bool is_unique(const struct eltool_process *process, const struct module *user,
+                      const struct reference *reference, struct definition found)
+{
+    return found.index && ELF64_ST_BIND(symbol_of(found)->st_info) == STB_GNU_UNIQUE &&
+           process->traits->has_unique_symbols &&
+           !binds_without_lookup(process, user->object->symbols, reference->symbol);
+}
+
+static void bind_module(struct eltool_process *process, struct module *module)
+{
+    const struct references *references = binary_references(module->binary, &process->failure);
+    if (!references)
+        return;
+    module->bindings = arena_new(&process->arena, struct definition, references->list.count);
+    for (size_t i = 0; module->bindings && i < references->list.count && !process_failed(process);
+         i++) {
+        const struct reference *reference = &references->list.items[i];
+        /* Most lookups of a large library end at its own symbol, and then do not read the name. */
+        if (i + SYMBOL_LEAD < references->list.count)
+            prefetch_symbol(module->object->symbols, reference[SYMBOL_LEAD].symbol);
+        struct definition found = resolve(process, module, reference);
+        if (is_unique(process, module, reference, found))
+            found = make_unique(process, module, reference, found);
+        if (found.module && reference->uses & (USE_STATIC_TLS | USE_TLS_DESCRIPTOR))
+            claim_static_tls(process, module, found.module, !(reference->uses & USE_STATIC_TLS));
+        module->bindings[i] = found;
+    }
+}
+
+static void bind_load(struct eltool_process *process, struct load *load)
+{
+    if (load->added.count && !process_failed(process))
+        process->rules->order(process, load);
+    list_each (module, load->relocation_order)
+        if (!process_failed(process))
+            bind_module(process, *module);
+}
+
+bool bind_process(struct eltool_process *process)
+{
+    if (!process->bound && open_scopes(process))
+        list_each (load, process->loads)
+            bind_load(process, *load);
+    process->bound = true;
+    return !process_failed(process);
+}
+
+bool is_unresolved(const struct module *user, const struct reference *reference)
+{
+    const struct definition *found =
+        &user->bindings[reference - user->binary->references->list.items];
+    return !found->module && !is_weak(&user->object->symbols->entries[reference->symbol]);
+}
+
+/* Lookups of one symbol in two classes are one row, unless they end in different objects. */
+static bool repeats_earlier(const struct module *module, const struct reference *reference)
+{
+    const struct reference *all = module->binary->references->list.items;
+    for (uint32_t link = reference->next; link; link = all[link - 1].next)
+        if (module->bindings[link - 1].module == module->bindings[reference - all].module)
+            return true;
+    return false;
+}
+
+static void list_bindings(const struct eltool_process *process, const struct module *module,
+                          eltool_binding_visitor *visit, void *data)
+{
+    const struct symbols *symbols = module->object->symbols;
+    const struct references *references = module->binary->references;
+    list_each (reference, references->list) {
+        prefetch_references(symbols, references, reference);
+        if (binds_without_lookup(process, symbols, reference->symbol) ||
+            repeats_earlier(module, reference))
+            continue;
+        struct eltool_binding binding = {
+            .object = &module->public,
+            .provider = public_of(module->bindings[reference - references->list.items].module),
+            .symbol = reference->name,
+            .version = symbol_version_name(symbols, reference->symbol),
+        };
+        if (!binding.provider)
+            binding.status = is_weak(&symbols->entries[reference->symbol]) ? ELTOOL_UNBOUND_WEAK
+                                                                           : ELTOOL_UNBOUND_MISSING;
+        visit(&binding, data);
+    }
+}
+
+bool eltool_process_bindings(struct eltool_process *process, eltool_binding_visitor *visit,
+                             void *data, struct eltool_error *error)
+{
+    if (bind_process(process))
+        list_each (module, process->modules)
+            list_bindings(process, *module, visit, data);
+    return process_answered(process, error);
+}

@@ -1,0 +1,173 @@
+#include "process/build.h"
+
+#include <errno.h>
+
+#include "process/bind.h"
+#include "process/load.h"
+#include "system/choose.h"
+
+/* A file is used once, and so is not remembered. The host is used for every file. */
+static bool read_operand(struct eltool_process *process, const char *path, struct operand *operand)
+{
+    struct eltool_target *target = process->target;
+    struct eltool_error *error = &process->failure;
+    struct found found;
+    int failure = root_find_typed(&target->root, path, &found);
+    if (failure)
+        return fail_system(error, path, failure);
+    bool remember = operand == &process->host_operand;
+    if (remember && !target_probe(target, found.file.path, &operand->candidate, error))
+        return false;
+    operand->candidate.path = arena_text(&process->arena, found.file.path);
+    struct binary *binary = target_known_binary(target, found.file.status.id);
+    if (!binary || !binary->object) {
+        binary = &operand->own;
+        if (!read_binary(binary, &found.file, &process->arena, error)) {
+            process->failure_advice = binary->advice;
+            return false;
+        }
+        binary->object->short_lived = true;
+    }
+    operand->candidate.binary = binary;
+    if (object_is_loadable(binary->object, error))
+        return true;
+    /* A known binary has the path by which it was first opened, which may be another link. */
+    return fail_at(error, error->status, found.file.path, error->offset, "%s", error->message);
+}
+
+static bool read_host(struct eltool_process *process)
+{
+    if (read_operand(process, process->target->host, &process->host_operand))
+        return true;
+    /* A bad host must not pass for a file that is merely not ELF. */
+    if (process->failure.status == ELTOOL_WRONG_KIND)
+        process->failure.status = ELTOOL_INVALID;
+    return false;
+}
+
+static bool start(struct eltool_process *process, const char *name, const struct operand *operand)
+{
+    const struct candidate *file = &operand->candidate;
+    process->loader = loader_for(process->target, file->binary->object, &process->failure);
+    if (!process->loader)
+        return false;
+    process->traits = &process->loader->traits;
+    process->rules = rules_of(process->loader);
+    return start_program(process, name, file) && !process_failed(process);
+}
+
+static void report_unresolved(struct eltool_process *process, struct module *user)
+{
+    list_each (reference, user->binary->references->list) {
+        if (!is_unresolved(user, reference))
+            continue;
+        add_problem(process, (struct problem){.kind = ELTOOL_PROBLEM_MISSING_SYMBOL,
+                                              .fatal = true,
+                                              .object = user,
+                                              .subject = reference->name});
+        return;
+    }
+}
+
+/* Only the relocations show whether the spare static TLS is enough, or a call of dlopen fails. */
+static void bind_if_needed(struct eltool_process *process)
+{
+    bool has_calls = process->target->dlopen_calls.count;
+    bool has_late_tls = process->tls.modules > process->tls.startup_modules;
+    if (!process->info.loads || (!has_calls && !has_late_tls) || !bind_process(process) ||
+        !has_calls)
+        return;
+    list_each (module, process->modules)
+        if ((*module)->load->by_dlopen)
+            report_unresolved(process, *module);
+}
+
+static void open_in_host(struct eltool_process *process, const char *path)
+{
+    const struct eltool_target *target = process->target;
+    if (process->host_operand.candidate.binary->object->kind == ELTOOL_KIND_STATIC_PROGRAM) {
+        (void)fail(&process->failure, ELTOOL_UNSUPPORTED, target->host,
+                   "is linked statically, and dlopen from such a program is not modelled");
+        return;
+    }
+    if (!start(process, target->host, &process->host_operand))
+        return;
+    process->info.host = &process->program->public;
+    list_each (call, target->dlopen_calls)
+        dlopen_library(process, call);
+    struct module *module;
+    TAILQ_FOREACH (module, &process->queue, order)
+        module->public.in_host = true;
+    process->file = dlopen_file(process, path, &process->file_operand.candidate);
+    if (!process_failed(process))
+        bind_if_needed(process);
+}
+
+static void publish_order(struct eltool_process *process)
+{
+    const struct eltool_object **link = &process->info.objects;
+    struct module *module;
+    TAILQ_FOREACH (module, &process->queue, order) {
+        module->public.index = process->info.object_count++;
+        *link = &module->public;
+        link = &module->public.next;
+    }
+    process->info.file = public_of(process->file);
+}
+
+static void build(struct eltool_process *process, const char *path)
+{
+    const char *host = process->target->host;
+    if (!read_operand(process, path, &process->file_operand) || (host && !read_host(process)))
+        return;
+    process->info.kind = process->file_operand.candidate.binary->object->kind;
+    /* A tree of plugins may hold programs too, which are not opened by the host but run. */
+    if (host && process->info.kind == ELTOOL_KIND_LIBRARY)
+        open_in_host(process, path);
+    else if (start(process, path, &process->file_operand))
+        process->file = process->program;
+    publish_order(process);
+}
+
+struct eltool_process *build_process(struct eltool_target *target, const char *path)
+{
+    target_forget_if_due(target);
+    struct eltool_process *process = arena_bootstrap(sizeof *process);
+    if (!process)
+        return NULL;
+    process->target = target;
+    process->info.loads = true;
+    target->open_processes++;
+    TAILQ_INIT(&process->queue);
+    build(process, path);
+    return process;
+}
+
+struct eltool_process *eltool_process_open(struct eltool_target *target, const char *path,
+                                           struct eltool_error *error)
+{
+    struct eltool_process *process = build_process(target, path);
+    if (!process) {
+        set_system_error(error, path, ENOMEM);
+        return NULL;
+    }
+    if (process_sound(process, error))
+        return process;
+    eltool_process_close(process);
+    return NULL;
+}
+
+void eltool_process_close(struct eltool_process *process)
+{
+    if (!process)
+        return;
+    process->target->open_processes--;
+    object_close(process->file_operand.own.object);
+    object_close(process->host_operand.own.object);
+    arena_release(&process->arena);
+}
+
+const struct eltool_process_info *eltool_process_info(const struct eltool_process *process)
+{
+    return &process->info;
+}

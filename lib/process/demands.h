@@ -1,0 +1,12 @@
+/* What a module asks of the others and of the machine, beyond being found. */
+#ifndef PROCESS_DEMANDS_H
+#define PROCESS_DEMANDS_H
+
+#include "process/process.h"
+
+/* What a loader checks once the modules of a load are mapped. */
+void check_demands(struct eltool_process *process, const struct load *load);
+/* The level that the module is marked as needing, if the target's processor is below it. */
+const char *isa_level_lacking(struct eltool_process *process, const struct module *module);
+
+#endif

@@ -1,0 +1,188 @@
+#include "process/glibc_search.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+#include "process/tokens.h"
+#include "system/folders.h"
+
+enum {
+    GNU_ABI_VERSIONS = 4
+};
+
+static size_t token_length(const char *text, const char *name)
+{
+    size_t length = strlen(name);
+    if (*text == '{')
+        return starts_with(text + 1, name) && text[1 + length] == '}' ? length + 2 : 0;
+    if (!starts_with(text, name) || isalnum((unsigned char)text[length]) || text[length] == '_')
+        return 0;
+    return length;
+}
+
+static size_t read_token(struct eltool_process *process, struct module *owner, const char *text,
+                         const char **value)
+{
+    size_t length;
+    if ((length = token_length(text, "ORIGIN")))
+        *value = module_origin(process, owner);
+    else if ((length = token_length(text, "LIB")))
+        *value = process->loader->lib_token;
+    else if ((length = token_length(text, "PLATFORM")))
+        *value = loader_processor(process->loader)->platform;
+    return length;
+}
+
+const char *glibc_expand_name(struct eltool_process *process, struct module *requester,
+                              const char *name)
+{
+    if (!strpbrk(name, "$/"))
+        return name;
+    const char *path = expand_path(process, requester, name, read_token);
+    /* A token may leave a bare name, which is searched for like any other. */
+    if (path && !strchr(name, '/') && !strstr(name, "ORIGIN") &&
+        !(strstr(name, "LIB") && strchr(process->loader->lib_token, '/')))
+        return base_name(path);
+    return path;
+}
+
+static folder_list read_list(struct eltool_process *process, struct module *owner, const char *text,
+                             const char *separators)
+{
+    folder_list folders = {0};
+    text_list elements = split_text(&process->arena, text, separators, true);
+    list_each (element, elements) {
+        const char *path = expand_path(process, owner, *element, read_token);
+        if (path)
+            add_folder(process->loader, &process->arena, &folders, path);
+    }
+    return folders;
+}
+
+void glibc_read_paths(struct eltool_process *process, struct module *module)
+{
+    if (!module)
+        process->library_path =
+            read_list(process, process->program, process->target->library_path, ":;");
+    else if (module->object->dynamic.runpath)
+        module->runpath = read_list(process, module, module->object->dynamic.runpath, ":");
+    else
+        module->rpath = read_list(process, module, module->object->dynamic.rpath, ":");
+}
+
+static void try_cache(struct search *search, bool with_defaults)
+{
+    struct eltool_process *process = search->process;
+    const struct loader *loader = process->loader;
+    const struct root *root = &process->target->root;
+    if (search->ended)
+        return;
+    const char *listed = ldcache_find(&loader->cache, search->name, &loader->wish);
+    const char *path =
+        listed ? root_join(root, &process->arena, arena_text(&process->arena, listed)) : NULL;
+    if (!path && search->visit)
+        note_attempt(search, root_join(root, &process->arena, loader->cache_name),
+                     ELTOOL_FOUND_BY_CACHE, NULL, VERDICT_ABSENT,
+                     (struct reason){loader->cache.entries ? "not listed" : "no usable cache",
+                                     .is_sentence = true});
+    else if (path && !with_defaults && is_in_default_folder(loader, path))
+        note_attempt(
+            search, path, ELTOOL_FOUND_BY_CACHE, NULL, VERDICT_PASS,
+            (struct reason){.text = "is in a default folder, which -z nodefaultlib rules out"});
+    else if (path)
+        try_path(search, path, ELTOOL_FOUND_BY_CACHE, NULL);
+}
+
+void glibc_search(struct search *search)
+{
+    struct eltool_process *process = search->process;
+    struct module *requester = with_paths(process, search->requester);
+    const struct dynamic *dynamic = &requester->object->dynamic;
+    bool with_defaults = !(dynamic->flags_1 & DF_1_NODEFLIB);
+    if (!dynamic->runpath)
+        for (struct module *owner = requester; owner && !search->ended; owner = owner->parent)
+            try_folders(search, with_paths(process, owner)->rpath, ELTOOL_FOUND_BY_RPATH, owner);
+    try_folders(search, process->library_path, ELTOOL_FOUND_BY_LIBRARY_PATH, NULL);
+    try_folders(search, requester->runpath, ELTOOL_FOUND_BY_RUNPATH, requester);
+    try_cache(search, with_defaults);
+    if (with_defaults && !search->ended)
+        try_folders(search, process->loader->defaults, ELTOOL_FOUND_BY_DEFAULT, NULL);
+}
+
+static const char *why_bad_identity(const struct object *program, const unsigned char *head)
+{
+    static const unsigned char zeros[EI_NIDENT - EI_PAD];
+    unsigned abi = head[EI_OSABI], abi_version = head[EI_ABIVERSION];
+    bool arm_abi = abi == ELFOSABI_ARM_AEABI && program->header.e_machine == EM_ARM;
+    bool versions_abi = abi == ELFOSABI_GNU || program->header.e_machine == EM_MIPS;
+    if (head[EI_DATA] != program->header.e_ident[EI_DATA])
+        return "has the other byte order";
+    if (head[EI_VERSION] != EV_CURRENT ||
+        load32(head + offsetof(Elf64_Ehdr, e_version), program->swapped) != EV_CURRENT)
+        return "has an unknown ELF version";
+    if (abi != ELFOSABI_SYSV && abi != ELFOSABI_GNU && !arm_abi)
+        return "is built for another operating system";
+    if (abi_version >= (versions_abi ? GNU_ABI_VERSIONS + 2U * (abi != ELFOSABI_GNU) : 1))
+        return "has an unknown ABI version";
+    return memcmp(head + EI_PAD, zeros, sizeof zeros) ? "has a header whose padding is not zero"
+                                                      : NULL;
+}
+
+static const char *why_unmappable(const struct object *object)
+{
+    list_each (segment, object->segments)
+        if (segment->p_type == PT_LOAD && (segment->p_vaddr - segment->p_offset) % SMALLEST_PAGE)
+            return "has a segment whose address and offset do not agree within a page";
+    return object_segment(object, PT_LOAD) ? NULL : "has no segment to load";
+}
+
+static struct reason why_not_a_library(const struct eltool_process *process,
+                                       const struct binary *binary, bool by_dlopen)
+{
+    struct reason reason = why_unusable(binary);
+    const struct object *object = binary->object;
+    if (reason.text)
+        return reason;
+    bool refused_pie =
+        object->dynamic.flags_1 & DF_1_PIE && process->traits->refuses_pie_as_library;
+    if (object->header.e_type == ET_EXEC || refused_pie)
+        reason.text = "is a program, not a library";
+    else if (object->dynamic.flags_1 & DF_1_NOOPEN && by_dlopen)
+        reason.text = "was linked with -z nodlopen";
+    else
+        reason.text = why_unmappable(object);
+    return reason;
+}
+
+/* What the ELF header alone decides. */
+static enum verdict judge_header(struct eltool_process *process, const struct binary *binary,
+                                 struct reason *reason)
+{
+    const struct object *program = process->program->object;
+    const unsigned char *head = binary->head.bytes;
+    size_t header_size = program->word == 8 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
+    if (binary->head.size < header_size || memcmp(head, ELFMAG, SELFMAG) != 0)
+        return VERDICT_TAKE;
+    bool same_class = head[EI_CLASS] == program->header.e_ident[EI_CLASS];
+    *reason = (struct reason){.text = same_class ? why_bad_identity(program, head) : NULL};
+    if (reason->text)
+        return VERDICT_FATAL;
+    *reason = why_foreign(process, binary);
+    return reason->text ? VERDICT_PASS : VERDICT_TAKE;
+}
+
+enum verdict glibc_judge(struct eltool_process *process, const struct candidate *candidate,
+                         bool by_dlopen, struct reason *reason)
+{
+    if (!candidate->binary) {
+        *reason = (struct reason){strerror(candidate->failure), .is_sentence = true};
+        if (candidate->failure == ENOENT)
+            return VERDICT_ABSENT;
+        return candidate->failure == EACCES ? VERDICT_PASS : VERDICT_ABANDON;
+    }
+    enum verdict verdict = judge_header(process, candidate->binary, reason);
+    if (verdict != VERDICT_TAKE)
+        return verdict;
+    *reason = why_not_a_library(process, candidate->binary, by_dlopen);
+    return reason->text ? VERDICT_FATAL : VERDICT_TAKE;
+}

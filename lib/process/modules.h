@@ -1,0 +1,36 @@
+/*
+ * Loading libraries breadth first. The queue is both the work list and, in the end, the order in
+ * which the modules are listed.
+ */
+#ifndef PROCESS_MODULES_H
+#define PROCESS_MODULES_H
+
+#include "process/process.h"
+
+/* These belong to the last load. */
+struct module *new_module(struct eltool_process *process, const char *name,
+                          struct module *requester, enum eltool_need_kind kind);
+void attach_binary(struct eltool_process *process, struct module *module,
+                   const struct candidate *file, const char *opened_as);
+/* From then on any path to its file leads to this module. */
+void know_by_file(struct eltool_process *process, struct module *module);
+void place_module(struct eltool_process *process, struct module *module);
+void add_need(struct eltool_process *process, struct module *requester, const char *name,
+              enum eltool_need_kind kind, struct module *module);
+/* The module that a name leads to, which has no object if the library does not load. */
+struct module *request_module(struct eltool_process *process, struct module *requester,
+                              const char *name, enum eltool_need_kind kind);
+
+void load_preloads(struct eltool_process *process);
+/* Loads all that is needed by the modules placed after `earlier`, which may be NULL. */
+void load_dependencies(struct eltool_process *process, struct module *earlier);
+/* A module and all that it needs, breadth first. */
+module_list module_closure(struct eltool_process *process, struct module *module);
+
+static inline struct module *module_after(const struct eltool_process *process,
+                                          const struct module *earlier)
+{
+    return earlier ? TAILQ_NEXT(earlier, order) : TAILQ_FIRST(&process->queue);
+}
+
+#endif

@@ -1,0 +1,183 @@
+/*
+ * One predicted process: a list of loads, which are its start and then each call of dlopen.
+ *
+ * A failure is kept in the process and stops the work, and process_sound reports it at the
+ * public boundary. A problem is an answer: the reason why the real loader would stop.
+ */
+#ifndef PROCESS_PROCESS_H
+#define PROCESS_PROCESS_H
+
+#include <bsd/sys/queue.h>
+
+#include "elf/hash.h"
+#include "system/loader.h"
+
+typedef LIST(struct module *) module_list;
+
+/* An object in one process. What is true of it in every process is in its binary. */
+struct module {
+    struct eltool_object public; /* first, so that each converts to the other */
+    struct binary *binary;
+    struct object *object; /* NULL if it did not load */
+    struct load *load;     /* that brought it in */
+    const char *opened_as; /* the path that was tried, with its links */
+    struct module *parent; /* whose search paths it inherits */
+    TAILQ_ENTRY(module) order;
+    bool placed, expanded;
+    bool is_opened;     /* dlopen has been asked for it */
+    size_t global_rank; /* its place in the global scope, from 1; or 0 */
+    const struct eltool_need **last_need;
+    module_list dependencies;
+
+    /* Scratch for whatever walks the modules, which leaves none marked. */
+    bool marked;
+    struct {
+        struct module *from;
+        size_t next;
+    } walk;
+
+    const char *origin;
+    bool paths_read;
+    folder_list rpath, runpath;
+
+    uint64_t tls_module;
+    int64_t tls_offset; /* of its block from the thread pointer */
+    bool tls_is_static, tls_refused;
+
+    const struct provider *provider;
+    bool symbolic;               /* looks in itself first */
+    bool has_unversioned_source; /* it needs versions from a library that has none */
+    struct definition *bindings; /* one for each of the binary's references */
+};
+
+struct definition {
+    struct module *module;
+    uint32_t index;
+};
+
+/* Everything that a lookup touches for one module, side by side. */
+struct provider {
+    struct hash_table hash;
+    const struct symbols *symbols;
+    struct module *module;
+};
+
+typedef LIST(struct provider) provider_list;
+
+/* The start of the program, or one call of dlopen. */
+struct load {
+    struct module *root; /* the program, or what dlopen was asked for */
+    bool by_dlopen;
+    bool global;  /* its local scope then joins the global one */
+    bool reopens; /* dlopen has been asked for the root before */
+
+    module_list mapped;      /* in the order of mapping */
+    module_list added;       /* the modules that it adds to the process, in load order */
+    module_list local_scope; /* the root and all that it needs, breadth first */
+    size_t global_count;     /* how much of the global scope was there when it began */
+
+    /* For binding. */
+    provider_list providers; /* the local scope, less what was global already */
+    module_list relocation_order, constructor_order;
+};
+
+/* Why a loader does not take a file. */
+struct reason {
+    const char *text;
+    bool is_sentence;   /* or else it goes on from the file's name: "is 32-bit" */
+    const char *advice; /* may be NULL or empty */
+};
+
+struct problem {
+    enum eltool_problem_kind kind;
+    bool fatal;
+    struct module *object, *library;
+    const char *subject;
+    const char *message, *advice; /* if known without further search */
+    struct reason refusal;        /* of a bad library */
+    const struct version *version;
+};
+
+struct static_tls {
+    uint64_t modules, startup_modules;
+    uint64_t used, alignment;
+    uint64_t gap_start, gap_end; /* the largest hole that alignment has left */
+    uint64_t capacity, optional_left;
+};
+
+/* The file or the host. */
+struct operand {
+    struct candidate candidate;
+    struct binary own; /* unless the target knows it */
+};
+
+struct eltool_process {
+    struct arena arena;
+    struct eltool_process_info info;
+    struct eltool_target *target;
+    struct loader *loader;
+    const struct traits *traits;
+    const struct rules *rules;
+    struct operand file_operand, host_operand;
+
+    LIST(struct load *) loads;
+    struct module *program; /* the host, or else the file */
+    struct module *file, *interpreter;
+    TAILQ_HEAD(module_queue, module) queue; /* with those that did not load */
+    module_list modules;                    /* what all loads have added */
+    module_list global_scope;
+    struct map by_name, by_soname, by_file, missing; /* the first module for each stays */
+    bool has_executable_stack;
+    struct static_tls tls;
+
+    folder_list library_path;
+    struct map folder_visits;
+    uint64_t probes, root_steps; /* towards their limits */
+
+    provider_list global_providers;
+    struct map unique;
+    uint64_t lookup_work;
+    bool scopes_open, bound;
+
+    LIST(struct problem) problems;
+    unsigned diagnoses;
+    struct eltool_error failure;
+    const char *failure_advice; /* that is not yet in its message */
+};
+
+static inline struct module *module_of(const struct eltool_object *object)
+{
+    return (struct module *)object;
+}
+
+static inline const struct eltool_object *public_of(const struct module *module)
+{
+    return (const struct eltool_object *)module;
+}
+
+static inline struct load *last_load(const struct eltool_process *process)
+{
+    return process->loads.items[process->loads.count - 1];
+}
+
+static inline bool process_failed(const struct eltool_process *process)
+{
+    return process->failure.status || process->arena.exhausted ||
+           process->target->known.arena.exhausted;
+}
+
+#define say(process, ...) arena_printf(&(process)->arena, __VA_ARGS__)
+
+void fail_process(struct eltool_process *process, const struct eltool_error *cause);
+/* The file that the failure is about, by the path that this process has for it. */
+const char *failure_path(const struct eltool_process *process);
+bool process_sound(const struct eltool_process *process, struct eltool_error *error);
+/* The same after reading tables. It also fails if one of the files was written to meanwhile. */
+bool process_answered(struct eltool_process *process, struct eltool_error *error);
+void add_problem(struct eltool_process *process, struct problem problem);
+/* The module that a library is loaded as, or NULL. */
+struct module *module_of_binary(const struct eltool_process *process, const struct binary *binary);
+/* With its advice. */
+const char *reason_in_full(struct eltool_process *process, struct reason reason);
+
+#endif

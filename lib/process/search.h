@@ -1,0 +1,52 @@
+/*
+ * Trying paths for a library. The rules say which lists come in what order, and what to make of a
+ * file.
+ */
+#ifndef PROCESS_SEARCH_H
+#define PROCESS_SEARCH_H
+
+#include "process/rules.h"
+
+struct attempt {
+    struct eltool_attempt public; /* first, so that a visitor can get back to this */
+    struct reason reason;
+};
+
+struct search {
+    struct eltool_process *process;
+    const char *name;
+    struct module *requester;
+    enum eltool_need_kind kind;
+    bool by_dlopen;
+    eltool_attempt_visitor *visit; /* may be NULL */
+    void *data;
+
+    bool ended;
+    struct candidate found;
+    const char *opened_as;
+    enum eltool_found_by found_by;
+    struct reason refusal; /* if it has a text: why what was found stops the loader */
+};
+
+void run_search(struct search *search);
+
+/* For the rules. */
+enum verdict try_path(struct search *search, const char *path, enum eltool_found_by list,
+                      const struct module *owner);
+void try_folders(struct search *search, folder_list folders, enum eltool_found_by list,
+                 const struct module *owner);
+void note_attempt(const struct search *search, const char *path, enum eltool_found_by list,
+                  const struct module *owner, enum verdict verdict, struct reason reason);
+struct module *with_paths(struct eltool_process *process, struct module *module);
+
+/* What the user named for dlopen is a path as the shell sees it, unless it starts with a token. */
+bool is_typed_path(const char *name, enum eltool_need_kind kind);
+/* The path that the loader is taken to have been given for a file that the user named. */
+const char *path_as_opened(struct eltool_process *process, const char *typed);
+
+/* These have no text if there is no such reason. The file is for another kind of process: */
+struct reason why_foreign(struct eltool_process *process, const struct binary *binary);
+/* No loader can use it: */
+struct reason why_unusable(const struct binary *binary);
+
+#endif

@@ -1,0 +1,100 @@
+#include "system/choose.h"
+
+#include <stdio.h>
+
+#include "system/glibc.h"
+#include "system/musl.h"
+
+static bool read_loader(struct loader *loader, const struct object *user,
+                        struct eltool_error *error)
+{
+    struct eltool_target *target = loader->target;
+    const char *path = root_join(&target->root, &target->known.arena, loader->name);
+    if (!target_probe(target, path, &loader->file, error))
+        return false;
+    struct object *object = loader_object(loader);
+    if (object && !object_map(object, error))
+        return false;
+    if (!is_glibc_loader(loader) && is_musl_loader(loader))
+        read_musl_loader(loader);
+    else if (is_glibc_loader(loader) || !object)
+        read_glibc_loader(loader);
+    else
+        return fail(error, ELTOOL_UNSUPPORTED, user->path,
+                    "its interpreter %s is neither glibc's nor musl's, so its rules are unknown",
+                    loader->name);
+    return arena_held(&target->known.arena, path, error);
+}
+
+static struct loader *loader_named(struct eltool_target *target, const char *name,
+                                   const struct object *user, struct eltool_error *error)
+{
+    struct arena *arena = &target->known.arena;
+    struct loader *first = map_get(&target->known.loaders, name), *loader = first;
+    while (loader && (loader->machine != user->machine || loader->swapped != user->swapped))
+        loader = loader->namesake;
+    if (loader)
+        return loader;
+    if (!(loader = arena_new(arena, struct loader, 1))) {
+        (void)fail_memory(error, user->path);
+        return NULL;
+    }
+    *loader = (struct loader){.target = target,
+                              .machine = user->machine,
+                              .swapped = user->swapped,
+                              .name = arena_text(arena, name)};
+    if (!read_loader(loader, user, error))
+        return NULL;
+    if (first) {
+        loader->namesake = first->namesake;
+        first->namesake = loader;
+    } else {
+        map_add(arena, &target->known.loaders, loader->name, loader);
+    }
+    return loader;
+}
+
+static bool needs_name(const struct object *object, const char *name, const char *prefix)
+{
+    list_each (need, object->dynamic.needs)
+        if (same_text(need->value, name) || starts_with(need->value, prefix))
+            return true;
+    return false;
+}
+
+/* A library names no loader. It gets the usual one for its libc, or the one that the target has. */
+static struct loader *loader_for_library(struct eltool_target *target, const struct object *library,
+                                         struct eltool_error *error)
+{
+    const struct machine *machine = library->machine;
+    char musl[64];
+    snprintf(musl, sizeof musl, "/lib/ld-musl-%s.so.1",
+             machine->musl_name ? machine->musl_name : "");
+    if (machine->musl_name && needs_name(library, "libc.so", "libc.musl-"))
+        return loader_named(target, musl, library, error);
+    struct loader *usual = loader_named(target, machine->glibc_interpreter, library, error);
+    if (!usual || loader_object(usual) || !machine->musl_name ||
+        needs_name(library, "libc.so.6", "libc.so.6"))
+        return usual;
+    struct loader *other = loader_named(target, musl, library, error);
+    return !other || loader_object(other) ? other : usual;
+}
+
+struct loader *loader_for(struct eltool_target *target, const struct object *object,
+                          struct eltool_error *error)
+{
+    if (!object->machine || !object->machine->glibc_interpreter) {
+        (void)fail(error, ELTOOL_UNSUPPORTED, object->path,
+                   "the loader of its machine (ELF number %u, %u-bit) is not modelled; its own "
+                   "tables can still be listed",
+                   object->header.e_machine, 8 * object->word);
+        return NULL;
+    }
+    if (!object->interpreter)
+        return loader_for_library(target, object, error);
+    struct loader *named = loader_named(target, object->interpreter, object, error);
+    /* The interpreter of a library that can be run plays no part when it is loaded. */
+    if (named && !loader_object(named) && object->kind == ELTOOL_KIND_LIBRARY)
+        return loader_for_library(target, object, error);
+    return named;
+}

@@ -1,0 +1,58 @@
+/* One dynamic loader of the target: its traits, and what was compiled into it. */
+#ifndef SYSTEM_LOADER_H
+#define SYSTEM_LOADER_H
+
+#include "system/ldcache.h"
+#include "system/probe.h"
+#include "system/traits.h"
+
+/* Only for choosing its rules. */
+enum libc {
+    LIBC_GLIBC,
+    LIBC_MUSL
+};
+
+typedef LIST(struct folder *) folder_list;
+
+/* The processor as one loader sees it. */
+struct processor {
+    const struct cpu_level *level;
+    const char *platform;
+    text_list hwcaps;       /* the glibc-hwcaps subfolders, the best first */
+    text_list legacy_names; /* subfolders, which nest in this order */
+};
+
+struct loader {
+    struct eltool_target *target;
+    const struct machine *machine;
+    bool swapped;
+    const char *name;        /* as PT_INTERP gives it */
+    struct candidate file;   /* may be absent */
+    struct loader *namesake; /* of the same name, for another machine */
+
+    enum libc libc;
+    struct traits traits;
+    folder_list defaults;
+    text_list preloads;
+    const char *lib_token;
+    const char *cache_name; /* NULL if it reads no cache */
+    struct ldcache cache;
+    struct ldcache_wish wish;
+
+    /* Filled in on demand. */
+    struct map folders;
+    struct processor processor;
+    bool knows_configured;
+    text_list configured;
+};
+
+/* The loader's file, mapped, or NULL if it is absent or for another machine. */
+struct object *loader_object(const struct loader *loader);
+/* Searches what is constant in the loader's file. `rest`, if not NULL, gets all that was searched.
+ */
+const char *loader_find(const struct loader *loader, const char *bytes, size_t size,
+                        struct span *rest);
+/* Few answers depend on the processor, and asking it is slow in a virtual machine. */
+const struct processor *loader_processor(struct loader *loader);
+
+#endif

@@ -1,0 +1,134 @@
+#include "system/target.h"
+
+#include <errno.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+
+#include "fs/walk.h"
+
+enum {
+    MOST_KNOWN_OBJECTS = 4096,
+    MOST_KNOWN_BYTES = 32 << 20
+};
+
+static bool read_cpu(struct eltool_target *target, const char *cpu, struct eltool_error *error)
+{
+    text_list parts = split_text(&target->arena, cpu, ",", true);
+    if (!cpu)
+        return true;
+    const char *level = target->cpu_level = parts.count ? parts.items[0] : "";
+    target->cpu_platform = parts.count > 1 ? parts.items[1] : NULL;
+    if (parts.count <= 2 && (same_text(level, "native") || is_cpu_level(level)))
+        return true;
+    return fail(error, ELTOOL_INVALID, NULL,
+                "unknown processor level '%s'; use native, baseline, x86-64, x86-64-v2 to "
+                "x86-64-v4, power8 to power10, or z13 to z16",
+                cpu);
+}
+
+/* What is remembered must leave the room that the next process would have had by itself. */
+static uint64_t share_of_address_space(void)
+{
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit);
+    return MIN(limit.rlim_cur, SIZE_MAX) / 8;
+}
+
+struct eltool_target *eltool_target_open(const struct eltool_target_options *given,
+                                         struct eltool_error *error)
+{
+    struct eltool_target_options options;
+    if (!read_options(&options, sizeof options, given, error))
+        return NULL;
+    struct eltool_target *target = arena_bootstrap(sizeof *target);
+    if (!target) {
+        set_system_error(error, NULL, ENOMEM);
+        return NULL;
+    }
+    struct arena *arena = &target->arena;
+    target->foreign = options.root;
+    target->most_object_bytes = share_of_address_space();
+    target->library_path = arena_text(arena, options.library_path);
+    target->preload = arena_text(arena, options.preload);
+    target->host = arena_text(arena, options.host);
+    if (root_open(&target->root, arena, options.root, error) &&
+        read_cpu(target, options.cpu, error) && arena_held(arena, NULL, error))
+        return target;
+    eltool_target_close(target);
+    return NULL;
+}
+
+static void forget(struct knowledge *known)
+{
+    list_each (object, known->objects)
+        object_close(*object);
+    list_each (mapping, known->mappings)
+        file_unmap(*mapping);
+
+    arena_release(&known->arena);
+    *known = (struct knowledge){0};
+}
+
+void eltool_target_close(struct eltool_target *target)
+{
+    if (!target)
+        return;
+    forget(&target->known);
+    root_close(&target->root);
+    arena_release(&target->arena);
+}
+
+void target_forget_if_due(struct eltool_target *target)
+{
+    struct knowledge *known = &target->known;
+    bool full = known->objects.count > MOST_KNOWN_OBJECTS ||
+                known->arena.total > MOST_KNOWN_BYTES ||
+                known->object_bytes > target->most_object_bytes;
+    if (!target->open_processes && (full || known->is_stale || known->arena.exhausted))
+        forget(known);
+}
+
+char *eltool_target_path(struct eltool_target *target, const char *path, struct eltool_error *error)
+{
+    struct found found = {.file.path = path};
+    int failure = target->root.length ? root_find_typed(&target->root, path, &found) : 0;
+    char *copy = failure ? NULL : strdup(found.file.path);
+    if (!copy)
+        set_system_error(error, path, failure ? failure : ENOMEM);
+    return copy;
+}
+
+bool eltool_target_walk(struct eltool_target *target, const char *path, eltool_path_visitor *visit,
+                        void *data, struct eltool_error *error)
+{
+    return walk_tree(&target->root, path, visit, data, error);
+}
+
+bool eltool_target_add_dlopen(struct eltool_target *target, const char *library, unsigned flags,
+                              struct eltool_error *error)
+{
+    struct arena *arena = &target->arena;
+    if (flags & ~(unsigned)ELTOOL_DLOPEN_GLOBAL)
+        return fail(error, ELTOOL_INVALID, NULL, "a flag needs a newer libeltool");
+    if (!target->host)
+        return fail(error, ELTOOL_INVALID, NULL, "only a target with a host can open a library");
+    if (!*library)
+        return fail(error, ELTOOL_INVALID, NULL, "a library to open needs a name");
+    list_add(arena, &target->dlopen_calls,
+             (struct dlopen_call){arena_text(arena, library), flags & ELTOOL_DLOPEN_GLOBAL});
+    return arena_held(arena, library, error);
+}
+
+void *target_memo(struct eltool_target *target, struct memo_key key, size_t size)
+{
+    struct knowledge *known = &target->known;
+    void *memo = map_get_bytes(&known->memos, &key, sizeof key);
+    if (memo)
+        return memo;
+    struct memo_key *kept = arena_alloc(&known->arena, 1, sizeof key + size);
+    if (!kept)
+        return NULL;
+    *kept = key;
+    map_add_bytes(&known->arena, &known->memos, kept, sizeof key, kept + 1);
+    return kept + 1;
+}

@@ -1,0 +1,57 @@
+/*
+ * The system that would load the files, and all that has been learnt about it: what is at each
+ * path, each file by its identity, and each loader. Processes share this, so a library is read
+ * once. None leaves anything here that would not be the same for every other.
+ */
+#ifndef SYSTEM_TARGET_H
+#define SYSTEM_TARGET_H
+
+#include "base/map.h"
+#include "fs/root.h"
+#include "system/binary.h"
+
+struct loader;
+
+struct knowledge {
+    struct arena arena;
+    struct map candidates, binaries, loaders, listings, real_paths, memos;
+    LIST(struct object *) objects;
+    LIST(struct span) mappings;
+    uint64_t object_bytes; /* the most that mapping the objects can take */
+    bool is_stale;         /* one of the files has been seen to change */
+};
+
+/* A call that the host makes before it opens the file. */
+struct dlopen_call {
+    const char *name;
+    bool global;
+};
+
+struct eltool_target {
+    struct arena arena;
+    struct root root;
+    bool foreign; /* a root was given, so nothing is assumed from this machine */
+    const char *cpu_level, *cpu_platform;
+    const char *library_path, *preload, *host;
+    LIST(struct dlopen_call) dlopen_calls;
+    struct knowledge known;
+    uint64_t most_object_bytes;
+    unsigned open_processes;
+};
+
+/* Keeps memory bounded over many files. Does nothing while a process is open. */
+void target_forget_if_due(struct eltool_target *target);
+
+struct memo_key {
+    const void *kind; /* the address of something of the caller's own */
+    const struct loader *loader;
+    const struct binary *binary;
+};
+
+/*
+ * Where a higher layer keeps what it has worked out from the target's files alone. It is zeroed
+ * when first asked for, and lasts as long as `known`. NULL if memory has run out.
+ */
+void *target_memo(struct eltool_target *target, struct memo_key key, size_t size);
+
+#endif

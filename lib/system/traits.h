@@ -1,0 +1,73 @@
+/*
+ * What one loader does, where loaders differ.
+ *
+ * system/glibc.c and system/musl.c work these out, once for each loader. All other code asks for a
+ * trait, and never which C library or release it has.
+ */
+#ifndef SYSTEM_TRAITS_H
+#define SYSTEM_TRAITS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct traits {
+    const char *libc_name; /* for messages */
+
+    /* Finding libraries */
+    const char *preload_separators;
+    bool has_hwcaps;            /* glibc-hwcaps subfolders */
+    bool has_legacy_subfolders; /* tls, the platform, and capabilities */
+    bool detects_x86_platform;  /* or else it takes the kernel's word */
+    bool skips_empty_elements;  /* or else they are the working directory */
+    bool knows_only_origin;     /* any other token voids its whole list */
+    bool loads_filters;         /* DT_FILTER and DT_AUXILIARY */
+    bool matches_vdso_by_name;
+
+    /* What it refuses */
+    bool refuses_pie_as_library;
+    bool refuses_late_executable_stack; /* in dlopen, unless the stack is so already */
+    bool checks_versions;
+    bool checks_isa_level;
+    bool demands_relr_version; /* GLIBC_ABI_DT_RELR, of a file that has DT_RELR */
+
+    /* Binding */
+    bool binds_lazily;
+    bool binds_hidden_locally;
+    bool honours_symbolic;
+    bool honours_protected;
+    bool has_unique_symbols;
+    bool has_ifunc;
+    bool stops_at_version_source; /* a symbol cannot move to another library */
+    bool aborts_on_lost_versions; /* on finding one in a source that has no versions at all */
+
+    /* Relocating */
+    bool applies_relr;
+    bool applies_plt_first;
+    bool defers_irelative;        /* to the end of their table */
+    bool biases_absolute_symbols; /* SHN_ABS gets the load bias too */
+    bool biases_symbol_zero;      /* or else a relocation without a symbol has none */
+    bool copies_smaller_size;     /* or else the size in the program */
+    bool has_ppc64_optimisations; /* DT_PPC64_OPT */
+    bool aligns_to_segments;      /* or else to pages */
+
+    /* Order */
+    bool sorts_depth_first;
+    bool relocates_libc_first;
+    bool honours_initfirst;
+    bool calls_preinit;
+    bool calls_init_and_fini; /* DT_INIT and DT_FINI, besides the arrays */
+
+    /* Static TLS, in bytes */
+    uint64_t least_tls_alignment;
+    uint64_t spare_static_tls;    /* set aside for dlopen */
+    uint64_t optional_static_tls; /* how much of that it spends on merely going faster */
+
+    bool can_run_copies; /* lib/exec/ is written for it */
+};
+
+/* What glibc sets aside, for advice where the host is not known. */
+enum {
+    USUAL_SPARE_STATIC_TLS = 1664
+};
+
+#endif
