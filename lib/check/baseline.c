@@ -5,6 +5,8 @@
 #include "base/io.h"
 #include "fs/walk.h"
 
+#include "check/listing.h"
+
 size_t stem_length(const char *name)
 {
     const char *suffix = strstr(name, ".so");
@@ -13,7 +15,8 @@ size_t stem_length(const char *name)
     return suffix ? (size_t)(suffix - name) : strlen(name);
 }
 
-struct old_file *add_old_file(struct arena *arena, struct baseline *baseline, const char *path)
+static struct old_file *add_old_file(struct arena *arena, struct baseline *baseline,
+                                     const char *path)
 {
     struct old_file *file = arena_new(arena, struct old_file, 1);
     if (!file)
@@ -30,7 +33,9 @@ struct old_file *add_old_file(struct arena *arena, struct baseline *baseline, co
     return file;
 }
 
-void add_export(struct arena *arena, export_list *exports, const struct eltool_symbol *symbol)
+/* Keeps the symbol if it is part of an interface. */
+static void add_export(struct arena *arena, export_list *exports,
+                       const struct eltool_symbol *symbol, size_t line)
 {
     bool marker = same_text(symbol->section, "ABS") && same_text(symbol->name, symbol->version);
     if (!symbol->defined || marker || same_text(symbol->bind, "LOCAL") ||
@@ -45,6 +50,7 @@ void add_export(struct arena *arena, export_list *exports, const struct eltool_s
                                          ? "FUNC"
                                          : arena_text(arena, symbol->type),
                              .size = symbol->size,
+                             .line = line,
                              .is_default = symbol->default_version,
                              .is_weak = !same_text(symbol->bind, "GLOBAL")});
 }
@@ -60,7 +66,7 @@ bool read_exports(struct arena *arena, struct object *object, export_list *expor
             !spend_on_name(&budget, strlen(symbol_name(symbols, i)), error))
             return false;
         describe_symbol(symbols, i, &symbol);
-        add_export(arena, exports, &symbol);
+        add_export(arena, exports, &symbol, 0);
     }
     return symbols;
 }
@@ -106,6 +112,23 @@ static bool read_old_tree(struct arena *arena, struct baseline *baseline, const 
     return walk_tree(&no_root, path, read_old_entry, &tree, error) && tree.sound;
 }
 
+static bool read_old_listing(struct arena *arena, struct baseline *baseline, const char *text,
+                             const char *path, struct eltool_error *error)
+{
+    listed_symbols rows = {0};
+    struct map files = {0};
+    if (!read_listing(arena, text, path, &rows, error))
+        return false;
+    list_each (row, rows) {
+        struct old_file *file = map_get(&files, row->file);
+        if (!file && (file = add_old_file(arena, baseline, row->file)))
+            map_add(arena, &files, file->path, file);
+        if (file)
+            add_export(arena, &file->exports, &row->symbol, row->line);
+    }
+    return true;
+}
+
 static bool read_any(struct arena *arena, struct baseline *baseline, const char *path,
                      struct eltool_error *error)
 {
@@ -115,12 +138,14 @@ static bool read_any(struct arena *arena, struct baseline *baseline, const char 
     if (read_old_file(arena, baseline, path, error))
         return true;
     const char *text = error->status == ELTOOL_WRONG_KIND ? read_text(arena, path, error) : NULL;
-    return text && read_listing(arena, baseline, text, path, error);
+    return text && read_old_listing(arena, baseline, text, path, error);
 }
 
 struct baseline *read_baseline(struct arena *arena, const char *path, struct eltool_error *error)
 {
     struct baseline *baseline = arena_new(arena, struct baseline, 1);
+    if (baseline)
+        baseline->path = arena_text(arena, path);
     if ((baseline && !read_any(arena, baseline, path, error)) || !arena_held(arena, path, error))
         return NULL;
     if (baseline->files.count)

@@ -8,6 +8,7 @@ struct export
 {
     const char *name, *version, *type;
     uint64_t size;
+    size_t line; /* in a listing, or 0 */
     bool is_default, is_weak;
 };
 
@@ -23,6 +24,7 @@ struct old_file {
 };
 
 struct baseline {
+    const char *path;
     LIST(struct old_file *) files;
     struct map by_stem; /* libfoo for libfoo.so.1.2 */
 };
@@ -31,14 +33,7 @@ struct baseline {
 struct baseline *read_baseline(struct arena *arena, const char *path, struct eltool_error *error);
 bool read_exports(struct arena *arena, struct object *object, export_list *exports,
                   struct eltool_error *error);
-struct old_file *add_old_file(struct arena *arena, struct baseline *baseline, const char *path);
-/* Keeps the symbol if it is part of an interface. */
-void add_export(struct arena *arena, export_list *exports, const struct eltool_symbol *symbol);
 size_t stem_length(const char *name);
-
-/* listing.c */
-bool read_listing(struct arena *arena, struct baseline *baseline, const char *text,
-                  const char *path, struct eltool_error *error);
 
 /* exports.c */
 void report_vanished_libraries(struct check *check);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "check/baseline.h"
+#include "check/spelling.h"
 
 static size_t common_ending(const char *a, size_t a_length, const char *b, size_t b_length)
 {
@@ -89,7 +89,9 @@ static void compare_export(struct check *check, const struct export *old, const 
 static void compare_exports(struct check *check, const struct old_file *old)
 {
     export_list exports = {0};
-    if ((check->failed = !read_exports(&check->arena, check->object, &exports, check->error)))
+    check->failed = !read_exports(&check->arena, check->object, &exports, check->error) ||
+                    !is_spelled_as_linked(check, old, exports);
+    if (check->failed)
         return;
     struct map now = index_of(check, exports), kept = {0};
     list_each (export, old->exports) {

@@ -1,10 +1,10 @@
-/* A baseline that `eltool symbols` wrote as TSV or JSON. */
-#include <bsd/stdlib.h>
+#include "check/listing.h"
+
 #include <bsd/vis.h>
 #include <ctype.h>
 
-#include "base/json.h"
-#include "check/baseline.h"
+#include "base/records.h"
+#include "base/span.h"
 
 enum column {
     FILE_NAME,
@@ -23,112 +23,187 @@ enum column {
 static const char *const column_names[COLUMN_COUNT] = {
     "file", "name", "version", "default", "type", "bind", "visibility", "section", "value", "size"};
 
-struct listing {
-    struct arena *arena;
-    struct baseline *baseline;
-    struct map files;
-    struct jansson json;
-    size_t places[COLUMN_COUNT]; /* of each column in a TSV line; a header may change them */
-    const char *fields[COLUMN_COUNT];
+/* What `eltool symbols` writes in a column, besides the number of a value that has no name. */
+static const char *const *const keywords[COLUMN_COUNT] = {
+    [TYPE] = (const char *const[]){"FUNC", "OBJECT", "NOTYPE", "IFUNC", "TLS", "SECTION", "FILE",
+                                   "COMMON", NULL},
+    [BIND] = (const char *const[]){"GLOBAL", "WEAK", "LOCAL", "UNIQUE", NULL},
+    [VISIBILITY] = (const char *const[]){"DEFAULT", "PROTECTED", "HIDDEN", "INTERNAL", NULL},
 };
+
+/* ---- A row, from either format ---- */
+
+static bool is_digits(const char *text)
+{
+    return *text && !text[strspn(text, "0123456789")];
+}
+
+/* Converters turn an absent value into an empty one, or carry TSV's dash into JSON. */
+static void drop_placeholders(struct record_reader *reader)
+{
+    static const enum column optional[] = {FILE_NAME, VERSION, DEFAULT, VISIBILITY};
+    for (size_t i = 0; i < COUNT_OF(optional); i++) {
+        const char **field = &reader->fields[optional[i]];
+        if (same_text(*field, "") || (optional[i] != FILE_NAME && same_text(*field, "-")))
+            *field = NULL;
+    }
+}
+
+static bool read_keyword(struct record_reader *reader, enum column column, const char **word)
+{
+    if (!require_field(reader, column))
+        return false;
+    const char *const *known = keywords[column], *text = reader->fields[column];
+    while (*known && strcasecmp(*known, text) != 0)
+        known++;
+    *word = *known ? *known : text;
+    return *known || is_digits(text) ||
+           reject_record(reader, "its %s, '%s', is not one such as %s or %s", column_names[column],
+                         text, keywords[column][0], keywords[column][1]);
+}
+
+static bool read_symbol(struct record_reader *reader, struct eltool_symbol *symbol)
+{
+    const char *const *fields = reader->fields;
+    long long size;
+    if (!require_field(reader, NAME) || !read_keyword(reader, TYPE, &symbol->type) ||
+        !read_keyword(reader, BIND, &symbol->bind) || !require_field(reader, SECTION) ||
+        !read_number_field(reader, SIZE, INT64_MAX, &size))
+        return false;
+    if (fields[VISIBILITY] && !read_keyword(reader, VISIBILITY, &symbol->visibility))
+        return false;
+    if (fields[DEFAULT] && !read_flag_field(reader, DEFAULT, &symbol->default_version))
+        return false;
+    symbol->name = fields[NAME];
+    symbol->version = fields[VERSION];
+    symbol->section = strcasecmp(fields[SECTION], "ABS") == 0 ? "ABS" : fields[SECTION];
+    symbol->defined = strcasecmp(fields[SECTION], "UND") != 0;
+    symbol->size = (uint64_t)size;
+    return true;
+}
+
+static bool add_row(struct record_reader *reader, listed_symbols *rows)
+{
+    drop_placeholders(reader);
+    const char *file = reader->fields[FILE_NAME];
+    struct listed_symbol row = {.file = file ? file : reader->path, .line = reader->line};
+    if (!read_symbol(reader, &row.symbol))
+        return false;
+    /* A row that has lost its file would be compared with nothing. */
+    if (rows->count && !file != (rows->items[0].file == reader->path))
+        return reject_record(reader, "it has %s file, unlike line %zu", file ? "a" : "no",
+                             rows->items[0].line);
+    list_add(reader->arena, rows, row);
+    return true;
+}
+
+/* ---- TSV ---- */
 
 static const char *trimmed(struct arena *arena, const char *text)
 {
-    size_t length = strlen(text += strspn(text, " "));
+    text += strspn(text, " ");
+    size_t length = strlen(text);
     while (length && isspace((unsigned char)text[length - 1]))
         length--;
     return arena_copy(arena, text, length);
 }
 
-static bool read_header(struct listing *listing, text_list cells)
+/* A symbol may be called "name", but its row has a size. */
+static bool is_header(struct arena *arena, text_list cells)
 {
-    size_t places[COLUMN_COUNT];
-    for (size_t column = 0; column < COLUMN_COUNT; column++) {
-        places[column] = SIZE_MAX;
-        for (size_t i = 0; i < cells.count; i++)
-            if (strcasecmp(cells.items[i], column_names[column]) == 0)
-                places[column] = i;
-    }
-    if (places[NAME] == SIZE_MAX || places[SIZE] == SIZE_MAX || places[VERSION] == SIZE_MAX)
+    if (place_of_name(arena, cells, "name") == SIZE_MAX)
         return false;
-    memcpy(listing->places, places, sizeof places);
-    return true;
-}
-
-/* Gives false for the header. */
-static bool read_tsv(struct listing *listing, const char *line)
-{
-    text_list cells = split_text(listing->arena, line, "\t", true);
+    if (place_of_name(arena, cells, "size") != SIZE_MAX &&
+        place_of_name(arena, cells, "version") != SIZE_MAX)
+        return true;
     list_each (cell, cells)
-        *cell = trimmed(listing->arena, *cell);
-    if (read_header(listing, cells))
-        return false;
-    for (size_t column = 0; column < COLUMN_COUNT; column++) {
-        const char *cell =
-            listing->places[column] < cells.count ? cells.items[listing->places[column]] : "-";
-        char *text = same_text(cell, "-") ? NULL : arena_alloc(listing->arena, strlen(cell) + 1, 1);
-        listing->fields[column] = text && strunvis(text, cell) >= 0 ? text : NULL;
-    }
-    return true;
-}
-
-static void read_json(struct listing *listing, const char *line)
-{
-    const struct jansson *json = &listing->json;
-    struct json *record = json->parse(line, 0, NULL), *size = json->member(record, "size");
-    for (size_t column = 0; column < COLUMN_COUNT; column++)
-        listing->fields[column] =
-            arena_text(listing->arena, json->string(json->member(record, column_names[column])));
-    if (size)
-        listing->fields[SIZE] = arena_printf(listing->arena, "%lld", json->integer(size));
-    if (record)
-        json->release(record);
-}
-
-static bool add_row(struct listing *listing, const char *path)
-{
-    const char *const *fields = listing->fields, *problem = "absent";
-    const char *file_name = fields[FILE_NAME] ? fields[FILE_NAME] : path;
-    uint64_t size = fields[SIZE] ? (uint64_t)strtonum(fields[SIZE], 0, INT64_MAX, &problem) : 0;
-    if (problem || !fields[NAME] || !fields[TYPE] || !fields[BIND] || !fields[SECTION])
-        return false;
-    struct old_file *file = map_get(&listing->files, file_name);
-    if (!file && (file = add_old_file(listing->arena, listing->baseline, file_name)))
-        map_add(listing->arena, &listing->files, file->path, file);
-    if (file)
-        add_export(listing->arena, &file->exports,
-                   &(struct eltool_symbol){.name = fields[NAME],
-                                           .version = fields[VERSION],
-                                           .type = fields[TYPE],
-                                           .bind = fields[BIND],
-                                           .visibility = fields[VISIBILITY],
-                                           .section = fields[SECTION],
-                                           .size = size,
-                                           .defined = !same_text(fields[SECTION], "UND"),
-                                           .default_version = same_text(fields[DEFAULT], "yes")});
-    return true;
-}
-
-bool read_listing(struct arena *arena, struct baseline *baseline, const char *text,
-                  const char *path, struct eltool_error *error)
-{
-    struct listing listing = {.arena = arena, .baseline = baseline};
-    text_list lines = split_lines(arena, text);
-    for (size_t column = 0; column < COLUMN_COUNT; column++)
-        listing.places[column] = column;
-    for (size_t i = 0; i < lines.count && !arena->exhausted; i++) {
-        const char *line = lines.items[i] + strspn(lines.items[i], " \t");
-        if (*line == '{' && !listing.json.parse && !open_jansson(&listing.json, error))
+        if (isdigit((unsigned char)*unquoted(arena, *cell)))
             return false;
-        if (*line == '{')
-            read_json(&listing, line);
-        else if (!*line || *line == '#' || !read_tsv(&listing, lines.items[i]))
-            continue;
-        if (!add_row(&listing, path) && !arena->exhausted)
-            return fail(error, ELTOOL_MALFORMED, path,
-                        "line %zu is not a symbol; a baseline is a library, a folder, or what "
-                        "`eltool symbols --format=tsv` writes",
-                        i + 1);
+    return true;
+}
+
+static bool read_header(struct record_reader *reader, text_list cells)
+{
+    static const enum column needed[] = {VERSION, TYPE, BIND, SECTION, SIZE};
+    use_header(reader, cells);
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        if (reader->places[needed[i]] == SIZE_MAX)
+            return fail(reader->error, ELTOOL_MALFORMED, reader->path,
+                        "the header on line %zu has no column '%s', which a baseline needs",
+                        reader->line, column_names[needed[i]]);
+    return true;
+}
+
+/* strunvis would drop a backslash that starts no escape, and end the name at \x00. */
+static bool has_sound_escapes(const char *cell)
+{
+    for (const char *at = cell; (at = strchr(at, '\\')); at += 2) {
+        bool is_byte = at[1] == 'x' && isxdigit((unsigned char)at[2]) &&
+                       isxdigit((unsigned char)at[3]) && !starts_with(at, "\\x00");
+        if (!is_byte && (!at[1] || !strchr("tnr\\\"'01234567", at[1])))
+            return false;
     }
     return true;
+}
+
+static bool decode_cell(struct record_reader *reader, enum column column, bool row_is_quoted)
+{
+    const char *cell = reader->fields[column];
+    if (cell && row_is_quoted)
+        cell = unquoted(reader->arena, cell);
+    reader->fields[column] = same_text(cell, "-") ? NULL : cell;
+    char *text =
+        cell && strchr(cell, '\\') ? arena_new(reader->arena, char, strlen(cell) + 1) : NULL;
+    if (!text)
+        return true;
+    reader->fields[column] = text;
+    return (has_sound_escapes(cell) && strunvis(text, cell) >= 0) ||
+           reject_record(reader,
+                         "a backslash in its %s starts no escape for a tab, a newline, a "
+                         "backslash or a byte",
+                         column_names[column]);
+}
+
+static bool read_cells(struct record_reader *reader, text_list cells)
+{
+    if (!reader->has_header && cells.count < COLUMN_COUNT)
+        return reject_record(reader, "it has %zu cells, and without a header a row needs all %d",
+                             cells.count, COLUMN_COUNT);
+    set_fields(reader, cells);
+    /* eltool leaves the quotes in a name as they are, but never puts any around a type. */
+    bool row_is_quoted = reader->fields[TYPE] && is_quoted(reader->fields[TYPE]);
+    for (size_t column = 0; column < COLUMN_COUNT; column++)
+        if (!decode_cell(reader, column, row_is_quoted))
+            return false;
+    return true;
+}
+
+static bool read_record(struct record_reader *reader, const char *line, void *rows)
+{
+    if (!line)
+        return add_row(reader, rows);
+    if (line[strspn(line, " \t")] == '#')
+        return true;
+    if (!strchr(line, '\t'))
+        return reject_record(reader, "it has no tabs; a baseline is a library, a folder, or what "
+                                     "`eltool symbols --format=tsv` writes");
+    text_list cells = split_text(reader->arena, line, "\t", true);
+    list_each (cell, cells)
+        *cell = trimmed(reader->arena, *cell);
+    if (is_header(reader->arena, cells))
+        return read_header(reader, cells);
+    return read_cells(reader, cells) && add_row(reader, rows);
+}
+
+bool read_listing(struct arena *arena, const char *text, const char *path, listed_symbols *rows,
+                  struct eltool_error *error)
+{
+    struct record_reader reader = {.arena = arena,
+                                   .error = error,
+                                   .path = path,
+                                   .record_noun = "a symbol",
+                                   .columns = column_names,
+                                   .column_count = COLUMN_COUNT,
+                                   .rest = text};
+    return read_records(&reader, read_record, rows);
 }

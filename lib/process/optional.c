@@ -29,10 +29,10 @@ static bool find(const struct reading *reading, const char *name, struct eltool_
     return true;
 }
 
-static void read_feature(const struct reading *reading, const struct json *feature)
+static void read_feature(const struct reading *reading, const json_t *feature)
 {
     const struct jansson *json = &reading->json;
-    const struct json *names = json->member(feature, "soname");
+    const json_t *names = json->member(feature, "soname");
     struct eltool_optional optional = {.name = json->string(json->element(names, 0)),
                                        .feature = json->string(json->member(feature, "feature")),
                                        .priority = json->string(json->member(feature, "priority"))};
@@ -57,7 +57,7 @@ bool eltool_process_optionals(struct eltool_process *process, const struct eltoo
         return fail(error, error->status, object->path, "its .note.dlopen was not read: %s",
                     error->message);
     list_each (text, reading.module->object->notes.dlopen) {
-        struct json *features = reading.json.parse(*text, 0, NULL);
+        json_t *features = reading.json.parse(*text, 0, NULL);
         if (!features)
             return malformed(error, reading.module->object, "its .note.dlopen is not valid JSON");
         for (size_t i = 0; i < reading.json.length(features); i++)

@@ -1,16 +1,17 @@
-#include "check/baseline.h"
+#include "check/listing.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct arena arena = {0};
-    struct baseline baseline = {0};
+    listed_symbols rows = {0};
     struct eltool_error error;
-    if (read_listing(&arena, &baseline, arena_copy(&arena, (const char *)data, size), "listing",
-                     &error))
-        list_each (file, baseline.files)
-            list_each (export, (*file)->exports)
-                touch(export->name);
+    read_listing(&arena, arena_copy(&arena, (const char *)data, size), "listing", &rows, &error);
+    list_each (row, rows) {
+        touch(row->file);
+        touch(row->symbol.name);
+        touch(row->symbol.type);
+    }
     arena_release(&arena);
     return 0;
 }
