@@ -137,6 +137,22 @@ test_quotes_and_stray_bytes_in_a_name() {
     is_refused 'write the baseline as TSV' eltool symbols --format=json old
 }
 
+test_namesakes_are_paired_by_folders_and_then_by_name() {
+    local folder
+    for folder in a/build b/build b/debug; do
+        library "old/$folder/plugin.so" "int ${folder/\//_};" SONAME=
+        library "new/x/$folder/plugin.so" '' SONAME=
+    done
+    library old/lib/libx.so.1.2 'int one;'
+    library old/lib/libx.so.2.0 'int two;'
+    library old/other/libx.so.2.1 'int other;'
+    library new/lib/libx.so.1.3 ''
+    library new/lib/libx.so.2.1 ''
+    library new/other/libx.so.3 ''
+    expect 1 eltool check --baseline=old --format=tsv --columns=subject new
+    same 'one|two|other|a_build|b_build|b_debug' cat out
+}
+
 test_saved_cuda_tables() {
     eltool cuda-table --builtin --format=tsv --header >tsv
     eltool cuda-table --builtin --format=json >json

@@ -1,19 +1,8 @@
 #include "check/baseline.h"
 
-#include <ctype.h>
-
 #include "base/io.h"
-#include "fs/walk.h"
-
 #include "check/listing.h"
-
-size_t stem_length(const char *name)
-{
-    const char *suffix = strstr(name, ".so");
-    while (suffix && isalpha((unsigned char)suffix[3]))
-        suffix = strstr(suffix + 1, ".so");
-    return suffix ? (size_t)(suffix - name) : strlen(name);
-}
+#include "fs/walk.h"
 
 static struct old_file *add_old_file(struct arena *arena, struct baseline *baseline,
                                      const char *path)
@@ -21,14 +10,7 @@ static struct old_file *add_old_file(struct arena *arena, struct baseline *basel
     struct old_file *file = arena_new(arena, struct old_file, 1);
     if (!file)
         return NULL;
-    const char *name = base_name(file->path = arena_text(arena, path));
-    struct old_file *first = map_get_bytes(&baseline->by_stem, name, stem_length(name));
-    if (first) {
-        file->namesake = first->namesake;
-        first->namesake = file;
-    } else {
-        map_add_bytes(arena, &baseline->by_stem, name, stem_length(name), file);
-    }
+    file->path = arena_text(arena, path);
     list_add(arena, &baseline->files, file);
     return file;
 }
@@ -141,12 +123,21 @@ static bool read_any(struct arena *arena, struct baseline *baseline, const char 
     return text && read_old_listing(arena, baseline, text, path, error);
 }
 
+static bool fill_baseline(struct arena *arena, struct baseline *baseline, const char *path,
+                          struct eltool_error *error)
+{
+    if (!read_any(arena, baseline, path, error))
+        return false;
+    baseline->path = arena_text(arena, path);
+    baseline->pairing = index_old_files(arena, baseline->files.items, baseline->files.count);
+    return true;
+}
+
 struct baseline *read_baseline(struct arena *arena, const char *path, struct eltool_error *error)
 {
     struct baseline *baseline = arena_new(arena, struct baseline, 1);
-    if (baseline)
-        baseline->path = arena_text(arena, path);
-    if ((baseline && !read_any(arena, baseline, path, error)) || !arena_held(arena, path, error))
+    if ((baseline && !fill_baseline(arena, baseline, path, error)) ||
+        !arena_held(arena, path, error))
         return NULL;
     if (baseline->files.count)
         return baseline;

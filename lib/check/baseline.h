@@ -3,6 +3,7 @@
 #define CHECK_BASELINE_H
 
 #include "check/check.h"
+#include "check/pairing.h"
 
 struct export
 {
@@ -17,7 +18,6 @@ typedef LIST(struct export) export_list;
 struct old_file {
     const char *path;
     export_list exports;
-    struct old_file *namesake; /* the next with the same stem */
     /* Written under the checker's lock. */
     bool compared;
     uint64_t best_closeness; /* of the files that were taken for its successor */
@@ -26,14 +26,13 @@ struct old_file {
 struct baseline {
     const char *path;
     LIST(struct old_file *) files;
-    struct map by_stem; /* libfoo for libfoo.so.1.2 */
+    struct pairing pairing;
 };
 
 /* baseline.c. From a file, a tree, or a listing that `eltool symbols` wrote. */
 struct baseline *read_baseline(struct arena *arena, const char *path, struct eltool_error *error);
 bool read_exports(struct arena *arena, struct object *object, export_list *exports,
                   struct eltool_error *error);
-size_t stem_length(const char *name);
 
 /* exports.c */
 void report_vanished_libraries(struct check *check);

@@ -4,48 +4,14 @@
 
 #include "check/spelling.h"
 
-static size_t common_ending(const char *a, size_t a_length, const char *b, size_t b_length)
-{
-    size_t length = 0;
-    while (length < a_length && length < b_length &&
-           a[a_length - 1 - length] == b[b_length - 1 - length])
-        length++;
-    return length;
-}
-
-static uint64_t shared_folders(const char *a, const char *b)
-{
-    const char *a_name = base_name(a);
-    uint64_t folders = 0;
-    for (size_t i = common_ending(a, (size_t)(a_name - a), b, (size_t)(base_name(b) - b)); i; i--)
-        folders += *(a_name - i) == '/';
-    return folders;
-}
-
-/* libfoo.so.1.3 follows libfoo.so.1.2: most alike in its folders, and then in its name. */
-static uint64_t likeness(const char *a, const char *b)
-{
-    const char *a_name = base_name(a), *b_name = base_name(b);
-    uint64_t start = 0;
-    while (a_name[start] && a_name[start] == b_name[start])
-        start++;
-    return shared_folders(a, b) << 32 | (start + same_text(a_name, b_name));
-}
-
 static struct old_file *predecessor(const struct check *check, bool *one_to_one)
 {
     const struct eltool_checker *checker = check->checker;
     const struct baseline *baseline = checker->baseline;
-    const char *name = base_name(check->path);
     *one_to_one = baseline->files.count == 1 && checker->tree_files.count <= 1 &&
                   !checker->tree_folders.count;
-    if (*one_to_one)
-        return baseline->files.items[0];
-    struct old_file *best = map_get_bytes(&baseline->by_stem, name, stem_length(name));
-    for (struct old_file *file = best; file; file = file->namesake)
-        if (likeness(file->path, check->path) > likeness(best->path, check->path))
-            best = file;
-    return best;
+    return *one_to_one ? baseline->files.items[0]
+                       : find_predecessor(&baseline->pairing, check->path);
 }
 
 /* A reference without a version also reaches the default one. */
