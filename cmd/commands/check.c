@@ -1,14 +1,20 @@
 /* eltool check: the gate for build artifacts. */
-#include "commands/check.h"
-
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "commands/check_policy.h"
+
+enum {
+    LONGEST_NAME = 64
+};
+
 static struct eltool_checker *checker;
 static struct policy policy;
-static const char *fail_on, *waivers_path;
+static const char *waivers_path;
+static bool warnings_fail;
 
 /* Names and values in turn. They wait for the policy, whose settings they follow and override. */
 static struct strings from_command_line;
@@ -34,31 +40,67 @@ static void doubt_ceiling(const char *version)
                             version, suggestion.best, number);
 }
 
-static void apply_word(const char *name, const char *word)
+static bool is_name_letter(char letter)
 {
-    struct eltool_error error;
-    struct suggestion suggestion = {.typed = word};
-    if (!eltool_checker_set(checker, name, word, &error))
-        reject(&policy, "%s%s%s%s", error.path, *error.path ? ": " : "", error.message,
-               error.status == ELTOOL_NOT_FOUND ? suggest_rule(&suggestion) : "");
-    if (!strcmp(name, "max-version"))
-        doubt_ceiling(word);
+    return isalnum((unsigned char)letter) || (letter && strchr("_.$+-", letter));
 }
 
-/* Lists are taken apart here, so that a hint can be about one word. */
+/* The library takes lists apart. This only finds a rule or a version in one, for a hint. */
+static bool next_name(const char **rest, char name[LONGEST_NAME])
+{
+    const char *start = *rest;
+    while (*start && !is_name_letter(*start))
+        start++;
+    const char *end = start;
+    while (is_name_letter(*end))
+        end++;
+    snprintf(name, LONGEST_NAME, "%.*s", (int)(end - start), start);
+    *rest = end;
+    return *name;
+}
+
+static _Noreturn void reject_rules(const char *setting, const char *list, const char *message)
+{
+    struct eltool_error error;
+    char name[LONGEST_NAME];
+    while (next_name(&list, name) && eltool_checker_set(checker, setting, name, &error))
+        continue;
+    reject(&policy, "%s%s", message, suggest_rule(&(struct suggestion){.typed = name}));
+}
+
+static void doubt_ceilings(const char *list)
+{
+    char version[LONGEST_NAME];
+    while (next_name(&list, version))
+        if (strchr(version, '_'))
+            doubt_ceiling(version);
+}
+
+static void set_in_checker(const char *name, const char *value)
+{
+    struct eltool_error error;
+    if (eltool_checker_set(checker, name, value, &error))
+        return;
+    if (error.status == ELTOOL_NOT_FOUND)
+        reject_rules(name, value, error.message);
+    reject(&policy, "%s%s%s", error.path, *error.path ? ": " : "", error.message);
+}
+
+static void set_fail_on(const char *severity)
+{
+    warnings_fail = !strcmp(severity, "warning");
+    if (!warnings_fail && strcmp(severity, "error") != 0)
+        reject(&policy, "--fail-on is error or warning, not '%s'", severity);
+}
+
 static void apply(const char *name, const char *value)
 {
-    bool is_list =
-        !strcmp(name, "enable") || !strcmp(name, "disable") || !strcmp(name, "max-version");
-    if (!is_list || !value[strspn(value, ", ")]) {
-        apply_word(name, value);
-        return;
-    }
-    static char *words; /* kept in reach, for a bad word ends the program */
-    char *rest = words = copy_or_exit(value);
-    for (const char *word; (word = strtok_r(rest, ", ", &rest));)
-        apply_word(name, word);
-    free(words);
+    if (!strcmp(name, "fail-on"))
+        set_fail_on(value);
+    else
+        set_in_checker(name, value);
+    if (!strcmp(name, "max-version"))
+        doubt_ceilings(value);
 }
 
 static void take_setting(const struct option_spec *spec, const char *value)
@@ -84,8 +126,6 @@ static void configure(void)
         apply(from_command_line.items[i], from_command_line.items[i + 1]);
     if (settings.target.cpu)
         apply("cpu", settings.target.cpu);
-    if (fail_on && strcmp(fail_on, "error") != 0 && strcmp(fail_on, "warning") != 0)
-        usage_error("--fail-on is error or warning, not '%s'", fail_on);
 }
 
 static void note_operand(const char *path)
@@ -109,27 +149,28 @@ static void add_finding(struct report *report, const struct eltool_finding *find
 
 static void collect(const struct eltool_finding *finding, void *report)
 {
-    if (!is_waived(&policy, finding))
-        add_finding(report, finding);
+    add_finding(report, finding);
 }
 
 struct unused_waiver {
     struct eltool_finding finding;
-    char message[96];
+    char message[160];
 };
 
 static struct unused_waiver *add_unused_waivers(struct report *report)
 {
     static const struct eltool_rule rule = {
         .name = "unused-waiver", .explanation = "A waiver in the policy matches nothing."};
-    struct unused_waiver *unused = allocate_or_exit(policy.waiver_count, sizeof *unused);
-    for (size_t i = 0; i < policy.waiver_count; i++) {
-        const struct waiver *waiver = &policy.waivers[i];
+    struct unused_waiver *unused = allocate_or_exit(policy.waivers.count, sizeof *unused);
+    for (size_t i = 0; i < policy.waivers.count; i++) {
+        const struct waiver *waiver = &policy.waivers.items[i];
         snprintf(unused[i].message, sizeof unused[i].message,
-                 "the waiver of %s on line %zu matches nothing; remove it", waiver->rule,
-                 waiver->line);
+                 "the waiver of %s on line %zu matches nothing; %s", waiver->rule, waiver->line,
+                 waiver->advice);
+        const char *subject =
+            waiver->unquoted.file ? waiver->unquoted.subject : waiver->verbatim.subject;
         unused[i].finding =
-            (struct eltool_finding){&rule, policy.path, waiver->subject, unused[i].message, false};
+            (struct eltool_finding){&rule, policy.path, subject, unused[i].message, false};
         if (!waiver->used)
             add_finding(report, &unused[i].finding);
     }
@@ -175,7 +216,7 @@ static int write_report(struct report *report)
 static int check_files(void)
 {
     struct eltool_error error;
-    struct report report = {.warnings_fail = fail_on && !strcmp(fail_on, "warning")};
+    struct report report = {.warnings_fail = warnings_fail};
     settings.note_operand = note_operand;
     report.outcome = run_jobs();
     /* A gate that checked nothing must not pass. */
@@ -185,6 +226,7 @@ static int check_files(void)
         report_error(&error);
         return EXIT_TROUBLE;
     }
+    apply_waivers(policy.waivers, &report);
     int status = waivers_path ? write_waivers(&report) : write_report(&report);
     free(report.findings);
     return MAX(status, report.outcome.status);
@@ -239,6 +281,7 @@ static int run(void)
     choose_view(settings.view);
     int status = settings.view->option ? list_rules() : check_files();
     eltool_checker_close(checker);
+    release_policy(&policy);
     return status;
 }
 
@@ -262,7 +305,7 @@ const struct command check_command = {
             {"enable", "RULES", "rules or groups to turn on", .take = take_setting},
             {"disable", "RULES", "rules or groups to turn off", .take = take_setting},
             {"list-rules", NULL, .help = "explain each rule"},
-            {"fail-on", "SEVERITY", "error (the default) or warning", .text = &fail_on},
+            {"fail-on", "SEVERITY", "error (the default) or warning", .take = take_setting},
             {"provided", "GLOB", "libraries that the target supplies", .take = take_setting},
             {"profile", "NAME", "such as manylinux_2_28 or musllinux_1_2", .take = take_setting},
             {"max-version", "VERSION", "the newest to need, such as GLIBC_2.17",

@@ -1,9 +1,11 @@
 /* What a checker is asked to do. */
 #include <bsd/stdlib.h>
+#include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
 
 #include "check/baseline.h"
+#include "check/lists.h"
 
 bool matches_any(text_list globs, const char *name)
 {
@@ -37,11 +39,20 @@ static bool disable(struct eltool_checker *checker, const char *name, struct elt
     return choose(checker, name, false, error);
 }
 
+/* A ceiling such as <=GLIBC_2.17 would be for a family that nothing needs. */
+static bool is_version_name(const char *name)
+{
+    while (isalnum((unsigned char)*name) || (*name && strchr("_.$+-", *name)))
+        name++;
+    return !*name;
+}
+
 static bool add_ceiling(struct eltool_checker *checker, const char *version,
                         struct eltool_error *error)
 {
     const char *number = version_number(version);
-    if (!number || number == version + 1 || number[strspn(number, "0123456789.")])
+    if (!number || number == version + 1 || number[strspn(number, "0123456789.")] ||
+        !is_version_name(version))
         return fail(error, ELTOOL_INVALID, NULL, "'%s' is not a version such as GLIBC_2.17",
                     version);
     list_add(&checker->arena, &checker->ceilings, version);
@@ -114,29 +125,39 @@ static bool add_tree(struct eltool_checker *checker, const char *path, struct el
 static const struct setting {
     const char *name;
     bool (*set)(struct eltool_checker *checker, const char *value, struct eltool_error *error);
-    const char *separators;
+    list_splitter *split; /* NULL if it takes one value */
 } settings[] = {
-    {"enable", enable, ", "},           {"disable", disable, ", "},
-    {"max-version", add_ceiling, ", "}, {"allow-library", allow, ","},
-    {"provided", provide, ","},         {"profile", set_profile, ""},
-    {"page-size", set_page_size, ""},   {"cpu", set_cpu, ""},
-    {"baseline", set_baseline, ""},     {"tree", add_tree, ""},
+    {"enable", enable, split_words},           {"disable", disable, split_words},
+    {"max-version", add_ceiling, split_words}, {"allow-library", allow, split_libraries},
+    {"provided", provide, split_libraries},    {"profile", set_profile, NULL},
+    {"page-size", set_page_size, NULL},        {"cpu", set_cpu, NULL},
+    {"baseline", set_baseline, NULL},          {"tree", add_tree, NULL},
 };
+
+static bool apply(struct eltool_checker *checker, const struct setting *setting, const char *value,
+                  struct eltool_error *error)
+{
+    struct arena *arena = &checker->arena;
+    text_list items = {0};
+    if (*value && !setting->split)
+        list_add(arena, &items, arena_text(arena, value));
+    else if (*value && !setting->split(arena, value, &items, error))
+        return false;
+    if (!arena_held(arena, NULL, error))
+        return false;
+    if (!items.count)
+        return fail(error, ELTOOL_INVALID, NULL, "%s needs a value", setting->name);
+    list_each (item, items)
+        if (!setting->set(checker, *item, error))
+            return false;
+    return arena_held(arena, NULL, error);
+}
 
 bool eltool_checker_set(struct eltool_checker *checker, const char *name, const char *value,
                         struct eltool_error *error)
 {
-    for (const struct setting *setting = settings; setting < settings + COUNT_OF(settings);
-         setting++) {
-        if (!same_text(setting->name, name))
-            continue;
-        text_list values = split_text(&checker->arena, value, setting->separators, false);
-        if (!values.count && !checker->arena.exhausted)
-            return fail(error, ELTOOL_INVALID, NULL, "%s needs a value", name);
-        list_each (one, values)
-            if (!setting->set(checker, *one, error))
-                return false;
-        return arena_held(&checker->arena, NULL, error);
-    }
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (same_text(settings[i].name, name))
+            return apply(checker, &settings[i], value ? value : "", error);
     return fail(error, ELTOOL_INVALID, NULL, "unknown setting '%s'", name);
 }

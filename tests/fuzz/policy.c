@@ -1,7 +1,8 @@
 /* Policy files. A mistake ends the program, so exit is turned into a jump. */
+#include <fnmatch.h>
 #include <setjmp.h>
 
-#include "commands/check.h"
+#include "commands/check_policy.h"
 #include "fuzz.h"
 
 static jmp_buf *way_out;
@@ -25,6 +26,29 @@ static void take(const struct option_spec *spec, const char *value)
         eltool_checker_set(checker, spec->name, value, &error);
 }
 
+static bool matches(const struct waiver *waiver, const struct eltool_finding *finding)
+{
+    return !strcmp(waiver->rule, finding->rule->name) &&
+           fnmatch(waiver->verbatim.file, finding->file, FNM_NOESCAPE) == 0 &&
+           fnmatch(waiver->verbatim.subject, finding->subject, FNM_NOESCAPE) == 0;
+}
+
+/* The index must leave no finding that a plain comparison would waive. */
+static void match_findings(struct waivers waivers)
+{
+    const struct eltool_rule *rule = eltool_rule_at(0);
+    const struct eltool_finding *findings[] = {
+        &(struct eltool_finding){rule, "dist/a", "libx.so", "", true},
+        &(struct eltool_finding){rule, "dist/a b", "lib[x].so", "", true},
+        &(struct eltool_finding){rule, "d\n", "", "", true}};
+    struct report report = {findings, .count = COUNT_OF(findings), .errors = COUNT_OF(findings)};
+    apply_waivers(waivers, &report);
+    for (size_t i = 0; i < waivers.count; i++)
+        for (size_t k = 0; k < report.count; k++)
+            if (matches(&waivers.items[i], findings[k]))
+                abort();
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct option_spec options[MOST_OPTIONS];
@@ -44,12 +68,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     way_out = &jump;
     if (!setjmp(jump)) {
         read_policy(&policy);
-        is_waived(&policy,
-                  &(struct eltool_finding){eltool_rule_at(0), "./dist/a", "libx.so", "", true});
+        match_findings(policy.waivers);
     }
     way_out = NULL;
-    free(policy.text);
-    free(policy.waivers);
+    release_policy(&policy);
     eltool_checker_close(checker);
     return 0;
 }
