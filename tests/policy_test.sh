@@ -1,6 +1,6 @@
 #!/bin/bash
 # Policy files and the reports of check.
-# shellcheck source=tests/common.sh
+# shellcheck source=tests/common.sh disable=SC1112
 . "$(dirname "$0")/common.sh"
 
 faulty_tree() {

@@ -146,7 +146,7 @@ static bool has_sound_escapes(const char *cell)
     return true;
 }
 
-static bool decode_cell(struct record_reader *reader, enum column column, bool row_is_quoted)
+static bool decode_cell(struct record_reader *reader, size_t column, bool row_is_quoted)
 {
     const char *cell = reader->fields[column];
     if (cell && row_is_quoted)

@@ -104,24 +104,32 @@ static text_list parts_of(struct arena *arena, const char *text, const char *gap
 }
 
 /* A comma always ends an item, so lib{a,b}.so would be two halves that match nothing. */
-static bool brackets_are_closed(const char *list, struct eltool_error *error)
+static bool has_comma_between(const char *list, char opener, char closer)
 {
-    for (const char *at = list; *(at += strcspn(at, openers));) {
-        if (at > list && at[-1] == '\\') {
+    bool is_open = false, has_comma = false;
+    for (const char *at = list; *at; at++) {
+        if (*at == '\\' && at[1])
             at++;
-            continue;
-        }
-        char closer = closer_of(*at);
-        const char *stop = at + strcspn(at, (char[]){closer, ',', '\0'});
-        if (*stop != closer && at == list && !strchr(stop, closer))
-            return fail(error, ELTOOL_INVALID, NULL,
-                        "the %c that starts '%s' is not closed; a list takes one line", *at, list);
-        if (*stop != closer && strchr(stop, closer))
-            return fail(error, ELTOOL_INVALID, NULL,
-                        "'%s' has a comma between %c and %c; write each name in full", list, *at,
-                        closer);
-        at = stop;
+        else if (*at == closer && has_comma)
+            return true;
+        else if (*at == ',')
+            has_comma |= is_open;
+        else if (*at == opener || *at == closer)
+            is_open = *at == opener;
     }
+    return false;
+}
+
+static bool brackets_are_sound(const char *list, struct eltool_error *error)
+{
+    if (closer_of(*list) && !strchr(list, closer_of(*list)))
+        return fail(error, ELTOOL_INVALID, NULL,
+                    "the %c that starts '%s' is not closed; a list takes one line", *list, list);
+    for (size_t i = 0; openers[i]; i++)
+        if (has_comma_between(list, openers[i], closers[i]))
+            return fail(error, ELTOOL_INVALID, NULL,
+                        "'%s' has a comma between %c and %c; write each name in full", list,
+                        openers[i], closers[i]);
     return true;
 }
 
@@ -130,7 +138,7 @@ static bool split_list(struct arena *arena, const char *value, const char *gaps,
 {
     const char *list = unwrapped(arena, without_no_break_spaces(arena, value));
     *items = parts_of(arena, list, gaps);
-    return brackets_are_closed(list, error);
+    return brackets_are_sound(list, error);
 }
 
 bool split_words(struct arena *arena, const char *value, text_list *items,
