@@ -3,6 +3,7 @@
 
 #include "arch/machine.h"
 #include "base/span.h"
+#include "base/text.h"
 
 bool is_native_machine(const struct machine *machine)
 {
