@@ -20,7 +20,7 @@ test_missing_and_weak_references() {
     library libx.so '__attribute__((weak)) void maybe(void); void gone(void);
         void g(void) { maybe(); gone(); }' -Wl,-u,never_used
     binds_alike 1 libx.so
-    same 'gone missing|maybe weak' sort <(rows symbol,status symbols --bindings --match='[gmn]*[ed]' libx.so)
+    same 'gone missing|maybe weak' sort <(exits 1 rows symbol,status symbols --bindings --match='[gmn]*[ed]' libx.so)
 }
 
 test_symbolic_looks_in_itself_first() {

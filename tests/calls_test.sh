@@ -48,7 +48,7 @@ test_kinds_callers_and_slots() {
     library libx.so "$SOURCE" -O2 -Wl,-z,lazy
     same 'got-slot - - no|plt-call calls no -|plt-call jumps yes -|plt-call sometimes yes -' kinds libx.so puts
     same 'direct-call calls no -|direct-call jumps_home yes -' kinds libx.so own
-    same "$(readelf -rW libx.so | awk '/ puts/ { sub(/^0+/, "0x"); print $1 }')" head -n 1 <(rows address calls libx.so puts)
+    same "$(readelf -rW libx.so | awk '/ puts/ { sub(/^0+/, "0x"); print $1 }')" sed -n 1p <(rows address calls libx.so puts)
     library libx.so "$SOURCE" -O2 -fno-plt -Wl,-z,now
     same 'got-call calls no -|got-call jumps yes -|got-call sometimes yes -|got-slot - - yes' kinds libx.so puts
     expect 0 eltool calls libx.so puts

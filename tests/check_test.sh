@@ -67,7 +67,7 @@ test_what_is_remembered_of_a_library_holds_only_with_the_same_providers() {
     library lib/libgives.so 'int x;'
     program a 'extern int *p; void *use = &p;' lib/libunder.so lib/libgives.so RUNPATH='$ORIGIN/lib'
     program b 'extern int *p; void *use = &p;' lib/libunder.so RUNPATH='$ORIGIN/lib'
-    same 'b missing-symbol x' rows file,rule,subject check -j1 a b a
+    same 'b missing-symbol x' exits 1 rows file,rule,subject check -j1 a b a
 }
 
 test_a_library_may_rely_on_the_program_that_loads_it() {
@@ -152,8 +152,8 @@ test_static_tls() {
     library plugin.so "$source char *part(void); void *use = part;" -ftls-model=initial-exec libpart.so "$HERE"
     expect 1 ./host ./plugin.so
     finds 1 'static-tls plugin.so' --host=host plugin.so
-    eltool check plugin.so >text
-    says text 'needs 2000 bytes'
+    expect 0 eltool check plugin.so
+    says out 'needs 2000 bytes'
 }
 
 test_relocatable() {
@@ -259,7 +259,7 @@ test_exports() {
         finds 1 "$found" --baseline=$baseline new
         passes --baseline=$baseline old
     done
-    same 'warning|warning|error|error|error' rows severity check --baseline=old new
+    same 'warning|warning|error|error|error' exits 1 rows severity check --baseline=old new
     eltool symbols old/libx.so.1.0 >text
     refuses 'line 1 is not a symbol' eltool check --baseline=text new
 }
@@ -351,10 +351,10 @@ test_a_mistyped_ceiling_is_not_silent() {
 
 test_findings_are_wrapped_on_a_terminal() {
     program app '' +libabsent.so
-    TERM=dumb script -qec 'eltool check app' /dev/null | tr -d '\r' >terminal
+    TERM=dumb exits 1 script -qec 'eltool check app' /dev/null | tr -d '\r' >terminal
     says terminal 'app: error [missing-library] needs libabsent.so'
     same '' awk 'length > 80' terminal
-    same 1 wc -l < <(eltool check app)
+    same 1 wc -l < <(exits 1 eltool check app)
 }
 
 test_findings_stay_where_they_are() {

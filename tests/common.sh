@@ -17,6 +17,40 @@ setUp() {
     cd -P "$(mktemp -d -p "$SHUNIT_TMPDIR")" || exit
 }
 
+tearDown() {
+    local complaints=$SHUNIT_TMPDIR/complaints
+    [ -e "$complaints" ] || return 0
+    fail "$(head -c 1500 "$complaints")"
+    rm "$complaints"
+}
+
+# complain TEXT: fails the test through a file, since shunit2 loses what a subshell asserts.
+complain() {
+    if [ -n "${SHUNIT_TMPDIR-}" ]; then echo "$1" >>"$SHUNIT_TMPDIR/complaints"; else echo "$1" >&2; fi
+}
+
+# judged COMMAND...: returns its status, which must be 0 unless `exits` or `expect` names another.
+judged() {
+    local status=0
+    "$@" || status=$?
+    [ $status = "${wanted_status:-0}" ] || complain "status $status, and not ${wanted_status:-0}, of $*"
+    return $status
+}
+
+# exits STATUS COMMAND...: it must end with STATUS, in a pipe or a substitution too. The reader
+# must read to the end, or the verdict may come after the test's.
+exits() {
+    local wanted_status=$1
+    judged "${@:2}"
+    [ $? = "$1" ]
+}
+
+# Every call by name is judged, so that a crash cannot pass for an answer. A call that goes through
+# another program, such as env, timeout or script, needs `exits` or `expect` before that program.
+eltool() {
+    judged command eltool "$@"
+}
+
 # Use as: requires REASON COMMAND... || return 0. CI has everything, so there it must not skip.
 requires() {
     "${@:2}" >/dev/null 2>&1 && return
@@ -34,6 +68,7 @@ on_x86_64() {
 
 # expect STATUS COMMAND...: runs it, and leaves its output in the files out and err.
 expect() {
+    local wanted_status=$1
     "${@:2}" >out 2>err
     local status=$?
     assertEquals "status of ${*:2}: $(head -c 600 err)" "$1" "$status"
@@ -54,14 +89,15 @@ refuses() {
     says err "$1"
 }
 
-# rows COLUMNS COMMAND ARGUMENT...: eltool's rows, with spaces between the columns.
+# rows COLUMNS COMMAND ARGUMENT...: eltool's rows, with spaces between the columns, and its status.
 rows() {
     eltool "$2" --format=tsv --columns="$1" "${@:3}" 2>/dev/null | tr '\t' ' '
+    return "${PIPESTATUS[0]}"
 }
 
-# same LINES COMMAND...: the command prints these lines. In LINES, | also ends a line.
+# same LINES COMMAND...: the command prints these lines and succeeds. In LINES, | also ends a line.
 same() {
-    assertEquals "${*:2}" "${1//|/$'\n'}" "$("${@:2}")"
+    assertEquals "${*:2}" "${1//|/$'\n'}" "$(exits 0 "${@:2}")"
 }
 
 # Builds a C program against the library that is under test.
@@ -91,10 +127,10 @@ plain_host() {
 # forge NAME=NUMBER...: a library from fixtures/forge.c, on standard output.
 forge() {
     [ -x "$SHUNIT_TMPDIR/forge" ] || program "$SHUNIT_TMPDIR/forge" @forge.c -O2
-    "$SHUNIT_TMPDIR/forge" "$@"
+    exits 0 "$SHUNIT_TMPDIR/forge" "$@"
 }
 
 # eltool with little memory. The time limit only tells a hang from an answer.
 confined() {
-    (ulimit -v 1000000 -n 256 && exec timeout 120 "$PLAIN" "$@")
+    (ulimit -v 1000000 -n 256 && judged timeout 120 "$PLAIN" "$@")
 }

@@ -56,8 +56,8 @@ test_a_bad_driver_gives_a_clear_error_and_leaves_the_old_file() {
     library libother.so ''
     refuses 'does not export cuGetProcAddress' eltool cuda-table --driver=libother.so -o table.c
     refuses 'No such file' eltool cuda-table --driver=absent -o table.c
-    (ulimit -f 1 && eltool cuda-table --builtin -o table.c 2>err)
-    assertEquals 2 $?
+    with_small_files() { (ulimit -f 1 && "$@"); }
+    expect 2 with_small_files eltool cuda-table --builtin -o table.c
     same 'old' cat table.c*
 }
 
@@ -95,7 +95,7 @@ test_compare_with_a_driver_or_a_table_saved_in_any_format() {
         expect 0 eltool cuda-table --driver=old.so --compare="$other"
         expect 1 eltool cuda-table --driver=new.so --compare="$other"
         same 'added cuAdded 12300 cuAdded -|changed cuAlloc 12300 cuAlloc_v3 cuAlloc_v2' \
-            rows change,name,since,symbol,other_symbol cuda-table --driver=new.so --compare="$other"
+            exits 1 rows change,name,since,symbol,other_symbol cuda-table --driver=new.so --compare="$other"
     done
     echo nonsense >bad
     refuses 'bad: line 1 is not' eltool cuda-table --builtin --compare=bad
@@ -116,7 +116,7 @@ test_a_table_from_headers() {
 test_nvidias_headers_differ_from_the_driver_in_three_names() {
     requires 'CUDA 13.2 in ELTOOL_TOOLKIT' test -d "${ELTOOL_TOOLKIT-}" || return 0
     same 'added cuDriverGetGpuCodeIsaVersion|removed cuEventCreateFromEGLSync|removed cuWGLGetDevice' \
-        rows change,name cuda-table --builtin --compare="$ELTOOL_TOOLKIT/include"
+        exits 1 rows change,name cuda-table --builtin --compare="$ELTOOL_TOOLKIT/include"
 }
 
 test_nvidias_driver() {

@@ -85,7 +85,7 @@ test_optional_libraries() {
     expect 0 eltool needed app
     says out 'optional libgone.so => not found (suggested)'
     same 'libm.so.6 cache optional|libgone.so - optional' grep optional <(rows name,found_by,kind needed --optional app)
-    same '' grep libgone <(rows name needed app)
+    same '' exits 1 grep libgone <(rows name needed app)
     noted '[{'
     expect 0 eltool needed app
     says out 'is not valid JSON'

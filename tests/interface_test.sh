@@ -72,7 +72,7 @@ test_formats_share_their_columns() {
     same $'size\tname\tversion|8\tx\t-' eltool symbols libx.so --format=tsv --header --columns=size,name,version
     same '{"name":"x","version":null,"size":8}' eltool symbols --format=json --columns=name,version,size libx.so
     same 'NAME  SIZE|x        8' eltool symbols --columns=name,size libx.so
-    keys() { eltool "$@" --format=json | head -n 1 | jq -r 'keys_unsorted | join(" ")'; }
+    keys() { eltool "$@" --format=json | sed -n 1p | jq -r 'keys_unsorted | join(" ")'; }
     same 'file name path found_by needed_by' keys needed /bin/true
     same 'file name version default type bind visibility section value size' keys symbols libx.so
     same 'file object symbol version provider status' keys symbols --bindings /bin/true
@@ -96,9 +96,9 @@ test_colour() {
     does_not_say plain $'\e'
     NO_COLOR=1 eltool needed --color /bin/true >forced
     says forced $'\e['
-    TERM=xterm script -qec 'eltool needed /bin/true' /dev/null >terminal
+    TERM=xterm exits 0 script -qec 'eltool needed /bin/true' /dev/null >terminal
     says terminal $'\e[1m'
-    TERM=xterm NO_COLOR=1 script -qec 'eltool needed /bin/true' /dev/null >terminal
+    TERM=xterm NO_COLOR=1 exits 0 script -qec 'eltool needed /bin/true' /dev/null >terminal
     does_not_say terminal $'\e[1m'
 }
 
@@ -113,11 +113,10 @@ test_mistakes_get_suggestions() {
 }
 
 test_a_full_disk_is_an_error_and_a_closed_pipe_is_quiet() {
-    eltool symbols /bin/ls >/dev/full 2>err
-    assertEquals 2 $?
+    exits 2 eltool symbols /bin/ls >/dev/full 2>err
     says err 'No space left'
-    eltool relocs --all /bin/bash 2>err | head -n 1 >/dev/null
-    (trap '' PIPE && eltool relocs --all /bin/bash 2>>err | head -n 1 >/dev/null)
+    exits 141 env --default-signal=PIPE eltool relocs --all /bin/bash 2>err | head -n 1 >/dev/null
+    exits 2 env --ignore-signal=PIPE eltool relocs --all /bin/bash 2>>err | head -n 1 >/dev/null
     same '' cat err
 }
 
@@ -127,8 +126,8 @@ test_the_output_does_not_depend_on_the_threads() {
     program broken '' +libabsent.so
     for i in {1..100}; do cp broken "tree/$i.a" && cp /bin/true "tree/$i.b"; done
     cp /bin/bash tree/50.c && head -c 999 /bin/bash >tree/70.c
-    eltool symbols --bindings -j1 tree >one 2>&1
-    eltool symbols --bindings -j8 tree >eight 2>&1
+    exits 2 eltool symbols --bindings -j1 tree >one 2>&1
+    exits 2 eltool symbols --bindings -j8 tree >eight 2>&1
     assertTrue 'the same output' 'cmp one eight'
 }
 
@@ -148,7 +147,7 @@ test_output_to_a_descriptor_keeps_what_is_there() {
     eltool cuda-table --builtin -o /dev/stderr 2>>log
     assertTrue 'cmp log <(echo earlier; eltool cuda-table --builtin; eltool cuda-table --builtin)'
     program app '' +libabsent.so
-    timeout 120 eltool check --write-waivers=/dev/stdout app | cat >out
+    exits 0 timeout 120 eltool check --write-waivers=/dev/stdout app | cat >out
     says out libabsent.so
 }
 
@@ -184,7 +183,7 @@ test_a_plain_no_says_what_to_try() {
 
 test_each_row_has_its_colour() {
     library libx.so 'extern int a, b, c; int *p[] = {&a, &b, &c};' -nostdlib
-    same 3 grep -c 'mmissing' <(eltool symbols --bindings --color=always --columns=symbol,status libx.so)
+    same 3 grep -c 'mmissing' <(exits 1 eltool symbols --bindings --color=always --columns=symbol,status libx.so)
 }
 
 . shunit2

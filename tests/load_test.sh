@@ -33,7 +33,7 @@ test_a_result_other_than_0_is_status_1() {
     library fails.so 'int run(int argc, char **argv) { return argc || *argv ? 9 : -3; }'
     expect 1 eltool load --call=run fails.so
     same 'fails.so: run returned -3' cat out
-    same -3 jq .result <(eltool load --call=run --format=json fails.so)
+    same -3 jq .result <(exits 1 eltool load --call=run --format=json fails.so)
 }
 
 test_a_crash_is_reported_with_its_step() {
@@ -50,12 +50,12 @@ test_a_crash_is_reported_with_its_step() {
     expect 1 eltool load late.so
     says err 'in the destructor stop of late.so'
     library stays.so "__attribute__((destructor)) static void stop(void) $CRASH" -Wl,-z,nodelete
-    same 'load -|destructor stop' rows step,symbol load stays.so
+    same 'load -|destructor stop' exits 1 rows step,symbol load stays.so
     expect 1 eltool load resolver.so
     says err 'in the resolver'
     expect 1 eltool load --call=run call.so
     says err 'in the call of run'
-    same 'constructor early.so start crashed (Segmentation fault)' rows step,object,symbol,failure load early.so
+    same 'constructor early.so start crashed (Segmentation fault)' exits 1 rows step,object,symbol,failure load early.so
 }
 
 test_a_hang_or_an_exit_is_reported() {
@@ -66,7 +66,7 @@ test_a_hang_or_an_exit_is_reported() {
     says err 'hung for 1 s in the call of hang'
     expect 1 eltool load --call=leave odd.so
     says err 'exited with status 0 in the call of leave'
-    same '1 0 -|2 - crashed (Aborted)' rows copy,result,failure load --call=second --copies=3 odd.so
+    same '1 0 -|2 - crashed (Aborted)' exits 1 rows copy,result,failure load --call=second --copies=3 odd.so
 }
 
 test_forks_and_closed_descriptors_change_no_verdict() {
@@ -74,7 +74,7 @@ test_forks_and_closed_descriptors_change_no_verdict() {
     library odd.so 'int tidy(void) { closefrom(3); return 0; }
         int split(void) { if (fork()) wait(0), abort(); return 0; }' -include stdlib.h
     expect 0 eltool load --call=tidy odd.so
-    same '1 - crashed (Aborted)' rows copy,result,failure load --call=split --copies=2 odd.so
+    same '1 - crashed (Aborted)' exits 1 rows copy,result,failure load --call=split --copies=2 odd.so
 }
 
 test_what_will_not_load_runs_nothing() {

@@ -45,7 +45,7 @@ test_every_function_is_in_a_page() {
 }
 
 test_the_pages_are_clean() {
-    same '' grep -v 'referenced manual not found' <(mandoc -Tlint "$TOP"/man/*.[1-9] 2>/dev/null)
+    same '' exits 1 grep -v 'referenced manual not found' <(mandoc -Tlint "$TOP"/man/*.[1-9] 2>/dev/null)
 }
 
 test_the_examples_run() {

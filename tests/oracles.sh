@@ -3,6 +3,8 @@
 
 target=() # further options for eltool
 LOADER=$(ldd /bin/true | awk '$1 ~ /^\// { print $1 }')
+# shellcheck disable=SC2034
+LIBC=$(ldd /bin/true | awk '/libc.so/ { print $3 }')
 
 loader_environment() {
     env ${library_path+"LD_LIBRARY_PATH=$library_path"} ${preload+"LD_PRELOAD=$preload"} "$@"

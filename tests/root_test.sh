@@ -140,7 +140,7 @@ test_origin_does_not_lead_beside_the_root() {
     ln -s root link
     local file
     for file in root/libtop.so ./root/./libtop.so link/libtop.so; do
-        same "libx.so -|liby.so $PWD/root/-old/liby.so" rows name,path needed --root=root $file
+        same "libx.so -|liby.so $PWD/root/-old/liby.so" exits 1 rows name,path needed --root=root $file
     done
 }
 

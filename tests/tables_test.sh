@@ -2,7 +2,6 @@
 # symbols, relocs --raw and gnuhash on one file, against binutils and the way it was built.
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/common.sh"
-LIBC=$(ldd /bin/true | awk '/libc.so/ { print $3 }')
 
 # NAME@VERSION VALUE SIZE TYPE BIND, without the markers whose version readelf leaves out.
 by_readelf() {
