@@ -3,13 +3,6 @@
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/common.sh"
 
-SOURCE='int puts(const char *); volatile long sink;
-    __attribute__((noinline, visibility("hidden"))) int own(int x) { return sink += x; }
-    int calls(void) { return puts("a") + own(1) + puts("b"); }
-    int jumps(const char *s) { return puts(s); }
-    int jumps_home(int x) { return own(x + 1); }
-    int sometimes(const char *s) { return s ? puts(s) : 0; }'
-
 # by_objdump OBJDUMP FILE NAME: the addresses of the branches to NAME outside the PLT.
 by_objdump() {
     "$1" -d --no-show-raw-insn "$2" | awk -v name="$3" '
@@ -33,7 +26,7 @@ test_each_way_of_compiling_and_linking() {
     local compiler
     for compiler in 'gcc -O0' 'gcc -O2' 'gcc -O2 -fno-plt' 'gcc -O2 -fcf-protection -Wl,-z,ibtplt' 'clang -Os' \
         'clang -O2 -fuse-ld=lld'; do
-        library libx.so "$SOURCE"
+        library libx.so @call_kinds.c
         agrees objdump libx.so puts
         agrees objdump libx.so own
         sites libx.so puts >with_sections
@@ -45,11 +38,11 @@ test_each_way_of_compiling_and_linking() {
 test_kinds_callers_and_slots() {
     on_x86_64 || return 0
     kinds() { rows kind,caller,tail,read_only calls "$@" | sort -u; }
-    library libx.so "$SOURCE" -O2 -Wl,-z,lazy
+    library libx.so @call_kinds.c -O2 -Wl,-z,lazy
     same 'got-slot - - no|plt-call calls no -|plt-call jumps yes -|plt-call sometimes yes -' kinds libx.so puts
     same 'direct-call calls no -|direct-call jumps_home yes -' kinds libx.so own
     same "$(readelf -rW libx.so | awk '/ puts/ { sub(/^0+/, "0x"); print $1 }')" sed -n 1p <(rows address calls libx.so puts)
-    library libx.so "$SOURCE" -O2 -fno-plt -Wl,-z,now
+    library libx.so @call_kinds.c -O2 -fno-plt -Wl,-z,now
     same 'got-call calls no -|got-call jumps yes -|got-call sometimes yes -|got-slot - - yes' kinds libx.so puts
     expect 0 eltool calls libx.so puts
     says out 'LD_PRELOAD a library that defines the function patching the slot after mprotect'
@@ -78,17 +71,17 @@ test_aarch64() {
     requires 'gcc for AArch64' command -v $objdump || return 0
     for compiler in 'aarch64-linux-gnu-gcc -O2' 'aarch64-linux-gnu-gcc -O2 -nostdlib -mbranch-protection=standard' \
         "$(for_machine aarch64-linux-gnu) -O2"; do
-        library libx.so "$SOURCE"
+        library libx.so @call_kinds.c
         agrees $objdump libx.so puts
         agrees $objdump libx.so own
     done
     agrees $objdump /usr/aarch64-linux-gnu/lib/libm.so.6 fputs
-    compiler='aarch64-linux-gnu-gcc -O2 -fno-plt -nostdlib' library libx.so "$SOURCE"
+    compiler='aarch64-linux-gnu-gcc -O2 -fno-plt -nostdlib' library libx.so @call_kinds.c
     same "$($objdump -d libx.so | awk '$3 ~ /^bl?r$/ { sub(/:/, "", $1); print "0x" $1 }')" sites libx.so puts
 }
 
 test_other_machines_get_their_slots() {
-    compiler=$(for_machine armv7a-linux-gnueabihf) library libx.so "$SOURCE"
+    compiler=$(for_machine armv7a-linux-gnueabihf) library libx.so @call_kinds.c
     expect 0 eltool calls --format=tsv --columns=kind libx.so puts
     same got-slot cat out
     says err 'calls were not decoded'

@@ -286,24 +286,7 @@ test_nothing_to_check() {
 
 test_a_refused_setting_leaves_the_checker_usable() {
     library libx.so 'int x;'
-    cat >user.c <<'END'
-#include <eltool.h>
-static void count(const struct eltool_finding *finding, void *found) { ++*(int *)found; }
-int main(int argc, char **argv) {
-    static struct eltool_error error;
-    struct eltool_target *target = eltool_target_open(0, &error);
-    struct eltool_checker *checker = eltool_checker_open(&error);
-    int found = 0, wrong = eltool_checker_set(checker, argv[1], "absent", &error) ||
-        !eltool_checker_check(checker, target, "libx.so", &error) ||
-        !eltool_checker_findings(checker, count, &found, &error);
-    eltool_checker_close(checker);
-    eltool_target_close(target);
-    return wrong || found;
-}
-END
-    with_library user user.c
-    local setting
-    for setting in baseline profile page-size max-version enable; do expect 0 ./user "$setting"; done
+    host @api/refused_setting.c -- baseline profile page-size max-version enable
 }
 
 test_a_program_does_not_excuse_what_its_library_takes_from_outside() {
@@ -360,16 +343,7 @@ test_findings_are_wrapped_on_a_terminal() {
 test_findings_stay_where_they_are() {
     program z '' +libz-absent.so
     program a '' +liba-absent.so
-    host 'static const struct eltool_finding *kept;
-        static void keep(const struct eltool_finding *finding, void *data) { kept = kept ? kept : finding; }
-        int main(void) {
-            struct eltool_checker *checker = eltool_checker_open(&error);
-            struct eltool_target *target = eltool_target_open(NULL, &error);
-            for (const char **file = (const char *[]){"z", "a", NULL}; *file; file++)
-                CHECK(eltool_checker_check(checker, target, *file, &error) && eltool_checker_findings(checker, keep, NULL, &error));
-            CHECK(!strcmp(kept->file, "z"));
-            _exit(0);
-        }'
+    host @api/kept_finding.c
 }
 
 . shunit2

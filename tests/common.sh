@@ -112,11 +112,22 @@ example_of() {
     sed -n '/^\.Sh EXAMPLES/,/^\.Sh SEE/{ /^\.Bd -literal/,/^\.Ed/{ /^\.[A-Z]/d; s/^\\&//; s/\\e/\\/g; p } }' "$1"
 }
 
-# host SOURCE [ARGUMENT...]: builds a program that starts with fixtures/host.h. It must succeed.
+# host SOURCE [WORD...] [-- ARGUMENT...]: builds a program with these words for the compiler, and
+# runs it. It must succeed. SOURCE is @NAME for a file in fixtures/, or C that follows host.h.
 host() {
-    echo "$1" >host.c
-    with_library host -w -include "$FIXTURES/host.h" host.c "${@:2}"
-    expect 0 ./host
+    local source=$1 words=()
+    shift
+    while [ $# != 0 ] && [ "$1" != -- ]; do
+        words+=("$1")
+        shift
+    done
+    case $source in
+    @*) source=$FIXTURES/${source#@} ;;
+    *) printf '#include "%s"\n%s\n' "$FIXTURES/host.h" "$source" >host.c && source=host.c ;;
+    esac
+    rm -f host
+    with_library host -w "$source" "${words[@]}"
+    expect 0 ./host "${@:2}"
 }
 
 # The same without sanitizers.

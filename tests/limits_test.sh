@@ -138,15 +138,7 @@ test_symbols_that_a_sparse_file_claims_take_no_memory() {
     overwrite libx.so $((segment + 32)) 8 $((3 << 30)) && overwrite libx.so $((segment + 40)) 8 $((3 << 30))
     overwrite libx.so $((hash + 4)) 4 100000000
     truncate -s 3G libx.so
-    plain_host '#include <sys/resource.h>
-    static void count(const struct eltool_binding *binding, void *total) { ++*(int *)total; }
-    int main(void) {
-        int total = 0;
-        struct rusage usage;
-        struct eltool_process *process = eltool_process_open(eltool_target_open(NULL, &error), "libx.so", &error);
-        CHECK(process && eltool_process_bindings(process, count, &total, &error) && total == 1);
-        CHECK(getrusage(RUSAGE_SELF, &usage) == 0 && usage.ru_maxrss < 100000);
-    }'
+    plain_host @api/sparse_symbols.c
 }
 
 test_a_repeated_fault_is_one_finding() {

@@ -141,13 +141,7 @@ test_summary_predicts_what_the_linker_options_save() {
 test_a_page_size_that_does_not_fit_spoils_no_other_question() {
     on_x86_64 || return 0
     program app '' -Wl,-z,max-page-size=4096
-    host 'static void pass(const struct eltool_step *step, void *data) {}
-        int main(void) {
-            struct eltool_process *process = eltool_process_open(eltool_target_open(NULL, &error), "app", &error);
-            FAILS(eltool_process_steps(process, 65536, pass, NULL, &error), ELTOOL_UNSUPPORTED, "65536");
-            CHECK(eltool_process_steps(process, 4096, pass, NULL, &error));
-            _exit(0);
-        }'
+    host @api/page_sizes.c
 }
 
 . shunit2

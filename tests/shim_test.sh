@@ -92,16 +92,7 @@ test_zlib() {
 
 test_hooks_fire_through_cugetprocaddress() {
     library real/libcuda.so.1 @driver.c -Wl,-Bsymbolic
-    program app '#include <dlfcn.h>
-        int main(void) {
-            int (*ask)(const char *, void *, int, long, int *) = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuGetProcAddress_v2");
-            int (*old_ask)(const char *, void *, int, long), (*alloc)(void), (*old_alloc)(void);
-            ask("cuGetProcAddress", &old_ask, 11030, 0, 0);
-            ask("cuGetProcAddress", &ask, 12000, 0, 0);
-            ask("cuAlloc", &old_alloc, 2000, 0, 0);
-            old_ask("cuAlloc", &alloc, 12000, 0);
-            return old_alloc() + alloc();
-        }'
+    program app @driver_user.c
     echo 'int real_cuAlloc_v2(void); int hook_cuAlloc_v2(void) { return 10 * real_cuAlloc_v2(); }' >hooks.c
     build_shim real/libcuda.so.1 --hook=cuAlloc_v2
     says notes 'hook these too: cuAlloc'
