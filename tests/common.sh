@@ -103,7 +103,7 @@ same() {
 # Builds a C program against the library that is under test.
 with_library() {
     # shellcheck disable=SC2086 # lists of words
-    ${LIBRARY_CC:-cc} ${LIBRARY_FLAGS-} -D_GNU_SOURCE -I"$TOP/lib" -o "$1" "${@:2}" \
+    ${LIBRARY_CC:-cc} ${LIBRARY_FLAGS-} "${STRICT_C[@]}" -D_GNU_SOURCE -I"$TOP/lib" -o "$1" "${@:2}" \
         "$BUILD/libeltool.a" -lelf -lbsd -ldl -pthread || fail "cannot build $1"
 }
 
@@ -126,7 +126,7 @@ host() {
     *) printf '#include "%s"\n%s\n' "$FIXTURES/host.h" "$source" >host.c && source=host.c ;;
     esac
     rm -f host
-    with_library host -w "$source" "${words[@]}"
+    with_library host "$source" "${words[@]}"
     expect 0 ./host "${@:2}"
 }
 

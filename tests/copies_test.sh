@@ -6,6 +6,7 @@
 STATE='int global = 5; __thread int mine = 7; static __thread char cleared[64] __attribute__((aligned(64)));
     int add(long n) { global += n; mine += n; return (long)cleared % 64 + cleared[9]++; }'
 SAY='#include <stdio.h>
+    #include <stdlib.h>
     #define SAY(when, ...) __attribute__((when(__VA_ARGS__))) static void when##__VA_ARGS__(void) { puts(__FILE_NAME__ #when #__VA_ARGS__); }'
 
 cxx_library() {
@@ -127,7 +128,7 @@ test_resolvers_packed_relocations_and_relro() {
 
 test_a_missing_symbol_is_an_error_unless_it_is_weak() {
     on_x86_64 || return 0
-    library weak.so 'int absent(void) __attribute__((weak)); int ask(void) { return !absent && puts(""); }'
+    library weak.so 'int absent(void) __attribute__((weak)); int ask(void) { return !absent && puts(""); }' -include stdio.h
     host @copies/missing_symbols.c
 }
 
@@ -226,7 +227,7 @@ test_a_thousand_loads_leak_nothing() {
 }
 
 test_other_systems_get_a_refusal() {
-    expect 0 cc -D_GNU_SOURCE -I"$TOP/lib" -o other "$FIXTURES/copies/elsewhere.c" \
+    expect 0 cc "${STRICT_C[@]}" -D_GNU_SOURCE -I"$TOP/lib" -o other "$FIXTURES/copies/elsewhere.c" \
         "$TOP"/lib/{exec/elsewhere,base/error,base/arena}.c -lbsd
     expect 0 ./other
 }

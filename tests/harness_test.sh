@@ -48,4 +48,19 @@ test_same_judges_any_command() {
     verdict 1 'same "" false'
 }
 
+test_what_gcc_14_refuses_builds_with_no_compiler() {
+    local source compiler
+    for compiler in gcc clang; do
+        verdict 0 "compiler=$compiler library libx.so 'int f(void) { return 0; }'"
+        for source in 'int f(void) { return g(); }' 'static x;' 'int *p = 1;' 'long x; int *p = &x;' \
+            'int f(void) { return; }' 'void f(void) { return 1; }'; do
+            verdict 1 "compiler=$compiler library libx.so '$source'"
+            says log 'error: '
+        done
+    done
+    verdict 1 "host 'int main(void) { return undeclared(); }'"
+    says log 'error: '
+    says log implicit-function-declaration
+}
+
 . shunit2

@@ -5,7 +5,7 @@
 
 # The sanitizers would catch the crashes that these tests make on purpose.
 export PATH=${PLAIN%/*}:$PATH
-CRASH='{ *(volatile int *)0 = 0; }'
+CRASH='{ *(volatile int *)0 = 0; __builtin_abort(); }'
 
 test_a_sound_library_loads() {
     on_x86_64 || return 0
@@ -20,7 +20,8 @@ test_a_sound_library_loads() {
 test_each_copy_is_called_with_the_arguments() {
     on_x86_64 || return 0
     library echo.so 'int calls; int run(int argc, char **argv) {
-        printf("%d %d %s %c\n", ++calls, argc, argv[0], getopt(argc, argv, "v")); return 0; }' -include stdio.h
+        printf("%d %d %s %c\n", ++calls, argc, argv[0], getopt(argc, argv, "v")); return 0; }' \
+        -include stdio.h -include unistd.h
     expect 0 eltool load --call=run --copies=2 echo.so -- name word -v
     same '1 3 name v|1 3 name v|echo.so: copy 1: run returned 0|echo.so: copy 2: run returned 0' cat out
     expect 0 eltool load --call=run --format=tsv --columns=step,symbol,result echo.so -- name -v
@@ -61,7 +62,7 @@ test_a_crash_is_reported_with_its_step() {
 test_a_hang_or_an_exit_is_reported() {
     on_x86_64 || return 0
     library odd.so 'int hang(void) { for (;;) pause(); } int leave(void) { exit(0); }
-        int second(void) { return getenv("SEEN") ? abort(), 0 : putenv("SEEN=1"); }' -include stdlib.h
+        int second(void) { return getenv("SEEN") ? abort(), 0 : putenv("SEEN=1"); }' -include stdlib.h -include unistd.h
     expect 1 eltool load --call=hang --timeout=1 odd.so
     says err 'hung for 1 s in the call of hang'
     expect 1 eltool load --call=leave odd.so
@@ -72,14 +73,16 @@ test_a_hang_or_an_exit_is_reported() {
 test_forks_and_closed_descriptors_change_no_verdict() {
     on_x86_64 || return 0
     library odd.so 'int tidy(void) { closefrom(3); return 0; }
-        int split(void) { if (fork()) wait(0), abort(); return 0; }' -include stdlib.h
+        int split(void) { if (fork()) wait(0), abort(); return 0; }' \
+        -include stdlib.h -include sys/wait.h -include unistd.h
     expect 0 eltool load --call=tidy odd.so
     same '1 - crashed (Aborted)' exits 1 rows copy,result,failure load --call=split --copies=2 odd.so
 }
 
 test_what_will_not_load_runs_nothing() {
     on_x86_64 || return 0
-    local touch='__attribute__((constructor)) static void start(void) { creat("ran", 0600); }'
+    local touch='#include <fcntl.h>
+        __attribute__((constructor)) static void start(void) { creat("ran", 0600); }'
     library sound.so "$touch int data;"
     library lacking.so "$touch int elf_version(int); int f(void) { return elf_version(0); }"
     library lib/libneeded.so ''
@@ -109,7 +112,7 @@ test_wrong_input_is_status_2() {
 
 test_a_crash_is_told_whatever_becomes_of_signals() {
     on_x86_64 || return 0
-    library libx.so '__attribute__((constructor)) static void start(void) { raise(7); }'
+    library libx.so '__attribute__((constructor)) static void start(void) { raise(SIGBUS); }' -include signal.h
     expect 1 env --ignore-signal=CHLD "$PLAIN" load libx.so
     cat err >>out
     says out 'Bus error'
