@@ -88,10 +88,10 @@ test_other_machines_get_their_slots() {
 }
 
 test_runtime_lookup() {
-    library libx.so 'void *dlsym(void *, const char *); void *f(void *h) { return dlsym(h, "my_function"); }'
+    library libx.so 'void *dlsym(void *, const char *); void *exported(void *h) { return dlsym(h, "my_function"); }'
     same runtime-lookup rows kind calls libx.so my_function
     expect 1 eltool calls libx.so function
-    expect 1 eltool calls libx.so f
+    expect 1 eltool calls libx.so exported
     library libx.so 'const char *f(void) { return "my_function"; }'
     expect 1 eltool calls libx.so my_function
     library libx.so 'void *dlsym(void *, const char *); const char *name = "cuLaunchKernel";
