@@ -58,7 +58,7 @@ test_what_gcc_14_refuses_builds_with_no_compiler() {
             says log 'error: '
         done
     done
-    verdict 1 "host 'int main(void) { return undeclared(); }'"
+    verdict 1 "BUILD='$BUILD' host 'int main(void) { return undeclared(); }'"
     says log 'error: '
     says log implicit-function-declaration
 }
