@@ -62,6 +62,7 @@ test_a_file_that_shrinks_under_shim() {
 test_a_small_file_that_shrinks_before_it_is_read_whole() {
     library libcut.so '#define _GNU_SOURCE
         #include <dlfcn.h>
+        int truncate(const char *path, long size);
         long pread64(int file, void *bytes, long size, long offset) {
             if (size > 4096) truncate("libx.so", 4096);
             return ((long (*)())dlsym(RTLD_NEXT, "pread64"))(file, bytes, size, offset);
@@ -129,10 +130,10 @@ test_tables_beyond_4_gib() {
 
 test_progress_is_shown_on_a_terminal_only() {
     forge relocations=20000 >libx.so
-    local slow='eltool relocs --raw -j1 libx.so libx.so libx.so | { sleep 1.5 && cat >/dev/null; }'
-    script -qec "$slow" /dev/null >terminal
+    local slow='set -o pipefail; eltool relocs --raw -j1 libx.so libx.so libx.so | { sleep 1.5 && cat >/dev/null; }'
+    SHELL=$BASH exits 0 script -qec "$slow" /dev/null >terminal
     says terminal ' of 3 files'
-    same '' sh -c "{ $slow; } 2>&1"
+    same '' bash -c "{ $slow; } 2>&1"
 }
 
 test_progress_is_shown_during_a_slow_walk() {
@@ -145,7 +146,7 @@ test_progress_is_shown_during_a_slow_walk() {
             return ((int (*)())dlsym(RTLD_NEXT, "scandir64"))(folder, entries, filter, order);
         }'
     mkdir -p tree/a tree/b/{1..600} && cp libslow.so tree/a
-    script -qec "LD_PRELOAD=./libslow.so '$PLAIN' needed -j1 tree" /dev/null >terminal
+    exits 0 script -qec "LD_PRELOAD=./libslow.so '$PLAIN' needed -j1 tree" /dev/null >terminal
     says terminal '0 of 1+ files'
 }
 

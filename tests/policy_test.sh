@@ -12,11 +12,11 @@ test_options_and_waivers() {
     faulty_tree
     printf '%s\n' '# the gate' --enable=hardening 'fail-on = warning # all of them' \
         'waive executable-stack dist/* * it runs trampolines' >policy
-    same 'bind-now|unused-library' rows rule check --policy=policy dist
+    same 'bind-now|unused-library' exits 1 rows rule check --policy=policy dist
     expect 1 eltool check --policy=policy --disable=bind-now dist
     expect 0 eltool check --policy=policy --disable=bind-now --fail-on=error dist
     { printf '\xef\xbb\xbf\r\n' && sed 's/^/ \t/; s/$/  \r/' policy; } >untidy
-    same 'bind-now|unused-library' rows rule check --policy=untidy dist
+    same 'bind-now|unused-library' exits 1 rows rule check --policy=untidy dist
 }
 
 test_a_waiver_that_matches_nothing_is_a_warning() {
@@ -33,7 +33,7 @@ test_written_waivers_cover_what_is_there_and_no_more() {
     expect 0 eltool check --policy=policy --fail-on=warning dist
     same '' cat out
     cp dist/libb.so dist/libc1.so
-    same 'dist/libc1.so' uniq <(rows file check --policy=policy dist)
+    same 'dist/libc1.so' uniq <(exits 1 rows file check --policy=policy dist)
 }
 
 test_mistakes_get_their_line_and_a_suggestion() {
@@ -198,7 +198,7 @@ test_text_has_a_count_on_a_terminal_only() {
     faulty_tree
     expect 1 eltool check dist
     same 2 wc -l <out
-    script -qec 'eltool check dist' /dev/null >terminal
+    exits 1 script -qec 'eltool check dist' /dev/null >terminal
     says terminal '1 error and 1 warning in 2 files'
 }
 

@@ -32,7 +32,7 @@ test_every_export_is_found_through_its_hash_table() {
 }
 
 test_any_number_of_threads_gives_the_same_output() {
-    local i command
+    local i command status
     RANDOM=2
     library libx.so @every_relocation.c +libabsent.so
     mkdir tree
@@ -41,8 +41,11 @@ test_any_number_of_threads_gives_the_same_output() {
         ((i % 3)) || overwrite "tree/$i.so" $((64 + RANDOM % 1500)) 1 $RANDOM
     done
     for command in needed symbols relocs layout check; do
-        eltool $command -j1 tree >one 2>&1
-        eltool $command -j8 tree >eight 2>&1
+        # Random damage may give any status of eltool's own, but the same one each time.
+        command eltool $command -j1 tree >one 2>&1
+        status=$?
+        assertTrue "status $status of $command" "[ $status -le 2 ]"
+        exits $status eltool $command -j8 tree >eight 2>&1
         assertTrue "$command" '[ -s one ] && cmp one eight'
     done
 }

@@ -117,7 +117,7 @@ test_messages_follow_their_own_rows_on_any_number_of_threads() {
         fi
     done
     for jobs in 1 2 8; do
-        eltool needed -j$jobs --format=tsv --columns=file tree >both 2>&1
+        exits 1 eltool needed -j$jobs --format=tsv --columns=file tree >both 2>&1
         same "$(printf '%s\n' "${wanted[@]}")" uniq <(cut -d: -f1,2 both)
     done
 }

@@ -14,10 +14,10 @@ test_a_layer_includes_only_those_below_it() {
     for folder in $(layers); do
         below=$(layers | sed "1,\\|$folder|d" | xargs | sed 's|lib/||g; s/ /|/g')
         [ "$folder" != cmd/ ] || below='commands/|output/|run/'
-        same '' grep -rP "^#include \"(?!eltool|$folder|${folder#lib/}${below:+|$below})" "$TOP/$folder"
+        same '' exits 1 grep -rP "^#include \"(?!eltool|$folder|${folder#lib/}${below:+|$below})" "$TOP/$folder"
     done
-    same '' grep -r '^#include "\(commands\|run\)/' "$TOP/cmd/output"
-    same '' grep -r '^#include "commands/' "$TOP/cmd/run"
+    same '' exits 1 grep -r '^#include "\(commands\|run\)/' "$TOP/cmd/output"
+    same '' exits 1 grep -r '^#include "commands/' "$TOP/cmd/run"
 }
 
 test_only_one_layer_calls_libelf() {
