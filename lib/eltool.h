@@ -510,6 +510,9 @@ struct eltool_finding {
     const struct eltool_rule *rule;
     const char *file, *subject, *message;
     bool is_error;
+    const char *statement, *advice; /* the two parts of the message */
+    const char *symbol;             /* the subject without its version, if it is a symbol */
+    size_t symbol_offset;           /* where the statement, and so the message, has that name */
 };
 
 /* Visits, sorted, what was found in all files. The records last as long as the checker. */

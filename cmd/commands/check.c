@@ -113,6 +113,17 @@ static void take_setting(const struct option_spec *spec, const char *value)
     strings_add(&from_command_line, value);
 }
 
+/* The host opens what the policy names before what the command line does. */
+static void read_policy_first(void)
+{
+    struct dlopen_options later = settings.dlopens;
+    settings.dlopens = (struct dlopen_options){0};
+    read_policy(&policy);
+    for (size_t i = 0; i < later.count; i++)
+        add_dlopen_option(later.items[i]);
+    free(later.items);
+}
+
 static void configure(void)
 {
     struct eltool_error error;
@@ -121,7 +132,7 @@ static void configure(void)
         exit(EXIT_TROUBLE);
     }
     if (policy.path)
-        read_policy(&policy);
+        read_policy_first();
     for (size_t i = 0; i < from_command_line.count; i += 2)
         apply(from_command_line.items[i], from_command_line.items[i + 1]);
     if (settings.target.cpu)
@@ -170,7 +181,7 @@ static struct unused_waiver *add_unused_waivers(struct report *report)
         const char *subject =
             waiver->unquoted.file ? waiver->unquoted.subject : waiver->verbatim.subject;
         unused[i].finding =
-            (struct eltool_finding){&rule, policy.path, subject, unused[i].message, false};
+            (struct eltool_finding){&rule, policy.path, subject, .message = unused[i].message};
         if (!waiver->used)
             add_finding(report, &unused[i].finding);
     }

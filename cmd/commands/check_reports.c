@@ -4,22 +4,18 @@
 
 #include "commands/check.h"
 
-/* With -C, the message has the source name where it had the subject's. */
+/* With -C, the message has the source name in place of the symbol's. */
 static const char *message_of(const struct eltool_finding *finding, struct buffer *scratch)
 {
     struct buffer source = {0};
-    if (!settings.demangle || *finding->subject != '_')
+    if (!settings.demangle || !finding->symbol)
         return finding->message;
-    char *name = copy_or_exit(finding->subject);
-    name[strcspn(name, "@")] = '\0';
-    const char *place = strstr(finding->message, name);
     scratch->used = 0;
-    if (place)
-        put_format(scratch, "%.*s%s%s", (int)(place - finding->message), finding->message,
-                   demangled(&source, name), place + strlen(name));
+    put_bytes(scratch, finding->message, finding->symbol_offset);
+    put(scratch, demangled(&source, finding->symbol));
+    put(scratch, finding->message + finding->symbol_offset + strlen(finding->symbol));
     buffer_release(&source);
-    free(name);
-    return place ? buffer_text(scratch) : finding->message;
+    return buffer_text(scratch);
 }
 
 /* A log has one line for each finding. On a terminal the message is wrapped below the rest. */

@@ -29,12 +29,9 @@ struct baseline {
     struct pairing pairing;
 };
 
-/* baseline.c. From a file, a tree, or a listing that `eltool symbols` wrote. */
+/* From a file, a tree, or a listing that `eltool symbols` wrote. */
 struct baseline *read_baseline(struct arena *arena, const char *path, struct eltool_error *error);
 bool read_exports(struct arena *arena, struct object *object, export_list *exports,
                   struct eltool_error *error);
-
-/* exports.c */
-void report_vanished_libraries(struct check *check);
 
 #endif

@@ -1,7 +1,9 @@
-/* The exports rule: what a program that was linked with the baseline would miss. */
+#include "check/exports.h"
+
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "check/report.h"
 #include "check/spelling.h"
 
 static struct old_file *predecessor(const struct check *check, bool *one_to_one)
@@ -32,24 +34,28 @@ static bool comes_and_goes(const struct export *export)
     return export->is_weak && starts_with(export->name, "_Z");
 }
 
-static void compare_export(struct check *check, const struct export *old, const struct export *new,
-                           const char *subject)
+static struct about_symbol about(const char *lead, const struct export *export)
 {
+    return (struct about_symbol){lead, export->name, .version = export->version};
+}
+
+static void compare_export(struct check *check, const struct export *old, const struct export *new)
+{
+    static const char rename_it[] = "give the new one another name or version";
     bool data = same_text(old->type, "OBJECT") || same_text(old->type, "TLS");
-    if (!new && !comes_and_goes(old))
-        report(check, subject,
-               "no longer exports %s; bring it back, or change the SONAME and the baseline",
-               subject);
-    else if (new && !same_text(old->type, new->type))
-        report(check, subject,
-               "%s was of type %s and is now %s; give the new one another name or version", subject,
-               old->type, new->type);
-    else if (new &&data && old->size != new->size)
-        report(check, subject,
-               "%s had %" PRIu64 " bytes and now has %" PRIu64
-               ", which breaks programs that copy it; "
-               "give the new one another name or version",
-               subject, old->size, new->size);
+    if (!new) {
+        if (!comes_and_goes(old))
+            report_symbol(check, about("no longer exports ", old),
+                          "bring it back, or change the SONAME and the baseline", "%s", "");
+    } else if (!same_text(old->type, new->type)) {
+        report_symbol(check, about("", old), rename_it, " was of type %s and is now %s", old->type,
+                      new->type);
+    } else if (data && old->size != new->size) {
+        report_symbol(check, about("", old), rename_it,
+                      " had %" PRIu64 " bytes and now has %" PRIu64
+                      ", which breaks programs that copy it",
+                      old->size, new->size);
+    }
 }
 
 static void compare_exports(struct check *check, const struct old_file *old)
@@ -63,7 +69,7 @@ static void compare_exports(struct check *check, const struct old_file *old)
     list_each (export, old->exports) {
         const char *subject = versioned(check, export->name, export->version);
         const struct export *successor = map_get(&now, subject);
-        compare_export(check, export, successor, subject);
+        compare_export(check, export, successor);
         if (successor)
             map_add(&check->arena, &kept, versioned(check, successor->name, successor->version),
                     successor);
@@ -71,7 +77,8 @@ static void compare_exports(struct check *check, const struct old_file *old)
     list_each (export, exports) {
         const char *subject = versioned(check, export->name, export->version);
         if (!map_get(&kept, subject) && !comes_and_goes(export))
-            report(check, subject, "now exports %s; hide it, or renew the baseline", subject)
+            report_symbol(check, about("now exports ", export), "hide it, or renew the baseline",
+                          "%s", "")
                 ->public.is_error = false;
     }
 }
@@ -117,8 +124,7 @@ void report_vanished_libraries(struct check *check)
         const char *name = base_name(check->path = (*file)->path);
         if (!(*file)->compared &&
             (!any_compared || (check->checker->tree_folders.count && is_named_as_library(name))))
-            report(check, name,
-                   "is in the baseline, but no file that was checked takes its place; bring it "
-                   "back, or renew the baseline");
+            report(check, name, "bring it back, or renew the baseline",
+                   "is in the baseline, but no file that was checked takes its place");
     }
 }

@@ -1,14 +1,15 @@
-/* Rules about what the file does to make an exploit harder. */
+#include "check/hardening.h"
+
 #include <inttypes.h>
 
-#include "check/check.h"
+#include "check/report.h"
 
 void check_executable_stack(struct check *check)
 {
     if (object_wants_executable_stack(check->object))
         report(check, "PT_GNU_STACK",
-               "%s; link it with -Wl,-z,noexecstack, and give assembly files a .note.GNU-stack "
-               "section",
+               "link it with -Wl,-z,noexecstack, and give assembly files a .note.GNU-stack section",
+               "%s",
                object_segment(check->object, PT_GNU_STACK)
                    ? "asks for an executable stack"
                    : "has no PT_GNU_STACK, and so gets an executable stack");
@@ -17,19 +18,16 @@ void check_executable_stack(struct check *check)
 void check_text_relocations(struct check *check)
 {
     if (object_has_text_relocations(check->object))
-        report(check, "DT_TEXTREL",
-               "has relocations in read-only code; compile with -fPIC, and find the object with "
-               "-Wl,-z,text");
+        report(check, "DT_TEXTREL", "compile with -fPIC, and find the object with -Wl,-z,text",
+               "has relocations in read-only code");
 }
 
 void check_writable_code(struct check *check)
 {
     list_each (segment, check->object->segments)
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_W && segment->p_flags & PF_X)
-            report(check, "PT_LOAD",
-                   "the segment at %#" PRIx64 " is writable and executable; link without -N, "
-                   "and keep code out of writable sections",
-                   segment->p_vaddr);
+            report(check, "PT_LOAD", "link without -N, and keep code out of writable sections",
+                   "the segment at %#" PRIx64 " is writable and executable", segment->p_vaddr);
 }
 
 /* These rules are about C's memory errors and its linkers' options, and Go has neither. */
@@ -41,8 +39,8 @@ static bool is_dynamic_c(const struct object *object)
 void check_pie(struct check *check)
 {
     if (is_dynamic_c(check->object) && check->object->header.e_type == ET_EXEC)
-        report(check, "ET_EXEC",
-               "is loaded at a fixed address; compile with -fPIE and link with -pie");
+        report(check, "ET_EXEC", "compile with -fPIE and link with -pie",
+               "is loaded at a fixed address");
 }
 
 static bool has_writable_segment(const struct object *object)
@@ -57,15 +55,15 @@ void check_relro(struct check *check)
 {
     const struct object *object = check->object;
     if (!object->notes.go && has_writable_segment(object) && !object_segment(object, PT_GNU_RELRO))
-        report(check, "PT_GNU_RELRO",
-               "leaves its relocated data writable; link it with -Wl,-z,relro");
+        report(check, "PT_GNU_RELRO", "link it with -Wl,-z,relro",
+               "leaves its relocated data writable");
 }
 
 void check_bind_now(struct check *check)
 {
     if (is_dynamic_c(check->object) && !object_binds_now(check->object))
-        report(check, "DF_BIND_NOW",
-               "allows lazy binding, which leaves PLT slots writable; link it with -Wl,-z,now");
+        report(check, "DF_BIND_NOW", "link it with -Wl,-z,now",
+               "allows lazy binding, which leaves PLT slots writable");
 }
 
 void check_branch_protection(struct check *check)
@@ -78,9 +76,10 @@ void check_branch_protection(struct check *check)
     uint32_t features = object->notes.features;
     if ((machine == EM_X86_64 || machine == EM_386) && (features & X86_BOTH) != X86_BOTH)
         report(check, features & GNU_PROPERTY_X86_FEATURE_1_IBT ? "SHSTK" : "IBT",
-               "is not marked for IBT and SHSTK; compile all of it with -fcf-protection, and find "
-               "the rest with -Wl,-z,cet-report=warning");
+               "compile all of it with -fcf-protection, and find the rest with "
+               "-Wl,-z,cet-report=warning",
+               "is not marked for IBT and SHSTK");
     if (machine == EM_AARCH64 && !(features & GNU_PROPERTY_AARCH64_FEATURE_1_BTI))
-        report(check, "BTI",
-               "is not marked for BTI; compile all of it with -mbranch-protection=standard");
+        report(check, "BTI", "compile all of it with -mbranch-protection=standard",
+               "is not marked for BTI");
 }

@@ -1,9 +1,12 @@
 /*
- * missing-symbol. It only matters whether an import is defined, not where it binds. So a library
+ * It only matters whether an import is defined, not where it binds. So a library
  * remembers which files defined its imports, and in any process that holds them all, only the
  * imports that were left over are looked up again. Relocations are read only after a miss.
  */
-#include "check/check.h"
+#include "check/imports.h"
+
+#include "check/provenance.h"
+#include "check/report.h"
 
 typedef LIST(uint32_t) index_list;
 
@@ -82,26 +85,26 @@ static index_list doubtful_imports(struct check *check, struct module *module)
     return fresh.left_over;
 }
 
-/*
- * The symbol may well be in a library that is missing or provided, or in a version that is
- * missing.
+struct import_check {
+    struct check *check;
+    struct map missing_versions; /* by their addresses */
+};
+
+/* The symbol may well be in a library that is missing or provided, or in a version that is missing.
  */
-static bool may_be_elsewhere(const struct check *check, const struct module *user,
+static bool may_be_elsewhere(const struct import_check *imports, const struct module *user,
                              const struct version *version)
 {
+    const struct check *check = imports->check;
     if (!version || !version->library || !check->process->traits->checks_versions)
         return check->lacks_library || check->uses_provided;
     const struct module *source = map_get(&check->process->by_name, version->library);
     if (!source || is_provided(check, source) || is_provided(check, user))
         return true;
     /* A symbol can move to a library that its source needs. */
-    for (const struct eltool_need *need = source->public.needs; need; need = need->next)
-        if (!need->object->path)
-            return true;
-    list_each (problem, check->process->problems)
-        if (problem->version == version)
-            return true;
-    return false;
+    if (source->placed && provenance_of(check, source)->lacks_library)
+        return true;
+    return map_get_bytes(&imports->missing_versions, &version, sizeof version);
 }
 
 /* A system library's call that is bound lazily, and may never be made, stops nothing. */
@@ -114,63 +117,67 @@ static bool matters(const struct check *check, const struct module *user,
            user->load->by_dlopen;
 }
 
-static void report_if_missing(struct check *check, struct module *user,
+static void report_if_missing(const struct import_check *imports, struct module *user,
                               const struct reference *reference)
 {
+    struct check *check = imports->check;
     struct eltool_process *process = check->process;
     const struct symbols *symbols = user->object->symbols;
     const struct version *version = symbol_version(symbols, reference->symbol);
     if (resolve(process, user, reference).module || is_weak(&symbols->entries[reference->symbol]) ||
-        !matters(check, user, reference) || may_be_elsewhere(check, user, version))
+        !matters(check, user, reference) || may_be_elsewhere(imports, user, version))
         return;
-    const char *subject = versioned(check, reference->name, version ? version->name : NULL);
     bool may_be_plugin = check->object->kind == ELTOOL_KIND_LIBRARY && !process->info.host;
-    depends_on_loader(check,
-                      report(check, subject,
-                             "%suses %s, which nothing defines; link the library that has it, or "
-                             "export it there (visibility, extern \"C\")%s",
-                             actor(check, user), subject,
-                             may_be_plugin ? "; if this is a plugin, name its --host" : ""),
-                      "");
+    const char *advice = words(
+        check, "link the library that has it, or export it there (visibility, extern \"C\")%s",
+        may_be_plugin ? "; if this is a plugin, name its --host" : "");
+    struct about_symbol symbol = {with_actor(check, user, "uses "), reference->name,
+                                  .version = version ? version->name : NULL};
+    drop_if_loaded(check, report_symbol(check, symbol, advice, ", which nothing defines"), "");
 }
 
-static void check_import(struct check *check, struct module *user, uint32_t index)
+static void check_import(const struct import_check *imports, struct module *user, uint32_t index)
 {
-    struct eltool_process *process = check->process;
+    struct eltool_process *process = imports->check->process;
     struct reference import = reference_to(user->object->symbols, index, LOOKUP_PLT);
     const struct references *references = resolve(process, user, &import).module
                                               ? NULL
                                               : binary_references(user->binary, &process->failure);
     for (uint32_t link = references ? references->first[index] : 0; link;
          link = references->list.items[link - 1].next)
-        report_if_missing(check, user, &references->list.items[link - 1]);
+        report_if_missing(imports, user, &references->list.items[link - 1]);
 }
 
 /* A variable that a program copies looks defined in it, yet has to be found. */
-static void check_copies(struct check *check, struct module *program)
+static void check_copies(const struct import_check *imports, struct module *program)
 {
     const struct references *references =
-        binary_references(program->binary, &check->process->failure);
+        binary_references(program->binary, &imports->check->process->failure);
     if (!references)
         return;
     list_each (reference, references->list)
         if (reference->class == LOOKUP_COPY && reference->symbol)
-            report_if_missing(check, program, reference);
+            report_if_missing(imports, program, reference);
 }
 
 void check_missing_symbols(struct check *check)
 {
     struct eltool_process *process = check->process;
+    struct import_check imports = {.check = check};
     if (!open_scopes(process))
         return;
+    list_each (problem, process->problems)
+        if (problem->version)
+            map_add_bytes(&check->arena, &imports.missing_versions, &problem->version,
+                          sizeof problem->version, problem);
     list_each (module, process->modules) {
         index_list doubtful =
             process->info.host && !(*module)->load->by_dlopen && *module != process->file
                 ? (index_list){0}
                 : doubtful_imports(check, *module);
         list_each (index, doubtful)
-            check_import(check, *module, *index);
+            check_import(&imports, *module, *index);
     }
     if (check->object->kind == ELTOOL_KIND_PROGRAM)
-        check_copies(check, process->file);
+        check_copies(&imports, process->file);
 }

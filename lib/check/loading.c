@@ -1,15 +1,16 @@
-/* The rules that are the loader's own reasons to stop. */
+#include "check/loading.h"
+
 #include <inttypes.h>
 
-#include "check/check.h"
+#include "check/provenance.h"
+#include "check/report.h"
 #include "explain/problems.h"
 #include "process/tls.h"
 
 static bool concerns_provided(const struct check *check, const struct problem *problem)
 {
-    for (const struct module *module = problem->object; module; module = module->parent)
-        if (is_provided(check, module))
-            return true;
+    if (provenance_of(check, problem->object)->is_for_provided)
+        return true;
     return problem->library && is_provided(check, problem->library);
 }
 
@@ -21,15 +22,14 @@ static void report_problems(struct check *check, enum eltool_problem_kind kind)
         if (problem->kind != kind || !problem->fatal || concerns_provided(check, problem))
             continue;
         word_problem(process, problem);
-        struct finding *finding =
-            report(check, problem->subject, "%s%s; %s%s", actor(check, problem->object),
-                   problem->message, problem->advice,
-                   kind == ELTOOL_PROBLEM_MISSING_LIBRARY
-                       ? "; if the target supplies it, say so with --provided"
-                       : "");
+        const char *advice = problem->advice;
+        if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY)
+            advice = words(check, "%s; if the target supplies it, say so with --provided", advice);
+        struct finding *finding = report(check, problem->subject, advice, "%s",
+                                         with_actor(check, problem->object, problem->message));
         finding->public.is_error = true;
         if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY)
-            depends_on_loader(check, finding, "");
+            drop_if_loaded(check, finding, "");
     }
 }
 
@@ -102,9 +102,9 @@ static void warn_of_static_tls(struct check *check)
     }
     if (owners.count && (shipped || total > USUAL_SPARE_STATIC_TLS))
         report(check, owners.items[0],
-               "needs %" PRIu64
-               " bytes of static TLS (for %s), and dlopen has about %d for all plugins, or with "
-               "musl none; build without -ftls-model=initial-exec, or name the host with --host",
+               "build without -ftls-model=initial-exec, or name the host with --host",
+               "needs %" PRIu64 " bytes of static TLS (for %s), and dlopen has about %d for all "
+               "plugins, or with musl none",
                total, join_texts(&check->arena, owners, 4), USUAL_SPARE_STATIC_TLS);
 }
 

@@ -1,5 +1,7 @@
-/* Rules about where the file has the loader look. */
-#include "check/check.h"
+#include "check/paths.h"
+
+#include "check/provenance.h"
+#include "check/report.h"
 
 enum path_kind {
     PATH_ABSOLUTE,
@@ -28,9 +30,8 @@ static void report_names(struct check *check, enum path_kind kind, const char *d
 {
     list_each (need, check->object->dynamic.needs)
         if (strchr(need->value, '/') && kind_of(need->value) == kind)
-            report(check, need->value,
-                   "needs %s by %s; give that library a SONAME (-Wl,-soname) and link again",
-                   need->value, description);
+            report(check, need->value, "give that library a SONAME (-Wl,-soname) and link again",
+                   "needs %s by %s", need->value, description);
 }
 
 void check_unsafe_paths(struct check *check)
@@ -44,22 +45,16 @@ void check_unsafe_paths(struct check *check)
         if (!**element)
             has_empty = true;
         else if (kind_of(*element) == PATH_RELATIVE)
-            report(check, *element,
-                   "its %s has %s, which is relative to the working directory; start it with "
-                   "'$ORIGIN', in quotes",
-                   tag, *element);
+            report(check, *element, "start it with '$ORIGIN', in quotes",
+                   "its %s has %s, which is relative to the working directory", tag, *element);
     }
     if (has_empty)
-        report(check, list,
-               "its %s %s has an empty element, which is the working directory; remove the "
-               "stray colon",
-               tag, list);
+        report(check, list, "remove the stray colon",
+               "its %s %s has an empty element, which is the working directory", tag, list);
     report_names(check, PATH_RELATIVE, "a path from the working directory");
     if (interpreter && *interpreter != '/')
-        report(check, interpreter,
-               "its interpreter %s is relative to the working directory; give --dynamic-linker an "
-               "absolute path",
-               interpreter);
+        report(check, interpreter, "give --dynamic-linker an absolute path",
+               "its interpreter %s is relative to the working directory", interpreter);
 }
 
 void check_absolute_paths(struct check *check)
@@ -68,9 +63,8 @@ void check_absolute_paths(struct check *check)
     text_list elements = split_text(&check->arena, list, ":", false);
     list_each (element, elements)
         if (kind_of(*element) == PATH_ABSOLUTE)
-            report(check, *element,
-                   "its %s has the absolute path %s; use one from '$ORIGIN', or none", tag,
-                   *element);
+            report(check, *element, "use one from '$ORIGIN', or none",
+                   "its %s has the absolute path %s", tag, *element);
     report_names(check, PATH_ABSOLUTE, "its absolute path");
 }
 
@@ -78,12 +72,12 @@ void check_absolute_paths(struct check *check)
 void check_outside_tree(struct check *check)
 {
     list_each (module, check->process->modules) {
-        enum standing standing = standing_of(check, *module);
+        enum source source = source_of(check, *module);
         const struct module *user = module_of((*module)->public.needed_by);
-        if ((standing == STANDING_OUTSIDE || (standing == STANDING_NEARBY && check->in_folder)) &&
-            user && is_shipped(check, user) && !is_provided(check, *module))
-            report(check, (*module)->public.name,
-                   "%sfinds %s at %s, outside the tree; ship it, and reach it through '$ORIGIN'",
-                   actor(check, user), (*module)->public.name, (*module)->public.path);
+        if ((source == SOURCE_OUTSIDE || (source == SOURCE_NEARBY && check->in_folder)) && user &&
+            is_shipped(check, user) && !is_provided(check, *module))
+            report(check, (*module)->public.name, "ship it, and reach it through '$ORIGIN'",
+                   "%s %s at %s, outside the tree", with_actor(check, user, "finds"),
+                   (*module)->public.name, (*module)->public.path);
     }
 }

@@ -1,7 +1,9 @@
-/* Rules about what the oldest target can be relied on to have. */
+#include "check/platform.h"
+
 #include <stdlib.h>
 
-#include "check/check.h"
+#include "check/provenance.h"
+#include "check/report.h"
 #include "process/demands.h"
 
 /* Versions without a number, and the first release of their family that has each. */
@@ -75,12 +77,7 @@ static struct excess excess_of(const struct check *check, text_list of_profile,
     return (struct excess){.ceiling = ceiling, .advice = advice_if_above(version->name, ceiling)};
 }
 
-static void report_excess(struct check *check, const struct module *module, const char *subject,
-                          const struct excess *excess)
-{
-    report(check, subject, "%sneeds %s, which a target with %s does not promise; %s",
-           actor(check, module), subject, excess->ceiling, excess->advice);
-}
+#define NOT_PROMISED ", which a target with %s does not promise"
 
 static void check_ceilings_of(struct check *check, const struct module *module,
                               text_list of_profile)
@@ -90,6 +87,7 @@ static void check_ceilings_of(struct check *check, const struct module *module,
     struct excess *excesses = arena_new(&check->arena, struct excess, versions->needed.count);
     if (!symbols || !excesses)
         return;
+    const char *lead = with_actor(check, module, "needs ");
     for (size_t i = 0; i < versions->needed.count; i++)
         excesses[i] = excess_of(check, of_profile, &versions->needed.items[i]);
     for (size_t i = 1; i < symbols->count && !check->failed; i++) {
@@ -98,13 +96,16 @@ static void check_ceilings_of(struct check *check, const struct module *module,
             version && version->library ? &excesses[version - versions->needed.items] : NULL;
         if (excess && excess->advice && symbol_has_name(symbols, i)) {
             excess->has_symbol = true;
-            report_excess(check, module, versioned(check, symbol_name(symbols, i), version->name),
-                          excess);
+            report_symbol(
+                check,
+                (struct about_symbol){lead, symbol_name(symbols, i), .version = version->name},
+                excess->advice, NOT_PROMISED, excess->ceiling);
         }
     }
     for (size_t i = 0; i < versions->needed.count; i++)
         if (excesses[i].advice && !excesses[i].has_symbol)
-            report_excess(check, module, versions->needed.items[i].name, &excesses[i]);
+            report(check, versions->needed.items[i].name, excesses[i].advice, "%s%s" NOT_PROMISED,
+                   lead, versions->needed.items[i].name, excesses[i].ceiling);
 }
 
 void check_version_ceilings(struct check *check)
@@ -114,7 +115,7 @@ void check_version_ceilings(struct check *check)
     const char *machine = check->object->machine ? check->object->machine->name : "another machine";
     const text_list *of_profile = map_get(&profile->ceilings, machine);
     if (profile->name && !of_profile)
-        report(check, machine, "is built for %s, which %s does not cover; choose another profile",
+        report(check, machine, "choose another profile", "is built for %s, which %s does not cover",
                machine, profile->name);
     list_each (module, check->process->modules)
         if (answers_for(check, *module))
@@ -136,14 +137,14 @@ static void report_unpromised(struct check *check, const struct module *user,
                               const struct eltool_need *need)
 {
     bool other_libc = check->checker->profile.name && starts_with(need->name, "libc.");
+    const char *advice = other_libc ? "build it with the profile's libc, or choose another profile"
+                                    : "ship it, or allow it with --allow-library";
     struct finding *finding =
-        report(check, need->name, "%sneeds %s, which the target does not promise; %s",
-               actor(check, user), need->name,
-               other_libc ? "build it with the profile's libc, or choose another profile"
-                          : "ship it, or allow it with --allow-library");
+        report(check, need->name, advice, "%s %s, which the target does not promise",
+               with_actor(check, user, "needs"), need->name);
     /* It may be shipped after all, and found through the paths of whatever loads this file. */
     if (!need->object->path)
-        depends_on_loader(check, finding, need->name);
+        drop_if_loaded(check, finding, need->name);
 }
 
 void check_allowed_libraries(struct check *check)
@@ -160,10 +161,11 @@ void check_isa_level(struct check *check)
     list_each (module, check->process->modules) {
         const char *level =
             answers_for(check, *module) ? isa_level_lacking(check->process, *module) : NULL;
-        if (level)
-            report(check, level,
-                   "%sneeds an %s processor, and the target's is %s; compile it with -march=%s",
-                   actor(check, *module), level, loader->processor.level->name,
-                   loader->processor.level->name);
+        if (!level)
+            continue;
+        const char *offered = loader->processor.level->name;
+        report(check, level, words(check, "compile it with -march=%s", offered),
+               "%s an %s processor, and the target's is %s", with_actor(check, *module, "needs"),
+               level, offered);
     }
 }

@@ -1,4 +1,4 @@
-#include "check/check.h"
+#include "check/profiles.h"
 
 static const unsigned char profiles[] = {
 #include "lib/check/profiles.tsv.inc"

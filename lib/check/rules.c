@@ -1,4 +1,14 @@
-#include "check/check.h"
+#include "check/rules.h"
+
+#include "check/duplicates.h"
+#include "check/exports.h"
+#include "check/hardening.h"
+#include "check/imports.h"
+#include "check/linking.h"
+#include "check/loading.h"
+#include "check/paths.h"
+#include "check/platform.h"
+#include "check/structure.h"
 
 #define ERROR_BY_DEFAULT(rule) .name = (rule), .group = "default", .is_error = true
 #define WARNING_BY_DEFAULT(rule) .name = (rule), .group = "default"

@@ -1,19 +1,11 @@
-/* What a checker is asked to do. */
+#include "check/settings.h"
+
 #include <bsd/stdlib.h>
 #include <ctype.h>
 #include <errno.h>
-#include <fnmatch.h>
 
 #include "check/baseline.h"
 #include "check/lists.h"
-
-bool matches_any(text_list globs, const char *name)
-{
-    list_each (glob, globs)
-        if (fnmatch(*glob, name, 0) == 0)
-            return true;
-    return false;
-}
 
 static bool choose(struct eltool_checker *checker, const char *name, bool enable,
                    struct eltool_error *error)
@@ -153,11 +145,41 @@ static bool apply(struct eltool_checker *checker, const struct setting *setting,
     return arena_held(arena, NULL, error);
 }
 
+static bool is_on(const struct eltool_checker *checker, enum rule_id id)
+{
+    const struct eltool_rule *rule = &rules[id].public;
+    if (checker->choices[id] == RULE_DISABLED)
+        return false;
+    if (rule->option)
+        return checker->has_setting[id];
+    return checker->choices[id] != RULE_AS_USUAL || same_text(rule->group, "default");
+}
+
+void turn_rules_on(struct eltool_checker *checker)
+{
+    for (enum rule_id id = 0; id < RULE_COUNT; id++)
+        checker->is_on[id] = is_on(checker, id);
+}
+
+bool rules_have_settings(const struct eltool_checker *checker, struct eltool_error *error)
+{
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        if (checker->choices[i] == RULE_ENABLED_BY_NAME && rules[i].public.option &&
+            !checker->has_setting[i])
+            return fail(error, ELTOOL_INVALID, NULL, "the rule %s needs --%s", rules[i].public.name,
+                        rules[i].public.option);
+    return true;
+}
+
 bool eltool_checker_set(struct eltool_checker *checker, const char *name, const char *value,
                         struct eltool_error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        if (same_text(settings[i].name, name))
-            return apply(checker, &settings[i], value ? value : "", error);
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        if (!same_text(settings[i].name, name))
+            continue;
+        bool applied = apply(checker, &settings[i], value ? value : "", error);
+        turn_rules_on(checker);
+        return applied;
+    }
     return fail(error, ELTOOL_INVALID, NULL, "unknown setting '%s'", name);
 }

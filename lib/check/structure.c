@@ -1,10 +1,12 @@
-/* Rules about the file's own structure. */
+#include "check/structure.h"
+
 #include <inttypes.h>
 
-#include "check/check.h"
+#include "check/loading.h"
+#include "check/report.h"
 #include "elf/relocs.h"
 
-#define AFTER_PATCHING "link it again, or patch it with a newer tool"
+static const char after_patching[] = "link it again, or patch it with a newer tool";
 
 static bool is_congruent(const Elf64_Phdr *segment, uint64_t alignment)
 {
@@ -32,13 +34,13 @@ static void check_segments(struct check *check)
     list_each (segment, check->object->segments) {
         const char *fault = segment->p_type == PT_LOAD ? fault_of_segment(segment, previous) : NULL;
         if (fault)
-            report(check, "PT_LOAD", "the segment at %#" PRIx64 " %s; " AFTER_PATCHING,
+            report(check, "PT_LOAD", after_patching, "the segment at %#" PRIx64 " %s",
                    segment->p_vaddr, fault);
         previous = segment->p_type == PT_LOAD ? segment : previous;
     }
     if (headers && (!object_locate(check->object, headers->p_vaddr, &offset, &left) ||
                     offset != check->object->header.e_phoff))
-        report(check, "PT_PHDR", "PT_PHDR does not lead to the program headers; " AFTER_PATCHING);
+        report(check, "PT_PHDR", after_patching, "PT_PHDR does not lead to the program headers");
 }
 
 struct hash_faults {
@@ -51,10 +53,10 @@ struct hash_faults {
 static void flush_hash_faults(struct hash_faults *faults)
 {
     if (faults->count > 1)
-        report(faults->check, faults->table, "%s, and %zu more; " AFTER_PATCHING, faults->first,
+        report(faults->check, faults->table, after_patching, "%s, and %zu more", faults->first,
                faults->count - 1);
     else if (faults->count)
-        report(faults->check, faults->table, "%s; " AFTER_PATCHING, faults->first);
+        report(faults->check, faults->table, after_patching, "%s", faults->first);
     faults->count = 0;
 }
 
@@ -77,10 +79,9 @@ static void check_version_numbers(struct check *check, const struct symbols *sym
     for (size_t i = 1; i < symbols->count; i++) {
         unsigned number = symbol_version_index(symbols, i) & VERSION_INDEX;
         if (number > VER_NDX_GLOBAL && !symbol_version(symbols, i)) {
-            report(check, "DT_VERSYM",
-                   "symbol %zu has version number %u, which is neither needed nor "
-                   "defined; " AFTER_PATCHING,
-                   i, number);
+            report(check, "DT_VERSYM", after_patching,
+                   "symbol %zu has version number %u, which is neither needed nor defined", i,
+                   number);
             return;
         }
     }
@@ -110,9 +111,8 @@ void check_page_size(struct check *check)
         if (segment->p_type == PT_LOAD &&
             (segment->p_align < size || !is_congruent(segment, size))) {
             report(check, "PT_LOAD",
-                   "is not aligned for pages of %" PRIu64
-                   " bytes; link it with -Wl,-z,max-page-size=%" PRIu64,
-                   size, size);
+                   words(check, "link it with -Wl,-z,max-page-size=%" PRIu64, size),
+                   "is not aligned for pages of %" PRIu64 " bytes", size);
             return;
         }
     }
@@ -124,5 +124,5 @@ void check_soname(struct check *check)
     const char *name = base_name(check->path);
     if (check->object->kind == ELTOOL_KIND_LIBRARY && !check->object->dynamic.soname &&
         !(check->process && check->process->info.host))
-        report(check, name, "has no SONAME; link it with -Wl,-soname,%s", name);
+        report(check, name, words(check, "link it with -Wl,-soname,%s", name), "has no SONAME");
 }

@@ -75,7 +75,7 @@ static bool read_entries(struct reader *reader, const Elf64_Phdr *segment,
     if (!object_locate(object, segment->p_vaddr, &offset, &left))
         return malformed(error, object, "PT_DYNAMIC lies outside the loaded part of the file");
     list_reserve(&object->arena, &object->dynamic.entries, MIN(segment->p_filesz / size, 128));
-    reader->appetite = MIN(segment->p_filesz, WINDOW_SIZE);
+    reader->read_size = MIN(segment->p_filesz, WINDOW_SIZE);
     while (object->dynamic.entries.count < MOST_ENTRIES && !object->arena.exhausted) {
         struct span part = left >= size ? reader_peek(reader, offset, size) : (struct span){0};
         if (!part.data)
@@ -110,7 +110,7 @@ static bool copy_last_names(struct reader *reader, uint64_t offset, size_t size)
     const struct object *object = reader->object;
     uint64_t start = dynamic_value(object, DT_STRTAB) + (offset - object->dynamic.strings_offset);
     uint64_t reach = versions_end(object) - start;
-    reader->appetite = reach <= WINDOW_SIZE ? reach : size;
+    reader->read_size = reach <= WINDOW_SIZE ? reach : size;
     const char *bytes = (const char *)reader_bytes(reader, offset, size);
     if (!bytes || bytes[size - 1])
         return false;

@@ -56,6 +56,12 @@ static inline bool bloom_admits(const struct hash_table *table, uint32_t hash)
     return word >> bloom_bit(table, hash, false) & word >> bloom_bit(table, hash, true) & 1;
 }
 
+/* False only if the table has no name with that GNU hash. */
+static inline bool may_define(const struct hash_table *table, uint32_t hash)
+{
+    return table->bloom ? bloom_admits(table, hash) : table->bucket_count != 0;
+}
+
 static inline uint64_t hash_entry(const struct hash_table *table, const unsigned char *entries,
                                   size_t index)
 {

@@ -158,7 +158,7 @@ static struct object *finish_opening(struct object *object, int descriptor, stru
     struct reader reader;
     reader_start(&reader, object, descriptor, advice);
     struct span start = {.size = MIN(object->size, FIRST_READ)};
-    reader.appetite = FIRST_READ;
+    reader.read_size = FIRST_READ;
     start.data = start.size ? reader_bytes(&reader, 0, start.size) : NULL;
     if (!start.data)
         start.size = 0;

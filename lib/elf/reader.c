@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 enum {
-    USUAL_APPETITE = WINDOW_SIZE / 2
+    USUAL_READ_SIZE = WINDOW_SIZE / 2
 };
 
 /* Many entries may name one long string, so the total is limited, not each. */
@@ -20,7 +20,7 @@ void reader_start(struct reader *reader, struct object *object, int descriptor,
     reader->object = object;
     reader->descriptor = descriptor;
     reader->advice = advice;
-    reader->appetite = USUAL_APPETITE;
+    reader->read_size = USUAL_READ_SIZE;
     for (size_t i = 0; i < COUNT_OF(reader->windows); i++)
         reader->windows[i].offset = reader->windows[i].size = 0;
 }
@@ -38,8 +38,8 @@ struct span read_window(struct reader *reader, uint64_t offset, size_t size)
     struct window *window = &reader->windows[reader->newest];
     if (!window_covers(window, offset, size)) {
         ssize_t got = pread(reader->descriptor, window->bytes,
-                            MIN(MAX(size, reader->appetite), WINDOW_SIZE), (off_t)offset);
-        reader->appetite = USUAL_APPETITE;
+                            MIN(MAX(size, reader->read_size), WINDOW_SIZE), (off_t)offset);
+        reader->read_size = USUAL_READ_SIZE;
         window->offset = offset;
         window->size = got < 0 ? 0 : (size_t)got;
         if (got < 0)

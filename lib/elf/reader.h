@@ -20,9 +20,9 @@ struct window {
 /* Two windows, because records and the strings that they name are read in turn. */
 struct reader {
     struct object *object;
-    int descriptor;  /* unused once the object is mapped */
-    int failure;     /* the errno value of a failed read */
-    size_t appetite; /* what the next read asks for; copying from a cold page is not free */
+    int descriptor;   /* unused once the object is mapped */
+    int failure;      /* the errno value of a failed read */
+    size_t read_size; /* what the next read asks for; copying from a cold page is not free */
     struct advice *advice;
     size_t copied;
     struct span

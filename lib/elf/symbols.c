@@ -186,3 +186,20 @@ bool has_long_names(struct span strings)
             return true;
     return false;
 }
+
+bool is_linker_symbol(const char *name)
+{
+    static const char *const names[] = {"_init",          "_fini",
+                                        "_end",           "_edata",
+                                        "_etext",         "__bss_start",
+                                        "__bss_start__",  "__bss_end__",
+                                        "_bss_end__",     "__end__",
+                                        "__data_start",   "_start",
+                                        "_DYNAMIC",       "_GLOBAL_OFFSET_TABLE_",
+                                        "_IO_stdin_used", "__dso_handle",
+                                        "__TMC_END__"};
+    for (size_t i = 0; *name == '_' && i < COUNT_OF(names); i++)
+        if (same_text(name, names[i]))
+            return true;
+    return starts_with(name, "__start_") || starts_with(name, "__stop_");
+}

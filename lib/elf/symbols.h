@@ -148,6 +148,9 @@ static inline bool symbol_is_function(const Elf64_Sym *symbol)
 /* The absolute symbol that a linker defines for each version, under its name. */
 bool symbol_is_version_marker(const struct symbols *symbols, size_t index);
 
+/* Symbols that a linker defines in every file. */
+bool is_linker_symbol(const char *name);
+
 /* describe.c */
 void describe_symbol(const struct symbols *symbols, size_t index, struct eltool_symbol *record);
 

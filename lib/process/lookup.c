@@ -114,11 +114,6 @@ static uint32_t walk_chain(struct eltool_process *process, const struct provider
     return fallbacks == 1 ? fallback : 0;
 }
 
-static inline bool may_define(const struct hash_table *table, uint32_t hash)
-{
-    return table->bloom ? bloom_admits(table, hash) : table->bucket_count != 0;
-}
-
 uint32_t find_in_provider(struct eltool_process *process, const struct provider *provider,
                           struct query *query)
 {

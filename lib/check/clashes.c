@@ -1,0 +1,241 @@
+#include "check/clashes.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "check/provenance.h"
+
+struct shared_symbol {
+    uint32_t hash, index;
+};
+
+/* What a target remembers of one library. */
+struct library {
+    struct binary *binary;             /* NULL until its hashes are noted */
+    uint32_t first_serial;             /* of its symbol 0, among those of all libraries */
+    LIST(struct shared_symbol) shared; /* those whose hash another symbol has too */
+};
+
+enum {
+    SEVERAL =
+        0 /* in place of a serial number: each symbol with this hash is in its library's list */
+};
+
+struct slot {
+    uint32_t hash; /* with the lowest bit set, so 0 marks an empty slot */
+    uint32_t serial;
+};
+
+/* Not a struct map, which would take three times the memory for a million symbols. */
+struct hash_index {
+    struct slot *slots;
+    size_t count, capacity;
+    LIST(struct library *) libraries;
+    uint32_t serials;
+};
+
+/* What libc invites a program to replace, and entry points that every plugin of a kind has. */
+static bool is_replaceable(const char *name)
+{
+    static const char *const globs[] = {
+        "_Zn[wa][mj]*",   "_Zd[la]Pv*",  "malloc",        "calloc",       "realloc",
+        "reallocarray",   "free",        "cfree",         "memalign",     "aligned_alloc",
+        "posix_memalign", "valloc",      "pvalloc",       "malloc_*",     "mallinfo*",
+        "mallopt",        "free_*sized", "__libc_*alloc", "__libc_*free", "__libc_memalign",
+        "__*_hook",       "argp_*",      "error_*",       "*obstack*",    "main",
+        "JNI_On*",        "Agent_On*",   "PyInit_*"};
+    for (size_t i = 0; i < COUNT_OF(globs); i++)
+        if (fnmatch(globs[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
+static bool is_strong_definition(const struct symbols *symbols, uint32_t index)
+{
+    const Elf64_Sym *symbol = &symbols->entries[index];
+    const struct version *version = symbol_version(symbols, index);
+    return symbol_is_export(symbol) && ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL &&
+           symbol->st_shndx != SHN_ABS &&
+           !(symbol_version_index(symbols, index) & VERSION_HIDDEN) &&
+           !(version && (version->library || same_text(version->name, "GLIBC_PRIVATE")));
+}
+
+bool can_clash(const struct symbols *symbols, uint32_t index)
+{
+    if (!is_strong_definition(symbols, index))
+        return false;
+    const char *name = symbol_name(symbols, index);
+    return !is_linker_symbol(name) && !is_replaceable(name);
+}
+
+static struct slot *find_slot(const struct hash_index *index, uint32_t hash)
+{
+    for (size_t i = hash * UINT64_C(0x9e3779b97f4a7c15) >> 32;; i++) {
+        struct slot *slot = &index->slots[i & (index->capacity - 1)];
+        if (!slot->hash || slot->hash == hash)
+            return slot;
+    }
+}
+
+static bool make_room(struct arena *arena, struct hash_index *index, size_t more)
+{
+    struct hash_index larger = *index;
+    larger.capacity = index->capacity ? index->capacity : 1024;
+    while (index->count + more > larger.capacity / 4 * 3)
+        larger.capacity *= 2;
+    if (larger.capacity == index->capacity)
+        return true;
+    larger.slots = arena_new(arena, struct slot, larger.capacity);
+    if (!larger.slots)
+        return false;
+    for (size_t i = 0; i < index->capacity; i++)
+        if (index->slots[i].hash)
+            *find_slot(&larger, index->slots[i].hash) = index->slots[i];
+    *index = larger;
+    return true;
+}
+
+static struct library *library_holding(const struct hash_index *index, uint32_t serial)
+{
+    size_t low = 0, high = index->libraries.count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (index->libraries.items[middle]->first_serial <= serial)
+            low = middle;
+        else
+            high = middle;
+    }
+    return index->libraries.items[low];
+}
+
+/* A GNU chain holds all but the lowest bit of each hash, so that the name need not be read. */
+static uint32_t hash_of(struct eltool_process *process, const struct provider *provider,
+                        uint32_t symbol, struct name_budget *budget)
+{
+    size_t length;
+    if (provider->hash.gnu)
+        return hash_chain_word(&provider->hash, symbol) | 1;
+    uint32_t hash = gnu_hash(symbol_name(provider->symbols, symbol), &length);
+    spend_on_name(budget, length, &process->failure);
+    return hash | 1;
+}
+
+/* Symbols are read only once two have one hash. */
+static void note_symbol(struct arena *arena, struct hash_index *index, struct library *library,
+                        struct shared_symbol symbol)
+{
+    struct slot *slot = find_slot(index, symbol.hash);
+    struct slot own = {symbol.hash, library->first_serial + symbol.index};
+    if (!slot->hash) {
+        *slot = own;
+        index->count++;
+        return;
+    }
+    if (!can_clash(library->binary->object->symbols, symbol.index))
+        return;
+    if (slot->serial != SEVERAL) {
+        struct library *first = library_holding(index, slot->serial);
+        struct shared_symbol earlier = {symbol.hash, slot->serial - first->first_serial};
+        if (!can_clash(first->binary->object->symbols, earlier.index)) {
+            *slot = own;
+            return;
+        }
+        list_add(arena, &first->shared, earlier);
+        slot->serial = SEVERAL;
+    }
+    list_add(arena, &library->shared, symbol);
+}
+
+static void note_library(struct eltool_process *process, struct hash_index *index,
+                         struct library *library, const struct module *module)
+{
+    struct arena *arena = &process->target->known.arena;
+    const struct hash_table *table = &module->provider->hash;
+    struct name_budget budget = name_budget_of(module->object);
+    library->binary = module->binary;
+    library->first_serial = index->serials;
+    arena->exhausted |=
+        __builtin_add_overflow(index->serials, table->symbol_count, &index->serials);
+    list_add(arena, &index->libraries, library);
+    if (!table->bucket_count || !make_room(arena, index, table->symbol_count))
+        return;
+    for (uint32_t i = first_hashed(table); i < table->symbol_count && !process_failed(process); i++)
+        note_symbol(arena, index, library,
+                    (struct shared_symbol){hash_of(process, module->provider, i, &budget), i});
+    /* What is half noted must not serve another process. */
+    process->target->known.is_stale |= process_failed(process);
+}
+
+static struct library *noted_library(struct eltool_process *process, struct hash_index *index,
+                                     const struct module *module)
+{
+    static const char kind;
+    struct library *library = target_memo(
+        process->target, (struct memo_key){&kind, NULL, module->binary}, sizeof *library);
+    if (library && !library->binary)
+        note_library(process, index, library, module);
+    return library;
+}
+
+static void add_clash(struct check *check, clash_list *clashes, uint32_t hash,
+                      struct definition definition)
+{
+    list_add(&check->arena, clashes, (struct clash){hash, definition});
+}
+
+/* The file is not remembered, so its symbols are only looked for among the others. */
+static void add_clashes_of_file(struct check *check, const struct hash_index *index,
+                                clash_list *clashes)
+{
+    struct eltool_process *process = check->process;
+    const struct provider *file = process->file->provider;
+    struct name_budget budget = name_budget_of(check->object);
+    if (!file || !file->hash.bucket_count || !index->capacity)
+        return;
+    for (uint32_t i = first_hashed(&file->hash);
+         i < file->hash.symbol_count && !process_failed(process); i++) {
+        const struct slot *slot = find_slot(index, hash_of(process, file, i, &budget));
+        if (!slot->hash)
+            continue;
+        if (slot->serial != SEVERAL) {
+            const struct library *library = library_holding(index, slot->serial);
+            struct module *other = module_of_binary(process, library->binary);
+            if (!other || other == process->file || !is_shipped(check, other))
+                continue;
+            add_clash(check, clashes, slot->hash,
+                      (struct definition){other, slot->serial - library->first_serial});
+        }
+        add_clash(check, clashes, slot->hash, (struct definition){process->file, i});
+    }
+}
+
+static bool is_shipped_library(const struct check *check, const struct module *module)
+{
+    return is_shipped(check, module) && module != check->process->file;
+}
+
+clash_list find_clashes(struct check *check)
+{
+    static const char kind;
+    struct eltool_process *process = check->process;
+    struct hash_index *index =
+        target_memo(process->target, (struct memo_key){.kind = &kind}, sizeof *index);
+    clash_list clashes = {0};
+    /* Noting one library adds to the lists of others, so all are noted first. */
+    list_each (module, process->modules)
+        if (is_shipped_library(check, *module) && !process_failed(process))
+            noted_library(process, index, *module);
+    if (process_failed(process))
+        return clashes;
+    list_each (module, process->modules) {
+        const struct library *library =
+            is_shipped_library(check, *module) ? noted_library(process, index, *module) : NULL;
+        for (size_t i = 0; library && i < library->shared.count; i++)
+            add_clash(check, &clashes, library->shared.items[i].hash,
+                      (struct definition){*module, library->shared.items[i].index});
+    }
+    add_clashes_of_file(check, index, &clashes);
+    if (clashes.count)
+        qsort(clashes.items, clashes.count, sizeof *clashes.items, compare_numbers);
+    return clashes;
+}

@@ -1,0 +1,160 @@
+#include "check/duplicates.h"
+
+#include "check/clashes.h"
+#include "check/provenance.h"
+#include "check/report.h"
+
+struct comparison {
+    struct check *check;
+    struct map copied; /* the addresses of the program's copy relocations */
+    struct name_budget budget;
+};
+
+static void find_copies(struct comparison *comparison)
+{
+    struct check *check = comparison->check;
+    const struct module *program = check->process->program;
+    const struct references *references =
+        program->object->kind == ELTOOL_KIND_PROGRAM
+            ? binary_references(program->binary, &check->process->failure)
+            : NULL;
+    for (size_t i = 0; references && i < references->list.count; i++) {
+        const struct reference *reference = &references->list.items[i];
+        if (reference->class != LOOKUP_COPY)
+            continue;
+        const Elf64_Addr *address = &program->object->symbols->entries[reference->symbol].st_value;
+        map_add_bytes(&check->arena, &comparison->copied, address, sizeof *address, reference);
+    }
+}
+
+/* A copy relocation also defines each alias of its variable. */
+static bool is_copied(const struct comparison *comparison, struct definition definition)
+{
+    const Elf64_Sym *symbol = symbol_of(definition);
+    return definition.module == comparison->check->process->program &&
+           !symbol_is_function(symbol) &&
+           map_get_bytes(&comparison->copied, &symbol->st_value, sizeof symbol->st_value);
+}
+
+static bool depends_on(const struct module *user, const struct module *library)
+{
+    list_each (dependency, user->dependencies)
+        if (*dependency == library)
+            return true;
+    return false;
+}
+
+/* A preload is there to replace symbols, and what is provided is not the one that will be used. */
+static bool is_compared(const struct check *check, const struct module *module)
+{
+    return module->public.need_kind != ELTOOL_NEED_PRELOAD && !is_provided(check, module);
+}
+
+static void compare_symbol(struct comparison *comparison, struct definition own,
+                           const struct provider *other)
+{
+    struct check *check = comparison->check;
+    struct eltool_process *process = check->process;
+    const struct symbols *symbols = own.module->object->symbols;
+    if (!symbol_is_export(symbol_of(own)) || is_copied(comparison, own) ||
+        !symbol_is_sound(symbols, own.index, &process->failure))
+        return;
+    struct query query =
+        query_for(symbol_name(symbols, own.index), symbol_version(symbols, own.index), LOOKUP_PLT);
+    if (!spend_on_name(&comparison->budget, query.length, &process->failure))
+        return;
+    struct definition rival = {other->module, find_in_provider(process, other, &query)};
+    if (!rival.index || !can_clash(symbols, own.index) || !can_clash(other->symbols, rival.index) ||
+        is_copied(comparison, rival))
+        return;
+    bool wins = own.module->public.index < rival.module->public.index;
+    report_symbol(check, (struct about_symbol){"", .name = query.name},
+                  "hide it (-fvisibility=hidden, or a version script) or rename it",
+                  " is defined in both %s and %s, and the first is used for both",
+                  name_of(wins ? own.module : rival.module),
+                  name_of(wins ? rival.module : own.module));
+}
+
+/* The symbols of the smaller table are looked up in the larger. */
+static bool is_smaller(const struct module *a, const struct module *b)
+{
+    const struct hash_table *left = &a->provider->hash, *right = &b->provider->hash;
+    return left->symbol_count - left->first_symbol <= right->symbol_count - right->first_symbol;
+}
+
+/* A GNU chain holds all but the lowest bit of each hash, which rules out most names unread. */
+static bool may_share(const struct hash_table *own, uint32_t symbol, const struct hash_table *other)
+{
+    if (!own->gnu || !other->gnu)
+        return true;
+    uint32_t hash = hash_chain_word(own, symbol);
+    return bloom_admits(other, hash) || bloom_admits(other, hash ^ 1);
+}
+
+static void compare_tables(struct comparison *comparison, struct module *a, struct module *b)
+{
+    const struct provider *own = is_smaller(a, b) ? a->provider : b->provider;
+    const struct provider *other = is_smaller(a, b) ? b->provider : a->provider;
+    if (!own->hash.bucket_count || !other->hash.bucket_count || !other->hash.symbol_count)
+        return;
+    comparison->budget = name_budget_of(own->module->object);
+    for (uint32_t i = first_hashed(&own->hash);
+         i < own->hash.symbol_count && !process_failed(comparison->check->process); i++)
+        if (may_share(&own->hash, i, &other->hash))
+            compare_symbol(comparison, (struct definition){own->module, i}, other);
+}
+
+static void compare_with_unshipped(struct comparison *comparison, struct module *own)
+{
+    const struct check *check = comparison->check;
+    list_each (other, check->process->modules)
+        if (!is_shipped(check, *other) && is_compared(check, *other))
+            compare_tables(comparison, own, *other);
+}
+
+/* A pair is not told if a library that is checked itself shows it. */
+static void compare_clash(struct comparison *comparison, struct definition first,
+                          struct definition second)
+{
+    const struct check *check = comparison->check;
+    if (first.module->public.index >= second.module->public.index ||
+        !is_compared(check, second.module) ||
+        (!answers_for(check, first.module) && depends_on(first.module, second.module)))
+        return;
+    if (is_smaller(first.module, second.module))
+        compare_symbol(comparison, first, second.module->provider);
+    else
+        compare_symbol(comparison, second, first.module->provider);
+}
+
+static void compare_shipped(struct comparison *comparison)
+{
+    struct check *check = comparison->check;
+    clash_list clashes = find_clashes(check);
+    comparison->budget = name_budget_of(check->object);
+    list_each (module, check->process->modules)
+        comparison->budget.left += name_budget_of((*module)->object).left;
+    for (size_t start = 0, end = 0; start < clashes.count; start = end) {
+        while (end < clashes.count && clashes.items[end].hash == clashes.items[start].hash)
+            end++;
+        for (size_t i = start; i < end && !check->failed && !process_failed(check->process); i++)
+            for (size_t k = start; k < end; k++)
+                compare_clash(comparison, clashes.items[i].definition, clashes.items[k].definition);
+    }
+}
+
+void check_duplicate_symbols(struct check *check)
+{
+    struct comparison comparison = {.check = check};
+    size_t shipped = 0;
+    if (!open_scopes(check->process))
+        return;
+    find_copies(&comparison);
+    list_each (module, check->process->modules) {
+        shipped += is_shipped(check, *module);
+        if (answers_for(check, *module))
+            compare_with_unshipped(&comparison, *module);
+    }
+    if (shipped > 1)
+        compare_shipped(&comparison);
+}

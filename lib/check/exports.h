@@ -1,0 +1,11 @@
+/* The rule exports: what a program that was linked with the baseline would miss. */
+#ifndef CHECK_EXPORTS_H
+#define CHECK_EXPORTS_H
+
+#include "check/check.h"
+
+void check_exports(struct check *check);
+/* Once every file has been checked. */
+void report_vanished_libraries(struct check *check);
+
+#endif

@@ -1,0 +1,12 @@
+/* Rules about what the oldest target can be relied on to have. */
+#ifndef CHECK_PLATFORM_H
+#define CHECK_PLATFORM_H
+
+#include "check/check.h"
+
+void check_version_ceilings(struct check *check);
+void check_allowed_libraries(struct check *check);
+void check_isa_level(struct check *check);
+bool is_allowed(const struct check *check, const struct eltool_need *need);
+
+#endif

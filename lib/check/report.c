@@ -1,0 +1,102 @@
+#include "check/report.h"
+
+enum {
+    MOST_FINDING_BYTES = 256 << 20
+};
+
+static bool has_room(struct check *check)
+{
+    if (check->finding_bytes <= MOST_FINDING_BYTES)
+        return true;
+    (void)fail(check->error, ELTOOL_LIMIT, check->path, "its findings take more than %d MiB",
+               MOST_FINDING_BYTES >> 20);
+    check->failed = true;
+    check->findings.count = 0;
+    return false;
+}
+
+/* What a rule may write to in place of a finding that could not be kept. */
+static struct finding *lost_finding(void)
+{
+    static _Thread_local struct finding lost;
+    return &lost;
+}
+
+static struct finding *add_finding(struct check *check, struct eltool_finding finding)
+{
+    finding.rule = &check->rule->public;
+    finding.file = check->path;
+    finding.is_error = check->reports_errors;
+    check->finding_bytes += sizeof(struct finding) + strlen(finding.subject) +
+                            strlen(finding.statement) + strlen(finding.advice);
+    list_add(&check->arena, &check->findings, (struct finding){.public = finding});
+    return check->arena.exhausted ? lost_finding()
+                                  : &check->findings.items[check->findings.count - 1];
+}
+
+struct finding *report(struct check *check, const char *subject, const char *advice,
+                       const char *format, ...)
+{
+    if (!has_room(check))
+        return lost_finding();
+    va_list values;
+    va_start(values, format);
+    const char *statement = arena_vprintf(&check->arena, format, values);
+    va_end(values);
+    return add_finding(check, (struct eltool_finding){.subject = arena_text(&check->arena, subject),
+                                                      .statement = statement,
+                                                      .advice = advice});
+}
+
+struct finding *report_symbol(struct check *check, struct about_symbol symbol, const char *advice,
+                              const char *format, ...)
+{
+    if (!has_room(check))
+        return lost_finding();
+    va_list values;
+    va_start(values, format);
+    const char *rest = arena_vprintf(&check->arena, format, values);
+    va_end(values);
+    const char *name = arena_text(&check->arena, symbol.name);
+    const char *subject = versioned(check, name, symbol.version);
+    const char *shown = symbol.omits_version ? name : subject;
+    return add_finding(check, (struct eltool_finding){
+                                  .subject = subject,
+                                  .statement = arena_join(&check->arena, symbol.lead, shown, rest),
+                                  .advice = advice,
+                                  .symbol = name,
+                                  .symbol_offset = strlen(symbol.lead)});
+}
+
+const char *versioned(struct check *check, const char *name, const char *version)
+{
+    return version ? arena_join(&check->arena, name, "@", version) : name;
+}
+
+static const char *role_of(const struct eltool_process *process, const struct module *module)
+{
+    if (module == process->program)
+        return "the host";
+    if (module->public.need_kind == ELTOOL_NEED_DLOPEN)
+        return "the host's plugin";
+    return module->public.in_host ? "the host's library" : "its library";
+}
+
+const char *with_actor(struct check *check, const struct module *module, const char *verb)
+{
+    if (module == check->process->file)
+        return verb;
+    return words(check, "%s %s %s", role_of(check->process, module), name_of(module), verb);
+}
+
+const char *loaded_key(struct check *check, const struct object *object, const char *library)
+{
+    const uint64_t *id = object->file.status.id.words;
+    return words(check, "%jx %jx %s", (uintmax_t)id[0], (uintmax_t)id[1], library);
+}
+
+void drop_if_loaded(struct check *check, struct finding *finding, const char *library)
+{
+    if (check->in_folder && check->object->kind == ELTOOL_KIND_LIBRARY)
+        finding->unless_loaded = loaded_key(check, check->object, library);
+}

@@ -1,0 +1,32 @@
+/* How a rule tells what it has found: a statement, and apart from it the advice. */
+#ifndef CHECK_REPORT_H
+#define CHECK_REPORT_H
+
+#include "check/check.h"
+
+/* The finding may be changed until the next one is reported. */
+__attribute__((format(printf, 4, 5))) struct finding *
+report(struct check *check, const char *subject, const char *advice, const char *format, ...);
+
+/* A statement that is `lead`, the symbol's name, and then the rest. */
+struct about_symbol {
+    const char *lead, *name, *version;
+    bool omits_version; /* from the statement; the subject always has it */
+};
+
+__attribute__((format(printf, 4, 5))) struct finding *report_symbol(struct check *check,
+                                                                    struct about_symbol symbol,
+                                                                    const char *advice,
+                                                                    const char *format, ...);
+
+#define words(check, ...) arena_printf(&(check)->arena, __VA_ARGS__)
+/* "name@version", or the name. */
+const char *versioned(struct check *check, const char *name, const char *version);
+/* The verb, after nothing for the file itself, or else after "its library libfoo.so". */
+const char *with_actor(struct check *check, const struct module *module, const char *verb);
+
+/* With a library's name, the other process must also find that one shipped or allowed. */
+const char *loaded_key(struct check *check, const struct object *object, const char *library);
+void drop_if_loaded(struct check *check, struct finding *finding, const char *library);
+
+#endif

@@ -1,0 +1,47 @@
+/* The table of rules. */
+#ifndef CHECK_RULES_H
+#define CHECK_RULES_H
+
+#include "eltool.h"
+
+enum rule_id {
+    RULE_MISSING_LIBRARY,
+    RULE_BAD_LIBRARY,
+    RULE_MISSING_VERSION,
+    RULE_MISSING_SYMBOL,
+    RULE_MALFORMED,
+    RULE_UNSAFE_SEARCH_PATH,
+    RULE_EXECUTABLE_STACK,
+    RULE_TEXT_RELOCATION,
+    RULE_WRITABLE_CODE,
+    RULE_UNUSED_LIBRARY,
+    RULE_DUPLICATE_SYMBOL,
+    RULE_COPY_SIZE,
+    RULE_STATIC_TLS,
+    RULE_ABSOLUTE_SEARCH_PATH,
+    RULE_OUTSIDE_TREE,
+    RULE_PIE,
+    RULE_RELRO,
+    RULE_BIND_NOW,
+    RULE_BRANCH_PROTECTION,
+    RULE_SONAME,
+    RULE_VERSION_CEILING,
+    RULE_ALLOWED_LIBRARIES,
+    RULE_ISA_LEVEL,
+    RULE_PAGE_SIZE,
+    RULE_EXPORTS,
+    RULE_COUNT
+};
+
+struct check;
+
+struct rule {
+    struct eltool_rule public; /* first, so that each converts to the other */
+    void (*run)(struct check *check);
+    bool needs_process;
+    bool finds_missing_part; /* a process with such a finding shows no library to be loadable */
+};
+
+extern const struct rule rules[RULE_COUNT];
+
+#endif
