@@ -5,20 +5,27 @@
 
 #include "check/provenance.h"
 
+/* A name whose hash another has too. */
+struct name {
+    uint32_t serial; /* of its first definition */
+    bool is_shared;  /* there are more, and each is in its library's list */
+};
+
 struct shared_symbol {
-    uint32_t hash, index;
+    uint32_t name; /* the serial number of its first definition */
+    uint32_t index;
 };
 
 /* What a target remembers of one library. */
 struct library {
     struct binary *binary;             /* NULL until its hashes are noted */
     uint32_t first_serial;             /* of its symbol 0, among those of all libraries */
-    LIST(struct shared_symbol) shared; /* those whose hash another symbol has too */
+    LIST(struct shared_symbol) shared; /* those whose name another symbol has too */
 };
 
 enum {
     SEVERAL =
-        0 /* in place of a serial number: each symbol with this hash is in its library's list */
+        0 /* in place of a serial number: the symbols with this hash are known by their names */
 };
 
 struct slot {
@@ -30,6 +37,7 @@ struct slot {
 struct hash_index {
     struct slot *slots;
     size_t count, capacity;
+    struct map names;
     LIST(struct library *) libraries;
     uint32_t serials;
 };
@@ -120,30 +128,48 @@ static uint32_t hash_of(struct eltool_process *process, const struct provider *p
     return hash | 1;
 }
 
-/* Symbols are read only once two have one hash. */
-static void note_symbol(struct arena *arena, struct hash_index *index, struct library *library,
-                        struct shared_symbol symbol)
+static void add_shared(struct arena *arena, const struct hash_index *index, uint32_t serial,
+                       const struct name *name)
 {
-    struct slot *slot = find_slot(index, symbol.hash);
-    struct slot own = {symbol.hash, library->first_serial + symbol.index};
+    struct library *library = library_holding(index, serial);
+    list_add(arena, &library->shared,
+             (struct shared_symbol){name->serial, serial - library->first_serial});
+}
+
+static void note_name(struct arena *arena, struct hash_index *index, uint32_t serial)
+{
+    const struct library *library = library_holding(index, serial);
+    const struct symbols *symbols = library->binary->object->symbols;
+    if (!can_clash(symbols, serial - library->first_serial))
+        return;
+    const char *text = symbol_name(symbols, serial - library->first_serial);
+    struct name *name = map_get(&index->names, text);
+    if (!name) {
+        name = arena_new(arena, struct name, 1);
+        if (name && map_add(arena, &index->names, text, name))
+            name->serial = serial;
+        return;
+    }
+    if (!name->is_shared)
+        add_shared(arena, index, name->serial, name);
+    name->is_shared = true;
+    add_shared(arena, index, serial, name);
+}
+
+/* Symbols and names are read only once two have one hash. */
+static void note_symbol(struct arena *arena, struct hash_index *index, uint32_t hash,
+                        uint32_t serial)
+{
+    struct slot *slot = find_slot(index, hash);
     if (!slot->hash) {
-        *slot = own;
+        *slot = (struct slot){hash, serial};
         index->count++;
         return;
     }
-    if (!can_clash(library->binary->object->symbols, symbol.index))
-        return;
-    if (slot->serial != SEVERAL) {
-        struct library *first = library_holding(index, slot->serial);
-        struct shared_symbol earlier = {symbol.hash, slot->serial - first->first_serial};
-        if (!can_clash(first->binary->object->symbols, earlier.index)) {
-            *slot = own;
-            return;
-        }
-        list_add(arena, &first->shared, earlier);
-        slot->serial = SEVERAL;
-    }
-    list_add(arena, &library->shared, symbol);
+    if (slot->serial != SEVERAL)
+        note_name(arena, index, slot->serial);
+    slot->serial = SEVERAL;
+    note_name(arena, index, serial);
 }
 
 static void note_library(struct eltool_process *process, struct hash_index *index,
@@ -160,8 +186,8 @@ static void note_library(struct eltool_process *process, struct hash_index *inde
     if (!table->bucket_count || !make_room(arena, index, table->symbol_count))
         return;
     for (uint32_t i = first_hashed(table); i < table->symbol_count && !process_failed(process); i++)
-        note_symbol(arena, index, library,
-                    (struct shared_symbol){hash_of(process, module->provider, i, &budget), i});
+        note_symbol(arena, index, hash_of(process, module->provider, i, &budget),
+                    library->first_serial + i);
     /* What is half noted must not serve another process. */
     process->target->known.is_stale |= process_failed(process);
 }
@@ -177,10 +203,25 @@ static struct library *noted_library(struct eltool_process *process, struct hash
     return library;
 }
 
-static void add_clash(struct check *check, clash_list *clashes, uint32_t hash,
+static void add_clash(struct check *check, clash_list *clashes, uint32_t name,
                       struct definition definition)
 {
-    list_add(&check->arena, clashes, (struct clash){hash, definition});
+    list_add(&check->arena, clashes, (struct clash){name, definition});
+}
+
+static void add_clash_of_file(struct check *check, const struct hash_index *index, uint32_t symbol,
+                              struct name name, clash_list *clashes)
+{
+    struct module *file = check->process->file;
+    if (!name.is_shared) {
+        const struct library *library = library_holding(index, name.serial);
+        struct module *other = module_of_binary(check->process, library->binary);
+        if (!other || other == file || !is_shipped(check, other))
+            return;
+        add_clash(check, clashes, name.serial,
+                  (struct definition){other, name.serial - library->first_serial});
+    }
+    add_clash(check, clashes, name.serial, (struct definition){file, symbol});
 }
 
 /* The file is not remembered, so its symbols are only looked for among the others. */
@@ -195,17 +236,11 @@ static void add_clashes_of_file(struct check *check, const struct hash_index *in
     for (uint32_t i = first_hashed(&file->hash);
          i < file->hash.symbol_count && !process_failed(process); i++) {
         const struct slot *slot = find_slot(index, hash_of(process, file, i, &budget));
-        if (!slot->hash)
-            continue;
-        if (slot->serial != SEVERAL) {
-            const struct library *library = library_holding(index, slot->serial);
-            struct module *other = module_of_binary(process, library->binary);
-            if (!other || other == process->file || !is_shipped(check, other))
-                continue;
-            add_clash(check, clashes, slot->hash,
-                      (struct definition){other, slot->serial - library->first_serial});
-        }
-        add_clash(check, clashes, slot->hash, (struct definition){process->file, i});
+        const struct name *name = &(struct name){.serial = slot->serial};
+        if (slot->hash && slot->serial == SEVERAL)
+            name = map_get(&index->names, symbol_name(file->symbols, i));
+        if (slot->hash && name)
+            add_clash_of_file(check, index, i, *name, clashes);
     }
 }
 
@@ -231,7 +266,7 @@ clash_list find_clashes(struct check *check)
         const struct library *library =
             is_shipped_library(check, *module) ? noted_library(process, index, *module) : NULL;
         for (size_t i = 0; library && i < library->shared.count; i++)
-            add_clash(check, &clashes, library->shared.items[i].hash,
+            add_clash(check, &clashes, library->shared.items[i].name,
                       (struct definition){*module, library->shared.items[i].index});
     }
     add_clashes_of_file(check, index, &clashes);

@@ -11,13 +11,13 @@
 #include "check/check.h"
 
 struct clash {
-    uint64_t hash; /* first, for sorting */
+    uint64_t name; /* a number that stands for it; first, for sorting */
     struct definition definition;
 };
 
 typedef LIST(struct clash) clash_list;
 
-/* Of the shipped modules, sorted by hash. It has every pair with one name, and may have more. */
+/* Of the shipped modules, sorted by name. It has every pair with one name, and may have more. */
 clash_list find_clashes(struct check *check);
 
 /* A global default definition that others are meant to use, and not to replace. */

@@ -135,7 +135,7 @@ static void compare_shipped(struct comparison *comparison)
     list_each (module, check->process->modules)
         comparison->budget.left += name_budget_of((*module)->object).left;
     for (size_t start = 0, end = 0; start < clashes.count; start = end) {
-        while (end < clashes.count && clashes.items[end].hash == clashes.items[start].hash)
+        while (end < clashes.count && clashes.items[end].name == clashes.items[start].name)
             end++;
         for (size_t i = start; i < end && !check->failed && !process_failed(check->process); i++)
             for (size_t k = start; k < end; k++)
