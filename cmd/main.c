@@ -49,6 +49,7 @@ int main(int count, char **arguments)
     signal(SIGXFSZ, SIG_IGN);
     /* If the parent ignored it, the status of a child would be lost. */
     signal(SIGCHLD, SIG_DFL);
+    settings.commands = commands;
     if (count < 2)
         usage_error("name a command, as in: eltool needed /bin/ls");
     const char *first = arguments[1];

@@ -20,6 +20,34 @@ test_a_layer_includes_only_those_below_it() {
     same '' exits 1 grep -r '^#include "commands/' "$TOP/cmd/run"
 }
 
+# A copy calls back into the library that is loading it, so lib/exec/ cannot be a line.
+test_no_files_call_each_other_in_a_circle() {
+    local source
+    for source in "$TOP"/{lib,cmd}/*/*.c; do
+        source=${source#"$TOP"/}
+        [[ $source == lib/exec/* ]] || nm -gPA "$BUILD/${source%.c}.o"
+    done >symbols
+    awk '$3 != "U" { home[$2] = $1; next } { user[NR] = $1; name[NR] = $2 }
+         END { for (i in user) if (name[i] in home) print user[i], home[name[i]] }' symbols >calls
+    assertTrue 'there are calls' '[ -s calls ]'
+    expect 0 tsort calls
+}
+
+test_only_the_rules_ask_which_libc_it_is() {
+    grep -rlE '\b(LIBC_(GLIBC|MUSL)|(glibc|musl)_rules|is_(glibc|musl)_loader|release [<>])' "$TOP"/{lib,cmd} \
+        --include='*.[ch]' | sed "s|$TOP/lib/||" | grep -vE '^(system|process)/(glibc|musl)\.[ch]$' >askers
+    same 'process/rules.h|system/choose.c|system/loader.h' sort askers
+}
+
+# The rest reads settings, writes output, or runs what is on this machine.
+test_only_the_file_system_looks_at_a_target() {
+    local object
+    for object in "$BUILD"/lib/{elf,system,process,plan,explain,file,check,calls}/*.o; do
+        nm -uj "$object"
+    done >called
+    same '' exits 1 grep -E '^(f?open(at|dir)?|[fl]?stat(at|x)?|readlink(at)?|realpath|access|scandir|fts_open|mmap)(64)?$' called
+}
+
 test_only_one_layer_calls_libelf() {
     local object
     for object in "$BUILD"/{lib,cmd}/*/*.o; do

@@ -3,13 +3,12 @@
 
 #include "run/job.h"
 
+extern const struct command *const commands[];
 extern const struct command needed_command, symbols_command, gnuhash_command, relocs_command,
     layout_command, check_command, calls_command, shim_command, cuda_table_command, load_command;
 
-/* needed.c */
-const char *found_by_word(enum eltool_found_by found_by);
-
 /* needed_tree.c */
+const char *found_by_word(enum eltool_found_by found_by);
 void put_tree(struct job *job, bool explain);
 /* needed_graph.c */
 void put_graph(struct job *job);

@@ -4,17 +4,6 @@
 static const char *why;
 static bool with_optional;
 
-const char *found_by_word(enum eltool_found_by found_by)
-{
-    static const char *const words[] = {
-        [ELTOOL_FOUND_BY_PRELOAD] = "preload", [ELTOOL_FOUND_BY_DIRECT] = "direct",
-        [ELTOOL_FOUND_BY_RPATH] = "rpath",     [ELTOOL_FOUND_BY_LIBRARY_PATH] = "library-path",
-        [ELTOOL_FOUND_BY_RUNPATH] = "runpath", [ELTOOL_FOUND_BY_CACHE] = "cache",
-        [ELTOOL_FOUND_BY_DEFAULT] = "default", [ELTOOL_FOUND_BY_INTERPRETER] = "interpreter",
-    };
-    return words[found_by];
-}
-
 static const struct column columns[] = {
     {"file", .kind = COLUMN_TEXT},
     {"name", .kind = COLUMN_TEXT},

@@ -37,6 +37,17 @@ struct tree {
     size_t depth, places;
 };
 
+const char *found_by_word(enum eltool_found_by found_by)
+{
+    static const char *const words[] = {
+        [ELTOOL_FOUND_BY_PRELOAD] = "preload", [ELTOOL_FOUND_BY_DIRECT] = "direct",
+        [ELTOOL_FOUND_BY_RPATH] = "rpath",     [ELTOOL_FOUND_BY_LIBRARY_PATH] = "library-path",
+        [ELTOOL_FOUND_BY_RUNPATH] = "runpath", [ELTOOL_FOUND_BY_CACHE] = "cache",
+        [ELTOOL_FOUND_BY_DEFAULT] = "default", [ELTOOL_FOUND_BY_INTERPRETER] = "interpreter",
+    };
+    return words[found_by];
+}
+
 static void collect_problem(const struct eltool_problem *problem, void *data)
 {
     struct tree *tree = data;

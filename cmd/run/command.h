@@ -55,8 +55,6 @@ struct command {
     int (*main)(void);
 };
 
-extern const struct command *const commands[];
-
 /* --open and --open-global, in their order. */
 struct dlopen_options {
     struct dlopen_option {
@@ -70,6 +68,7 @@ void add_dlopen_option(struct dlopen_option option);
 
 /* What the command line asked for. */
 extern struct settings {
+    const struct command *const *commands; /* all that there are; ends with NULL */
     const struct command *command;
     const struct view *view;
     struct strings operands;
@@ -116,9 +115,8 @@ void show_help(const struct command *command);
 /* hints.c. The first two are empty, or start with "; ". */
 void put_file_hint(struct buffer *out, const char *name);
 const char *symbol_hint(const char *name);
-/* These give NULL if there is none. */
+/* NULL if there is none. */
 const char *command_for_habit(const char *habit);
-const struct command *command_with_option(const char *name);
 
 /* suggest.c. Offer each known word, and then ask for "; did you mean 'x'?" or "". */
 struct suggestion {

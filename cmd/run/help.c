@@ -11,7 +11,7 @@ static void put_overview(struct buffer *out)
     put(out, "usage: eltool COMMAND [OPTION...] FILE...\n\n"
              "Tells what the dynamic loader will do with an ELF file.\n"
              "Only load runs the file, and only cuda-table a driver.\n\n");
-    for (const struct command *const *command = commands; *command; command++)
+    for (const struct command *const *command = settings.commands; *command; command++)
         put_format(out, "  %-*s%s\n", COMMAND_WIDTH - 2, (*command)->name, (*command)->summary);
     put(out, "\nExample:\n  eltool needed /bin/ls\n\n"
              "Exit status: 0 all is well, 1 the answer is no, 2 there is no answer.\n"

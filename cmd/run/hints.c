@@ -77,13 +77,3 @@ const char *command_for_habit(const char *habit)
             return commands_by_habit[i][1];
     return NULL;
 }
-
-const struct command *command_with_option(const char *name)
-{
-    const struct option_spec *specs[MOST_OPTIONS];
-    for (const struct command *const *command = commands; *command; command++)
-        for (size_t i = all_options(*command, specs); i--;)
-            if (!strcmp(specs[i]->name, name))
-                return *command;
-    return NULL;
-}

@@ -162,6 +162,16 @@ static const struct option_spec *spec_for(const struct parser *parser, int code)
     return NULL;
 }
 
+static const struct command *command_with_option(const char *name)
+{
+    const struct option_spec *specs[MOST_OPTIONS];
+    for (const struct command *const *command = settings.commands; *command; command++)
+        for (size_t i = all_options(*command, specs); i--;)
+            if (!strcmp(specs[i]->name, name))
+                return *command;
+    return NULL;
+}
+
 static _Noreturn void reject(const struct parser *parser, int code, const char *word)
 {
     const struct option_spec *spec = spec_for(parser, optopt);

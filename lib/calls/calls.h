@@ -38,10 +38,6 @@ struct call_search {
 
 /* calls.c. Fills in the sites, sorted by address. */
 bool find_calls(struct call_search *search, struct eltool_error *error);
-struct site *add_site(struct call_search *search, enum eltool_call_kind kind, uint64_t address);
-/* Notes a call or jump to an address, if that is a stub or a definition. */
-struct site *add_branch(struct call_search *search, uint64_t address, uint64_t target, bool tail,
-                        bool conditional);
 
 /* code.c */
 void find_code(struct call_search *search);

@@ -1,7 +1,7 @@
 /* A function that is not imported may still be asked for by name while the program runs. */
 #include <ctype.h>
 
-#include "calls/calls.h"
+#include "calls/sites.h"
 
 static bool imports_any(const struct symbols *symbols, const char *prefix)
 {
@@ -12,12 +12,20 @@ static bool imports_any(const struct symbols *symbols, const char *prefix)
     return false;
 }
 
-/* The end of a longer name does not count, nor does the dynamic string table. */
+static bool is_in_note(const struct object *object, uint64_t offset)
+{
+    list_each (segment, object->segments)
+        if (segment->p_type == PT_NOTE && within(offset, segment->p_offset, segment->p_filesz))
+            return true;
+    return false;
+}
+
+/* The end of a longer name does not count, nor do the dynamic string table and a build ID. */
 static bool is_own_string(const struct object *object, const unsigned char *found)
 {
     uint64_t offset = (uint64_t)(found - object->image.data);
     return !within(offset, object->dynamic.strings_offset, object->dynamic.strings_size) &&
-           (!offset || (!isalnum(found[-1]) && found[-1] != '_'));
+           !is_in_note(object, offset) && (!offset || (!isalnum(found[-1]) && found[-1] != '_'));
 }
 
 /* The address of a string that the file holds, or 0. */

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 #include "base/lazy.h"
-#include "calls/calls.h"
+#include "calls/sites.h"
 
 enum {
     SHORT_REACH = 129,

@@ -1,6 +1,5 @@
 #include "cuda/table.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -14,12 +13,6 @@ enum {
 static const unsigned char builtin[] = {
 #include "lib/cuda/builtin.tsv.inc"
     0};
-
-bool is_identifier(const char *text)
-{
-
-    return *text && !isdigit((unsigned char)*text) && !text[strspn(text, IDENTIFIER_LETTERS)];
-}
 
 /* The driver that dlopen would give this very program. */
 static const char *find_system_driver(struct arena *arena, struct eltool_target *target,

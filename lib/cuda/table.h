@@ -2,6 +2,8 @@
 #ifndef CUDA_TABLE_H
 #define CUDA_TABLE_H
 
+#include <ctype.h>
+
 #include "base/error.h"
 #include "base/span.h"
 
@@ -14,7 +16,10 @@ struct cuda_table {
 #define IDENTIFIER_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 /* Names become identifiers in generated C, so nothing else is let into a table. */
-bool is_identifier(const char *text);
+static inline bool is_identifier(const char *text)
+{
+    return *text && !isdigit((unsigned char)*text) && !text[strspn(text, IDENTIFIER_LETTERS)];
+}
 
 /* saved.c. What `eltool cuda-table` wrote, in any format. */
 bool read_saved_table(struct cuda_table *table, const char *text, const char *path,

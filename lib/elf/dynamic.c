@@ -5,7 +5,8 @@
 #include "elf/reader.h"
 
 enum {
-    MOST_ENTRIES = 100000
+    MOST_ENTRIES = 100000,
+    USUAL_NEEDS_SIZE = 384
 };
 
 /* The GNU tags that matter end in 0xf0 to 0xff, and so fall behind the standard ones. */
@@ -102,6 +103,15 @@ static bool locate_strings(struct object *object, struct eltool_error *error)
     if (size)
         dynamic->strings_size = MIN(dynamic->strings_size, size->d_un.d_val);
     return true;
+}
+
+/* A guess at where the version tables end. A wrong one costs only another read. */
+static uint64_t versions_end(const struct object *object)
+{
+    uint64_t needed = dynamic_value(object, DT_VERNEED);
+    if (needed)
+        return needed + USUAL_NEEDS_SIZE;
+    return dynamic_value(object, DT_VERDEF) + USUAL_NEEDS_SIZE;
 }
 
 static bool copy_last_names(struct reader *reader, uint64_t offset, size_t size)

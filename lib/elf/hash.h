@@ -25,8 +25,6 @@ uint32_t sysv_hash(const char *name);
 bool read_hash_table(const struct object *object, bool gnu, struct hash_table *table,
                      struct eltool_error *error);
 bool hash_chains_end(const struct hash_table *table);
-/* The table that a loader uses. Its chains end and stay within object_symbols. */
-const struct hash_table *object_hash_table(struct object *object, struct eltool_error *error);
 /* The size of the dynamic symbol table, or 0 if no hash table shows it. */
 uint64_t hashed_symbol_count(struct object *object);
 

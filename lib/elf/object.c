@@ -7,8 +7,7 @@
 #include "elf/reader.h"
 
 enum {
-    FIRST_READ = 1024,      /* holds the headers and notes of nearly every file */
-    SMALL_FILE = 120 * 1024 /* malloc would map a larger one itself */
+    FIRST_READ = 1024 /* holds the headers and notes of nearly every file */
 };
 
 /* The end of the file's last loaded byte, which saturates. */
@@ -235,33 +234,6 @@ void object_close(struct object *object)
     if (object->is_mapped)
         file_unmap(object->image);
     arena_release(&object->arena);
-}
-
-static bool read_whole(struct object *object, struct eltool_error *error)
-{
-    unsigned char *bytes = arena_alloc(&object->arena, object->size, 1);
-    if (!bytes)
-        return fail_memory(error, object->path);
-    if (!file_read_all(&object->file, bytes, error))
-        return false;
-    object->image = (struct span){bytes, object->size};
-    return true;
-}
-
-bool object_map(struct object *object, struct eltool_error *error)
-{
-    if (object->image.data)
-        return true;
-    /* The end of a mapping interrupts all other threads, which costs more than this. */
-    if (object->short_lived && object->size <= SMALL_FILE)
-        return read_whole(object, error);
-    object->is_mapped = file_map(&object->file, &object->image, error);
-    return object->is_mapped;
-}
-
-bool object_is_intact(const struct object *object, struct eltool_error *error)
-{
-    return !object->is_mapped || file_is_intact(&object->file, error);
 }
 
 const char *object_other_kind(const struct object *object)

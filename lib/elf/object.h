@@ -117,13 +117,6 @@ struct object *object_read(const struct file *file, struct head *head, struct ad
 struct object *object_open(const struct file *file, struct eltool_error *error);
 struct object *object_borrow(const char *name, struct span image, struct eltool_error *error);
 void object_close(struct object *object);
-bool object_map(struct object *object, struct eltool_error *error);
-/* Fails if what has been read from its image may be of two builds. */
-bool object_is_intact(const struct object *object, struct eltool_error *error);
-/* Maps the file and gives libelf's view of it. */
-Elf *object_elf(struct object *object, struct eltool_error *error);
-/* Asked when libelf has failed: its error numbers are private, and the file may be sound. */
-bool libelf_had_memory(struct object *object, struct eltool_error *error);
 /* What the file is instead of a program or a shared library, to follow its name; or NULL. */
 const char *object_other_kind(const struct object *object);
 /* Fails, saying what the file is instead, unless it is a program or a shared library. */
@@ -137,6 +130,16 @@ static inline uint64_t object_word(const struct object *object, const unsigned c
 {
     return load_sized(bytes, object->word, object->swapped);
 }
+
+/* image.c */
+bool object_map(struct object *object, struct eltool_error *error);
+/* Fails if what has been read from its image may be of two builds. */
+bool object_is_intact(const struct object *object, struct eltool_error *error);
+
+/* headers.c. Maps the file and gives libelf's view of it. */
+Elf *object_elf(struct object *object, struct eltool_error *error);
+/* Asked when libelf has failed: its error numbers are private, and the file may be sound. */
+bool libelf_had_memory(struct object *object, struct eltool_error *error);
 
 /* segments.c. Of several with one type the loader keeps the last. */
 const Elf64_Phdr *object_segment(const struct object *object, uint32_t type);

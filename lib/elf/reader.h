@@ -67,8 +67,6 @@ bool truncated(const struct reader *reader, uint64_t wanted, struct eltool_error
 bool read_dynamic(struct reader *reader, struct eltool_error *error);
 bool copy_dynamic_string(struct reader *reader, uint64_t index, const char **text,
                          struct eltool_error *error);
-/* A guess at where the version tables end. A wrong one costs only another read. */
-uint64_t versions_end(const struct object *object);
 bool read_versions(struct reader *reader, struct eltool_error *error);
 void read_notes(struct reader *reader);
 

@@ -203,3 +203,26 @@ bool is_linker_symbol(const char *name)
             return true;
     return starts_with(name, "__start_") || starts_with(name, "__stop_");
 }
+
+static bool read_used_table(struct object *object, struct hash_table *table,
+                            struct eltool_error *error)
+{
+    const struct symbols *symbols = object_symbols(object, error);
+    if (!symbols || !read_hash_table(object, dynamic_entry(object, DT_GNU_HASH), table, error))
+        return false;
+    if (table->symbol_count > symbols->count)
+        return malformed(error, object, "the hash table covers more symbols than there are");
+    return hash_chains_end(table) || malformed(error, object, "a chain of DT_HASH has no end");
+}
+
+const struct hash_table *object_hash_table(struct object *object, struct eltool_error *error)
+{
+    if (object->hash)
+        return object->hash;
+    struct hash_table *table = arena_new(&object->arena, struct hash_table, 1);
+    if (!table)
+        (void)fail_memory(error, object->path);
+    else if (read_used_table(object, table, error))
+        object->hash = table;
+    return object->hash;
+}

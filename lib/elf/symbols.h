@@ -19,7 +19,9 @@ struct symbols {
 
 /* The dynamic symbols that a loader can reach. */
 const struct symbols *object_symbols(struct object *object, struct eltool_error *error);
-/* The same and any that a damaged hash table hides, if the section headers show them. */
+/* The table that a loader uses. Its chains end and stay within object_symbols. */
+const struct hash_table *object_hash_table(struct object *object, struct eltool_error *error);
+/* The dynamic symbols and any that a damaged hash table hides, if the section headers show them. */
 bool object_all_symbols(struct object *object, struct symbols *symbols, struct eltool_error *error);
 bool section_symbols(struct object *object, const struct section *section, struct symbols *symbols,
                      struct eltool_error *error);

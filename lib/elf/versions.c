@@ -10,7 +10,6 @@
 
 enum {
     LONGEST_VERSION = 1024, /* it is written beside each of its symbols */
-    USUAL_NEEDS_SIZE = 384,
     USUAL_LIBRARIES = 16,
     USUAL_VERSIONS = 4 /* that are needed from one of them */
 };
@@ -137,14 +136,6 @@ static bool read_definitions(struct chain chain, struct eltool_error *error)
         list_add(&object->arena, &object->versions.defined, version);
     }
     return sort_definitions(object, error);
-}
-
-uint64_t versions_end(const struct object *object)
-{
-    uint64_t needed = dynamic_value(object, DT_VERNEED);
-    if (needed)
-        return needed + USUAL_NEEDS_SIZE;
-    return dynamic_value(object, DT_VERDEF) + USUAL_NEEDS_SIZE;
 }
 
 bool read_versions(struct reader *reader, struct eltool_error *error)
