@@ -47,31 +47,61 @@ test_a_file_that_shrinks() {
 }
 
 test_a_file_that_shrinks_under_shim() {
-    library libcut.so '#define _GNU_SOURCE
-        #include <dlfcn.h>
-        #include <unistd.h>
-        void *mmap64(void *at, long size, int protection, int flags, int file, long offset) {
-            void *(*real)() = dlsym(RTLD_NEXT, "mmap64"), *image = real(at, size, protection, flags, file, offset);
-            if (file >= 0) truncate("libx.so", 0);
-            return image;
-        }'
+    library libcut.so @cutting_reads.c
     library libx.so 'char large[1 << 20] = {1}; void f(void) {}'
     refuses shrank env LD_PRELOAD=./libcut.so "$PLAIN" shim libx.so
 }
 
 test_a_small_file_that_shrinks_before_it_is_read_whole() {
-    library libcut.so '#define _GNU_SOURCE
-        #include <dlfcn.h>
-        int truncate(const char *path, long size);
-        long pread64(int file, void *bytes, long size, long offset) {
-            if (size > 4096) truncate("libx.so", 4096);
-            return ((long (*)())dlsym(RTLD_NEXT, "pread64"))(file, bytes, size, offset);
-        }'
+    library libcut.so @cutting_reads.c
     local command
-    for command in symbols check; do
+    for command in symbols 'relocs --raw'; do
         library libx.so 'void f(void) {}'
+        # shellcheck disable=SC2086 # a command and its option
         refuses 'libx.so: changed while' env LD_PRELOAD=./libcut.so "$PLAIN" $command libx.so
     done
+}
+
+test_a_library_that_is_overwritten() {
+    local style
+    for style in gnu sysv; do
+        # Whole pages, so that nothing but the library's own care ends a string.
+        library libx.so "$(printf 'void *malloc(unsigned long); void *f%d(void) { return malloc(1); }' {1..2000})
+            void (*table[])() = {$(printf '(void (*)())f%d, ' {1..2000})};" \
+            -Wl,--hash-style=$style VERSIONS='V1 { *; };'
+        truncate -s %4096 libx.so
+        library user.so 'void *f7(void), *(*use)(void) = f7;' libx.so RUNPATH='$ORIGIN'
+        host @api/overwritten.c
+    done
+}
+
+test_two_thousand_nested_folders_on_a_small_stack() {
+    local deep
+    deep=$(printf 'd/%.0s' {1..2000})
+    library "${deep}x.so" 'int x;' -nostdlib
+    on_small_stack() { (ulimit -s 128 && exec "$PLAIN" "$@"); }
+    same "${deep}x.so" on_small_stack symbols --format=tsv --columns=file d
+    same '' on_small_stack check --baseline=d d
+    rm -rf d
+}
+
+test_many_threads_in_a_small_address_space() {
+    library libbig.so 'int big;' -nostdlib
+    truncate -s 300M libbig.so
+    library user.so 'extern int big; int *use = &big;' -nostdlib +libbig.so RUNPATH="$PWD"
+    mkdir tree && seq -f tree/%.0f.so 500 | xargs -n 1 ln user.so
+    same '' confined check -j64 tree
+}
+
+# Each would fit by itself, but not beside those before it.
+test_earlier_files_leave_room_in_the_address_space() {
+    local i
+    for i in {1..6}; do
+        library "$i/libbig.so" 'int big;' -nostdlib
+        truncate -s 300M "$i/libbig.so"
+        library "$i/user.so" 'extern int big; int *use = &big;' -nostdlib +libbig.so RUNPATH='$ORIGIN'
+    done
+    same '' confined check -j1 {1..6}/user.so
 }
 
 test_each_allocation_may_fail() {
@@ -137,14 +167,7 @@ test_progress_is_shown_on_a_terminal_only() {
 }
 
 test_progress_is_shown_during_a_slow_walk() {
-    library libslow.so '#define _GNU_SOURCE
-        #include <dlfcn.h>
-        #include <string.h>
-        #include <unistd.h>
-        int scandir64(const char *folder, void *entries, void *filter, void *order) {
-            if (!strcmp(folder, "tree/a")) usleep(1200000);
-            return ((int (*)())dlsym(RTLD_NEXT, "scandir64"))(folder, entries, filter, order);
-        }'
+    library libslow.so @slow_folder.c
     mkdir -p tree/a tree/b/{1..600} && cp libslow.so tree/a
     exits 0 script -qec "LD_PRELOAD=./libslow.so '$PLAIN' needed -j1 tree" /dev/null >terminal
     says terminal '0 of 1+ files'

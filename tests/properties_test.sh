@@ -17,6 +17,16 @@ test_rows_are_as_printf_would_write_them() {
     for seed in 1 2 3; do same 'all hold' ./rows $seed; done
 }
 
+test_the_sanitizer_sees_an_overrun_of_a_piece_of_an_arena() {
+    gcc -fsanitize=address -D_GNU_SOURCE -I"$TOP/lib" -o overrun "$TOP/tests/overrun.c" "$TOP/lib/base/arena.c"
+    local offset
+    for offset in 0 9; do expect 0 env ASAN_OPTIONS= ./overrun $offset; done
+    for offset in -1 10 16 1000; do
+        expect 1 env ASAN_OPTIONS= ./overrun $offset
+        says err use-after-poison
+    done
+}
+
 test_every_export_is_found_through_its_hash_table() {
     local compiler style names i
     RANDOM=1

@@ -111,6 +111,46 @@ test_rules_that_changed_since_2_17() {
     expect 1 predicted symbols --bindings libtop.so
 }
 
+# Starts a process whose root is the folder `root`, in a mount namespace of its own, as $container.
+start_container() {
+    mkdir root/old && mkfifo root/started root/stop
+    program root/bin/waits '#include <stdio.h>
+        int main(void) { return fclose(fopen("/started", "w")) || !fopen("/stop", "r"); }'
+    local user=-r
+    [ "$(id -u)" != 0 ] || user=
+    unshare $user -m sh -c 'mount --bind root root && mount --rbind /proc root/proc && cd root && pivot_root . old &&
+        exec /bin/waits' &
+    container=$!
+    expect 0 timeout 60 cat root/started
+}
+
+test_the_root_of_a_running_container() {
+    with_root && requires 'mount namespaces' as_root unshare -m true || return 0
+    library root/opt/lib/libx.so ''
+    ln -s /opt/lib root/opt/link
+    program root/opt/finds '' +libx.so RUNPATH='$ORIGIN/link'
+    program root/opt/lacks '' +libm.so.6
+    expect 127 as_root chroot root /opt/lacks
+    start_container
+    local root=/proc/$container/root
+    same "$root/opt/lib/libx.so" grep libx <(rows path needed --root="$root" "$root/opt/finds")
+    same 'libm.so.6 -' grep libm <(exits 1 rows name,path needed --root="$root" "$root/opt/lacks")
+    ln -s "$root" link
+    same "$root/opt/lacks libm.so.6" exits 1 rows file,subject check --disable=unused-library --root=link "$root"/{opt,proc}
+    expect 0 eltool needed --root="$root" "/proc/$container/exe"
+    says out "=> $root/lib"
+    : >root/stop
+    wait $container
+}
+
+test_a_file_is_no_folder_under_a_root() {
+    with_root || return 0
+    empty_libraries root/opt/libx.so
+    ln -s /opt root/link
+    program root/app @inodes.c +/link/libx.so/.
+    confined_alike 1 /app
+}
+
 test_a_bad_root() {
     refuses 'absent: No such file' eltool needed --root=absent /bin/true
     refuses 'a root must be a folder' eltool needed --root=/bin/true /bin/true

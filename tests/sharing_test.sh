@@ -78,18 +78,7 @@ test_files_keep_their_order_while_the_walk_goes_on() {
 }
 
 test_a_walk_needs_no_types_in_the_folders() {
-    library libuntyped.so '#define _GNU_SOURCE
-        #include <dirent.h>
-        #include <dlfcn.h>
-        #include <unistd.h>
-        int scandir64(const char *folder, struct dirent64 ***entries,
-                      int (*filter)(const struct dirent64 *),
-                      int (*order)(const struct dirent64 **, const struct dirent64 **)) {
-            int count = ((int (*)())dlsym(RTLD_NEXT, "scandir64"))(folder, entries, filter, order);
-            for (int i = 0; i < count; i++) (*entries)[i]->d_type = DT_UNKNOWN;
-            unlink("tree/gone");
-            return count;
-        }'
+    library libuntyped.so @untyped_entries.c
     mkdir -p tree/deep && mkfifo tree/pipe && touch tree/gone
     library tree/deep/libx.so 'int x;' -nostdlib
     expect 2 env LD_PRELOAD=./libuntyped.so "$PLAIN" symbols --format=tsv --columns=file --match=x tree
@@ -131,16 +120,6 @@ test_a_pipe_among_regular_files_is_not_opened() {
     wait
 }
 
-TARGETS='#define TARGET(...) eltool_target_open(&(struct eltool_target_options){sizeof(struct eltool_target_options), __VA_ARGS__}, &error)
-static void note(const struct eltool_binding *binding, void *provider) {
-    if (!strcmp(binding->symbol, "f") && binding->provider) *(const char **)provider = binding->provider->path;
-}
-static int takes_f_from(struct eltool_process *process, const char *path) {
-    const char *provider = "";
-    CHECK(process && eltool_process_bindings(process, note, &provider, &error));
-    return strstr(provider, path) != NULL;
-}'
-
 users_of_f() {
     library a/libf.so 'int f(void) { return 1; }'
     library b/libf.so 'int f(void) { return 2; }'
@@ -157,44 +136,104 @@ test_two_processes_of_one_target_may_be_open() {
         __attribute__((section(".note.dlopen"), used, aligned(4))) static const struct {
             unsigned owner_size, size, type; char owner[4], text[28];
         } note = {4, 28, 0x407c0c0a, "FDO", "[{\"soname\":[\"libf.so\"]}]"};'
-    host "$TARGETS"'
-    static void keep(const struct eltool_optional *optional, void *path) { *(char **)path = strdup(optional->path ? optional->path : ""); }
-    int main(void) {
-        char *path = NULL;
-        struct eltool_target *target = eltool_target_open(NULL, &error);
-        struct eltool_process *a = eltool_process_open(target, "a/app", &error), *b = eltool_process_open(target, "b/app", &error);
-        CHECK(eltool_process_optionals(a, eltool_process_info(a)->file->next, keep, &path, &error) && strstr(path, "a/libf.so"));
-        CHECK(takes_f_from(b, "b/libf.so") && takes_f_from(a, "a/libf.so"));
-        free(path), eltool_process_close(a), eltool_process_close(b), eltool_target_close(target);
-    }'
+    host @api/targets.c -- two_processes
 }
 
 test_a_sibling_gives_no_stale_answers() {
     users_of_f
-    host "$TARGETS"'
-    int main(void) {
-        struct eltool_target *first = eltool_target_open(NULL, &error), *second = TARGET(.sibling = first);
-        struct eltool_process *process = eltool_process_open(first, "a/app", &error);
-        CHECK(takes_f_from(process, "a/libf.so") && rename("a/libf.so", "a/gone") == 0);
-        eltool_process_close(process), eltool_target_close(first);
-        process = eltool_process_open(second, "a/app", &error);
-        CHECK(process && !eltool_process_info(process)->loads);
-        eltool_process_close(process), eltool_target_close(second);
-    }'
+    host @api/targets.c -- sibling
 }
 
 test_regular_files_may_turn_out_otherwise() {
     users_of_f
     ln -s a/app link && mkfifo pipe
-    host "$TARGETS"'
-    int main(void) {
-        struct eltool_target *target = TARGET(.regular_files = true);
-        struct eltool_process *process = eltool_process_open(target, "link", &error);
-        CHECK(takes_f_from(process, "a/libf.so"));
-        FAILS(eltool_file_open(target, "pipe", &error), ELTOOL_WRONG_KIND, "is a pipe");
-        FAILS(eltool_process_open(target, "absent", &error), ELTOOL_SYSTEM, "No such file");
-        eltool_process_close(process), eltool_target_close(target);
-    }'
+    host @api/targets.c -- regular_files
+}
+
+test_a_call_of_dlopen_counts_for_later_processes_only() {
+    users_of_f
+    library b/user.so 'int f(void); int (*use)(void) = f;'
+    library b/libf.so 'int f(void) { return 2; }' SONAME=
+    host @api/targets.c -- dlopen_calls
+}
+
+# musl ignores versions, so what it finds for a library proves nothing for glibc.
+test_what_one_loader_found_does_not_serve_another() {
+    library linked/libbase.so 'int f, g;' -nostdlib VERSIONS='V1 { g; }; V2 { f; };'
+    library lib/libbase.so 'int f, g;' -nostdlib VERSIONS='V1 { f; }; V2 { g; };'
+    library lib/libmid.so 'extern int f; int *use = &f;' -nostdlib linked/libbase.so
+    compiler=musl-gcc program a '' +libmid.so RPATH="$PWD/lib"
+    program b '' +libmid.so RPATH="$PWD/lib"
+    starts 0 a
+    starts 1 b
+    same 'b f@V2' exits 1 rows file,subject check -j1 --disable=unused-library a b
+}
+
+test_a_damaged_library_is_named_as_each_file_finds_it() {
+    library one/libx.so 'int x;' -nostdlib
+    overwrite one/libx.so $(($(section_offset one/libx.so .gnu.hash) + 8)) 4 3
+    mkdir two && ln one/libx.so two/
+    program one/app '' +libx.so RUNPATH='$ORIGIN'
+    cp one/app two/
+    expect 2 eltool symbols --bindings -j1 one/app two/app
+    says err "two/app: $PWD/two/libx.so: the Bloom filter"
+}
+
+# Libraries of three names in three folders, each with some of the symbols under some version.
+random_libraries() {
+    local folder name script source symbol earlier
+    for folder in linked a b; do
+        earlier=()
+        for name in libp.so libq.so libr.so; do
+            source="int ${name%.so};" script=
+            for symbol in f g h; do
+                case $((RANDOM % 4)) in
+                0) source+="extern int $symbol; int *${name%.so}_$symbol = &$symbol;" ;;
+                1 | 2) source+="int $symbol;" script+="V$symbol$((RANDOM % 2)) { $symbol; };" ;;
+                esac
+            done
+            ((RANDOM % 4)) || script=
+            library "$folder/$name" "$source" -nostdlib "${earlier[@]}" ${script:+"VERSIONS=$script"}
+            ((RANDOM % 3 == 0)) || earlier+=("linked/$name")
+        done
+    done
+}
+
+random_programs() {
+    local i compilers=(gcc gcc musl-gcc) names=(+libp.so +libq.so +libr.so) folders=(a b linked nowhere)
+    mkdir -p shared && mv "a/${names[RANDOM % 3]#+}" shared/
+    for i in {1..8}; do
+        compiler=${compilers[RANDOM % 3]} program "app$i" "int $( ((RANDOM % 2)) && echo f || echo e);" -rdynamic \
+            "${names[@]:RANDOM % 3}" RPATH="$PWD/shared:\$ORIGIN/${folders[RANDOM % 4]}"
+    done
+}
+
+# Prints the output and the messages, and keeps the highest status in $highest.
+answer() {
+    command eltool "$@" --format=tsv 2>&1
+    local status=$?
+    ((status <= highest)) || highest=$status
+}
+
+test_a_batch_gives_what_its_files_give_one_by_one() {
+    local seed question file files highest alone
+    for seed in 1 2 3 4; do
+        RANDOM=$seed
+        random_libraries
+        random_programs
+        for question in check 'needed --explain' 'symbols --bindings' layout; do
+            # shellcheck disable=SC2086 # a command and its option
+            for files in 'app1 app2 app3 app4 app5 app6 app7 app8' 'app8 app7 app6 app5 app4 app3 app2 app1'; do
+                highest=0
+                for file in $files; do answer $question "$file"; done >apart
+                alone=$highest highest=0
+                answer $question -j1 $files >together
+                assertEquals "status of $question, seed $seed" "$alone" "$highest"
+                assertTrue "$question gives an answer" "[ $highest -le 1 ]"
+                assertEquals "$question, seed $seed" '' "$(diff <(sort apart) <(sort together) | head -n 4)"
+            done
+        done
+    done
 }
 
 # More than a target remembers.

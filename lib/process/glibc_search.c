@@ -147,7 +147,8 @@ static struct reason why_not_a_library(const struct eltool_process *process,
         object->dynamic.flags_1 & DF_1_PIE && process->traits->refuses_pie_as_library;
     if (object->header.e_type == ET_EXEC || refused_pie)
         reason.text = "is a program, not a library";
-    else if (object->dynamic.flags_1 & DF_1_NOOPEN && by_dlopen)
+    else if (object->dynamic.flags_1 & DF_1_NOOPEN && by_dlopen &&
+             !module_of_binary(process, binary))
         reason.text = "was linked with -z nodlopen";
     else
         reason.text = why_unmappable(object);
