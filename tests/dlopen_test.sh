@@ -53,6 +53,17 @@ test_only_a_global_library_is_seen_by_later_ones() {
     opens_alike 1 ./user.so +./first.so ./libpart.so
 }
 
+test_local_plugins_do_not_shadow_each_other() {
+    program host @opens.c
+    library a.so "$DEFINES $USES"
+    library b.so "$DEFINES $USES"
+    binds_as_opened ./a.so ./b.so
+    same '' rows subject check --host=host --open=./a.so b.so
+    same '' rows symbol symbols --duplicates --match='s_*' --host=host --open=./a.so b.so
+    binds_as_opened +./a.so ./b.so
+    same s_f rows subject check --host=host --open-global=./a.so b.so
+}
+
 test_opening_again_can_make_a_library_global() {
     program host @opens.c
     library a.so "$DEFINES $USES"
@@ -163,7 +174,7 @@ random_graph() {
     for i in {0..6}; do
         needs=()
         for ((k = i - 1; k >= 0; k--)); do ((RANDOM % 3)) || needs+=("+lib$k.so"); done
-        library "lib$i.so" "$("$1" "$i" $RANDOM)" "${needs[@]}" RUNPATH='$ORIGIN'
+        library "lib$i.so" "$("$1" "$i" "$RANDOM")" "${needs[@]}" RUNPATH='$ORIGIN'
     done
 }
 

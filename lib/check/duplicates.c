@@ -68,11 +68,15 @@ static void compare_symbol(struct comparison *comparison, struct definition own,
         is_copied(comparison, rival))
         return;
     bool wins = own.module->public.index < rival.module->public.index;
+    struct module *first = wins ? own.module : rival.module;
+    struct module *second = wins ? rival.module : own.module;
+    /* What dlopen has loaded locally is hidden from later loads. */
+    if (!is_in_scopes(second->load, first))
+        return;
     report_symbol(check, (struct about_symbol){"", .name = query.name},
                   "hide it (-fvisibility=hidden, or a version script) or rename it",
                   " is defined in both %s and %s, and the first is used for both",
-                  name_of(wins ? own.module : rival.module),
-                  name_of(wins ? rival.module : own.module));
+                  name_of(first), name_of(second));
 }
 
 /* The symbols of the smaller table are looked up in the larger. */

@@ -71,6 +71,8 @@ static void word_bad_library(struct eltool_process *process, struct problem *pro
             problem->fatal
                 ? "link the program again with its machine's interpreter, or restore that file"
                 : "restore that file";
+    else if (problem->library->public.need_kind == ELTOOL_NEED_DLOPEN)
+        problem->advice = "name a shared library for this host";
     else if (same_text(problem->subject, "libc.so"))
         problem->advice = "that is musl's name for libc: build it with the target's libc";
     else

@@ -107,7 +107,8 @@ bool eltool_process_duplicates(struct eltool_process *process, eltool_definition
     name_list order = {0};
     if (open_scopes(process))
         list_each (module, process->modules)
-            add_exports(process, *module, &names, &order);
+            if (is_in_scopes(last_load(process), *module))
+                add_exports(process, *module, &names, &order);
     list_each (entry, order)
         if ((*entry)->first.definition.module != (*entry)->last->definition.module &&
             !process_failed(process))
