@@ -64,6 +64,20 @@ test_local_plugins_do_not_shadow_each_other() {
     same 's_f|use' rows subject check --host=host --open-global=./a.so b.so
 }
 
+test_a_shipped_library_stays_shipped_if_it_was_opened_before() {
+    program host @opens.c
+    library dist/libpart.so "$DEFINES"
+    library dist/user.so "$USES" +libpart.so RUNPATH='$ORIGIN'
+    same '' eltool check --host=host --allow-library=libc.so.6 --open-global=dist/libpart.so dist
+}
+
+test_a_folder_does_not_hide_a_library_of_its_name() {
+    program host @opens.c
+    library a.so ''
+    mkdir libm.so.6
+    opens_alike 0 libm.so.6 ./a.so
+}
+
 test_opening_again_can_make_a_library_global() {
     program host @opens.c
     library a.so "$DEFINES $USES"

@@ -3,6 +3,7 @@
 #include "check/clashes.h"
 #include "check/provenance.h"
 #include "check/report.h"
+#include "process/modules.h"
 
 struct comparison {
     struct check *check;
@@ -36,14 +37,6 @@ static bool is_copied(const struct comparison *comparison, struct definition def
            map_get_bytes(&comparison->copied, &symbol->st_value, sizeof symbol->st_value);
 }
 
-static bool depends_on(const struct module *user, const struct module *library)
-{
-    list_each (dependency, user->dependencies)
-        if (*dependency == library)
-            return true;
-    return false;
-}
-
 /* A preload is there to replace symbols, and what is provided is not the one that will be used. */
 static bool is_compared(const struct check *check, const struct module *module)
 {
@@ -75,8 +68,8 @@ static void compare_symbol(struct comparison *comparison, struct definition own,
         return;
     report_symbol(check, (struct about_symbol){"", .name = query.name},
                   "hide it (-fvisibility=hidden, or a version script) or rename it",
-                  " is defined in both %s and %s, and the first is used for both",
-                  name_of(first), name_of(second));
+                  " is defined in both %s and %s, and the first is used for both", name_of(first),
+                  name_of(second));
 }
 
 /* The symbols of the smaller table are looked up in the larger. */
@@ -116,19 +109,28 @@ static void compare_with_unshipped(struct comparison *comparison, struct module 
             compare_tables(comparison, own, *other);
 }
 
-/* A pair is not told if a library that is checked itself shows it. */
 static void compare_clash(struct comparison *comparison, struct definition first,
                           struct definition second)
 {
-    const struct check *check = comparison->check;
-    if (first.module->public.index >= second.module->public.index ||
-        !is_compared(check, second.module) ||
-        (!answers_for(check, first.module) && depends_on(first.module, second.module)))
-        return;
     if (is_smaller(first.module, second.module))
         compare_symbol(comparison, first, second.module->provider);
     else
         compare_symbol(comparison, second, first.module->provider);
+}
+
+/* A pair is not told if a library that is checked itself shows it. */
+static void compare_with_later(struct comparison *comparison, struct definition first,
+                               const struct clash *start, const struct clash *end)
+{
+    const struct check *check = comparison->check;
+    mark_with_dependencies(first.module, !answers_for(check, first.module));
+    for (const struct clash *other = start; other < end; other++) {
+        const struct module *second = other->definition.module;
+        if (first.module->public.index < second->public.index && !second->marked &&
+            is_compared(check, second))
+            compare_clash(comparison, first, other->definition);
+    }
+    mark_with_dependencies(first.module, false);
 }
 
 static void compare_shipped(struct comparison *comparison)
@@ -142,8 +144,8 @@ static void compare_shipped(struct comparison *comparison)
         while (end < clashes.count && clashes.items[end].name == clashes.items[start].name)
             end++;
         for (size_t i = start; i < end && !check->failed && !process_failed(check->process); i++)
-            for (size_t k = start; k < end; k++)
-                compare_clash(comparison, clashes.items[i].definition, clashes.items[k].definition);
+            compare_with_later(comparison, clashes.items[i].definition, clashes.items + start,
+                               clashes.items + end);
     }
 }
 

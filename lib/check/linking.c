@@ -4,6 +4,7 @@
 
 #include "check/provenance.h"
 #include "check/report.h"
+#include "process/modules.h"
 
 static bool has_any_prefix(const char *name, const char *const *prefixes, size_t count)
 {
@@ -118,13 +119,6 @@ static void clear_those_on_the_way(struct usage *usage)
         list_each (user, users)
             reach(usage, &reached, *user);
     }
-}
-
-static void mark_with_dependencies(struct module *module, bool marked)
-{
-    module->marked = marked;
-    list_each (dependency, module->dependencies)
-        (*dependency)->marked = marked;
 }
 
 static bool may_bind_to_suspect(const struct usage *usage, const struct reference *reference)

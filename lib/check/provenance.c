@@ -40,11 +40,17 @@ static bool is_reached_through_origin(const struct check *check, const struct mo
     return false;
 }
 
+/* A library of the file stays one, even if an earlier plugin has brought it in. */
+static bool belongs_to_host(const struct module *module)
+{
+    return module->public.in_host && !(module->load->by_dlopen && module->serves_file);
+}
+
 static enum source find_source(const struct check *check, const struct module *module)
 {
     const struct eltool_checker *checker = check->checker;
     const struct loader *loader = check->process->loader;
-    if (!module->object || module->public.in_host ||
+    if (!module->object || belongs_to_host(module) ||
         module->public.found_by >= ELTOOL_FOUND_BY_CACHE ||
         module->public.need_kind == ELTOOL_NEED_PRELOAD)
         return SOURCE_SYSTEM;

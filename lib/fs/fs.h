@@ -13,7 +13,7 @@
 
 #include "base/arena.h"
 
-/* The same for two paths exactly if they lead to one file. It is never taken apart. */
+/* The same for two paths exactly if they lead to one file. Its parts mean nothing by themselves. */
 struct file_id {
     uint64_t words[2];
 };

@@ -99,8 +99,11 @@ static void open_in_host(struct eltool_process *process, const char *path)
     TAILQ_FOREACH (module, &process->queue, order)
         module->public.in_host = true;
     process->file = dlopen_file(process, path, &process->file_operand.candidate);
-    if (!process_failed(process))
-        bind_if_needed(process);
+    if (process_failed(process))
+        return;
+    list_each (part, last_load(process)->local_scope)
+        (*part)->serves_file = true;
+    bind_if_needed(process);
 }
 
 static void publish_order(struct eltool_process *process)

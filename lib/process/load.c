@@ -131,7 +131,8 @@ struct module *dlopen_file(struct eltool_process *process, const char *name,
 static const char *name_for_dlopen(struct eltool_process *process, const char *name)
 {
     struct found found;
-    bool is_here = !strchr(name, '/') && !root_find_typed(&process->target->root, name, &found);
+    bool is_here = !strchr(name, '/') && !root_find_typed(&process->target->root, name, &found) &&
+                   S_ISREG(found.file.status.mode);
     return is_here ? arena_join(&process->arena, ".", "/", name) : name;
 }
 

@@ -260,3 +260,10 @@ module_list module_closure(struct eltool_process *process, struct module *module
         (*member)->marked = false;
     return closure;
 }
+
+void mark_with_dependencies(struct module *module, bool marked)
+{
+    module->marked = marked;
+    list_each (dependency, module->dependencies)
+        (*dependency)->marked = marked;
+}

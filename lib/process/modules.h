@@ -26,6 +26,7 @@ void load_preloads(struct eltool_process *process);
 void load_dependencies(struct eltool_process *process, struct module *earlier);
 /* A module and all that it needs, breadth first. */
 module_list module_closure(struct eltool_process *process, struct module *module);
+void mark_with_dependencies(struct module *module, bool marked);
 
 static inline struct module *module_after(const struct eltool_process *process,
                                           const struct module *earlier)

@@ -24,6 +24,7 @@ struct module {
     struct module *parent; /* whose search paths it inherits */
     TAILQ_ENTRY(module) order;
     bool placed, expanded;
+    bool serves_file;   /* it is in the local scope of the file's own load */
     bool is_opened;     /* dlopen has been asked for it */
     size_t global_rank; /* its place in the global scope, from 1; or 0 */
     const struct eltool_need **last_need;

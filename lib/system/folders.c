@@ -150,6 +150,9 @@ bool folder_lacks(struct loader *loader, struct folder *folder, const char *name
     char key[NAME_MAX + 1];
     if (folder->places.count != 1 || !*name || *name == '.' || strnlen(name, NAME_MAX) == NAME_MAX)
         return false;
+    /* A path that is too long ends the search of a list, as an absent file does not. */
+    if (strlen(folder->path) + strlen(name) >= PATH_MAX)
+        return false;
     if (++folder->searches == SEARCHES_BEFORE_LISTING)
         folder->listing = listing_of(loader->target, folder->path);
     return folder->listing && !map_get(&folder->listing->names, folded(name, key));
