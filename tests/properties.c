@@ -9,7 +9,7 @@
 #include "elf/hash.h"
 #include "elf/relocs.h"
 #include "output/escape.h"
-#include "output/plain.h"
+#include "output/numbers.h"
 
 enum {
     ROUNDS = 2000,
@@ -125,8 +125,10 @@ static bool numbers_are_as_printf_has_them(struct buffer *out)
     uint64_t number = below(UINT64_MAX) * 5 >> below(64);
     char wanted[64], *at = buffer_room(out, sizeof wanted);
     snprintf(wanted, sizeof wanted, "0x%jx%ju", (uintmax_t)number, (uintmax_t)number);
-    char *after_hex = format_hex(at, number, hex_digit_count(number));
-    *format_decimal(after_hex, number, decimal_digit_count(number)) = '\0';
+    char *end = at + hex_size(number) + decimal_size(number);
+    format_hex(at + hex_size(number), number);
+    format_decimal(end, number);
+    *end = '\0';
     return !strcmp(at, wanted);
 }
 
@@ -139,26 +141,23 @@ static char *name_before_a_hole(size_t length, uint64_t rarity)
         hole = (char *)mmap(NULL, 2 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + size;
         mprotect(hole - size, size, PROT_READ | PROT_WRITE);
     }
-    char *name = hole - 1 - length - (below(2) ? below(200) : below(size - length));
-    for (char *byte = name; byte < hole && byte < name + length + NAME_STRIDE; byte++)
+    char *name = hole - 1 - length - (below(2) ? below(3) : below(200));
+    for (char *byte = name; byte < hole && byte < name + length + MOST; byte++)
         *byte = (char)(below(rarity) ? 'a' + below(26) : 1 + below(255));
     name[length] = '\0';
     return name;
 }
 
+/* XML has no fast path, and escapes as text does but for four characters. */
 static bool only_plain_names_are_copied(struct buffer *out)
 {
-    size_t most = (size_t)2 * NAME_STRIDE, length = below(most + 50);
-    const char *name = name_before_a_hole(length, 1 + below(1000));
-    bool plain = length <= most;
-    for (const char *byte = name; *byte; byte++)
-        plain &= *byte >= ' ' && *byte <= '~' && *byte != '\\';
-    char *copy = buffer_room(out, most);
-    size_t copied = copy_plain_name(copy, name, most, below(2));
-    bool near_next_page = (uintptr_t)name % PAGE + length + NAME_STRIDE > PAGE;
-    if (!copied)
-        return !plain || !length || length == most || near_next_page || strchr(name, '"');
-    return plain && copied == length && !memcmp(copy, name, length);
+    char *name = name_before_a_hole(below(MOST), 1 + below(1000));
+    for (char *markup; (markup = strpbrk(name, "\"&<>"));)
+        *markup = '\\';
+    size_t width = put_name(out, name), size = out->used;
+    if (put_escaped(out, name, SYNTAX_XML) != width || out->used != 2 * size)
+        return false;
+    return !memcmp(out->data, out->data + size, size);
 }
 
 static bool the_gnu_hash_is_as_libelf_has_it(struct buffer *out)

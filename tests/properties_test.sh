@@ -12,7 +12,7 @@ test_decoding_and_escaping_round_trip() {
 
 test_rows_are_as_printf_would_write_them() {
     with_library rows -I"$TOP/cmd" "$TOP/tests/rows.c" \
-        "$BUILD"/cmd/output/{buffer,compose,demangle,escape,memory,rows,table,text}.o -liberty
+        "$BUILD"/cmd/output/{buffer,demangle,escape,layout,memory,rows,table,text}.o -liberty
     local seed
     for seed in 1 2 3; do same 'all hold' ./rows $seed; done
 }

@@ -9,6 +9,7 @@
 enum {
     TABLES = 300,
     MOST_ROWS = 20, /* so few that all are held, and the widths are those of the widest cells */
+    LONG_TABLE = 5000,
     LONGEST = 1500,
     WIDEST_PADDED = 48
 };
@@ -87,7 +88,7 @@ static bool table_is_right(enum table_format format)
             cells[row][i] = random_cell(i, longest);
             print_cell(texts[row][i], columns[i].kind, cells[row][i]);
         }
-        table_row_of(&table, columns, cells[row]);
+        table_row(&table, cells[row]);
     }
     table_end(&table);
     (format == TABLE_TEXT ? print_aligned : print_separated)(&wanted, count);
@@ -100,6 +101,47 @@ static bool table_is_right(enum table_format format)
     return right;
 }
 
+/* Its cells repeat often, and now and then widen their column. */
+static void write_long_table(struct table *table, unsigned seed)
+{
+    srandom(seed);
+    for (size_t row = 0; row < LONG_TABLE; row++) {
+        for (size_t i = 0; i < WIDTH; i++)
+            cells[0][i] = random_cell(i, 2 + row / 30);
+        table_row(table, cells[0]);
+    }
+    table_end(table);
+}
+
+/* The second table has other letters at the same addresses. */
+static void write_two_tables(struct buffer *out, enum table_format format, const char *names,
+                             bool remembers)
+{
+    struct selection selection = {.format = format};
+    struct table table = {.selection = &selection, .out = out};
+    free(select_columns(&selection, columns, names));
+    for (unsigned i = 0; i < 2; i++) {
+        letters[LONGEST - 1] = "ab"[i];
+        if (remembers)
+            table_remember_cells(&table);
+        write_long_table(&table, i);
+    }
+    table_release(&table);
+}
+
+static bool remembering_changes_nothing(enum table_format format, const char *names)
+{
+    struct buffer got = {0}, wanted = {0};
+    write_two_tables(&wanted, format, names, false);
+    write_two_tables(&got, format, names, true);
+    bool right = !strcmp(buffer_text(&got), buffer_text(&wanted));
+    if (!right)
+        printf("remembered cells change format %d of columns %s\n", format, names);
+    buffer_release(&got);
+    buffer_release(&wanted);
+    return right;
+}
+
 int main(int count, char **arguments)
 {
     srandom((unsigned)strtoul(arguments[count - 1], NULL, 10));
@@ -107,6 +149,10 @@ int main(int count, char **arguments)
         letters[i] = (char)('a' + random() % 26);
     for (size_t i = 0; i < TABLES; i++)
         if (!table_is_right(i % 2 ? TABLE_TEXT : TABLE_TSV))
+            return 1;
+    for (enum table_format format = TABLE_TEXT; format <= TABLE_JSON; format++)
+        if (!remembering_changes_nothing(format, "a,b,c,d") ||
+            !remembering_changes_nothing(format, "b,e,b,a"))
             return 1;
     puts("all hold");
 }

@@ -8,7 +8,7 @@ static const struct column columns[] = {
     {"file", .kind = COLUMN_TEXT},
     {"name", .kind = COLUMN_TEXT},
     {"path", .kind = COLUMN_TEXT},
-    {"found_by", .kind = COLUMN_WORD, .repeats = true, .constant = true},
+    {"found_by", .kind = COLUMN_WORD, .repeats = true},
     {"needed_by", .kind = COLUMN_TEXT},
     {"kind", .kind = COLUMN_WORD},
     {0},
@@ -41,11 +41,11 @@ static void list_objects(struct job *job)
             continue;
         /* Several objects can miss one library, which still has one row. */
         if (object->path || name_set_add(&missing, object->name))
-            table_row_of(&job->table, columns,
-                         (struct cell[]){
-                             text_cell(job->path), text_cell(object->name), object_cell(object),
-                             text_cell(found_by_word(object->found_by)),
-                             object_cell(object->needed_by), text_cell(kinds[object->need_kind])});
+            table_row(&job->table, (struct cell[]){text_cell(job->path), text_cell(object->name),
+                                                   object_cell(object),
+                                                   text_cell(found_by_word(object->found_by)),
+                                                   object_cell(object->needed_by),
+                                                   text_cell(kinds[object->need_kind])});
     }
     name_set_release(&missing);
     for (const struct eltool_object *object = job->info->objects; with_optional && object;

@@ -40,8 +40,8 @@ static void list_write(const struct eltool_write *write, void *data)
     struct job *job = data;
     if (missing)
         job_raise(job, EXIT_NO);
-    table_row_of(
-        &job->table, columns,
+    table_row(
+        &job->table,
         (struct cell[]){text_cell(job->path), object_cell(write->object),
                         number_cell(relocation->offset), text_cell(relocation->type),
                         text_cell(relocation->symbol), text_cell(relocation->version),
@@ -61,6 +61,7 @@ static bool is_unlinked(struct job *job)
 
 static void run_plan(struct job *job)
 {
+    table_remember_cells(&job->table);
     if (job_start_process(job))
         job_finish_process(job,
                            eltool_process_writes(job->process, all_objects ? NULL : job->info->file,
@@ -79,13 +80,12 @@ static const struct column raw_columns[] = {
 static void list_relocation(const struct eltool_relocation *relocation, void *data)
 {
     struct job *job = data;
-    table_row_in_run(
-        &job->table, raw_columns,
-        (struct cell[]){job_file_cell(job, relocation->member), number_cell(relocation->offset),
-                        text_cell(relocation->type), text_cell(relocation->symbol),
-                        text_cell(relocation->version),
-                        number_if(relocation->has_addend, (uint64_t)relocation->addend),
-                        text_cell(relocation->section)});
+    table_row(&job->table,
+              (struct cell[]){job_file_cell(job, relocation->member),
+                              number_cell(relocation->offset), text_cell(relocation->type),
+                              text_cell(relocation->symbol), text_cell(relocation->version),
+                              number_if(relocation->has_addend, (uint64_t)relocation->addend),
+                              text_cell(relocation->section)});
 }
 
 static void run_raw(struct job *job)
@@ -93,6 +93,9 @@ static void run_raw(struct job *job)
     if (!job_open_file(job))
         return;
     job_heading(job);
+    /* The names in an archive last only as long as their member. */
+    if (eltool_file_kind(job->file) != ELTOOL_KIND_ARCHIVE)
+        table_remember_cells(&job->table);
     job_check(job, eltool_file_relocations(job->file, list_relocation, job, &job->error));
 }
 

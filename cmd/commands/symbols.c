@@ -45,14 +45,14 @@ static void list_symbol(const struct eltool_symbol *symbol, void *data)
     if ((only_defined != only_undefined && symbol->defined != only_defined) ||
         (patterns.count && !is_matched(job, symbol->name)))
         return;
-    table_row_of(&job->table, columns,
-                 (struct cell[]){job_file_cell(job, symbol->member), text_cell(symbol->name),
-                                 version_cell(symbol->version, symbol->default_version),
-                                 symbol->version ? yes_or_no(symbol->default_version) : ABSENT,
-                                 text_cell(symbol->type), text_cell(symbol->bind),
-                                 text_cell(symbol->visibility), text_cell(symbol->section),
-                                 number_cell(symbol->value), number_cell(symbol->size),
-                                 number_cell(symbol->index)});
+    table_row(&job->table,
+              (struct cell[]){job_file_cell(job, symbol->member), text_cell(symbol->name),
+                              version_cell(symbol->version, symbol->default_version),
+                              symbol->version ? yes_or_no(symbol->default_version) : ABSENT,
+                              text_cell(symbol->type), text_cell(symbol->bind),
+                              text_cell(symbol->visibility), text_cell(symbol->section),
+                              number_cell(symbol->value), number_cell(symbol->size),
+                              number_cell(symbol->index)});
 }
 
 static void run_plain(struct job *job)
@@ -69,6 +69,9 @@ static void run_plain(struct job *job)
     if (!full && kind == ELTOOL_KIND_STATIC_PROGRAM && !job->walked)
         job_note(job, "is statically linked; --static shows the symbols that are in it");
     job_heading(job);
+    /* The names in an archive last only as long as their member. */
+    if (kind != ELTOOL_KIND_ARCHIVE)
+        table_remember_cells(&job->table);
     if (eltool_file_symbols(job->file, full ? ELTOOL_STATIC_SYMBOLS : ELTOOL_DYNAMIC_SYMBOLS,
                             list_symbol, job, &job->error))
         return;
@@ -99,14 +102,15 @@ static void list_binding(const struct eltool_binding *binding, void *data)
         job_raise(job, EXIT_NO);
     if ((only_defined == only_undefined || !binding->provider == only_undefined) &&
         is_matched(job, binding->symbol))
-        table_row_of(&job->table, binding_columns,
-                     (struct cell[]){text_cell(job->path), object_cell(binding->object),
-                                     text_cell(binding->symbol), text_cell(binding->version),
-                                     object_cell(binding->provider), statuses[binding->status]});
+        table_row(&job->table,
+                  (struct cell[]){text_cell(job->path), object_cell(binding->object),
+                                  text_cell(binding->symbol), text_cell(binding->version),
+                                  object_cell(binding->provider), statuses[binding->status]});
 }
 
 static void run_bindings(struct job *job)
 {
+    table_remember_cells(&job->table);
     if (job_start_process(job))
         job_finish_process(job,
                            eltool_process_bindings(job->process, list_binding, job, &job->error));

@@ -42,9 +42,9 @@ void put_spaces(struct buffer *buffer, size_t count)
 
 void put_decimal(struct buffer *buffer, uint64_t number)
 {
-    unsigned count = decimal_digit_count(number);
-    format_decimal(buffer_room(buffer, LONGEST_NUMBER), number, count);
-    buffer->used += count;
+    size_t size = decimal_size(number);
+    format_decimal(buffer_room(buffer, size) + size, number);
+    buffer->used += size;
 }
 
 void put_format(struct buffer *buffer, const char *format, ...)

@@ -1,8 +1,7 @@
 #include "output/escape.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
-
-#include "output/plain.h"
 
 enum {
     LINE_WIDTH = 80,
@@ -60,28 +59,21 @@ static size_t put_ascii_or_stray(struct buffer *buffer, unsigned char byte, enum
 }
 
 /* Without a star no comment can end, and without a question mark no trigraph can start. */
-static void put_c(struct buffer *buffer, const unsigned char *bytes)
+static size_t put_c(struct buffer *buffer, const unsigned char *bytes)
 {
-    for (; *bytes; bytes++) {
+    size_t width = 0;
+    for (; *bytes; bytes++, width++) {
         if (*bytes >= ' ' && *bytes <= '~' && !strchr("\\\"*?", *bytes))
             put_char(buffer, (char)*bytes);
         else
             put_format(buffer, "\\%03o", *bytes);
     }
+    return width;
 }
 
-size_t put_escaped(struct buffer *buffer, const char *text, enum syntax syntax)
+static size_t put_characters(struct buffer *buffer, const unsigned char *bytes, enum syntax syntax)
 {
-    const unsigned char *bytes = (const unsigned char *)text;
-    size_t length = strlen(text), width = 0;
-    if (syntax <= SYNTAX_JSON && copy_if_plain(buffer_room(buffer, length), text, length)) {
-        buffer->used += length;
-        return length;
-    }
-    if (syntax == SYNTAX_C) {
-        put_c(buffer, bytes);
-        return length;
-    }
+    size_t width = 0;
     while (*bytes) {
         size_t size = printable_utf8(bytes);
         if (size)
@@ -90,6 +82,67 @@ size_t put_escaped(struct buffer *buffer, const char *text, enum syntax syntax)
         bytes += size ? size : 1;
     }
     return width;
+}
+
+/* A byte is tested first and written later, so this works on a copy, which cannot change. */
+__attribute__((noinline)) static size_t put_with_escapes(struct buffer *buffer, const char *text,
+                                                         enum syntax syntax)
+{
+    unsigned char *copy = (unsigned char *)copy_or_exit(text);
+    size_t width = syntax == SYNTAX_C ? put_c(buffer, copy) : put_characters(buffer, copy, syntax);
+    free(copy);
+    return width;
+}
+
+/* Nearly every name is plain: it has only bytes that need no escape in text, TSV or JSON. */
+static bool is_plain(char byte)
+{
+    return byte >= ' ' && byte <= '~' && byte != '\\' && byte != '"';
+}
+
+typedef unsigned char byte_block __attribute__((vector_size(16)));
+typedef signed char signed_block __attribute__((vector_size(16)));
+typedef uint64_t word_block __attribute__((vector_size(16)));
+
+/* Gives 0xff for each plain byte of the copy. With one added, those above '~' wrap to below ' '. */
+static byte_block copy_block(char *copy, const char *text)
+{
+    byte_block bytes;
+    memcpy(copy, text, sizeof bytes);
+    /* The compiler must test the copy, and not read the text again. */
+    atomic_signal_fence(memory_order_seq_cst);
+    memcpy(&bytes, copy, sizeof bytes);
+    byte_block printable = (byte_block)((signed_block)(bytes + 1) > ' ');
+    return printable & ~((byte_block)(bytes == '\\') | (byte_block)(bytes == '"'));
+}
+
+/* Copies a text, and says whether the copy is plain. */
+static bool copy_plain(char *copy, const char *text, size_t length)
+{
+    if (length < sizeof(byte_block)) {
+        memcpy(copy, text, length);
+        for (size_t i = 0; i < length; i++)
+            if (!is_plain(copy[i]))
+                return false;
+        return true;
+    }
+    /* The last block overlaps the one before it, so as not to read past the end. */
+    size_t last = length - sizeof(byte_block);
+    byte_block plain = copy_block(copy + last, text + last);
+    for (size_t at = 0; at < last; at += sizeof(byte_block))
+        plain &= copy_block(copy + at, text + at);
+    word_block halves = (word_block)plain;
+    return (halves[0] & halves[1]) == UINT64_MAX;
+}
+
+size_t put_escaped(struct buffer *buffer, const char *text, enum syntax syntax)
+{
+    size_t length = strlen(text);
+    if (syntax <= SYNTAX_JSON && copy_plain(buffer_room(buffer, length), text, length)) {
+        buffer->used += length;
+        return length;
+    }
+    return put_with_escapes(buffer, text, syntax);
 }
 
 void put_quoted(struct buffer *buffer, const char *text, enum syntax syntax)

@@ -27,7 +27,12 @@ void *allocate_or_exit(size_t count, size_t size)
 
 char *copy_or_exit(const char *text)
 {
-    return or_exit(strdup(text));
+    /* strdup copies the NUL, which may have gone since the text was measured. */
+    size_t length = strlen(text);
+    char *copy = or_exit(malloc(length + 1));
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    return copy;
 }
 
 void *room_for_one_more(void *items, size_t count, size_t size)

@@ -8,6 +8,7 @@
 void *or_exit(void *memory);
 void *resize_or_exit(void *memory, size_t count, size_t size);
 void *allocate_or_exit(size_t count, size_t size);
+/* The copy ends in a NUL even if another process is overwriting the text. */
 char *copy_or_exit(const char *text);
 /* For an array that only ever grew by this call. */
 void *room_for_one_more(void *items, size_t count, size_t size);

@@ -1,64 +1,56 @@
-/* Numbers as text. Each function writes at `at`, which has room for LONGEST_NUMBER bytes. */
+/* Numbers as text. They are written backwards from `end`, which sets them to the right. */
 #ifndef OUTPUT_NUMBERS_H
 #define OUTPUT_NUMBERS_H
 
-#include <endian.h>
 #include <stdint.h>
 #include <string.h>
 
-enum {
-    LONGEST_HEX = 18,
-    LONGEST_NUMBER = 24
-};
-
-typedef signed char signed_block __attribute__((vector_size(16)));
-typedef unsigned char byte_block __attribute__((vector_size(16)));
-typedef uint64_t word_block __attribute__((vector_size(16)));
-
-static inline unsigned hex_digit_count(uint64_t number)
+/* With its 0x. */
+static inline size_t hex_size(uint64_t number)
 {
-    return (63 - (unsigned)__builtin_clzll(number | 1)) / 4 + 1;
+    size_t bits = 64 - (size_t)__builtin_clzll(number | 1);
+    return 2 + (bits + 3) / 4;
 }
 
-/* Spreads all sixteen digits over a block, the first at its start, and makes letters of them. */
-static inline char *format_hex(char *at, uint64_t number, unsigned count)
-{
-    byte_block bytes = (byte_block)(word_block){htobe64(number << (64 - 4 * count))};
-    byte_block digits = __builtin_shufflevector((byte_block)((word_block)bytes >> 4), bytes, 0, 16,
-                                                1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23) &
-                        15;
-    digits += '0' + ((byte_block)((signed_block)digits > 9) & ('a' - '0' - 10));
-    at[0] = '0';
-    at[1] = 'x';
-    memcpy(at + 2, &digits, sizeof digits);
-    return at + 2 + count;
-}
+/* clang-format off */
+#define HEX_PAIRS(high) \
+    high "0" high "1" high "2" high "3" high "4" high "5" high "6" high "7" \
+    high "8" high "9" high "a" high "b" high "c" high "d" high "e" high "f"
 
-/* Most counts are small and of unforeseeable length, so those take no branch. */
-static inline unsigned decimal_digit_count(uint64_t number)
-{
-    unsigned count = 4;
-    if (__builtin_expect(number < 10000, 1))
-        return count -
-               (unsigned)(((number - 10) >> 63) + ((number - 100) >> 63) + ((number - 1000) >> 63));
-    for (number /= 10000; number; number /= 10)
-        count++;
-    return count;
-}
+static const char hex_pairs[] =
+    HEX_PAIRS("0") HEX_PAIRS("1") HEX_PAIRS("2") HEX_PAIRS("3")
+    HEX_PAIRS("4") HEX_PAIRS("5") HEX_PAIRS("6") HEX_PAIRS("7")
+    HEX_PAIRS("8") HEX_PAIRS("9") HEX_PAIRS("a") HEX_PAIRS("b")
+    HEX_PAIRS("c") HEX_PAIRS("d") HEX_PAIRS("e") HEX_PAIRS("f");
+/* clang-format on */
 
-static inline char *format_decimal(char *at, uint64_t number, unsigned count)
+static inline void format_hex(char *end, uint64_t number)
 {
-    if (count > 4) {
-        for (char *digit = at + count; digit > at; number /= 10)
-            *--digit = (char)('0' + number % 10);
-        return at + count;
+    for (; number > 0xff; number >>= 8) {
+        end -= 2;
+        memcpy(end, &hex_pairs[2 * (number & 0xff)], 2);
     }
-    /* Both pairs of digits are divided by ten at once, which for them is times 103 over 1024. */
-    uint32_t pairs = (uint32_t)number / 100 << 16 | (uint32_t)number % 100;
-    uint32_t tens = pairs * 103 >> 10 & 0x000f000f;
-    uint32_t digits = htobe32((tens << 8 | (pairs - 10 * tens) | 0x30303030) << (32 - 8 * count));
-    memcpy(at, &digits, sizeof digits);
-    return at + count;
+    memcpy(end - 2, &hex_pairs[2 * number], 2);
+    /* The x takes the place of a leading zero. */
+    end -= number > 0xf ? 2 : 1;
+    end[-2] = '0';
+    end[-1] = 'x';
+}
+
+static inline size_t decimal_size(uint64_t number)
+{
+    size_t size = 1;
+    for (; number >= 10; number /= 10)
+        size++;
+    return size;
+}
+
+static inline void format_decimal(char *end, uint64_t number)
+{
+    do {
+        *--end = (char)('0' + number % 10);
+        number /= 10;
+    } while (number);
 }
 
 #endif

@@ -1,207 +1,283 @@
 /*
- * Filling patterns, which runs for millions of rows. Each step has a small function for its kind of
- * hole, which ends by calling the next step's, so that none has registers to save. They copy and
- * pad in pieces of a fixed size, whose excess the next write covers. A cell that is not the usual
- * kind is left to write_any.
+ * The put_ functions can add any field to a buffer. write_row, which runs for millions of rows,
+ * does without them for a cell that is remembered and for a number that fits. It reserves room for
+ * those once, and copies in pieces of a fixed size, whose excess the next field covers. The rarer
+ * paths are kept out of line, so that the loop has its variables in registers.
  */
+#include "output/rows.h"
+
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/param.h>
 
-#include "output/pattern.h"
-#include "output/plain.h"
+#include "output/layout.h"
+#include "output/numbers.h"
 
-static inline const struct cell *cell_for(const struct step *step, const struct cell *cells)
+enum {
+    USUAL_NAMES_ROOM = 1024,
+    LONGEST_NUMBER = 24
+};
+
+static const struct cell *cell_of(const struct field *field, const struct cell *cells)
 {
-    return (const struct cell *)((const char *)cells + step->cell_offset);
+    return (const struct cell *)((const char *)cells + field->cell_offset);
 }
 
-static inline char *copy_text(char *at, const struct step *step)
+/* The spaces that a cell of this width leaves in its field. */
+static void put_padding(struct buffer *out, struct field *field, size_t width)
 {
-    memcpy(at, step->text, STEP_TEXT);
-    return at + step->text_size;
-}
-
-static inline void go_on(struct table *table, const struct step *step, const struct cell *cells,
-                         char *at)
-{
-    step[1].write(table, step + 1, cells, at);
-}
-
-void write_end(struct table *table, const struct step *step, const struct cell *cells, char *at)
-{
-    (void)cells;
-    table->out->used = (size_t)(copy_text(at, step) - table->out->data);
-}
-
-/* A loop, so that long text cannot exhaust the stack where the compiler keeps the calls. */
-void write_text(struct table *table, const struct step *step, const struct cell *cells, char *at)
-{
-    for (; step->write == write_text; step++)
-        at = copy_text(at, step);
-    step->write(table, step, cells, at);
-}
-
-void write_hex(struct table *table, const struct step *step, const struct cell *cells, char *at)
-{
-    uint64_t number = cell_for(step, cells)->number;
-    unsigned count = hex_digit_count(number);
-    if (2 + count > step->widest)
-        write_any(table, step, cells, at);
+    if (width <= field->width)
+        put_spaces(out, field->width - width);
     else
-        go_on(table, step, cells, format_hex(copy_text(at, step), number, count));
+        widen(field, width);
 }
 
-void write_hex_in_field(struct table *table, const struct step *step, const struct cell *cells,
-                        char *at)
+static void put_lead(struct buffer *out, const struct field *field)
 {
-    uint64_t number = cell_for(step, cells)->number;
-    unsigned count = hex_digit_count(number);
-    if (2 + count > step->widest)
-        write_any(table, step, cells, at);
-    else
-        go_on(table, step, cells, format_hex(copy_text(at, step) - count - 2, number, count));
+    memcpy(buffer_room(out, PIECE_SIZE), field->lead, PIECE_SIZE);
+    out->used += field->lead_size;
 }
 
-void write_count(struct table *table, const struct step *step, const struct cell *cells, char *at)
+static const char *absent_mark(const struct table *table)
 {
-    uint64_t number = cell_for(step, cells)->number;
-    unsigned count = decimal_digit_count(number);
-    if (count > step->widest)
-        write_any(table, step, cells, at);
-    else
-        go_on(table, step, cells,
-              format_decimal(copy_text(at, step) - (step->width ? count : 0), number, count));
+    return table->selection->format == TABLE_JSON ? "null" : "-";
 }
 
-__attribute__((always_inline)) static inline void write_plain(struct table *table,
-                                                              const struct step *step,
-                                                              const struct cell *cells, char *at,
-                                                              bool often_long)
-{
-    char *name = copy_text(at, step);
-    size_t length =
-        copy_plain_name(name, cell_for(step, cells)->text, LONGEST_USUAL_NAME, often_long);
-    /* A lone dash is not always shown as it is. */
-    if (length <= 1 || (step->width && length > step->width)) {
-        write_any(table, step, cells, at);
-        return;
-    }
-    if (step->width)
-        memset(name + length, ' ', WIDEST_COLUMN);
-    go_on(table, step, cells, name + MAX(step->width, length));
-}
-
-void write_name(struct table *table, const struct step *step, const struct cell *cells, char *at)
-{
-    write_plain(table, step, cells, at, false);
-}
-
-void write_symbol(struct table *table, const struct step *step, const struct cell *cells, char *at)
-{
-    write_plain(table, step, cells, at, true);
-}
-
-/* How many spaces a cell leaves in its field. */
-static size_t spare(struct table *table, const struct step *step, size_t width)
-{
-    if (width <= step->width)
-        return step->width - width;
-    if (step->width)
-        widen(table, step->column, width);
-    return 0;
-}
+/* ---- Numbers, which text sets to the right ---- */
 
 static size_t format_number(char text[LONGEST_NUMBER], enum column_kind kind, uint64_t number)
 {
-    bool negative =
-        (kind == COLUMN_SIGNED_HEX || kind == COLUMN_SIGNED_COUNT) && (int64_t)number < 0;
-    uint64_t size = negative ? 0 - number : number;
     if (kind == COLUMN_RATIO)
         return (size_t)snprintf(text, LONGEST_NUMBER, "%" PRIu64 ".%04" PRIu64, number / 10000,
                                 number % 10000);
-    text[0] = '-';
-    char *end = kind == COLUMN_HEX || kind == COLUMN_SIGNED_HEX
-                    ? format_hex(text + negative, size, hex_digit_count(size))
-                    : format_decimal(text + negative, size, decimal_digit_count(size));
-    return (size_t)(end - text);
+    bool is_signed = kind == COLUMN_SIGNED_HEX || kind == COLUMN_SIGNED_COUNT;
+    size_t size = 0;
+    if (is_signed && (int64_t)number < 0) {
+        text[size++] = '-';
+        number = 0 - number;
+    }
+    if (is_hex(kind)) {
+        size += hex_size(number);
+        format_hex(text + size, number);
+    } else {
+        size += decimal_size(number);
+        format_decimal(text + size, number);
+    }
+    return size;
 }
 
-__attribute__((noinline)) void write_any(struct table *table, const struct step *step,
-                                         const struct cell *cells, char *at)
+__attribute__((noinline)) static void put_number(struct table *table, struct field *field,
+                                                 const struct cell *cell)
 {
-    const struct shown_column *column = &table->selection->shown[step->column];
     struct buffer *out = table->out;
-    at = copy_text(at, step);
-    if (column->kind >= COLUMN_HEX) {
-        char text[LONGEST_NUMBER];
-        size_t size = format_number(text, column->kind, cell_for(step, cells)->number);
-        go_on(table, step, cells, mempcpy(at - step->width + spare(table, step, size), text, size));
-        return;
+    enum column_kind kind = field->column.kind;
+    bool quoted = cell->text && is_hex(kind) && table->selection->format == TABLE_JSON;
+    char text[LONGEST_NUMBER];
+    size_t size = cell->text ? format_number(text, kind, cell->number) : strlen(absent_mark(table));
+    put_lead(out, field);
+    if (table->layout->aligned)
+        put_padding(out, field, size);
+    if (quoted)
+        put_char(out, '"');
+    put_bytes(out, cell->text ? text : absent_mark(table), size);
+    if (quoted)
+        put_char(out, '"');
+}
+
+/* For a number below its field's limit. In text the spaces after the lead are its padding. */
+static inline char *write_usual_number(char *at, const struct field *field, uint64_t number)
+{
+    size_t size = field->width;
+    memcpy(at, field->lead, PIECE_SIZE);
+    at += field->lead_size;
+    if (is_hex(field->column.kind)) {
+        at += size ? size : hex_size(number);
+        format_hex(at, number);
+    } else {
+        at += size ? size : decimal_size(number);
+        format_decimal(at, number);
     }
+    return at;
+}
+
+/* ---- Texts, which it sets to the left. These functions give the width of what they add. ---- */
+
+__attribute__((noinline)) static size_t put_decorated(struct buffer *out, const char *text,
+                                                      size_t at_signs, enum style style)
+{
+    put_style(out, style);
+    put_bytes(out, "@@", at_signs);
+    size_t width = put_name(out, text);
+    put_style(out, STYLE_PLAIN);
+    return at_signs + width;
+}
+
+__attribute__((always_inline)) static inline size_t put_text(struct table *table,
+                                                             struct buffer *out,
+                                                             const struct field *field,
+                                                             const struct cell *cell)
+{
+    const struct shown_column *column = &field->column;
+    put_lead(out, field);
+    if (!cell->text) {
+        put(out, absent_mark(table));
+        return 1;
+    }
+    const char *text = cell_text(table, column->kind, cell->text);
+    if (table->selection->format == TABLE_JSON) {
+        put_quoted(out, text, SYNTAX_JSON);
+        return 0;
+    }
+    if (column->attached)
+        return put_decorated(out, text, 1 + cell->number, STYLE_DIM);
+    if (column->kind == COLUMN_WORD && cell->number)
+        return put_decorated(out, text, 0, (enum style)cell->number);
+    size_t width = put_name(out, text);
+    /* In TSV a name must not read as the mark of an absent value. */
+    if (width == 1 && !table->layout->aligned && out->data[out->used - 1] == '-') {
+        out->used--;
+        put(out, "\\x2d");
+    }
+    return width;
+}
+
+/* The multiplier, from the golden ratio, spreads addresses that lie close together. */
+static struct remembered *slot_for(const struct field *field, const struct cell *cell)
+{
+    uint32_t hash = (uint32_t)(uintptr_t)cell->text * 0x9e3779b1;
+    return &field->remembered[hash >> (32 - REMEMBERED_BITS)];
+}
+
+static inline char *write_remembered(char *at, const struct remembered *slot, size_t size)
+{
+    memcpy(at, slot->bytes, PIECE_SIZE);
+    if (size > PIECE_SIZE)
+        memcpy(at + PIECE_SIZE, slot->bytes + PIECE_SIZE, REMEMBERED_SIZE - PIECE_SIZE);
+    return at + size;
+}
+
+__attribute__((noinline)) static size_t put_and_remember(struct table *table, struct field *field,
+                                                         const struct cell *cell)
+{
+    struct buffer *draft = &table->layout->draft;
+    draft->used = 0;
+    draft->colored = table->out->colored;
+    size_t width = put_text(table, draft, field, cell);
+    size_t size = draft->used;
+    put_bytes(table->out, draft->data, size);
+    if (table->layout->aligned)
+        put_padding(draft, field, width);
+    if (draft->used <= REMEMBERED_SIZE) {
+        struct remembered *slot = slot_for(field, cell);
+        *slot = (struct remembered){.text = cell->text,
+                                    .size = (uint16_t)size,
+                                    .padded_size = (uint16_t)draft->used,
+                                    .width = (uint16_t)width,
+                                    .is_default = cell->number};
+        memcpy(slot->bytes, draft->data, draft->used);
+    }
+    return width;
+}
+
+static inline size_t put_or_recall(struct table *table, struct field *field,
+                                   const struct cell *cell)
+{
+    if (!field->remembered)
+        return put_text(table, table->out, field, cell);
+    const struct remembered *slot = slot_for(field, cell);
+    if (slot->text != cell->text || slot->is_default != (bool)cell->number)
+        return put_and_remember(table, field, cell);
+    write_remembered(buffer_room(table->out, REMEMBERED_SIZE), slot, slot->size);
+    table->out->used += slot->size;
+    return slot->width;
+}
+
+/* A text and its version share a field. The last field of a row is not padded. */
+static void put_words(struct table *table, struct field *field, const struct cell *cells, bool last)
+{
+    const struct cell *cell = cell_of(field, cells);
+    struct field *version = field->version;
+    size_t width = put_or_recall(table, field, cell);
+    if (version && cell->text && cell_of(version, cells)->text)
+        width += put_or_recall(table, version, cell_of(version, cells));
+    if (!table->layout->aligned)
+        return;
+    if (!last)
+        put_padding(table->out, field, width);
+    else if (field->column.repeats)
+        widen(field, width);
+}
+
+/* ---- Rows ---- */
+
+/* It may have any length, so it goes through the buffer, which may move. */
+__attribute__((noinline)) static char *write_any_field(struct table *table, char *at,
+                                                       struct field *field,
+                                                       const struct cell *cells, bool last)
+{
+    struct buffer *out = table->out;
     out->used = (size_t)(at - out->data);
-    size_t width = put_words(table, out, step->column, cell_for(step, cells));
-    if (step->with_version)
-        width += put_words(table, out, step->column + 1U, &cells[column[1].source]);
-    at = memset(buffer_room(out, table->row_room), ' ', WIDEST_COLUMN);
-    go_on(table, step, cells, at + spare(table, step, width));
+    if (is_number(field->column.kind))
+        put_number(table, field, cell_of(field, cells));
+    else
+        put_words(table, field, cells, last);
+    return buffer_room(out, table->layout->row_room);
 }
 
-static __attribute__((noinline)) void
-make_room_and_fill(struct table *table, const struct pattern *pattern, const struct cell *cells)
+static inline char *write_field(struct table *table, char *at, struct field *field,
+                                const struct cell *cells, bool last)
 {
-    buffer_make_room(table->out, pattern->room);
-    fill_pattern(table, &pattern->key, cells);
-}
-
-void fill_pattern(struct table *table, const struct pattern_key *key, const struct cell *cells)
-{
-    const struct pattern *pattern = (const struct pattern *)key;
-    struct buffer *out = table->out;
-    table->row_room = pattern->room;
-    if (pattern->room >= out->capacity - out->used) {
-        make_room_and_fill(table, pattern, cells);
-        return;
+    const struct cell *cell = cell_of(field, cells);
+    if (field->remembered) {
+        const struct remembered *slot = slot_for(field, cell);
+        if (slot->text == cell->text)
+            return write_remembered(at, slot, last ? slot->size : slot->padded_size);
+    } else if (cell->number < field->limit && cell->text) {
+        return write_usual_number(at, field, cell->number);
     }
-    const struct step *first = (const struct step *)pattern->steps.data;
-    first->write(table, first, cells, out->data + out->used);
+    return write_any_field(table, at, field, cells, last);
 }
 
-static void swap_pair(struct pattern_key **pair)
+/* Text leaves out the absent cells at the end of a row. */
+static struct field *last_field(struct layout *layout, const struct cell *cells)
 {
-    struct pattern_key *first = pair[0];
-    pair[0] = pair[1];
-    pair[1] = first;
+    struct field *last = layout->last;
+    while (layout->aligned && !cell_of(last, cells)->text && last > layout->fields)
+        last--;
+    return last;
 }
 
-static void make_pattern(struct table *table, struct pattern_key **slot, const struct cell *cells)
-{
-    const struct selection *selection = table->selection;
-    if (!*slot)
-        *slot = allocate_or_exit(1, sizeof(struct pattern));
-    (*slot)->era = table->era;
-    for (size_t i = 0; i < selection->declared; i++)
-        (*slot)->marks[i] = mark_of(&selection->columns[i], &cells[i]);
-    compose_pattern(table, cells, (struct pattern *)*slot);
-}
-
-/* The first of a pair is the one that was used last. */
 void write_row(struct table *table, const struct cell *cells)
 {
-    const struct column *columns = table->selection->columns;
-    size_t count = table->selection->declared;
-    struct pattern_key **pair = pattern_pair(table, columns, count, cells);
-    if (!pattern_fits(table, pair[0], columns, count, cells)) {
-        if (pair[0] && pair[0]->era == table->era)
-            swap_pair(pair);
-        if (!pair[0] || !pattern_fits(table, pair[0], columns, count, cells))
-            make_pattern(table, pair, cells);
-    }
-    fill_pattern(table, pair[0], cells);
+    struct layout *layout = table->layout;
+    struct field *last = last_field(layout, cells);
+    /* With room for its names too, a row is rarely split between two writes. */
+    char *at = buffer_room(table->out, layout->row_room + USUAL_NAMES_ROOM);
+    for (struct field *field = layout->fields; field < last; field++)
+        at = write_field(table, at, field, cells, false);
+    at = write_field(table, at, last, cells, true);
+    if (table->selection->format == TABLE_JSON)
+        *at++ = '}';
+    *at++ = '\n';
+    table->out->used = (size_t)(at - table->out->data);
 }
 
-void table_row(struct table *table, const struct cell *cells)
+void write_titles(struct table *table)
 {
-    bool holding = !table->streaming && table->selection->format == TABLE_TEXT;
-    (holding ? hold_row : write_row)(table, cells);
+    struct buffer *out = table->out;
+    struct layout *layout = table->layout;
+    put_style(out, STYLE_BOLD);
+    for (struct field *field = layout->fields; field <= layout->last; field++) {
+        const char *name = field->column.name;
+        put_lead(out, field);
+        if (is_number(field->column.kind))
+            put_padding(out, field, strlen(name));
+        for (const char *letter = name; *letter; letter++)
+            put_char(out, (char)toupper(*letter));
+        if (!is_number(field->column.kind) && field != layout->last)
+            put_padding(out, field, strlen(name));
+        widen(field, strlen(name));
+    }
+    put_style(out, STYLE_PLAIN);
+    put_char(out, '\n');
 }

@@ -1,18 +1,17 @@
 /* Choosing columns, and a table's start and end. */
-#include <stdlib.h>
+#include "output/table.h"
 
-#include "output/pattern.h"
+#include "output/layout.h"
+#include "output/rows.h"
+#include "output/text.h"
 
 static bool show(struct selection *selection, const struct column *columns, const char *name,
                  size_t length, bool attached)
 {
     for (size_t i = 0; columns[i].name && selection->count < MOST_COLUMNS; i++) {
         if (strlen(columns[i].name) == length && !memcmp(columns[i].name, name, length)) {
-
-            selection->shown[selection->count++] =
-                (struct shown_column){columns[i].name, columns[i].kind, columns[i].repeats,
-
-                                      i, attached};
+            selection->shown[selection->count++] = (struct shown_column){
+                columns[i].name, columns[i].kind, columns[i].repeats, i, attached};
             return true;
         }
     }
@@ -21,13 +20,7 @@ static bool show(struct selection *selection, const struct column *columns, cons
 
 char *select_columns(struct selection *selection, const struct column *columns, const char *names)
 {
-    selection->columns = columns;
-    selection->count = selection->declared = 0;
-    selection->keeps_patterns = true;
-    for (const struct column *column = columns; column->name; column++) {
-        selection->declared++;
-        selection->keeps_patterns &= !column->repeats || column->constant;
-    }
+    selection->count = 0;
     for (const struct column *column = columns; !names && column->name; column++)
         show(selection, columns, column->name, strlen(column->name), false);
     for (bool attached = false; names;) {
@@ -51,21 +44,55 @@ void table_header(const struct selection *selection, struct buffer *out)
     }
 }
 
+static void start_streaming(struct table *table)
+{
+    table->layout = make_layout(table->selection);
+    if (table->held.used)
+        write_held_rows(table);
+}
+
+/* Not inline, so that the later rows save no registers for it. */
+__attribute__((noinline)) static void take_early_row(struct table *table, const struct cell *cells)
+{
+    bool aligned = table->selection->format == TABLE_TEXT;
+    if (aligned) {
+        hold_row(table, cells);
+        if (!holds_enough(table))
+            return;
+    }
+    start_streaming(table);
+    /* Not earlier, for the promise is not about the copies that were held. */
+    if (table->remembers)
+        start_remembering(table->layout);
+    if (!aligned)
+        write_row(table, cells);
+}
+
+void table_row(struct table *table, const struct cell *cells)
+{
+    if (table->layout)
+        write_row(table, cells);
+    else
+        take_early_row(table, cells);
+}
+
+void table_remember_cells(struct table *table)
+{
+    table->remembers = true;
+}
+
 void table_end(struct table *table)
 {
-    end_text(table);
-    if (!table->selection->keeps_patterns || table->selection->format == TABLE_TEXT)
-        forget_patterns(table);
+    if (table->held.used)
+        start_streaming(table);
+    free_layout(table->layout);
+    table->layout = NULL;
+    table->remembers = false;
 }
 
 void table_release(struct table *table)
 {
-    for (size_t i = 0; i < sizeof table->patterns / sizeof *table->patterns; i++) {
-        if (table->patterns[i])
-            buffer_release(&((struct pattern *)table->patterns[i])->steps);
-        free(table->patterns[i]);
-    }
+    free_layout(table->layout);
     buffer_release(&table->scratch);
-    buffer_release(&table->fixed_text);
     buffer_release(&table->held);
 }

@@ -16,13 +16,22 @@ enum column_kind {
     COLUMN_RATIO,
 };
 
+static inline bool is_number(enum column_kind kind)
+{
+    return kind >= COLUMN_HEX;
+}
+
+static inline bool is_hex(enum column_kind kind)
+{
+    return kind == COLUMN_HEX || kind == COLUMN_SIGNED_HEX;
+}
+
 struct column {
     const char *name; /* NULL ends the list */
     enum column_kind kind;
-    /* It has few values, and each stays unchanged at its address until the table ends. A cell's
-     * number must then follow from the texts of the row's cells that repeat. */
+    /* It has few values, which table_remember_cells can remember. In text it widens to fit a value
+     * even at the end of a row. */
     bool repeats;
-    bool constant; /* the values that repeat are string literals, and so outlast the table */
 };
 
 /* A cell without text is absent. */
@@ -82,23 +91,19 @@ enum table_format {
     TABLE_JSON
 };
 enum {
-    MOST_COLUMNS = 32,
-    PATTERN_BITS = 7
+    MOST_COLUMNS = 32
 };
 
 /* The columns to show, and how. */
 struct selection {
     enum table_format format;
     bool demangle, short_paths;
-    bool keeps_patterns; /* from one table to the next, which pays when each has few rows */
-    bool on_terminal;    /* a person reads it, so neatness comes before speed */
-    const struct column *columns;
-    size_t declared, count;
+    bool on_terminal; /* a person reads it, so neatness comes before speed */
+    size_t count;
     struct shown_column {
         const char *name;
         enum column_kind kind;
         bool repeats;
-
         size_t source; /* its place among the declared columns */
         bool attached; /* a version that follows its symbol */
     } shown[MOST_COLUMNS];
@@ -107,107 +112,38 @@ struct selection {
 /* `names` is "a,b,c@d", or NULL for all. Gives NULL, or a copy of the name that is not a column. */
 char *select_columns(struct selection *selection, const struct column *columns, const char *names);
 
-/* Which rows a pattern (pattern.h) is for. */
-struct pattern_key {
-    uint64_t era;
-    uintptr_t marks[MOST_COLUMNS]; /* by declared column */
-};
-
+/* It starts with a selection and an output, and with zero for the rest. */
 struct table {
     const struct selection *selection;
     struct buffer *out;
-    struct buffer scratch;
-    struct buffer fixed_text;                        /* of the pattern that is being composed */
-    size_t row_room;                                 /* of the pattern that is being filled */
-    struct pattern_key *patterns[2 << PATTERN_BITS]; /* two for each hash */
-    const struct pattern_key *last;                  /* of the row before, or NULL */
-    uint64_t era;                                    /* the patterns of earlier ones are void */
-
-    /* Text only: the first rows are held back until the widths of the columns are known. */
-    bool streaming;
-    size_t widths[MOST_COLUMNS];
-    struct buffer held;
+    struct buffer scratch; /* for a demangled name */
+    struct buffer held;    /* the first rows of text, until the widths of the columns are known */
+    struct layout *layout; /* once rows are written as they come */
+    bool remembers;
 };
 
 void table_header(const struct selection *selection, struct buffer *out);
+/* One cell for each declared column. The texts are not needed after the call. */
+void table_row(struct table *table, const struct cell *cells);
 /* Writes what is held. The next row starts a new table. */
 void table_end(struct table *table);
 void table_release(struct table *table);
-/* A name as the table would show it. */
-const char *cell_text(struct table *table, enum column_kind kind, const char *text);
-
-/* One cell for each declared column. */
-void table_row(struct table *table, const struct cell *cells);
-void fill_pattern(struct table *table, const struct pattern_key *key, const struct cell *cells);
-
-/* The address of a cell that repeats, or for any other whether it is present. */
-static inline uintptr_t mark_of(const struct column *column, const struct cell *cell)
-{
-    return column->repeats ? (uintptr_t)cell->text : cell->text != NULL;
-}
-
-__attribute__((always_inline)) static inline struct pattern_key **
-pattern_pair(struct table *table, const struct column *columns, size_t count,
-             const struct cell *cells)
-{
-    uint64_t hash = 0;
-#pragma GCC unroll 16
-    for (size_t i = 0; i < count; i++)
-        hash += mark_of(&columns[i], &cells[i]) * (2 * i + 1);
-    return &table->patterns[2 * (hash * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PATTERN_BITS))];
-}
-
-__attribute__((always_inline)) static inline bool
-pattern_fits(const struct table *table, const struct pattern_key *key, const struct column *columns,
-             size_t count, const struct cell *cells)
-{
-    if (!key || key->era != table->era)
-        return false;
-#pragma GCC unroll 16
-    for (size_t i = 0; i < count; i++)
-        if (key->marks[i] != mark_of(&columns[i], &cells[i]))
-            return false;
-    return true;
-}
-
-__attribute__((always_inline)) static inline const struct pattern_key *
-known_pattern(struct table *table, const struct column *columns, size_t count,
-              const struct cell *cells)
-{
-    const struct pattern_key *key = *pattern_pair(table, columns, count, cells);
-    return pattern_fits(table, key, columns, count, cells) ? key : NULL;
-}
 
 /*
- * table_row for listings of millions of rows. With the columns as constants, the compiler turns
- * the search for the row's pattern into a few comparisons.
+ * For long listings: lets the table know the texts in the columns that repeat by their addresses,
+ * and escape each only once. None of them may be freed or reused before table_end, which turns this
+ * off again.
  */
-#define table_row_of(table, columns, ...) \
-    table_row_declared(table, columns, sizeof(columns) / sizeof *(columns)-1, false, __VA_ARGS__)
-/* The same where nearly every row has the pattern of the one before it. */
-#define table_row_in_run(table, columns, ...) \
-    table_row_declared(table, columns, sizeof(columns) / sizeof *(columns)-1, true, __VA_ARGS__)
+void table_remember_cells(struct table *table);
 
-__attribute__((always_inline)) static inline void table_row_declared(struct table *table,
-                                                                     const struct column *columns,
-                                                                     size_t count, bool in_run,
-                                                                     const struct cell *cells)
+/* A name as the table would show it. */
+static inline const char *cell_text(struct table *table, enum column_kind kind, const char *text)
 {
-    if (in_run && pattern_fits(table, table->last, columns, count, cells)) {
-        fill_pattern(table, table->last, cells);
-        return;
-    }
-    const struct pattern_key *key = table->last = known_pattern(table, columns, count, cells);
-    if (key)
-        fill_pattern(table, key, cells);
-    else
-        table_row(table, cells);
-}
-
-/* For when the values of the columns that repeat are about to be freed or changed. */
-static inline void forget_patterns(struct table *table)
-{
-    table->era++;
+    if (kind == COLUMN_SYMBOL && table->selection->demangle)
+        return demangled(&table->scratch, text);
+    if (kind == COLUMN_PATH && table->selection->short_paths)
+        return last_name(text);
+    return text;
 }
 
 #endif

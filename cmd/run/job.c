@@ -161,7 +161,6 @@ struct cell job_member_cell(struct job *job, const char *member)
     job->label.used = 0;
     put_format(&job->label, "%s(%s)", job->path, member);
     const char *label = buffer_text(&job->label);
-    forget_patterns(&job->table);
     if (wants_prose()) {
         table_end(&job->table);
         put_char(job->out, '\n');

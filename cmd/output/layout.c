@@ -1,0 +1,108 @@
+#include "output/layout.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+enum {
+    WIDEST_COLUMN = 48,
+    REMEMBERED_COUNT = 1 << REMEMBERED_BITS
+};
+
+static void set_lead(struct field *field, enum table_format format, bool first)
+{
+    char *end = field->lead;
+    /* The name must fit as a key, and so does a field of numbers that is as wide as it. */
+    assert(strlen(field->column.name) + strlen(",\"\":") < sizeof field->lead);
+    if (format == TABLE_JSON) {
+        end = stpcpy(end, first ? "{\"" : ",\"");
+        end = stpcpy(end, field->column.name);
+        end = stpcpy(end, "\":");
+    } else if (!first) {
+        end = stpcpy(end, format == TABLE_TSV ? "\t" : "  ");
+    }
+    field->lead_size = (size_t)(end - field->lead);
+    memset(end, ' ', sizeof field->lead - field->lead_size);
+}
+
+/* The numbers below it are not negative, and fit the width. It is 0 if there are none. */
+static uint64_t limit_of(enum column_kind kind, size_t width)
+{
+    size_t prefix = is_hex(kind) ? strlen("0x") : 0;
+    uint64_t base = is_hex(kind) ? 16 : 10;
+    if (!is_number(kind) || kind == COLUMN_RATIO || width <= prefix)
+        return 0;
+    uint64_t limit = 1;
+    for (size_t size = prefix; size < width && limit <= INT64_MAX / base; size++)
+        limit *= base;
+    return limit;
+}
+
+static void set_field(struct field *field, const struct shown_column *column,
+                      enum table_format format, bool first)
+{
+    bool quoted = format == TABLE_JSON && is_hex(column->kind);
+    field->column = *column;
+    field->cell_offset = column->source * sizeof(struct cell);
+    if (!column->attached)
+        set_lead(field, format, first);
+    if (format != TABLE_TEXT && !quoted)
+        field->limit = limit_of(column->kind, SIZE_MAX);
+}
+
+struct layout *make_layout(const struct selection *selection)
+{
+    size_t size = sizeof(struct layout) + selection->count * sizeof(struct field);
+    struct layout *layout = allocate_or_exit(1, size);
+    layout->aligned = selection->format == TABLE_TEXT;
+    layout->row_room = selection->count * REMEMBERED_SIZE + strlen("}\n");
+    layout->end = layout->fields + selection->count;
+    struct field *next = layout->fields, *versions = layout->end;
+    for (size_t i = 0; i < selection->count; i++) {
+        const struct shown_column *column = &selection->shown[i];
+        struct field *field = column->attached ? --versions : next++;
+        set_field(field, column, selection->format, i == 0);
+        if (column->attached)
+            next[-1].version = field;
+    }
+    layout->last = next - 1;
+    return layout;
+}
+
+/* Absent cells are remembered too, so an empty slot has an address that no cell has. */
+static void empty_slots(struct field *field)
+{
+    static const char no_text;
+    for (size_t i = 0; i < REMEMBERED_COUNT; i++)
+        field->remembered[i].text = &no_text;
+}
+
+void start_remembering(struct layout *layout)
+{
+    for (struct field *field = layout->fields; field < layout->end; field++) {
+        if (field->column.repeats) {
+            field->remembered = resize_or_exit(NULL, REMEMBERED_COUNT, sizeof *field->remembered);
+            empty_slots(field);
+        }
+    }
+}
+
+void free_layout(struct layout *layout)
+{
+    if (!layout)
+        return;
+    for (struct field *field = layout->fields; field < layout->end; field++)
+        free(field->remembered);
+    buffer_release(&layout->draft);
+    free(layout);
+}
+
+void widen(struct field *field, size_t width)
+{
+    if (width <= field->width || width > WIDEST_COLUMN)
+        return;
+    field->width = width;
+    field->limit = limit_of(field->column.kind, width);
+    /* What is remembered has too little padding now. */
+    if (field->remembered)
+        empty_slots(field);
+}
