@@ -52,32 +52,45 @@ static bool is_from_linker(const struct eltool_symbol *symbol)
            (!strncmp(name, "__start_", 8) || !strncmp(name, "__stop_", 7));
 }
 
-static void read_symbol(const struct eltool_symbol *symbol, void *data)
+/* The name and the version are private copies. */
+static void take_symbol(struct reading *reading, const struct eltool_symbol *symbol,
+                        const char *name, const char *version)
 {
-    struct reading *reading = data;
     struct shim *shim = reading->shim;
-    if (!symbol->defined || !strcmp(symbol->bind, "LOCAL") ||
-        !strcmp(symbol->visibility, "HIDDEN") || is_from_linker(symbol))
-        return;
-    if (symbol->version && !is_plain_name(symbol->version, ".")) {
-        list_name(&reading->unspellable, symbol->name);
+    if (version && !is_plain_name(version, ".")) {
+        list_name(&reading->unspellable, name);
         return;
     }
     /* A version without functions is still one that programs ask for. */
-    if (symbol->version && name_set_add(&reading->versions, symbol->version))
-        strings_add(&shim->versions, copy_or_exit(symbol->version));
-    if (symbol->version && !strcmp(symbol->name, symbol->version))
+    if (version && !name_set_has(&reading->versions, version)) {
+        char *kept = copy_or_exit(version);
+        name_set_add(&reading->versions, kept);
+        strings_add(&shim->versions, kept);
+    }
+    if (version && !strcmp(name, version))
         return;
-    if (!is_function(symbol) || !is_plain_name(symbol->name, ".$") ||
-        is_shims_own_name(symbol->name)) {
-        list_name(is_function(symbol) ? &reading->unspellable : &reading->data, symbol->name);
+    if (!is_function(symbol) || !is_plain_name(name, ".$") || is_shims_own_name(name)) {
+        list_name(is_function(symbol) ? &reading->unspellable : &reading->data, name);
         return;
     }
     shim->functions = room_for_one_more(shim->functions, shim->count, sizeof *shim->functions);
     shim->functions[shim->count++] =
-        (struct forwarded){.name = copy_or_exit(symbol->name),
-                           .version = symbol->version ? copy_or_exit(symbol->version) : NULL,
-                           .is_default = !symbol->version || symbol->default_version};
+        (struct forwarded){.name = copy_or_exit(name),
+                           .version = version ? copy_or_exit(version) : NULL,
+                           .is_default = !version || symbol->default_version};
+}
+
+static void read_symbol(const struct eltool_symbol *symbol, void *reading)
+{
+    if (!symbol->defined || !strcmp(symbol->bind, "LOCAL") ||
+        !strcmp(symbol->visibility, "HIDDEN") || is_from_linker(symbol))
+        return;
+    /* These go into C unescaped, so they must not change once they have been found plain. */
+    char *name = copy_or_exit(symbol->name);
+    char *version = symbol->version ? copy_or_exit(symbol->version) : NULL;
+    take_symbol(reading, symbol, name, version);
+    free(name);
+    free(version);
 }
 
 static void read_soname(const struct eltool_entry *entry, void *data)

@@ -4,6 +4,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/time.h>
 
 #include "output/escape.h"
@@ -71,20 +72,29 @@ static bool demangle(struct buffer *scratch, const char *name)
     return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI, collect, scratch);
 }
 
-const char *demangled(struct buffer *scratch, const char *name)
+static bool demangle_within_limits(struct buffer *scratch, const char *name)
 {
     sigjmp_buf jump;
-    if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R') || effort.gave_up)
-        return name;
     if (!effort.names++)
         start_ticks();
     if (sigsetjmp(jump, 0)) {
         effort.way_out = NULL;
-        return name;
+        return false;
     }
     effort.way_out = &jump;
     bool done = demangle(scratch, name);
     effort.way_out = NULL;
+    return done;
+}
+
+const char *demangled(struct buffer *scratch, const char *name)
+{
+    if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R') || effort.gave_up)
+        return name;
+    /* libiberty sizes its tables in one pass over the name, and fills them in another. */
+    char *copy = copy_or_exit(name);
+    bool done = demangle_within_limits(scratch, copy);
+    free(copy);
     return done ? buffer_text(scratch) : name;
 }
 

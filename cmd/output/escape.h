@@ -1,4 +1,9 @@
-/* Names from a file stay text in every format. Valid UTF-8 is kept; the rest is spelt out. */
+/*
+ * Names from a file stay text in every format. Valid UTF-8 is kept; the rest is spelt out.
+ *
+ * A name may lie in a mapped file that another process is overwriting. It still ends in a NUL, but
+ * two reads of it may differ. So whatever is tested and then relied on must be a private copy.
+ */
 #ifndef OUTPUT_ESCAPE_H
 #define OUTPUT_ESCAPE_H
 

@@ -52,10 +52,14 @@ static int compare_names(const void *a, const void *b)
     return strcmp(a, b);
 }
 
+bool name_set_has(const struct name_set *set, const char *name)
+{
+    return tfind(name, &set->tree, compare_names);
+}
+
 bool name_set_add(struct name_set *set, const char *name)
 {
-    return !tfind(name, &set->tree, compare_names) &&
-           or_exit(tsearch(name, &set->tree, compare_names));
+    return !name_set_has(set, name) && or_exit(tsearch(name, &set->tree, compare_names));
 }
 
 static void keep_name(void *name)

@@ -25,6 +25,7 @@ struct name_set {
     void *tree;
 };
 
+bool name_set_has(const struct name_set *set, const char *name);
 /* False if it was there already. */
 bool name_set_add(struct name_set *set, const char *name);
 void name_set_release(struct name_set *set);
