@@ -5,14 +5,14 @@
 
 test_decoding_and_escaping_round_trip() {
     with_library properties -DLIBBSD_OPENBSD_VIS -I"$TOP/cmd" "$TOP/tests/properties.c" \
-        "$BUILD"/cmd/output/{buffer,escape,memory}.o "$BUILD"/lib/{base,fs,arch,elf}/*.o
+        "$BUILD"/cmd/output/{buffer,descriptor,escape,memory}.o "$BUILD"/lib/{base,fs,arch,elf}/*.o
     local seed
     for seed in 1 2 3; do same 'all hold' ./properties $seed; done
 }
 
 test_rows_are_as_printf_would_write_them() {
     with_library rows -I"$TOP/cmd" "$TOP/tests/rows.c" \
-        "$BUILD"/cmd/output/{buffer,demangle,escape,layout,memory,rows,table,text}.o -liberty
+        "$BUILD"/cmd/output/{buffer,demangle,descriptor,escape,layout,memory,rows,table,text}.o -liberty
     local seed
     for seed in 1 2 3; do same 'all hold' ./rows $seed; done
 }

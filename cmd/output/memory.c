@@ -1,17 +1,18 @@
 #include "output/memory.h"
 
 #include <search.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "output/descriptor.h"
+
 void *or_exit(void *memory)
 {
     if (memory)
         return memory;
-    fputs("eltool: out of memory\n", stderr);
+    tell("eltool: out of memory\n");
     _exit(2);
 }
 

@@ -13,22 +13,16 @@
 
 #include "output/escape.h"
 
-static bool write_all(int descriptor, struct buffer *buffer)
+static bool write_buffer(int descriptor, struct buffer *buffer)
 {
     size_t size = buffer->used;
     buffer->used = 0;
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(descriptor, buffer->data + done, size - done);
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += written < 0 ? 0 : (size_t)written;
-    }
-    return true;
+    return write_all(descriptor, buffer->data, size);
 }
 
 void write_to_stdout(struct buffer *buffer)
 {
-    if (write_all(STDOUT_FILENO, buffer))
+    if (write_buffer(STDOUT_FILENO, buffer))
         return;
     /* A reader that has gone away has had all that it wanted. */
     if (errno != EPIPE)
@@ -38,7 +32,7 @@ void write_to_stdout(struct buffer *buffer)
 
 void write_to_stderr(struct buffer *buffer)
 {
-    write_all(STDERR_FILENO, buffer);
+    write_buffer(STDERR_FILENO, buffer);
 }
 
 void put_message(struct buffer *buffer, const char *path, const char *message)
@@ -84,8 +78,8 @@ static bool replace_file(const char *path, mode_t mode, struct buffer *contents)
     int descriptor = mkstemp(temporary);
     if (descriptor < 0)
         return false;
-    bool written =
-        fchmod(descriptor, mode) == 0 && write_all(descriptor, contents) && fsync(descriptor) == 0;
+    bool written = fchmod(descriptor, mode) == 0 && write_buffer(descriptor, contents) &&
+                   fsync(descriptor) == 0;
     if (close(descriptor) == 0 && written && rename(temporary, path) == 0)
         return true;
     int failure = errno;
@@ -98,7 +92,7 @@ static bool replace_file(const char *path, mode_t mode, struct buffer *contents)
 static bool write_through(const char *path, struct buffer *contents)
 {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
-    bool written = descriptor >= 0 && write_all(descriptor, contents);
+    bool written = descriptor >= 0 && write_buffer(descriptor, contents);
     return descriptor >= 0 && close(descriptor) == 0 && written;
 }
 
@@ -139,7 +133,8 @@ bool save_output(const char *path, struct buffer *contents)
         write_to_stdout(contents);
         return true;
     }
-    bool saved = descriptor >= 0 ? write_all(descriptor, contents) : save_by_name(path, contents);
+    bool saved =
+        descriptor >= 0 ? write_buffer(descriptor, contents) : save_by_name(path, contents);
     if (!saved)
         complain(path, "cannot be written: %s", strerror(errno));
     return saved;

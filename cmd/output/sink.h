@@ -3,6 +3,7 @@
 #define OUTPUT_SINK_H
 
 #include "output/buffer.h"
+#include "output/descriptor.h"
 
 /* These empty the buffer. */
 void write_to_stdout(struct buffer *buffer);

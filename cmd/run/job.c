@@ -180,8 +180,7 @@ static void leave_job(int number)
     (void)number;
     if (way_out)
         siglongjmp(*way_out, 1);
-    ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
-    (void)written;
+    tell(message);
     _exit(EXIT_TROUBLE);
 }
 

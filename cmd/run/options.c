@@ -98,8 +98,9 @@ void usage_error(const char *format, ...)
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
     complain(NULL, "%s", message);
-    fprintf(stderr, "See 'eltool %s%s--help'.\n", settings.command ? settings.command->name : "",
-            settings.command ? " " : "");
+    snprintf(message, sizeof message, "See 'eltool %s%s--help'.\n",
+             settings.command ? settings.command->name : "", settings.command ? " " : "");
+    tell(message);
     exit(EXIT_TROUBLE);
 }
 

@@ -25,7 +25,9 @@ void show_progress(size_t done, size_t count, bool more_to_come)
 {
     if (!wanted || seconds() < due)
         return;
-    fprintf(stderr, "\r%zu of %zu%s files\033[K", done, count, more_to_come ? "+" : "");
+    char line[64];
+    snprintf(line, sizeof line, "\r%zu of %zu%s files\033[K", done, count, more_to_come ? "+" : "");
+    tell(line);
     visible = true;
     due = seconds() + 0.1;
 }
@@ -33,6 +35,6 @@ void show_progress(size_t done, size_t count, bool more_to_come)
 void hide_progress(void)
 {
     if (visible)
-        fputs("\r\033[K", stderr);
+        tell("\r\033[K");
     visible = false;
 }
