@@ -228,6 +228,8 @@ static int check_files(void)
 {
     struct eltool_error error;
     struct report report = {.warnings_fail = warnings_fail};
+    if (!output_is_allowed(waivers_path))
+        return EXIT_TROUBLE;
     settings.note_operand = note_operand;
     report.outcome = run_jobs();
     /* A gate that checked nothing must not pass. */

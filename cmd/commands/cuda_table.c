@@ -111,6 +111,8 @@ static int run(void)
 {
     struct eltool_error error;
     check_usage();
+    if (!output_is_allowed(output))
+        return EXIT_TROUBLE;
     const struct eltool_cuda_table *table = open_table(&error);
     const struct eltool_cuda_table *other =
         table && compared ? open_source(ELTOOL_CUDA_ANY, compared, &error) : NULL;

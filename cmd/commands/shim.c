@@ -209,24 +209,14 @@ static bool write_shim(struct shim *shim, const char *path)
     return saved;
 }
 
-/* It is easy to take -o for the name of the built shim, which is the library's own. */
-static void spare_libraries(void)
-{
-    struct eltool_error error;
-    struct eltool_file *file =
-        output_is_replaced(output) ? eltool_file_open(NULL, output, &error) : NULL;
-    eltool_file_close(file);
-    if (file)
-        usage_error("-o would overwrite the ELF file %s with C source; try -o shim.c", output);
-}
-
 static int run(void)
 {
     /* It lives as long as the program. */
     static struct shim shim;
     if (settings.operands.count != 1)
         usage_error("name one library");
-    spare_libraries();
+    if (!output_is_allowed(output))
+        return EXIT_TROUBLE;
     shim.traces = traces;
     const char *path = settings.operands.items[0];
     return read_library(&shim, path) && write_shim(&shim, path) ? EXIT_YES : EXIT_TROUBLE;

@@ -9,9 +9,14 @@
 void write_to_stdout(struct buffer *buffer);
 void write_to_stderr(struct buffer *buffer);
 
-/* Replaces a file whole or not at all; NULL or "-" is standard output. Reports its own failure. */
+/*
+ * For every option that names a file to write; NULL or "-" is standard output. The file is replaced
+ * whole or not at all, and never if it is an ELF file or a static archive. Ask output_is_allowed
+ * before the work, and call save_output when no other thread runs. Both report their own failure.
+ */
+bool output_is_allowed(const char *path);
 bool save_output(const char *path, struct buffer *contents);
-/* Whether that would put an end to a file that exists. */
+/* Whether saving would put an end to a file that exists. */
 bool output_is_replaced(const char *path);
 
 /* A line for standard error: "eltool: PATH: MESSAGE". The path may be NULL. */
