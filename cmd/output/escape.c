@@ -1,6 +1,5 @@
 #include "output/escape.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
@@ -108,9 +107,7 @@ typedef uint64_t word_block __attribute__((vector_size(16)));
 static byte_block copy_block(char *copy, const char *text)
 {
     byte_block bytes;
-    memcpy(copy, text, sizeof bytes);
-    /* The compiler must test the copy, and not read the text again. */
-    atomic_signal_fence(memory_order_seq_cst);
+    snapshot(copy, text, sizeof bytes);
     memcpy(&bytes, copy, sizeof bytes);
     byte_block printable = (byte_block)((signed_block)(bytes + 1) > ' ');
     return printable & ~((byte_block)(bytes == '\\') | (byte_block)(bytes == '"'));
@@ -120,7 +117,7 @@ static byte_block copy_block(char *copy, const char *text)
 static bool copy_plain(char *copy, const char *text, size_t length)
 {
     if (length < sizeof(byte_block)) {
-        memcpy(copy, text, length);
+        snapshot(copy, text, length);
         for (size_t i = 0; i < length; i++)
             if (!is_plain(copy[i]))
                 return false;

@@ -31,7 +31,7 @@ char *copy_or_exit(const char *text)
     /* strdup copies the NUL, which may have gone since the text was measured. */
     size_t length = strlen(text);
     char *copy = or_exit(malloc(length + 1));
-    memcpy(copy, text, length);
+    snapshot(copy, text, length);
     copy[length] = '\0';
     return copy;
 }

@@ -2,8 +2,10 @@
 #ifndef OUTPUT_MEMORY_H
 #define OUTPUT_MEMORY_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 void *or_exit(void *memory);
 void *resize_or_exit(void *memory, size_t count, size_t size);
@@ -12,6 +14,13 @@ void *allocate_or_exit(size_t count, size_t size);
 char *copy_or_exit(const char *text);
 /* For an array that only ever grew by this call. */
 void *room_for_one_more(void *items, size_t count, size_t size);
+
+/* For bytes that may be changing: the compiler must not answer for the copy from the original. */
+static inline void snapshot(char *copy, const char *bytes, size_t size)
+{
+    memcpy(copy, bytes, size);
+    atomic_signal_fence(memory_order_seq_cst);
+}
 
 struct strings {
     const char **items;

@@ -12,7 +12,7 @@ static void hold_text(struct buffer *held, const char *text)
 {
     size_t length = strlen(text);
     char *copy = buffer_room(held, length + 1);
-    memcpy(copy, text, length);
+    snapshot(copy, text, length);
     copy[length] = '\0';
     held->used += strlen(copy) + 1;
 }
