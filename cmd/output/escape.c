@@ -93,7 +93,6 @@ __attribute__((noinline)) static size_t put_with_escapes(struct buffer *buffer, 
     return width;
 }
 
-/* Nearly every name is plain: it has only bytes that need no escape in text, TSV or JSON. */
 static bool is_plain(char byte)
 {
     return byte >= ' ' && byte <= '~' && byte != '\\' && byte != '"';
@@ -113,14 +112,14 @@ static byte_block copy_block(char *copy, const char *text)
     return printable & ~((byte_block)(bytes == '\\') | (byte_block)(bytes == '"'));
 }
 
-/* Copies a text, and says whether the copy is plain. */
-static bool copy_plain(char *copy, const char *text, size_t length)
+bool copy_plain(char *copy, const char *text, size_t length)
 {
     if (length < sizeof(byte_block)) {
-        snapshot(copy, text, length);
-        for (size_t i = 0; i < length; i++)
+        for (size_t i = 0; i < length; i++) {
+            snapshot(copy + i, text + i, 1);
             if (!is_plain(copy[i]))
                 return false;
+        }
         return true;
     }
     /* The last block overlaps the one before it, so as not to read past the end. */

@@ -17,6 +17,12 @@ enum syntax {
     SYNTAX_C, /* inside a string or a comment; only ASCII is written */
 };
 
+/*
+ * Nearly every name is plain: it needs no escape in text, TSV or JSON. This copies one, and gives
+ * false if it is not.
+ */
+bool copy_plain(char *copy, const char *text, size_t length);
+
 /* Gives the number of characters that it reads as in text. */
 size_t put_escaped(struct buffer *buffer, const char *text, enum syntax syntax);
 

@@ -37,12 +37,21 @@ static uint64_t limit_of(enum column_kind kind, size_t width)
     return limit;
 }
 
-static void set_field(struct field *field, const struct shown_column *column,
-                      enum table_format format, bool first)
+static bool is_verbatim(const struct shown_column *column, const struct selection *selection)
 {
+    if (selection->format == TABLE_JSON || column->repeats)
+        return false;
+    return column->kind == COLUMN_TEXT || (column->kind == COLUMN_SYMBOL && !selection->demangle);
+}
+
+static void set_field(struct field *field, const struct shown_column *column,
+                      const struct selection *selection, bool first)
+{
+    enum table_format format = selection->format;
     bool quoted = format == TABLE_JSON && is_hex(column->kind);
     field->column = *column;
     field->cell_offset = column->source * sizeof(struct cell);
+    field->verbatim = is_verbatim(column, selection);
     if (!column->attached)
         set_lead(field, format, first);
     if (format != TABLE_TEXT && !quoted)
@@ -60,7 +69,8 @@ struct layout *make_layout(const struct selection *selection)
     for (size_t i = 0; i < selection->count; i++) {
         const struct shown_column *column = &selection->shown[i];
         struct field *field = column->attached ? --versions : next++;
-        set_field(field, column, selection->format, i == 0);
+        set_field(field, column, selection, i == 0);
+        layout->row_room += field->verbatim ? LONGEST_USUAL_NAME : 0;
         if (column->attached)
             next[-1].version = field;
     }

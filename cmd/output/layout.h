@@ -7,7 +7,8 @@
 enum {
     PIECE_SIZE = 32,       /* what is copied at once, whether or not all of it is needed */
     REMEMBERED_SIZE = 112, /* a slot then takes 128 bytes */
-    REMEMBERED_BITS = 5
+    REMEMBERED_BITS = 5,
+    LONGEST_USUAL_NAME = 512
 };
 
 /* A field as it was written for a cell, from its lead to its padding. */
@@ -29,12 +30,13 @@ struct field {
     size_t lead_size;
     size_t width;                  /* 0 except in text */
     uint64_t limit;                /* a number below it needs no sign, quotes or wider field */
+    bool verbatim;                 /* a plain name needs no quotes, style or other change */
     struct remembered *remembered; /* hashed by address, or NULL */
 };
 
 struct layout {
     bool aligned;
-    size_t row_room;     /* enough for remembered cells and numbers in every field */
+    size_t row_room;     /* enough for a row of remembered cells, numbers and usual names */
     struct buffer draft; /* a field that is about to be remembered */
     struct field *last, *end;
     struct field fields[]; /* the versions come after the last */

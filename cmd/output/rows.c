@@ -1,8 +1,9 @@
 /*
  * The put_ functions can add any field to a buffer. write_row, which runs for millions of rows,
- * does without them for a cell that is remembered and for a number that fits. It reserves room for
- * those once, and copies in pieces of a fixed size, whose excess the next field covers. The rarer
- * paths are kept out of line, so that the loop has its variables in registers.
+ * does without them in three cases: a cell that is remembered, a number that fits, and a plain
+ * name. It reserves room for those once, and copies in pieces of a fixed size, whose excess the
+ * next field covers. The rarer paths are kept out of line, so that the loop has its variables in
+ * registers.
  */
 #include "output/rows.h"
 
@@ -14,7 +15,7 @@
 #include "output/numbers.h"
 
 enum {
-    USUAL_NAMES_ROOM = 1024,
+    SPARE_ROOM = 1024,
     LONGEST_NUMBER = 24
 };
 
@@ -100,10 +101,9 @@ static inline char *write_usual_number(char *at, const struct field *field, uint
     return at;
 }
 
-/* ---- Texts, which it sets to the left. These functions give the width of what they add. ---- */
+/* ---- Texts, which it sets to the left. The put_ functions give their width. ---- */
 
-__attribute__((noinline)) static size_t put_decorated(struct buffer *out, const char *text,
-                                                      size_t at_signs, enum style style)
+static size_t put_decorated(struct buffer *out, const char *text, size_t at_signs, enum style style)
 {
     put_style(out, style);
     put_bytes(out, "@@", at_signs);
@@ -112,10 +112,8 @@ __attribute__((noinline)) static size_t put_decorated(struct buffer *out, const 
     return at_signs + width;
 }
 
-__attribute__((always_inline)) static inline size_t put_text(struct table *table,
-                                                             struct buffer *out,
-                                                             const struct field *field,
-                                                             const struct cell *cell)
+static size_t put_text(struct table *table, struct buffer *out, const struct field *field,
+                       const struct cell *cell)
 {
     const struct shown_column *column = &field->column;
     put_lead(out, field);
@@ -146,6 +144,14 @@ static struct remembered *slot_for(const struct field *field, const struct cell 
 {
     uint32_t hash = (uint32_t)(uintptr_t)cell->text * 0x9e3779b1;
     return &field->remembered[hash >> (32 - REMEMBERED_BITS)];
+}
+
+static inline const struct remembered *recall(const struct field *field, const struct cell *cell)
+{
+    if (!field->remembered)
+        return NULL;
+    const struct remembered *slot = slot_for(field, cell);
+    return slot->text == cell->text && slot->is_default == (bool)cell->number ? slot : NULL;
 }
 
 static inline char *write_remembered(char *at, const struct remembered *slot, size_t size)
@@ -179,16 +185,14 @@ __attribute__((noinline)) static size_t put_and_remember(struct table *table, st
     return width;
 }
 
-static inline size_t put_or_recall(struct table *table, struct field *field,
-                                   const struct cell *cell)
+static size_t put_cell(struct table *table, struct field *field, const struct cell *cell)
 {
     if (!field->remembered)
         return put_text(table, table->out, field, cell);
-    const struct remembered *slot = slot_for(field, cell);
-    if (slot->text != cell->text || slot->is_default != (bool)cell->number)
+    const struct remembered *slot = recall(field, cell);
+    if (!slot)
         return put_and_remember(table, field, cell);
-    write_remembered(buffer_room(table->out, REMEMBERED_SIZE), slot, slot->size);
-    table->out->used += slot->size;
+    put_bytes(table->out, slot->bytes, slot->size);
     return slot->width;
 }
 
@@ -197,15 +201,35 @@ static void put_words(struct table *table, struct field *field, const struct cel
 {
     const struct cell *cell = cell_of(field, cells);
     struct field *version = field->version;
-    size_t width = put_or_recall(table, field, cell);
+    size_t width = put_cell(table, field, cell);
     if (version && cell->text && cell_of(version, cells)->text)
-        width += put_or_recall(table, version, cell_of(version, cells));
+        width += put_cell(table, version, cell_of(version, cells));
     if (!table->layout->aligned)
         return;
     if (!last)
         put_padding(table->out, field, width);
     else if (field->column.repeats)
         widen(field, width);
+}
+
+/* For a field without padding. Gives NULL unless the name is plain and its version remembered. */
+static inline char *write_usual_name(char *at, const struct field *field, const struct cell *cells)
+{
+    const struct remembered *version = NULL;
+    if (field->version && cell_of(field->version, cells)->text) {
+        version = recall(field->version, cell_of(field->version, cells));
+        if (!version)
+            return NULL;
+    }
+    const char *name = cell_of(field, cells)->text;
+    size_t length = strlen(name);
+    memcpy(at, field->lead, PIECE_SIZE);
+    at += field->lead_size;
+    /* A single letter may be the dash that TSV escapes. */
+    if (length <= 1 || length > LONGEST_USUAL_NAME || !copy_plain(at, name, length))
+        return NULL;
+    at += length;
+    return version ? write_remembered(at, version, version->size) : at;
 }
 
 /* ---- Rows ---- */
@@ -224,8 +248,8 @@ __attribute__((noinline)) static char *write_any_field(struct table *table, char
     return buffer_room(out, table->layout->row_room);
 }
 
-static inline char *write_field(struct table *table, char *at, struct field *field,
-                                const struct cell *cells, bool last)
+__attribute__((always_inline)) static inline char *
+write_field(struct table *table, char *at, struct field *field, const struct cell *cells, bool last)
 {
     const struct cell *cell = cell_of(field, cells);
     if (field->remembered) {
@@ -234,6 +258,10 @@ static inline char *write_field(struct table *table, char *at, struct field *fie
             return write_remembered(at, slot, last ? slot->size : slot->padded_size);
     } else if (cell->number < field->limit && cell->text) {
         return write_usual_number(at, field, cell->number);
+    } else if (field->verbatim && cell->text && (last || !table->layout->aligned)) {
+        char *end = write_usual_name(at, field, cells);
+        if (end)
+            return end;
     }
     return write_any_field(table, at, field, cells, last);
 }
@@ -251,8 +279,8 @@ void write_row(struct table *table, const struct cell *cells)
 {
     struct layout *layout = table->layout;
     struct field *last = last_field(layout, cells);
-    /* With room for its names too, a row is rarely split between two writes. */
-    char *at = buffer_room(table->out, layout->row_room + USUAL_NAMES_ROOM);
+    /* With some room to spare, a row is rarely split between two writes. */
+    char *at = buffer_room(table->out, layout->row_room + SPARE_ROOM);
     for (struct field *field = layout->fields; field < last; field++)
         at = write_field(table, at, field, cells, false);
     at = write_field(table, at, last, cells, true);
