@@ -54,7 +54,7 @@ test_a_pipe_that_does_not_block_gets_all_messages() {
     program full_pipe @full_pipe.c -D_GNU_SOURCE
     for command in 'needed absent' 'needed --no-such-option' 'shim absent' 'load absent'; do
         # shellcheck disable=SC2086 # a command and its words
-        eltool $command 2>wanted || expect $? ./full_pipe 2 eltool $command
+        command eltool $command 2>wanted || expect $? ./full_pipe 2 eltool $command
         assertTrue "$command" '[ -s err ] && cmp wanted err'
     done
 }

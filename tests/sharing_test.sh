@@ -236,6 +236,18 @@ test_a_batch_gives_what_its_files_give_one_by_one() {
     done
 }
 
+# A folder is listed once it has been searched often. The kernel refuses the path all the same.
+test_a_path_that_is_too_long_ends_the_list_however_often_it_is_tried() {
+    local long=$PWD name=lib_with_a_name_that_takes_the_path_past_its_limit.so i
+    while [ ${#long} -lt 4060 ]; do long+=/abcdefghijklmno; done
+    mkdir -p "$long"
+    library "real/$name" ''
+    program app0 '' "+$name" "RUNPATH=$long:$PWD/real"
+    expect 127 ./app0
+    for i in {1..79}; do cp app0 "app$i"; done
+    same 80 grep -c . <(exits 1 rows file check -j1 app*)
+}
+
 # More than a target remembers.
 test_ten_thousand_libraries_on_two_threads() {
     local i

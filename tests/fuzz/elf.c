@@ -80,6 +80,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *path = as_file(data, size);
     if (!target)
         abort();
+    if (size % 32 == 8)
+        eltool_target_add_dlopen(target, path, ELTOOL_DLOPEN_GLOBAL, &error);
     ask_file(path);
     ask_process(target, path);
     check(target, path);
