@@ -377,6 +377,24 @@ bool eltool_process_optionals(struct eltool_process *process, const struct eltoo
                               eltool_optional_visitor *visit, void *data,
                               struct eltool_error *error);
 
+enum eltool_evidence {
+    ELTOOL_EVIDENCE_NOTE, /* .note.dlopen */
+    ELTOOL_EVIDENCE_LIBC, /* glibc opens it for a function that is imported */
+    ELTOOL_EVIDENCE_NAME, /* an object that imports dlopen holds its name */
+};
+
+/* A library that is probably opened at run time, or is needed by one that is. */
+struct eltool_runtime {
+    const char *name, *path; /* there is no path if the search would fail */
+    enum eltool_found_by found_by;
+    const char *needed_by; /* the path of what opens or needs it */
+    enum eltool_evidence evidence;
+};
+
+typedef void eltool_runtime_visitor(const struct eltool_runtime *, void *data);
+bool eltool_process_runtime(struct eltool_process *process, eltool_runtime_visitor *visit,
+                            void *data, struct eltool_error *error);
+
 enum eltool_binding_status {
     ELTOOL_BOUND,
     ELTOOL_UNBOUND_WEAK,
@@ -497,7 +515,8 @@ struct eltool_checker *eltool_checker_open(struct eltool_error *error);
 void eltool_checker_close(struct eltool_checker *checker);
 /*
  * The settings are those of eltool-check(1): enable, disable, profile, max-version, allow-library,
- * provided, page-size, cpu and baseline. One more, tree, names a file or folder that is shipped.
+ * provided, provided-symbol, page-size, cpu and baseline. host adds one to choose among, in place
+ * of the target's, and tree names a file or folder that is shipped.
  * cpu only turns the rule isa-level on: the level is that of the target's options.
  */
 bool eltool_checker_set(struct eltool_checker *checker, const char *setting, const char *value,
@@ -505,6 +524,13 @@ bool eltool_checker_set(struct eltool_checker *checker, const char *setting, con
 /* Once all is set, any number of threads may check files at once, each with its own target. */
 bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *target,
                           const char *path, struct eltool_error *error);
+/*
+ * After the last file, and on one thread: finds the host of each plugin, judges it there, and runs
+ * the rules about the tree as a whole. If it fails for a file, call it again to go on with the
+ * rest.
+ */
+bool eltool_checker_finish(struct eltool_checker *checker, struct eltool_target *target,
+                           struct eltool_error *error);
 
 struct eltool_finding {
     const struct eltool_rule *rule;
@@ -513,12 +539,36 @@ struct eltool_finding {
     const char *statement, *advice; /* the two parts of the message */
     const char *symbol;             /* the subject without its version, if it is a symbol */
     size_t symbol_offset;           /* where the statement, and so the message, has that name */
+    const char *cause;              /* the same in those that one change would mend */
 };
 
 /* Visits, sorted, what was found in all files. The records last as long as the checker. */
 typedef void eltool_finding_visitor(const struct eltool_finding *, void *data);
 bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visitor *visit,
                              void *data, struct eltool_error *error);
+
+/* The same for what would have been found in a file by itself, but the tree explains. */
+bool eltool_checker_explained(struct eltool_checker *checker, eltool_finding_visitor *visit,
+                              void *data, struct eltool_error *error);
+
+enum eltool_role_kind {
+    ELTOOL_ROLE_PROGRAM,
+    ELTOOL_ROLE_LIBRARY, /* something in the tree needs it */
+    ELTOOL_ROLE_PLUGIN,
+    ELTOOL_ROLE_UNREFERENCED,
+};
+
+struct eltool_role {
+    const char *file;
+    enum eltool_role_kind kind;
+    const char *host;     /* of a plugin, if it is there */
+    const char *evidence; /* in words */
+};
+
+/* Visits, sorted, what each file that was checked is taken to be. It can replace finishing. */
+typedef void eltool_role_visitor(const struct eltool_role *, void *data);
+bool eltool_checker_roles(struct eltool_checker *checker, struct eltool_target *target,
+                          eltool_role_visitor *visit, void *data, struct eltool_error *error);
 
 /* ---- NVIDIA's cuGetProcAddress table ---- */
 

@@ -6,15 +6,16 @@
 #include <sys/param.h>
 
 #include "commands/check_policy.h"
+#include "commands/check_written.h"
+#include "commands/surveying.h"
 
 enum {
     LONGEST_NAME = 64
 };
 
-static struct eltool_checker *checker;
 static struct policy policy;
 static const char *waivers_path;
-static bool warnings_fail;
+static bool warnings_fail, verbose;
 
 /* Names and values in turn. They wait for the policy, whose settings they follow and override. */
 static struct strings from_command_line;
@@ -126,28 +127,13 @@ static void read_policy_first(void)
 
 static void configure(void)
 {
-    struct eltool_error error;
-    if (!(checker = eltool_checker_open(&error))) {
-        report_error(&error);
-        exit(EXIT_TROUBLE);
-    }
+    open_checker();
     if (policy.path)
         read_policy_first();
     for (size_t i = 0; i < from_command_line.count; i += 2)
         apply(from_command_line.items[i], from_command_line.items[i + 1]);
     if (settings.target.cpu)
         apply("cpu", settings.target.cpu);
-}
-
-static void note_operand(const char *path)
-{
-    if (*path)
-        apply("tree", path);
-}
-
-static void check_file(struct job *job)
-{
-    job_check_opened(job, eltool_checker_check(checker, job->target, job->path, &job->error));
 }
 
 static void add_finding(struct report *report, const struct eltool_finding *finding)
@@ -165,7 +151,7 @@ static void collect(const struct eltool_finding *finding, void *report)
 
 struct unused_waiver {
     struct eltool_finding finding;
-    char message[160];
+    char message[160], cause[48];
 };
 
 static struct unused_waiver *add_unused_waivers(struct report *report)
@@ -180,8 +166,9 @@ static struct unused_waiver *add_unused_waivers(struct report *report)
                  waiver->advice);
         const char *subject =
             waiver->unquoted.file ? waiver->unquoted.subject : waiver->verbatim.subject;
-        unused[i].finding =
-            (struct eltool_finding){&rule, policy.path, subject, .message = unused[i].message};
+        unused[i].finding = (struct eltool_finding){
+            &rule, policy.path, subject, .message = unused[i].message, .cause = unused[i].cause};
+        snprintf(unused[i].cause, sizeof unused[i].cause, "%s:%zu", rule.name, waiver->line);
         if (!waiver->used)
             add_finding(report, &unused[i].finding);
     }
@@ -200,8 +187,7 @@ static int write_waivers(const struct report *report)
     }
     put(&out, earlier ? earlier : "");
     put(&out, out.used && out.data[out.used - 1] != '\n' ? "\n" : "");
-    for (size_t i = 0; i < report->count; i++)
-        put_waiver(&out, report->findings[i]);
+    put_waivers(&out, report);
     int status = save_output(waivers_path, &out) ? EXIT_YES : EXIT_TROUBLE;
     buffer_release(&out);
     free(earlier);
@@ -213,29 +199,52 @@ static int write_report(struct report *report)
     struct buffer out = {.drain = write_to_stdout, .colored = settings.colored};
     struct unused_waiver *unused = add_unused_waivers(report);
     size_t warnings = report->count - report->errors;
-    put_report(&out, report);
+    struct tally entries = put_report(&out, report);
     if (report->count && settings.selection.on_terminal)
-        put_format(&out, "\n%zu error%s and %zu warning%s in %zu file%s\n", report->errors,
-                   report->errors == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s",
-                   report->outcome.answered, report->outcome.answered == 1 ? "" : "s");
+        put_format(&out, "\n%zu error%s and %zu warning%s in %zu file%s\n", entries.errors,
+                   entries.errors == 1 ? "" : "s", entries.warnings,
+                   entries.warnings == 1 ? "" : "s", report->outcome.answered,
+                   report->outcome.answered == 1 ? "" : "s");
     write_to_stdout(&out);
     buffer_release(&out);
     free(unused);
     return report->errors || (warnings && report->warnings_fail) ? EXIT_NO : EXIT_YES;
 }
 
+static void finish_tree(struct outcome *outcome)
+{
+    struct eltool_error error;
+    while (outcome->answered && !eltool_checker_finish(checker, outcome->target, &error)) {
+        report_error(&error);
+        outcome->status = EXIT_TROUBLE;
+    }
+}
+
+/* A waiver for what the tree now explains has done no harm, and is not told as unused. */
+static bool use_waivers_on_explained(struct eltool_error *error)
+{
+    struct report explained = {0};
+    bool listed =
+        !policy.waivers.count || eltool_checker_explained(checker, collect, &explained, error);
+    apply_waivers(policy.waivers, &explained);
+    free(explained.findings);
+    return listed;
+}
+
 static int check_files(void)
 {
     struct eltool_error error;
-    struct report report = {.warnings_fail = warnings_fail};
+    struct report report = {.warnings_fail = warnings_fail, .verbose = verbose};
     if (!output_is_allowed(waivers_path))
         return EXIT_TROUBLE;
-    settings.note_operand = note_operand;
-    report.outcome = run_jobs();
+    report.outcome = survey_files();
+    finish_tree(&report.outcome);
     /* A gate that checked nothing must not pass. */
     if (!report.outcome.answered)
         report.outcome.status = EXIT_TROUBLE;
-    if (!eltool_checker_findings(checker, collect, &report, &error)) {
+    if (!eltool_checker_findings(checker, collect, &report, &error) ||
+        !use_waivers_on_explained(&error)) {
+        free(report.findings);
         report_error(&error);
         return EXIT_TROUBLE;
     }
@@ -299,9 +308,13 @@ static int run(void)
 }
 
 static const struct column columns[] = {
-    {"file", .kind = COLUMN_TEXT},     {"rule", .kind = COLUMN_WORD},
-    {"severity", .kind = COLUMN_WORD}, {"subject", .kind = COLUMN_SYMBOL},
-    {"message", .kind = COLUMN_TEXT},  {0},
+    {"file", .kind = COLUMN_TEXT},
+    {"rule", .kind = COLUMN_WORD},
+    {"severity", .kind = COLUMN_WORD},
+    {"subject", .kind = COLUMN_SYMBOL},
+    {"message", .kind = COLUMN_TEXT},
+    {"cause", .kind = COLUMN_TEXT},
+    {0},
 };
 
 const struct command check_command = {
@@ -318,8 +331,11 @@ const struct command check_command = {
             {"enable", "RULES", "rules or groups to turn on", .take = take_setting},
             {"disable", "RULES", "rules or groups to turn off", .take = take_setting},
             {"list-rules", NULL, .help = "explain each rule"},
+            {"verbose", NULL, "an entry for each finding, not one for each cause",
+             .flag = &verbose},
             {"fail-on", "SEVERITY", "error (the default) or warning", .take = take_setting},
             {"provided", "GLOB", "libraries that the target supplies", .take = take_setting},
+            {"provided-symbol", "GLOB", "symbols that the target supplies", .take = take_setting},
             {"profile", "NAME", "such as manylinux_2_28 or musllinux_1_2", .take = take_setting},
             {"max-version", "VERSION", "the newest to need, such as GLIBC_2.17",
              .take = take_setting},

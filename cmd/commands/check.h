@@ -10,11 +10,15 @@ struct report {
     const struct eltool_finding **findings;
     size_t count, errors;
     struct outcome outcome;
-    bool warnings_fail;
+    bool warnings_fail, verbose;
 };
 
-/* check_reports.c */
-void put_report(struct buffer *out, const struct report *report);
+struct tally {
+    size_t errors, warnings;
+};
+
+/* check_reports.c. Counts the entries that it writes. */
+struct tally put_report(struct buffer *out, const struct report *report);
 
 static inline const char *severity_of(const struct eltool_finding *finding)
 {

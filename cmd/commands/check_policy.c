@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #define BLANKS " \t"
-#define WRITTEN_REASON "known when the gate was adopted"
+#include "commands/check_written.h"
 
 enum {
     LARGEST_POLICY = 64 << 20
@@ -219,26 +219,6 @@ static void read_waiver(struct policy *policy, char *rest)
         waiver->advice = advice_on(waiver->unquoted.file ? waiver->unquoted : waiver->verbatim);
 }
 
-/* A glob that matches just this text. */
-static void put_literal(struct buffer *out, const char *text)
-{
-    put(out, *text ? " " : " *");
-    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
-        if (strchr("*?[", *byte))
-            put_format(out, "[%c]", *byte);
-        else
-            put_format(out, isgraph(*byte) && !strchr("\\\"'`", *byte) ? "%c" : "\\x%02x", *byte);
-    }
-}
-
-void put_waiver(struct buffer *out, const struct eltool_finding *finding)
-{
-    put_format(out, "waive %s", finding->rule->name);
-    put_literal(out, finding->file);
-    put_literal(out, finding->subject);
-    put(out, " " WRITTEN_REASON "\n");
-}
-
 /* ---- Options ---- */
 
 static bool is_among(const char *name, const char *const *names)
@@ -274,7 +254,7 @@ static bool starts_with_operator(const char *value)
 
 static bool takes_one_value(const struct option_spec *spec)
 {
-    return spec->text || spec->number ||
+    return (spec->text && !spec->list) || spec->number ||
            is_among(spec->name,
                     (const char *const[]){"baseline", "fail-on", "page-size", "profile", NULL});
 }

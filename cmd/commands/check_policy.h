@@ -25,7 +25,4 @@ __attribute__((format(printf, 2, 3))) void complain_of_setting(const struct poli
 char *read_whole_file(const char *path);
 const char *suggest_rule(struct suggestion *suggestion);
 
-/* Writes the line of a policy that waives just this finding. */
-void put_waiver(struct buffer *out, const struct eltool_finding *finding);
-
 #endif

@@ -2,23 +2,70 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "commands/check.h"
+#include "commands/check_causes.h"
 
-/* With -C, the message has the source name in place of the symbol's. */
-static const char *message_of(const struct eltool_finding *finding, struct buffer *scratch)
+enum {
+    MOST_EXAMPLES = 3
+};
+
+/* With -C, a statement or message has the source name in place of the symbol's. */
+static void put_demangled(struct buffer *out, const struct eltool_finding *finding,
+                          const char *text)
 {
     struct buffer source = {0};
-    if (!settings.demangle || !finding->symbol)
-        return finding->message;
-    scratch->used = 0;
-    put_bytes(scratch, finding->message, finding->symbol_offset);
-    put(scratch, demangled(&source, finding->symbol));
-    put(scratch, finding->message + finding->symbol_offset + strlen(finding->symbol));
+    if (settings.demangle && finding->symbol) {
+        put_bytes(out, text, finding->symbol_offset);
+        put(out, demangled(&source, finding->symbol));
+        text += finding->symbol_offset + strlen(finding->symbol);
+    }
+    put(out, text);
     buffer_release(&source);
+}
+
+static const char *message_of(const struct eltool_finding *finding, struct buffer *scratch)
+{
+    scratch->used = 0;
+    put_demangled(scratch, finding, finding->message);
     return buffer_text(scratch);
 }
 
-/* A log has one line for each finding. On a terminal the message is wrapped below the rest. */
+static void put_examples(struct buffer *out, struct strings texts, const char *noun, bool symbols)
+{
+    struct buffer source = {0};
+    put_format(out, "%zu %s: ", texts.count, noun);
+    for (size_t i = 0; i < texts.count && i < MOST_EXAMPLES; i++) {
+        put(out, i ? ", " : "");
+        put(out,
+            symbols && settings.demangle ? demangled(&source, texts.items[i]) : texts.items[i]);
+    }
+    put(out, texts.count > MOST_EXAMPLES ? ", ..." : "");
+    buffer_release(&source);
+}
+
+/* That of the first finding, with the extent of the others between its statement and its advice. */
+static const char *summary_of(struct cause cause, struct buffer *scratch)
+{
+    const struct eltool_finding *first = cause.findings[0];
+    struct strings subjects = subjects_of(cause), files = files_of(cause);
+    const char *message = message_of(first, scratch);
+    if (subjects.count > 1 || files.count > 1) {
+        scratch->used = 0;
+        put_demangled(scratch, first, first->statement);
+        put(scratch, " (in all ");
+        if (subjects.count > 1)
+            put_examples(scratch, subjects, first->symbol ? "symbols" : "cases", first->symbol);
+        put(scratch, subjects.count > 1 && files.count > 1 ? "; in " : "");
+        if (files.count > 1)
+            put_examples(scratch, files, "files", false);
+        put_format(scratch, "); %s", first->advice);
+        message = buffer_text(scratch);
+    }
+    free(subjects.items);
+    free(files.items);
+    return message;
+}
+
+/* A log has one line for each entry. On a terminal the message is wrapped below the rest. */
 static void put_line(struct buffer *out, const struct eltool_finding *finding, const char *message)
 {
     bool wraps = settings.selection.on_terminal;
@@ -88,6 +135,8 @@ static void put_sarif_result(struct buffer *out, const struct eltool_finding *fi
         put_format(out, isalnum(*byte) || strchr("/._~-+", *byte) ? "%c" : "%%%02X", *byte);
     put(out, "\"}}}],\"properties\":{\"subject\":");
     put_quoted(out, finding->subject, SYNTAX_JSON);
+    put(out, ",\"cause\":");
+    put_quoted(out, finding->cause, SYNTAX_JSON);
     put(out, "}}");
 }
 
@@ -117,12 +166,11 @@ static void put_junit_case(struct buffer *out, const struct eltool_finding *find
     put(out, fails ? "\"/></testcase>\n" : "</system-out></testcase>\n");
 }
 
-static void put_finding(struct table *table, const struct report *report, size_t index,
-                        const char *message)
+static void put_entry(struct table *table, const struct report *report,
+                      const struct eltool_finding *finding, const char *message)
 {
-    const struct eltool_finding *finding = report->findings[index];
     if (format_is("sarif")) {
-        put(table->out, index ? "," : "");
+        put(table->out, finding == report->findings[0] ? "" : ",");
         put_sarif_result(table->out, finding, message);
     } else if (format_is("junit")) {
         put_junit_case(table->out, finding, message, finding->is_error || report->warnings_fail);
@@ -131,25 +179,50 @@ static void put_finding(struct table *table, const struct report *report, size_t
     } else if (wants_prose()) {
         put_line(table->out, finding, message);
     } else {
-        table_row(table, (struct cell[]){text_cell(finding->file), text_cell(finding->rule->name),
-                                         text_cell(severity_of(finding)),
-                                         text_cell(finding->subject), text_cell(message)});
+        table_row(table,
+                  (struct cell[]){text_cell(finding->file), text_cell(finding->rule->name),
+                                  text_cell(severity_of(finding)), text_cell(finding->subject),
+                                  text_cell(message), text_cell(finding->cause)});
     }
 }
 
-void put_report(struct buffer *out, const struct report *report)
+static struct tally put_causes(struct table *table, const struct report *report)
+{
+    struct causes causes = gather_causes(report);
+    struct buffer scratch = {0};
+    struct tally tally = {0};
+    for (size_t i = 0; i < causes.count; i++) {
+        const struct eltool_finding *first = causes.items[i].findings[0];
+        put_entry(table, report, first, summary_of(causes.items[i], &scratch));
+        ++*(first->is_error ? &tally.errors : &tally.warnings);
+    }
+    buffer_release(&scratch);
+    release_causes(&causes);
+    return tally;
+}
+
+static struct tally put_findings(struct table *table, const struct report *report)
+{
+    struct buffer scratch = {0};
+    for (size_t i = 0; i < report->count; i++)
+        put_entry(table, report, report->findings[i], message_of(report->findings[i], &scratch));
+    buffer_release(&scratch);
+    return (struct tally){report->errors, report->count - report->errors};
+}
+
+struct tally put_report(struct buffer *out, const struct report *report)
 {
     struct table table = {.selection = &settings.selection, .out = out};
-    struct buffer scratch = {0};
+    bool is_for_people = format_is("github") || wants_prose();
     if (format_is("sarif"))
         put_sarif_start(out, report);
     if (format_is("junit"))
         put_junit_start(out, report);
-    for (size_t i = 0; i < report->count; i++)
-        put_finding(&table, report, i, message_of(report->findings[i], &scratch));
+    struct tally tally = is_for_people && !report->verbose ? put_causes(&table, report)
+                                                           : put_findings(&table, report);
     table_end(&table);
     put(out, format_is("sarif") ? "]}]}\n" : "");
     put(out, format_is("junit") ? "</testsuite>\n</testsuites>\n" : "");
     table_release(&table);
-    buffer_release(&scratch);
+    return tally;
 }

@@ -149,16 +149,17 @@ static void drop_findings(struct report *report, const bool *dropped)
 
 void apply_waivers(struct waivers waivers, struct report *report)
 {
-    if (!waivers.count)
+    if (!waivers.count || !report->count)
         return;
     bool *waived = allocate_or_exit(report->count, sizeof *waived);
     struct matcher matcher = {.report = report, .waived = waived};
     for (size_t i = 0; i < COUNT_OF(orderings); i++)
         matcher.indexes[i] = index_findings(&matcher, orderings[i]);
     for (struct waiver *waiver = waivers.items; waiver < waivers.items + waivers.count; waiver++) {
-        waiver->used = waive(&matcher, waiver->rule, waiver->verbatim);
-        if (!waiver->used && waiver->unquoted.file)
-            waiver->used = waive(&matcher, waiver->rule, waiver->unquoted);
+        bool used = waive(&matcher, waiver->rule, waiver->verbatim);
+        if (!used && waiver->unquoted.file)
+            used = waive(&matcher, waiver->rule, waiver->unquoted);
+        waiver->used |= used;
     }
     release_matcher(&matcher);
     drop_findings(report, waived);

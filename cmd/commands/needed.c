@@ -2,17 +2,44 @@
 #include "commands/commands.h"
 
 static const char *why;
-static bool with_optional;
+static bool with_optional, with_runtime;
 
 static const struct column columns[] = {
-    {"file", .kind = COLUMN_TEXT},
-    {"name", .kind = COLUMN_TEXT},
-    {"path", .kind = COLUMN_TEXT},
-    {"found_by", .kind = COLUMN_WORD, .repeats = true},
-    {"needed_by", .kind = COLUMN_TEXT},
-    {"kind", .kind = COLUMN_WORD},
-    {0},
+    {"file", .kind = COLUMN_TEXT},      {"name", .kind = COLUMN_TEXT},
+    {"path", .kind = COLUMN_TEXT},      {"found_by", .kind = COLUMN_WORD, .repeats = true},
+    {"needed_by", .kind = COLUMN_TEXT}, {"kind", .kind = COLUMN_WORD},
+    {"evidence", .kind = COLUMN_WORD},  {0},
 };
+
+static const char *evidence_word(enum eltool_evidence evidence)
+{
+    static const char *const words[] = {[ELTOOL_EVIDENCE_NOTE] = "note",
+                                        [ELTOOL_EVIDENCE_LIBC] = "libc",
+                                        [ELTOOL_EVIDENCE_NAME] = "name"};
+    return words[evidence];
+}
+
+struct runtime_text {
+    struct buffer *out;
+    bool has_heading;
+};
+
+static void put_runtime(const struct eltool_runtime *library, void *data)
+{
+    struct runtime_text *text = data;
+    struct buffer *out = text->out;
+    put(out, text->has_heading ? "    " : "probably opened at run time:\n    ");
+    text->has_heading = true;
+    put_styled(out, library->name, STYLE_BOLD);
+    put(out, " => ");
+    put_name(out, library->path ? library->path : "not found");
+    put_style(out, STYLE_DIM);
+    put_format(out, " (%s, for ", evidence_word(library->evidence));
+    put_name(out, last_name(library->needed_by));
+    put_char(out, ')');
+    put_style(out, STYLE_PLAIN);
+    put_char(out, '\n');
+}
 
 struct listing {
     struct job *job;
@@ -26,7 +53,25 @@ static void list_optional(const struct eltool_optional *optional, void *data)
               (struct cell[]){text_cell(listing->job->path), text_cell(optional->name),
                               text_cell(optional->path),
                               text_cell(found_by_word(optional->found_by)),
-                              object_cell(listing->object), text_cell("optional")});
+                              object_cell(listing->object), text_cell("optional"), ABSENT});
+}
+
+static void list_runtime(const struct eltool_runtime *library, void *data)
+{
+    struct job *job = data;
+    table_row(&job->table,
+              (struct cell[]){text_cell(job->path), text_cell(library->name),
+                              text_cell(library->path), text_cell(found_by_word(library->found_by)),
+                              text_cell(library->needed_by), text_cell("runtime"),
+                              text_cell(evidence_word(library->evidence))});
+}
+
+/* What may be opened later has no bearing on whether the file loads. */
+static void add_runtime(struct job *job, eltool_runtime_visitor *visit, void *data)
+{
+    if (with_runtime && !eltool_process_runtime(job->process, visit, data, &job->error))
+        job_note(job, "what it opens at run time is not all listed: %s: %s", job->error.path,
+                 job->error.message);
 }
 
 static void list_objects(struct job *job)
@@ -45,7 +90,7 @@ static void list_objects(struct job *job)
                                                    object_cell(object),
                                                    text_cell(found_by_word(object->found_by)),
                                                    object_cell(object->needed_by),
-                                                   text_cell(kinds[object->need_kind])});
+                                                   text_cell(kinds[object->need_kind]), ABSENT});
     }
     name_set_release(&missing);
     for (const struct eltool_object *object = job->info->objects; with_optional && object;
@@ -60,6 +105,7 @@ static void run_plain(struct job *job)
         return;
     if (wants_prose()) {
         put_tree(job, false);
+        add_runtime(job, put_runtime, &(struct runtime_text){.out = job->out});
         return;
     }
     if (format_is("dot")) {
@@ -67,6 +113,7 @@ static void run_plain(struct job *job)
     } else {
         job_heading(job);
         list_objects(job);
+        add_runtime(job, list_runtime, job);
     }
     job_note_problems(job);
 }
@@ -82,7 +129,7 @@ static void list_entry(const struct eltool_entry *entry, void *data)
     if (entry->kind <= ELTOOL_ENTRY_AUXILIARY || wants_prose())
         table_row(&job->table,
                   (struct cell[]){text_cell(job->path), text_cell(entry->value), ABSENT, ABSENT,
-                                  text_cell(job->path), text_cell(words[entry->kind])});
+                                  text_cell(job->path), text_cell(words[entry->kind]), ABSENT});
 }
 
 static void run_direct(struct job *job)
@@ -160,6 +207,8 @@ static void run_why(struct job *job)
 static int run(void)
 {
     choose_view(settings.view);
+    if (with_runtime && format_is("dot"))
+        usage_error("--runtime goes with text, tsv and json");
     struct outcome outcome = run_jobs();
     if (why && outcome.answered && !any_told)
         complain(NULL, "no file loads %s", why);
@@ -185,6 +234,8 @@ const struct command needed_command = {
             {"explain", NULL, .help = "every place tried, and why it was passed over"},
             {"why", "LIB", "what pulls LIB in, and the symbols taken from it", .text = &why},
             {"optional", NULL, "rows for the libraries in .note.dlopen too", .flag = &with_optional,
+             .plain_view_only = true},
+            {"runtime", NULL, "also what is probably opened at run time", .flag = &with_runtime,
              .plain_view_only = true},
             {0}},
     .views = (const struct view[]){{NULL, columns, CONTRACT_COLUMNS, NULL, run_plain},

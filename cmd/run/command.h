@@ -77,6 +77,7 @@ extern struct settings {
     bool header, demangle, null_separated, help, version;
     uint64_t jobs;
     struct eltool_target_options target;
+    struct strings hosts; /* of which the target has the last */
     struct dlopen_options dlopens;
     struct {
         const char *option, *value;

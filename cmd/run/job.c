@@ -71,12 +71,19 @@ bool job_check(struct job *job, bool succeeded)
     return false;
 }
 
+static bool is_a_host(const char *path)
+{
+    for (size_t i = 0; i < settings.hosts.count; i++)
+        if (!strcmp(path, settings.hosts.items[i]))
+            return true;
+    return false;
+}
+
 /* Every file fails for a bad host in the same way, so that is told once. */
 static bool blames_host(struct job *job)
 {
     static atomic_flag told = ATOMIC_FLAG_INIT;
-    const char *host = settings.target.host;
-    if (!host || strcmp(job->error.path, host) != 0 || !strcmp(job->path, host))
+    if (!is_a_host(job->error.path) || !strcmp(job->path, job->error.path))
         return false;
     if (!atomic_flag_test_and_set(&told))
         report_error(&job->error);

@@ -26,6 +26,7 @@ struct job {
 struct outcome {
     int status;
     size_t answered;
+    struct eltool_target *target; /* that some of the jobs have used, or NULL; it stays open */
 };
 
 struct outcome run_jobs(void);

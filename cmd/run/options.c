@@ -50,7 +50,7 @@ static const struct option_spec file_options[] = {
 
 static const struct option_spec process_options[] = {
     {"host", "PROGRAM", "FILE is a plugin that PROGRAM opens with dlopen",
-     .text = &settings.target.host},
+     .text = &settings.target.host, .list = &settings.hosts},
     {"open", "LIB", "the host opens LIB first; may be repeated", .take = take_dlopen},
     {"open-global", "LIB", "the same, with RTLD_GLOBAL", .take = take_dlopen},
     {"library-path", "LIST", "as LD_LIBRARY_PATH", .text = &settings.target.library_path},

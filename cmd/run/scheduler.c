@@ -256,11 +256,13 @@ struct outcome run_jobs(void)
     struct eltool_target *target = open_target(&error);
     if (!target) {
         report_error(&error);
-        return (struct outcome){EXIT_TROUBLE, 0};
+        return (struct outcome){.status = EXIT_TROUBLE};
     }
     work.operands = gather_operands(target);
     run_operands(target);
     release_operands(&work.operands);
+    for (size_t i = 0; i < work.spent_count && !work.outcome.target; i++)
+        work.outcome.target = work.spent[i].target;
     if (!work.outcome.answered && work.outcome.status != EXIT_TROUBLE)
         complain(NULL, "no ELF program or library was found; links in a folder are not followed");
     return work.outcome;

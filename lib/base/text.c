@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -48,4 +49,12 @@ void sort_texts(text_list texts)
 {
     if (texts.count)
         qsort(texts.items, texts.count, sizeof *texts.items, compare_texts);
+}
+
+bool matches_any(text_list globs, const char *name)
+{
+    list_each (glob, globs)
+        if (fnmatch(*glob, name, 0) == 0)
+            return true;
+    return false;
 }

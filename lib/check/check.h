@@ -7,6 +7,7 @@
 #include "check/profiles.h"
 #include "check/rules.h"
 #include "process/bind.h"
+#include "survey/survey.h"
 
 enum rule_choice {
     RULE_AS_USUAL,
@@ -16,13 +17,25 @@ enum rule_choice {
 };
 
 struct finding {
-    struct eltool_finding public; /* its message is made when it is handed in */
-    /* It may not hold where another file loads this one, with its own paths and symbols. It is
-     * dropped if such a process has put this key among the checker's `loaded`. */
-    const char *unless_loaded;
+    struct eltool_finding public; /* its message and its cause are made when it is given out */
+    const char *cause; /* what is at fault, if that is neither its file nor its subject */
+    const struct library *culprit; /* the same as a file, whose name in the tree is not yet known */
+
+    /* Who lacks the subject, where that depends on the process. See check/witnesses.h. */
+    const struct library *user;
+    bool is_silent;    /* it is not told, and only keeps its process from being a witness */
+    bool is_explained; /* by the rest of the tree */
+
     /* It is dropped if another file turns out to be a closer successor of this old one. */
     const struct old_file *predecessor;
     uint64_t closeness; /* in folders */
+};
+
+/* What has been found in one file. */
+struct result {
+    struct member *member; /* NULL unless the file has a process */
+    bool in_folder;
+    LIST(struct finding *) findings;
 };
 
 struct eltool_checker {
@@ -30,17 +43,20 @@ struct eltool_checker {
     enum rule_choice choices[RULE_COUNT];
     bool has_setting[RULE_COUNT];
     bool is_on[RULE_COUNT]; /* follows from those two */
-    text_list ceilings, allowed, provided;
+    text_list ceilings, allowed, provided, provided_symbols;
     struct profile profile;
     uint64_t page_size;
     struct map tree_files, tree_folders; /* by their real paths */
     struct baseline *baseline;
+    struct survey survey;
 
     /* Checking threads write these under the lock. */
     pthread_mutex_t lock;
-    struct arena results;
-    LIST(struct finding *) findings;
-    struct map loaded; /* by the processes that lack nothing */
+    struct arena kept;
+    LIST(struct result *) results;
+
+    size_t finished; /* the results that finishing has dealt with */
+    bool has_tree_result;
 };
 
 struct check {
@@ -48,6 +64,7 @@ struct check {
     const char *path;
     struct object *object;
     struct eltool_process *process; /* NULL if the loader is not modelled */
+    const struct member *member;    /* once the tree has been surveyed */
     struct arena arena;
     struct eltool_error *error;
     bool failed;
@@ -66,6 +83,12 @@ struct check {
 static inline const char *name_of(const struct module *module)
 {
     return base_name(module->public.name);
+}
+
+/* The convention of the file's host, if that is not there. */
+static inline const struct convention *absent_host_of(const struct check *check)
+{
+    return check->member ? absent_host(&check->member->placement) : NULL;
 }
 
 #endif

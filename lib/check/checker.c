@@ -1,12 +1,11 @@
-/* Running the rules on a file. */
+/* The checker, and its first pass: each file by itself, on any thread. */
 #include <errno.h>
 
 #include "check/exports.h"
-#include "check/provenance.h"
-#include "check/report.h"
 #include "check/results.h"
+#include "check/running.h"
 #include "check/settings.h"
-#include "process/build.h"
+#include "survey/describe.h"
 
 struct eltool_checker *eltool_checker_open(struct eltool_error *error)
 {
@@ -16,6 +15,7 @@ struct eltool_checker *eltool_checker_open(struct eltool_error *error)
         return NULL;
     }
     pthread_mutex_init(&checker->lock, NULL);
+    open_survey(&checker->survey);
     turn_rules_on(checker);
     return checker;
 }
@@ -24,98 +24,51 @@ void eltool_checker_close(struct eltool_checker *checker)
 {
     if (!checker)
         return;
+    close_survey(&checker->survey);
     pthread_mutex_destroy(&checker->lock);
-    arena_release(&checker->results);
+    arena_release(&checker->kept);
     arena_release(&checker->arena);
 }
 
-/* False if it is off. */
-static bool begin_rule(struct check *check, enum rule_id id)
+static bool wants_symbols(const struct eltool_checker *checker)
 {
-    check->rule = &rules[id];
-    check->reports_errors =
-        rules[id].public.is_error || check->checker->choices[id] == RULE_ENABLED_BY_NAME;
-    return check->checker->is_on[id];
+    for (enum rule_id id = 0; id < RULE_COUNT; id++)
+        if (checker->is_on[id] && (rules[id].depends_on_host || rules[id].run_on_tree))
+            return true;
+    return false;
 }
 
-/* Damage that stops the analysis is what the check is there to find. */
-static bool report_damage(struct check *check, const struct eltool_process *process)
+static bool check_and_survey(struct check *check, struct eltool_process *process)
 {
-    const struct eltool_error *error = &process->failure;
-    if (error->status != ELTOOL_MALFORMED)
-        return false;
-    const char *path = failure_path(process);
-    bool own =
-        same_text(path, process->file_operand.candidate.path) || same_text(path, check->path);
-    if (!begin_rule(check, own ? RULE_MALFORMED : RULE_BAD_LIBRARY))
-        return false;
-    const char *advice = process->failure_advice;
-    if (!advice || !*advice)
-        advice = "link it again";
-    if (own)
-        report(check, base_name(check->path), advice, "%s", error->message);
-    else
-        report(check, base_name(path), advice, "%s: %s", path, error->message);
-    return true;
+    struct survey *survey = &check->checker->survey;
+    check_process(check, process);
+    struct member *member =
+        process_failed(process) ? NULL : new_member(survey, process, check->path);
+    if (member)
+        note_loads(survey, member, process);
+    if (member && wants_symbols(check->checker))
+        describe_member(survey, member, process);
+    process->arena.exhausted |= !process_failed(process) && (!member || member->arena.exhausted);
+    bool done = conclude(check);
+    return hand_in(check, check->failed ? NULL : member) && done;
 }
 
-static bool run_rules(struct check *check)
+static bool check_file(struct check *check, struct eltool_process *process)
 {
-    struct eltool_process *process = check->process;
-    if (process)
-        read_provenances(check);
-    for (enum rule_id id = 0; id < RULE_COUNT && !check->failed && !check->arena.exhausted; id++) {
-        bool can_run = !rules[id].needs_process || (process && !process_failed(process));
-        if (begin_rule(check, id) && can_run)
-            rules[id].run(check);
-    }
-    return !check->failed;
-}
-
-/* Where no process can be modelled, the rules about the file alone still apply. */
-static bool check_alone(struct check *check, struct eltool_process *process)
-{
-    const struct binary *file = process->file_operand.candidate.binary;
-    struct object *object = file ? file->object : NULL;
-    if (object && object->kind == ELTOOL_KIND_DEBUG_INFO)
-        return true;
-    check->object = object;
-    bool loadable = object && !object_other_kind(object) && !object->dynamic.damage.status;
-    if (loadable && !run_rules(check))
-        fail_process(process, check->error);
-    else if (loadable && !object->dynamic.needs.count &&
-             process->failure.status == ELTOOL_UNSUPPORTED)
-        return true;
-    return report_damage(check, process) || process_sound(process, check->error);
-}
-
-static bool check_process(struct check *check, struct eltool_process *process)
-{
-    check->process = process;
-    check->object = process->file->object;
-    if (!run_rules(check))
-        fail_process(process, check->error);
-    if (!process_failed(process) && !check->findings.count)
-        return true;
-    if (process_answered(process, check->error))
-        return true;
-    /* What is found in a file that is being written is no answer. */
-    if (process->target->known.is_stale)
-        check->findings.count = 0;
-    check->failed = true;
-    return report_damage(check, process);
+    if (!process_failed(process))
+        return check_and_survey(check, process);
+    bool done = check_alone(check, process);
+    return hand_in(check, NULL) && done;
 }
 
 bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *target,
                           const char *path, struct eltool_error *error)
 {
     struct check check = {.checker = checker, .path = path, .error = error};
-    struct eltool_process *process = build_process(target, path);
+    struct eltool_process *process = build_for_survey(&checker->survey, target, path);
     if (!process)
         return fail_memory(error, path);
-    bool done =
-        process_failed(process) ? check_alone(&check, process) : check_process(&check, process);
-    done = hand_in(&check) && done;
+    bool done = check_file(&check, process);
     eltool_process_close(process);
     arena_release(&check.arena);
     return done;
@@ -129,9 +82,14 @@ bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visi
         return false;
     if (begin_rule(&rest, RULE_EXPORTS))
         report_vanished_libraries(&rest);
-    bool held = hand_in(&rest);
+    bool held = hand_in(&rest, NULL);
     arena_release(&rest.arena);
-    if (held)
-        visit_results(checker, visit, data);
-    return held;
+    return held && survey_held(&checker->survey, error) &&
+           visit_results(checker, false, visit, data, error);
+}
+
+bool eltool_checker_explained(struct eltool_checker *checker, eltool_finding_visitor *visit,
+                              void *data, struct eltool_error *error)
+{
+    return visit_results(checker, true, visit, data, error);
 }

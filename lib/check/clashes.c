@@ -17,7 +17,7 @@ struct shared_symbol {
 };
 
 /* What a target remembers of one library. */
-struct library {
+struct indexed_library {
     struct binary *binary;             /* NULL until its hashes are noted */
     uint32_t first_serial;             /* of its symbol 0, among those of all libraries */
     LIST(struct shared_symbol) shared; /* those whose name another symbol has too */
@@ -38,7 +38,7 @@ struct hash_index {
     struct slot *slots;
     size_t count, capacity;
     struct map names;
-    LIST(struct library *) libraries;
+    LIST(struct indexed_library *) libraries;
     uint32_t serials;
 };
 
@@ -103,7 +103,7 @@ static bool make_room(struct arena *arena, struct hash_index *index, size_t more
     return true;
 }
 
-static struct library *library_holding(const struct hash_index *index, uint32_t serial)
+static struct indexed_library *library_holding(const struct hash_index *index, uint32_t serial)
 {
     size_t low = 0, high = index->libraries.count;
     while (high - low > 1) {
@@ -116,29 +116,17 @@ static struct library *library_holding(const struct hash_index *index, uint32_t 
     return index->libraries.items[low];
 }
 
-/* A GNU chain holds all but the lowest bit of each hash, so that the name need not be read. */
-static uint32_t hash_of(struct eltool_process *process, const struct provider *provider,
-                        uint32_t symbol, struct name_budget *budget)
-{
-    size_t length;
-    if (provider->hash.gnu)
-        return hash_chain_word(&provider->hash, symbol) | 1;
-    uint32_t hash = gnu_hash(symbol_name(provider->symbols, symbol), &length);
-    spend_on_name(budget, length, &process->failure);
-    return hash | 1;
-}
-
 static void add_shared(struct arena *arena, const struct hash_index *index, uint32_t serial,
                        const struct name *name)
 {
-    struct library *library = library_holding(index, serial);
+    struct indexed_library *library = library_holding(index, serial);
     list_add(arena, &library->shared,
              (struct shared_symbol){name->serial, serial - library->first_serial});
 }
 
 static void note_name(struct arena *arena, struct hash_index *index, uint32_t serial)
 {
-    const struct library *library = library_holding(index, serial);
+    const struct indexed_library *library = library_holding(index, serial);
     const struct symbols *symbols = library->binary->object->symbols;
     if (!can_clash(symbols, serial - library->first_serial))
         return;
@@ -173,7 +161,7 @@ static void note_symbol(struct arena *arena, struct hash_index *index, uint32_t 
 }
 
 static void note_library(struct eltool_process *process, struct hash_index *index,
-                         struct library *library, const struct module *module)
+                         struct indexed_library *library, const struct module *module)
 {
     struct arena *arena = &process->target->known.arena;
     const struct hash_table *table = &module->provider->hash;
@@ -186,17 +174,18 @@ static void note_library(struct eltool_process *process, struct hash_index *inde
     if (!table->bucket_count || !make_room(arena, index, table->symbol_count))
         return;
     for (uint32_t i = first_hashed(table); i < table->symbol_count && !process_failed(process); i++)
-        note_symbol(arena, index, hash_of(process, module->provider, i, &budget),
+        note_symbol(arena, index,
+                    odd_hash_of(table, module->object->symbols, i, &budget, &process->failure),
                     library->first_serial + i);
     /* What is half noted must not serve another process. */
     process->target->known.is_stale |= process_failed(process);
 }
 
-static struct library *noted_library(struct eltool_process *process, struct hash_index *index,
-                                     const struct module *module)
+static struct indexed_library *noted_library(struct eltool_process *process,
+                                             struct hash_index *index, const struct module *module)
 {
     static const char kind;
-    struct library *library = target_memo(
+    struct indexed_library *library = target_memo(
         process->target, (struct memo_key){&kind, NULL, module->binary}, sizeof *library);
     if (library && !library->binary)
         note_library(process, index, library, module);
@@ -214,7 +203,7 @@ static void add_clash_of_file(struct check *check, const struct hash_index *inde
 {
     struct module *file = check->process->file;
     if (!name.is_shared) {
-        const struct library *library = library_holding(index, name.serial);
+        const struct indexed_library *library = library_holding(index, name.serial);
         struct module *other = module_of_binary(check->process, library->binary);
         if (!other || other == file || !is_shipped(check, other))
             return;
@@ -235,7 +224,8 @@ static void add_clashes_of_file(struct check *check, const struct hash_index *in
         return;
     for (uint32_t i = first_hashed(&file->hash);
          i < file->hash.symbol_count && !process_failed(process); i++) {
-        const struct slot *slot = find_slot(index, hash_of(process, file, i, &budget));
+        uint32_t hash = odd_hash_of(&file->hash, file->symbols, i, &budget, &process->failure);
+        const struct slot *slot = find_slot(index, hash);
         const struct name *name = &(struct name){.serial = slot->serial};
         if (slot->hash && slot->serial == SEVERAL)
             name = map_get(&index->names, symbol_name(file->symbols, i));
@@ -263,7 +253,7 @@ clash_list find_clashes(struct check *check)
     if (process_failed(process))
         return clashes;
     list_each (module, process->modules) {
-        const struct library *library =
+        const struct indexed_library *library =
             is_shipped_library(check, *module) ? noted_library(process, index, *module) : NULL;
         for (size_t i = 0; library && i < library->shared.count; i++)
             add_clash(check, &clashes, library->shared.items[i].name,

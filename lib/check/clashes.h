@@ -9,6 +9,7 @@
 #define CHECK_CLASHES_H
 
 #include "check/check.h"
+#include "elf/linkage.h"
 
 struct clash {
     uint64_t name; /* a number that stands for it; first, for sorting */
@@ -22,11 +23,5 @@ clash_list find_clashes(struct check *check);
 
 /* A global default definition that others are meant to use, and not to replace. */
 bool can_clash(const struct symbols *symbols, uint32_t index);
-
-/* The symbols that a hash table covers. */
-static inline uint32_t first_hashed(const struct hash_table *table)
-{
-    return table->first_symbol ? table->first_symbol : 1;
-}
 
 #endif

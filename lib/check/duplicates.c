@@ -43,6 +43,30 @@ static bool is_compared(const struct check *check, const struct module *module)
     return module->public.need_kind != ELTOOL_NEED_PRELOAD && !is_provided(check, module);
 }
 
+/* The python of python3.12 and of libpython3.12.so. */
+static size_t stem_of(const struct module *module, const char **stem)
+{
+    const char *name = name_of(module);
+    *stem = name + (starts_with(name, "lib") ? strlen("lib") : 0);
+    return strcspn(*stem, "0123456789.-_");
+}
+
+static bool is_part_of_glibc(struct definition definition)
+{
+    const char *version = symbol_version_name(definition.module->object->symbols, definition.index);
+    return version && same_version_family(version, "GLIBC_2");
+}
+
+/* A project that builds the same code into a program and its library knows what it is doing. */
+static bool are_one_family(struct definition a, struct definition b)
+{
+    const char *one, *other;
+    size_t length = stem_of(a.module, &one);
+    if (a.module->object->kind == b.module->object->kind)
+        return is_part_of_glibc(a) && is_part_of_glibc(b);
+    return length && length == stem_of(b.module, &other) && !strncmp(one, other, length);
+}
+
 static void compare_symbol(struct comparison *comparison, struct definition own,
                            const struct provider *other)
 {
@@ -66,10 +90,13 @@ static void compare_symbol(struct comparison *comparison, struct definition own,
     /* What dlopen has loaded locally is hidden from later loads. */
     if (!is_in_scopes(second->load, first))
         return;
-    report_symbol(check, (struct about_symbol){"", .name = query.name},
-                  "hide it (-fvisibility=hidden, or a version script) or rename it",
-                  " is defined in both %s and %s, and the first is used for both", name_of(first),
-                  name_of(second));
+    struct finding *finding =
+        report_symbol(check, (struct about_symbol){"", .name = query.name},
+                      "hide it (-fvisibility=hidden, or a version script) or rename it",
+                      " is defined in both %s and %s, and the first is used for both",
+                      name_of(first), name_of(second));
+    finding->cause = cause_for_pair(check, name_of(first), name_of(second));
+    finding->is_explained = are_one_family(own, rival);
 }
 
 /* The symbols of the smaller table are looked up in the larger. */

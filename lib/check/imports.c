@@ -1,183 +1,171 @@
-/*
- * It only matters whether an import is defined, not where it binds. So a library
- * remembers which files defined its imports, and in any process that holds them all, only the
- * imports that were left over are looked up again. Relocations are read only after a miss.
- */
 #include "check/imports.h"
 
 #include "check/provenance.h"
 #include "check/report.h"
+#include "elf/linkage.h"
+#include "process/undefined.h"
+#include "survey/definers.h"
+#include "survey/naming.h"
+#include "survey/trial.h"
 
-typedef LIST(uint32_t) index_list;
-
-struct imports {
-    bool known;
-    LIST(struct binary *) providers;
-    index_list left_over;
+/* Beyond these, the library that has a symbol is looked for only in the tree. */
+enum {
+    MOST_SEARCHES = 100
 };
-
-static bool is_import(const struct symbols *symbols, uint32_t index)
-{
-    const Elf64_Sym *symbol = &symbols->entries[index];
-    return symbol->st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL;
-}
-
-/* The file and the host are not remembered, so nothing may point to them. */
-static bool is_lasting(const struct eltool_process *process, const struct module *module)
-{
-    return module != process->file && module != process->program;
-}
-
-static void read_imports(struct eltool_process *process, struct module *module, struct arena *arena,
-                         struct imports *imports)
-{
-    const struct symbols *symbols = module->object->symbols;
-    struct name_budget budget = name_budget_of(module->object);
-    for (uint32_t i = 1; i < symbols->count && !process_failed(process); i++) {
-        if (!is_import(symbols, i) || !symbol_is_sound(symbols, i, &process->failure))
-            continue;
-        prefetch_after(symbols, i);
-        struct reference reference = reference_to(symbols, i, LOOKUP_PLT);
-        if (!spend_on_name(&budget, reference.length, &process->failure))
-            break;
-        struct module *provider = resolve(process, module, &reference).module;
-        if (!provider || !is_lasting(process, provider)) {
-            list_add(arena, &imports->left_over, i);
-        } else if (!provider->marked) {
-            provider->marked = true;
-            list_add(arena, &imports->providers, provider->binary);
-        }
-    }
-    list_each (other, process->modules)
-        (*other)->marked = false;
-}
-
-static bool still_holds(const struct eltool_process *process, const struct module *user,
-                        const struct imports *imports)
-{
-    const struct module *interpreter = process->interpreter;
-    list_each (binary, imports->providers) {
-        const struct module *provider =
-            interpreter->binary == *binary ? interpreter : module_of_binary(process, *binary);
-        if (!provider || !provider->placed || !is_in_scopes(user->load, provider))
-            return false;
-    }
-    return true;
-}
-
-static index_list doubtful_imports(struct check *check, struct module *module)
-{
-    struct eltool_process *process = check->process;
-    static const char kind;
-    struct imports fresh = {.known = true};
-    /* A lookup that can end at a version's source depends on more than who defines the symbol. */
-    bool reusable = is_lasting(process, module) && !process->traits->stops_at_version_source &&
-                    !module->has_unversioned_source;
-    struct memo_key key = {&kind, process->loader, module->binary};
-    struct imports *memo = reusable ? target_memo(process->target, key, sizeof *memo) : NULL;
-    if (memo && memo->known && still_holds(process, module, memo))
-        return memo->left_over;
-    bool keep = memo && !memo->known;
-    struct arena *arena = keep ? &process->target->known.arena : &check->arena;
-    read_imports(process, module, arena, &fresh);
-    if (keep && !process_failed(process))
-        *memo = fresh;
-    return fresh.left_over;
-}
 
 struct import_check {
     struct check *check;
     struct map missing_versions; /* by their addresses */
+    unsigned searches;
 };
 
-/* The symbol may well be in a library that is missing or provided, or in a version that is missing.
- */
+static bool is_from_provided(const struct check *check, const struct module *user,
+                             const struct module *source)
+{
+    if (check->checker->provided_symbols.count)
+        return false;
+    return source ? is_provided(check, source) || is_provided(check, user) : check->uses_provided;
+}
+
+/* It may well be in a library that is missing or provided, or in a version that is missing. */
 static bool may_be_elsewhere(const struct import_check *imports, const struct module *user,
                              const struct version *version)
 {
     const struct check *check = imports->check;
     if (!version || !version->library || !check->process->traits->checks_versions)
-        return check->lacks_library || check->uses_provided;
+        return check->lacks_library || is_from_provided(check, user, NULL);
     const struct module *source = map_get(&check->process->by_name, version->library);
-    if (!source || is_provided(check, source) || is_provided(check, user))
-        return true;
+    if (!source) {
+        source = map_get(&check->process->missing, version->library);
+        return !source || !is_provided(check, source) || is_from_provided(check, user, source);
+    }
     /* A symbol can move to a library that its source needs. */
-    if (source->placed && provenance_of(check, source)->lacks_library)
+    if (is_from_provided(check, user, source) ||
+        (source->placed && provenance_of(check, source)->lacks_library))
         return true;
     return map_get_bytes(&imports->missing_versions, &version, sizeof version);
 }
 
-/* A system library's call that is bound lazily, and may never be made, stops nothing. */
-static bool matters(const struct check *check, const struct module *user,
-                    const struct reference *reference)
+static bool is_supplied(const struct check *check, const char *name)
 {
-    const struct eltool_process *process = check->process;
-    return is_shipped(check, user) || reference->uses & USE_AT_ONCE ||
-           object_binds_now(user->object) || !process->traits->binds_lazily ||
+    const struct convention *absent = absent_host_of(check);
+    return matches_any(check->checker->provided_symbols, name) ||
+           (absent && matches_any(absent->symbols, name));
+}
+
+/* A system library's call that is bound lazily, and may never be made, stops nothing. */
+static bool matters(const struct check *check, const struct undefined *undefined)
+{
+    const struct module *user = undefined->user;
+    return is_shipped(check, user) || undefined->reference->uses & USE_AT_ONCE ||
+           object_binds_now(user->object) || !check->process->traits->binds_lazily ||
            user->load->by_dlopen;
 }
 
-static void report_if_missing(const struct import_check *imports, struct module *user,
-                              const struct reference *reference)
+static const char *definer_in_tree(const struct check *check, const char *symbol)
+{
+    const struct member *file = check->member, *nearest = NULL;
+    member_list definers = file ? definers_of(&check->checker->survey, symbol) : (member_list){0};
+    list_each (each, definers)
+        if ((*each)->kind == ELTOOL_KIND_LIBRARY && (*each)->machine == file->machine &&
+            (!nearest || nearness(*each, file) > nearness(nearest, file)))
+            nearest = *each;
+    return nearest ? nearest->path : NULL;
+}
+
+/* Another load has brought it in, or it is a part of libc such as libm. */
+static const char *definer_at_hand(struct eltool_process *process, const char *symbol)
+{
+    list_each (module, process->modules)
+        if ((*module)->load->by_dlopen && object_exports((*module)->object, symbol))
+            return (*module)->public.path;
+    return libc_part_with(process, symbol);
+}
+
+static const char *find_definer(struct import_check *imports, const char *symbol)
+{
+    const char *path = NULL;
+    if (imports->searches++ < MOST_SEARCHES)
+        path = definer_at_hand(imports->check->process, symbol);
+    return path ? path : definer_in_tree(imports->check, symbol);
+}
+
+static const char *host_name(const struct check *check)
+{
+    if (check->member)
+        return check->member->placement.lead.host;
+    return check->process->info.host ? check->process->info.host->name : NULL;
+}
+
+static const char *advice_for(const struct check *check, const char *host, const char *definer)
+{
+    if (definer && host)
+        return "link with that library, or have the host open it first with RTLD_GLOBAL";
+    if (definer)
+        return "link with that library";
+    if (host)
+        return "build it for that host, or link the library that has it";
+    if (check->object->kind == ELTOOL_KIND_LIBRARY && !check->process->info.host)
+        return "link the library that has it, or export it there (visibility, extern \"C\"); if "
+               "this is a plugin, name its --host";
+    return "link the library that has it, or export it there (visibility, extern \"C\")";
+}
+
+static void report_undefined(struct import_check *imports, const struct module *user,
+                             struct about_symbol symbol)
 {
     struct check *check = imports->check;
-    struct eltool_process *process = check->process;
-    const struct symbols *symbols = user->object->symbols;
-    const struct version *version = symbol_version(symbols, reference->symbol);
-    if (resolve(process, user, reference).module || is_weak(&symbols->entries[reference->symbol]) ||
-        !matters(check, user, reference) || may_be_elsewhere(imports, user, version))
-        return;
-    bool may_be_plugin = check->object->kind == ELTOOL_KIND_LIBRARY && !process->info.host;
-    const char *advice = words(
-        check, "link the library that has it, or export it there (visibility, extern \"C\")%s",
-        may_be_plugin ? "; if this is a plugin, name its --host" : "");
-    struct about_symbol symbol = {with_actor(check, user, "uses "), reference->name,
+    const char *host = host_name(check);
+    const char *definer = symbol.version ? NULL : find_definer(imports, symbol.name);
+    symbol.lead = with_actor(check, user, "uses ");
+    struct finding *finding = report_symbol(
+        check, symbol, advice_for(check, host, definer), ", which %s%s",
+        definer ? words(check, "is in %s, but out of its scope", definer) : "nothing defines",
+        host ? words(check, " when %s opens it", host) : "");
+    set_user(check, finding, user);
+    finding->culprit = finding->user;
+}
+
+static void judge(struct import_check *imports, const struct undefined *undefined)
+{
+    struct check *check = imports->check;
+    const struct module *user = undefined->user;
+    const struct reference *reference = undefined->reference;
+    const struct version *version = symbol_version(user->object->symbols, reference->symbol);
+    struct about_symbol symbol = {.name = reference->name,
                                   .version = version ? version->name : NULL};
-    drop_if_loaded(check, report_symbol(check, symbol, advice, ", which nothing defines"), "");
-}
-
-static void check_import(const struct import_check *imports, struct module *user, uint32_t index)
-{
-    struct eltool_process *process = imports->check->process;
-    struct reference import = reference_to(user->object->symbols, index, LOOKUP_PLT);
-    const struct references *references = resolve(process, user, &import).module
-                                              ? NULL
-                                              : binary_references(user->binary, &process->failure);
-    for (uint32_t link = references ? references->first[index] : 0; link;
-         link = references->list.items[link - 1].next)
-        report_if_missing(imports, user, &references->list.items[link - 1]);
-}
-
-/* A variable that a program copies looks defined in it, yet has to be found. */
-static void check_copies(const struct import_check *imports, struct module *program)
-{
-    const struct references *references =
-        binary_references(program->binary, &imports->check->process->failure);
-    if (!references)
+    if (may_be_elsewhere(imports, user, version) || is_supplied(check, symbol.name))
         return;
-    list_each (reference, references->list)
-        if (reference->class == LOOKUP_COPY && reference->symbol)
-            report_if_missing(imports, program, reference);
+    if (matters(check, undefined))
+        report_undefined(imports, user, symbol);
+    else
+        report_silently(check, versioned(check, symbol.name, symbol.version), user);
+}
+
+/* Where many files lack just one symbol each, it is the symbol that has gone. */
+static void blame_lone_symbols(struct check *check, size_t first)
+{
+    struct finding *findings = check->findings.items;
+    for (size_t start = first, end = first; start < check->findings.count; start = end) {
+        bool is_alone = true;
+        for (; end < check->findings.count && findings[end].user == findings[start].user; end++)
+            is_alone &= same_text(findings[end].public.subject, findings[start].public.subject);
+        for (size_t i = start; is_alone && i < end; i++)
+            findings[i].cause = findings[i].public.subject;
+    }
 }
 
 void check_missing_symbols(struct check *check)
 {
     struct eltool_process *process = check->process;
     struct import_check imports = {.check = check};
-    if (!open_scopes(process))
-        return;
+    size_t first = check->findings.count;
+    undefined_list undefined = undefined_references(process);
     list_each (problem, process->problems)
         if (problem->version)
             map_add_bytes(&check->arena, &imports.missing_versions, &problem->version,
                           sizeof problem->version, problem);
-    list_each (module, process->modules) {
-        index_list doubtful =
-            process->info.host && !(*module)->load->by_dlopen && *module != process->file
-                ? (index_list){0}
-                : doubtful_imports(check, *module);
-        list_each (index, doubtful)
-            check_import(&imports, *module, *index);
-    }
-    if (check->object->kind == ELTOOL_KIND_PROGRAM)
-        check_copies(&imports, process->file);
+    list_each (each, undefined)
+        judge(&imports, each);
+    blame_lone_symbols(check, first);
 }

@@ -11,6 +11,10 @@ static bool concerns_provided(const struct check *check, const struct problem *p
 {
     if (provenance_of(check, problem->object)->is_for_provided)
         return true;
+    const struct convention *absent = absent_host_of(check);
+    if (absent && problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY &&
+        matches_any(absent->libraries, problem->subject))
+        return true;
     return problem->library && is_provided(check, problem->library);
 }
 
@@ -19,7 +23,8 @@ static void report_problems(struct check *check, enum eltool_problem_kind kind)
     struct eltool_process *process = check->process;
     for (size_t i = 0; i < process->problems.count; i++) {
         struct problem *problem = &process->problems.items[i];
-        if (problem->kind != kind || !problem->fatal || concerns_provided(check, problem))
+        if (problem->kind != kind || !problem->fatal || !is_judged(process, problem->object) ||
+            concerns_provided(check, problem))
             continue;
         word_problem(process, problem);
         const char *advice = problem->advice;
@@ -29,7 +34,9 @@ static void report_problems(struct check *check, enum eltool_problem_kind kind)
                                          with_actor(check, problem->object, problem->message));
         finding->public.is_error = true;
         if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY)
-            drop_if_loaded(check, finding, "");
+            set_user(check, finding, problem->object);
+        if (kind == ELTOOL_PROBLEM_MISSING_VERSION)
+            finding->culprit = library_of(&check->checker->survey, problem->library);
     }
 }
 
@@ -100,12 +107,15 @@ static void warn_of_static_tls(struct check *check)
         shipped |= is_shipped(check, *module);
         list_add(&check->arena, &owners, name_of(*module));
     }
-    if (owners.count && (shipped || total > USUAL_SPARE_STATIC_TLS))
+    if (!owners.count || (!shipped && total <= USUAL_SPARE_STATIC_TLS))
+        return;
+    struct finding *finding =
         report(check, owners.items[0],
                "build without -ftls-model=initial-exec, or name the host with --host",
                "needs %" PRIu64 " bytes of static TLS (for %s), and dlopen has about %d for all "
                "plugins, or with musl none",
                total, join_texts(&check->arena, owners, 4), USUAL_SPARE_STATIC_TLS);
+    set_user(check, finding, process->file);
 }
 
 void check_static_tls(struct check *check)

@@ -122,7 +122,7 @@ void check_version_ceilings(struct check *check)
             check_ceilings_of(check, *module, of_profile ? *of_profile : (text_list){0});
 }
 
-bool is_allowed(const struct check *check, const struct eltool_need *need)
+static bool is_allowed(const struct check *check, const struct eltool_need *need)
 {
     const struct eltool_checker *checker = check->checker;
     const struct module *library = module_of(need->object);
@@ -136,6 +136,10 @@ bool is_allowed(const struct check *check, const struct eltool_need *need)
 static void report_unpromised(struct check *check, const struct module *user,
                               const struct eltool_need *need)
 {
+    if (!answers_for(check, user)) {
+        report_silently(check, need->name, user);
+        return;
+    }
     bool other_libc = check->checker->profile.name && starts_with(need->name, "libc.");
     const char *advice = other_libc ? "build it with the profile's libc, or choose another profile"
                                     : "ship it, or allow it with --allow-library";
@@ -144,14 +148,14 @@ static void report_unpromised(struct check *check, const struct module *user,
                with_actor(check, user, "needs"), need->name);
     /* It may be shipped after all, and found through the paths of whatever loads this file. */
     if (!need->object->path)
-        drop_if_loaded(check, finding, need->name);
+        set_user(check, finding, user);
 }
 
 void check_allowed_libraries(struct check *check)
 {
     list_each (module, check->process->modules)
         for (const struct eltool_need *need = (*module)->public.needs; need; need = need->next)
-            if (answers_for(check, *module) && !is_allowed(check, need))
+            if (!is_allowed(check, need))
                 report_unpromised(check, *module, need);
 }
 

@@ -7,6 +7,5 @@
 void check_version_ceilings(struct check *check);
 void check_allowed_libraries(struct check *check);
 void check_isa_level(struct check *check);
-bool is_allowed(const struct check *check, const struct eltool_need *need);
 
 #endif

@@ -1,16 +1,6 @@
 #include "check/provenance.h"
 
-#include <fnmatch.h>
-
 #include "system/folders.h"
-
-bool matches_any(text_list globs, const char *name)
-{
-    list_each (glob, globs)
-        if (fnmatch(*glob, name, 0) == 0)
-            return true;
-    return false;
-}
 
 static bool is_in_checked_folder(const struct eltool_checker *checker, const char *real)
 {
@@ -82,6 +72,15 @@ bool is_provided(const struct check *check, const struct module *module)
                           : is_named_as_provided(check, module);
 }
 
+/* An absent host's symbols are known by their names, and other plugins answer for themselves. */
+static bool may_define_for_file(const struct check *check, const struct module *missing)
+{
+    const struct convention *absent = absent_host_of(check);
+    if (absent && matches_any(absent->libraries, missing->public.name))
+        return false;
+    return !missing->load->is_assumed || !missing->load->by_dlopen;
+}
+
 static void read_provided(struct check *check, const struct module *module)
 {
     struct provenance *provenance = &check->provenances[module->public.index];
@@ -89,7 +88,7 @@ static void read_provided(struct check *check, const struct module *module)
     bool is_missing = !module->object && module->public.need_kind != ELTOOL_NEED_AUXILIARY;
     provenance->is_provided = provided;
     check->uses_provided |= provided;
-    check->lacks_library |= is_missing && !provided;
+    check->lacks_library |= is_missing && !provided && may_define_for_file(check, module);
     for (const struct eltool_need *need = module->public.needs; need; need = need->next)
         provenance->lacks_library |= !need->object->path;
 }

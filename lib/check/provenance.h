@@ -20,7 +20,6 @@ struct provenance {
 };
 
 void read_provenances(struct check *check);
-bool matches_any(text_list globs, const char *name);
 bool is_provided(const struct check *check, const struct module *module);
 
 static inline const struct provenance *provenance_of(const struct check *check,

@@ -89,14 +89,20 @@ const char *with_actor(struct check *check, const struct module *module, const c
     return words(check, "%s %s %s", role_of(check->process, module), name_of(module), verb);
 }
 
-const char *loaded_key(struct check *check, const struct object *object, const char *library)
+const char *cause_for_pair(struct check *check, const char *one, const char *other)
 {
-    const uint64_t *id = object->file.status.id.words;
-    return words(check, "%jx %jx %s", (uintmax_t)id[0], (uintmax_t)id[1], library);
+    bool in_order = strcmp(one, other) <= 0;
+    return arena_join(&check->arena, in_order ? one : other, "+", in_order ? other : one);
 }
 
-void drop_if_loaded(struct check *check, struct finding *finding, const char *library)
+void set_user(struct check *check, struct finding *finding, const struct module *user)
 {
-    if (check->in_folder && check->object->kind == ELTOOL_KIND_LIBRARY)
-        finding->unless_loaded = loaded_key(check, check->object, library);
+    finding->user = library_of(&check->checker->survey, user);
+}
+
+void report_silently(struct check *check, const char *subject, const struct module *user)
+{
+    struct finding *finding = report(check, subject, "", "%s", "");
+    finding->is_silent = true;
+    set_user(check, finding, user);
 }

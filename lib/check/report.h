@@ -25,8 +25,11 @@ const char *versioned(struct check *check, const char *name, const char *version
 /* The verb, after nothing for the file itself, or else after "its library libfoo.so". */
 const char *with_actor(struct check *check, const struct module *module, const char *verb);
 
-/* With a library's name, the other process must also find that one shipped or allowed. */
-const char *loaded_key(struct check *check, const struct object *object, const char *library);
-void drop_if_loaded(struct check *check, struct finding *finding, const char *library);
+/* The same in either order. */
+const char *cause_for_pair(struct check *check, const char *one, const char *other);
+/* Says who lacks the subject, so that another process which has it can clear the file. */
+void set_user(struct check *check, struct finding *finding, const struct module *user);
+/* For what the user lacks here too, although that is not told. */
+void report_silently(struct check *check, const char *subject, const struct module *user);
 
 #endif

@@ -1,12 +1,16 @@
-/* Gathering the findings of all files. */
+/* Keeping the findings of all files, and giving them out in order. */
 #ifndef CHECK_RESULTS_H
 #define CHECK_RESULTS_H
 
 #include "check/check.h"
 
-/* Gives the checker what one check has found. Any thread may call it. */
-bool hand_in(struct check *check);
-/* Sorted, and without those that another file has shown not to hold. */
-void visit_results(struct eltool_checker *checker, eltool_finding_visitor *visit, void *data);
+/* Adds a result with the findings of a check. The member may be NULL. */
+bool hand_in(struct check *check, struct member *member);
+/* Adds them to a result that there is, on one thread. */
+bool hand_in_again(struct check *check, struct result *result);
+
+/* Those that hold, or else those that are explained. */
+bool visit_results(struct eltool_checker *checker, bool explained, eltool_finding_visitor *visit,
+                   void *data, struct eltool_error *error);
 
 #endif

@@ -6,9 +6,12 @@
 #include "check/imports.h"
 #include "check/linking.h"
 #include "check/loading.h"
+#include "check/opening.h"
 #include "check/paths.h"
 #include "check/platform.h"
+#include "check/runtimes.h"
 #include "check/structure.h"
+#include "check/together.h"
 
 #define ERROR_BY_DEFAULT(rule) .name = (rule), .group = "default", .is_error = true
 #define WARNING_BY_DEFAULT(rule) .name = (rule), .group = "default"
@@ -19,22 +22,24 @@
 const struct rule rules[RULE_COUNT] = {
     [RULE_MISSING_LIBRARY] = {{ERROR_BY_DEFAULT("missing-library"),
         .explanation = "A library or the interpreter is not found."},
-        .run = check_missing_libraries, .needs_process = true, .finds_missing_part = true},
+        .run = check_missing_libraries, .needs_process = true, .depends_on_host = true,
+        .cause_is_subject = true},
     [RULE_BAD_LIBRARY] = {{ERROR_BY_DEFAULT("bad-library"),
         .explanation = "The loader stops at a file that has a library's name but cannot be loaded."},
-        .run = check_bad_libraries, .needs_process = true, .finds_missing_part = true},
+        .run = check_bad_libraries, .needs_process = true, .depends_on_host = true,
+        .cause_is_subject = true},
     [RULE_MISSING_VERSION] = {{ERROR_BY_DEFAULT("missing-version"),
         .explanation = "A library does not define a version that is needed from it."},
-        .run = check_missing_versions, .needs_process = true, .finds_missing_part = true},
+        .run = check_missing_versions, .needs_process = true, .depends_on_host = true},
     [RULE_MISSING_SYMBOL] = {{ERROR_BY_DEFAULT("missing-symbol"),
         .explanation = "Nothing in the process defines a symbol that is used and is not weak."},
-        .run = check_missing_symbols, .needs_process = true, .finds_missing_part = true},
+        .run = check_missing_symbols, .needs_process = true, .depends_on_host = true},
     [RULE_MALFORMED] = {{ERROR_BY_DEFAULT("malformed"),
         .explanation = "A segment, hash table or version table is damaged, often by a patching tool."},
         .run = check_malformed},
     [RULE_UNSAFE_SEARCH_PATH] = {{ERROR_BY_DEFAULT("unsafe-search-path"),
         .explanation = "An empty or relative path loads code from the working directory."},
-        .run = check_unsafe_paths},
+        .run = check_unsafe_paths, .cause_is_subject = true},
     [RULE_EXECUTABLE_STACK] = {{ERROR_BY_DEFAULT("executable-stack"),
         .explanation = "The file makes the stack executable, which newer systems refuse."},
         .run = check_executable_stack},
@@ -46,7 +51,7 @@ const struct rule rules[RULE_COUNT] = {
         .run = check_writable_code},
     [RULE_UNUSED_LIBRARY] = {{WARNING_BY_DEFAULT("unused-library"),
         .explanation = "A library is needed, but no symbol is taken from it."},
-        .run = check_unused_libraries, .needs_process = true},
+        .run = check_unused_libraries, .needs_process = true, .cause_is_subject = true},
     [RULE_DUPLICATE_SYMBOL] = {{WARNING_BY_DEFAULT("duplicate-symbol"),
         .explanation = "Two objects define a symbol, so one is used in place of the other."},
         .run = check_duplicate_symbols, .needs_process = true},
@@ -56,13 +61,14 @@ const struct rule rules[RULE_COUNT] = {
     [RULE_STATIC_TLS] = {{WARNING_BY_DEFAULT("static-tls"),
         .explanation = "A library needs static TLS, of which dlopen has little. It is an error "
                        "where the host shows that dlopen fails."},
-        .run = check_static_tls, .needs_process = true},
+        .run = check_static_tls, .needs_process = true, .depends_on_host = true,
+        .cause_is_subject = true},
     [RULE_ABSOLUTE_SEARCH_PATH] = {{ON_REQUEST("absolute-search-path", "relocatable"),
         .explanation = "An absolute path ties the file to one place."},
-        .run = check_absolute_paths},
+        .run = check_absolute_paths, .cause_is_subject = true},
     [RULE_OUTSIDE_TREE] = {{ON_REQUEST("outside-tree", "relocatable"),
         .explanation = "A library is found outside both the tree and the system's folders."},
-        .run = check_outside_tree, .needs_process = true},
+        .run = check_outside_tree, .needs_process = true, .cause_is_subject = true},
     [RULE_PIE] = {{ON_REQUEST("pie", "hardening"),
         .explanation = "A program is loaded at a fixed address."},
         .run = check_pie},
@@ -83,7 +89,7 @@ const struct rule rules[RULE_COUNT] = {
         .run = check_version_ceilings, .needs_process = true},
     [RULE_ALLOWED_LIBRARIES] = {{BY_OPTION("allowed-libraries", "allow-library"),
         .explanation = "A library is neither shipped nor one that the target is known to have."},
-        .run = check_allowed_libraries, .needs_process = true},
+        .run = check_allowed_libraries, .needs_process = true, .cause_is_subject = true},
     [RULE_ISA_LEVEL] = {{BY_OPTION("isa-level", "cpu"),
         .explanation = "The file is marked as needing a newer processor than the target's."},
         .run = check_isa_level, .needs_process = true},
@@ -94,6 +100,20 @@ const struct rule rules[RULE_COUNT] = {
         .explanation = "An export of the baseline is gone, or has another type or data size. A new "
                        "one is a warning."},
         .run = check_exports},
+    [RULE_MODULE_NAME] = {{WARNING_BY_DEFAULT("module-name"),
+        .explanation = "A Python module lacks the entry point that its file name calls for."},
+        .run_on_tree = check_module_names},
+    [RULE_PLUGIN_ORDER] = {{WARNING_BY_DEFAULT("plugin-order"),
+        .explanation = "The plugins of one host load by themselves, but not in every order."},
+        .run_on_tree = check_plugin_order, .cause_is_subject = true},
+    [RULE_DUPLICATE_RUNTIME] = {{WARNING_BY_DEFAULT("duplicate-runtime"),
+        .explanation = "Two copies of one runtime, such as libgomp and libomp, meet in a process."},
+        .run = check_runtimes, .run_on_tree = check_runtimes_of_plugins, .needs_process = true,
+        .depends_on_host = true},
+    [RULE_RUNTIME_LIBRARY] = {{WARNING_BY_DEFAULT("runtime-library"),
+        .explanation = "A library that is probably opened at run time would not be found."},
+        .run = check_libc_parts, .run_on_tree = check_mentions, .needs_process = true,
+        .cause_is_subject = true},
 };
 /* clang-format on */
 

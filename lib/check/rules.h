@@ -30,16 +30,22 @@ enum rule_id {
     RULE_ISA_LEVEL,
     RULE_PAGE_SIZE,
     RULE_EXPORTS,
+    RULE_MODULE_NAME,
+    RULE_PLUGIN_ORDER,
+    RULE_DUPLICATE_RUNTIME,
+    RULE_RUNTIME_LIBRARY,
     RULE_COUNT
 };
 
 struct check;
 
 struct rule {
-    struct eltool_rule public; /* first, so that each converts to the other */
-    void (*run)(struct check *check);
+    struct eltool_rule public;                /* first, so that each converts to the other */
+    void (*run)(struct check *check);         /* for each file; may be NULL */
+    void (*run_on_tree)(struct check *check); /* once, after the survey; may be NULL */
     bool needs_process;
-    bool finds_missing_part; /* a process with such a finding shows no library to be loadable */
+    bool depends_on_host;  /* so it runs again for a plugin, once that has been found */
+    bool cause_is_subject; /* or else the file, unless the finding names another */
 };
 
 extern const struct rule rules[RULE_COUNT];

@@ -65,6 +65,21 @@ static bool provide(struct eltool_checker *checker, const char *glob, struct elt
     return true;
 }
 
+static bool provide_symbol(struct eltool_checker *checker, const char *glob,
+                           struct eltool_error *error)
+{
+    (void)error;
+    list_add(&checker->arena, &checker->provided_symbols, glob);
+    return true;
+}
+
+static bool add_host(struct eltool_checker *checker, const char *path, struct eltool_error *error)
+{
+    (void)error;
+    list_add(&checker->arena, &checker->survey.hosts, path);
+    return true;
+}
+
 static bool set_profile(struct eltool_checker *checker, const char *name,
                         struct eltool_error *error)
 {
@@ -119,11 +134,18 @@ static const struct setting {
     bool (*set)(struct eltool_checker *checker, const char *value, struct eltool_error *error);
     list_splitter *split; /* NULL if it takes one value */
 } settings[] = {
-    {"enable", enable, split_words},           {"disable", disable, split_words},
-    {"max-version", add_ceiling, split_words}, {"allow-library", allow, split_libraries},
-    {"provided", provide, split_libraries},    {"profile", set_profile, NULL},
-    {"page-size", set_page_size, NULL},        {"cpu", set_cpu, NULL},
-    {"baseline", set_baseline, NULL},          {"tree", add_tree, NULL},
+    {"enable", enable, split_words},
+    {"disable", disable, split_words},
+    {"max-version", add_ceiling, split_words},
+    {"allow-library", allow, split_libraries},
+    {"provided", provide, split_libraries},
+    {"profile", set_profile, NULL},
+    {"page-size", set_page_size, NULL},
+    {"cpu", set_cpu, NULL},
+    {"baseline", set_baseline, NULL},
+    {"tree", add_tree, NULL},
+    {"provided-symbol", provide_symbol, split_words},
+    {"host", add_host, NULL},
 };
 
 static bool apply(struct eltool_checker *checker, const struct setting *setting, const char *value,

@@ -283,7 +283,7 @@ bool plan_ready(struct eltool_process *process)
 bool plan_sound(struct eltool_process *process, struct eltool_error *error)
 {
     bool sound = process_answered(process, error);
-    bool unbindable = process->bound && !process->scopes_open;
+    bool unbindable = process->bound && !process->open_loads;
     if (process->failure.status == ELTOOL_UNSUPPORTED && !unbindable)
         process->failure.status = ELTOOL_OK;
     return sound;

@@ -96,6 +96,17 @@ static bool is_unique(const struct eltool_process *process, const struct module 
            !binds_without_lookup(process, user->object->symbols, reference->symbol);
 }
 
+static struct definition bind_reference(struct eltool_process *process, struct module *user,
+                                        const struct reference *reference)
+{
+    struct definition found = resolve(process, user, reference);
+    if (is_unique(process, user, reference, found))
+        found = make_unique(process, user, reference, found);
+    if (found.module && reference->uses & (USE_STATIC_TLS | USE_TLS_DESCRIPTOR))
+        claim_static_tls(process, user, found.module, !(reference->uses & USE_STATIC_TLS));
+    return found;
+}
+
 static void bind_module(struct eltool_process *process, struct module *module)
 {
     const struct references *references = binary_references(module->binary, &process->failure);
@@ -108,31 +119,45 @@ static void bind_module(struct eltool_process *process, struct module *module)
         /* Most lookups of a large library end at its own symbol, and then do not read the name. */
         if (i + SYMBOL_LEAD < references->list.count)
             prefetch_symbol(module->object->symbols, reference[SYMBOL_LEAD].symbol);
-        struct definition found = resolve(process, module, reference);
-        if (is_unique(process, module, reference, found))
-            found = make_unique(process, module, reference, found);
-        if (found.module && reference->uses & (USE_STATIC_TLS | USE_TLS_DESCRIPTOR))
-            claim_static_tls(process, module, found.module, !(reference->uses & USE_STATIC_TLS));
-        module->bindings[i] = found;
+        module->bindings[i] = bind_reference(process, module, reference);
     }
 }
 
-static void bind_load(struct eltool_process *process, struct load *load)
+static bool order_loads(struct eltool_process *process)
 {
-    if (load->added.count && !process_failed(process))
-        process->rules->order(process, load);
-    list_each (module, load->relocation_order)
-        if (!process_failed(process))
-            bind_module(process, *module);
+    if (!process->ordered && open_scopes(process))
+        list_each (load, process->loads)
+            if ((*load)->added.count && !process_failed(process))
+                process->rules->order(process, *load);
+    process->ordered = true;
+    return !process_failed(process);
 }
 
 bool bind_process(struct eltool_process *process)
 {
-    if (!process->bound && open_scopes(process))
+    if (!process->bound && order_loads(process))
         list_each (load, process->loads)
-            bind_load(process, *load);
+            list_each (module, (*load)->relocation_order)
+                if (!process_failed(process))
+                    bind_module(process, *module);
     process->bound = true;
     return !process_failed(process);
+}
+
+static void bind_tls_of(struct eltool_process *process, struct module *module)
+{
+    const struct references *references = binary_references(module->binary, &process->failure);
+    for (size_t i = 0; references && i < references->of_tls.count; i++)
+        bind_reference(process, module, &references->list.items[references->of_tls.items[i]]);
+}
+
+void bind_late_tls(struct eltool_process *process)
+{
+    if (order_loads(process))
+        list_each (load, process->loads)
+            list_each (module, (*load)->relocation_order)
+                if ((*load)->by_dlopen && !process_failed(process))
+                    bind_tls_of(process, *module);
 }
 
 bool is_unresolved(const struct module *user, const struct reference *reference)

@@ -15,4 +15,7 @@ bool bind_process(struct eltool_process *process);
 /* After that: whether a reference that is not weak has found nothing. */
 bool is_unresolved(const struct module *user, const struct reference *reference);
 
+/* Only enough to give static TLS to what dlopen has loaded. Binding the rest later changes none. */
+void bind_late_tls(struct eltool_process *process);
+
 #endif

@@ -35,9 +35,9 @@ static bool read_operand(struct eltool_process *process, const char *path, struc
     return fail_at(error, error->status, found.file.path, error->offset, "%s", error->message);
 }
 
-static bool read_host(struct eltool_process *process)
+static bool read_host(struct eltool_process *process, const char *host)
 {
-    if (read_operand(process, process->target->host, &process->host_operand))
+    if (read_operand(process, host, &process->host_operand))
         return true;
     /* A bad host must not pass for a file that is merely not ELF. */
     if (process->failure.status == ELTOOL_WRONG_KIND)
@@ -69,31 +69,42 @@ static void report_unresolved(struct eltool_process *process, struct module *use
     }
 }
 
-/* Only the relocations show whether the spare static TLS is enough, or a call of dlopen fails. */
-static void bind_if_needed(struct eltool_process *process)
+static void report_failed_calls(struct eltool_process *process)
 {
-    bool has_calls = process->target->dlopen_calls.count;
-    bool has_late_tls = process->tls.modules > process->tls.startup_modules;
-    if (!process->info.loads || (!has_calls && !has_late_tls) || !bind_process(process) ||
-        !has_calls)
-        return;
-    list_each (module, process->modules)
-        if ((*module)->load->by_dlopen)
-            report_unresolved(process, *module);
+    if (bind_process(process))
+        list_each (module, process->modules)
+            if ((*module)->load->by_dlopen)
+                report_unresolved(process, *module);
 }
 
-static void open_in_host(struct eltool_process *process, const char *path)
+static bool has_stated_calls(const struct hosting *hosting)
 {
-    const struct eltool_target *target = process->target;
+    return hosting->calls.count && !hosting->calls.items[0].is_assumed;
+}
+
+/* Only the relocations show whether a call of dlopen fails, or the spare static TLS is enough. */
+static void bind_if_needed(struct eltool_process *process, const struct hosting *hosting)
+{
+    bool has_late_tls = process->tls.modules > process->tls.startup_modules;
+    if (has_stated_calls(hosting) && process->info.loads)
+        report_failed_calls(process);
+    else if (has_late_tls && (process->info.loads || hosting->is_assumed))
+        bind_late_tls(process);
+}
+
+static void open_in_host(struct eltool_process *process, const struct hosting *hosting,
+                         const char *path)
+{
     if (process->host_operand.candidate.binary->object->kind == ELTOOL_KIND_STATIC_PROGRAM) {
-        (void)fail(&process->failure, ELTOOL_UNSUPPORTED, target->host,
+        (void)fail(&process->failure, ELTOOL_UNSUPPORTED, hosting->host,
                    "is linked statically, and dlopen from such a program is not modelled");
         return;
     }
-    if (!start(process, target->host, &process->host_operand))
+    if (!start(process, hosting->host, &process->host_operand))
         return;
     process->info.host = &process->program->public;
-    list_each (call, target->dlopen_calls)
+    process->program->load->is_assumed = hosting->is_assumed;
+    list_each (call, hosting->calls)
         dlopen_library(process, call);
     struct module *module;
     TAILQ_FOREACH (module, &process->queue, order)
@@ -103,7 +114,7 @@ static void open_in_host(struct eltool_process *process, const char *path)
         return;
     list_each (part, last_load(process)->local_scope)
         (*part)->serves_file = true;
-    bind_if_needed(process);
+    bind_if_needed(process, hosting);
 }
 
 static void publish_order(struct eltool_process *process)
@@ -118,21 +129,22 @@ static void publish_order(struct eltool_process *process)
     process->info.file = public_of(process->file);
 }
 
-static void build(struct eltool_process *process, const char *path)
+static void build(struct eltool_process *process, const struct hosting *hosting, const char *path)
 {
-    const char *host = process->target->host;
-    if (!read_operand(process, path, &process->file_operand) || (host && !read_host(process)))
+    const char *host = hosting->host;
+    if (!read_operand(process, path, &process->file_operand) || (host && !read_host(process, host)))
         return;
     process->info.kind = process->file_operand.candidate.binary->object->kind;
     /* A tree of plugins may hold programs too, which are not opened by the host but run. */
     if (host && process->info.kind == ELTOOL_KIND_LIBRARY)
-        open_in_host(process, path);
+        open_in_host(process, hosting, path);
     else if (start(process, path, &process->file_operand))
         process->file = process->program;
     publish_order(process);
 }
 
-struct eltool_process *build_process(struct eltool_target *target, const char *path)
+struct eltool_process *build_hosted(struct eltool_target *target, const struct hosting *hosting,
+                                    const char *path)
 {
     target_forget_if_due(target);
     struct eltool_process *process = arena_bootstrap(sizeof *process);
@@ -142,8 +154,14 @@ struct eltool_process *build_process(struct eltool_target *target, const char *p
     process->info.loads = true;
     target->open_processes++;
     TAILQ_INIT(&process->queue);
-    build(process, path);
+    build(process, hosting, path);
     return process;
+}
+
+struct eltool_process *build_process(struct eltool_target *target, const char *path)
+{
+    struct hosting hosting = hosting_of_target(target);
+    return build_hosted(target, &hosting, path);
 }
 
 struct eltool_process *eltool_process_open(struct eltool_target *target, const char *path,

@@ -7,5 +7,14 @@
 /* As eltool_process_open, but a process that has failed is given too. NULL if there is no memory.
  */
 struct eltool_process *build_process(struct eltool_target *target, const char *path);
+/* The same with another host than the target's own. */
+struct eltool_process *build_hosted(struct eltool_target *target, const struct hosting *hosting,
+                                    const char *path);
+
+/* What the user has asked for. */
+static inline struct hosting hosting_of_target(const struct eltool_target *target)
+{
+    return (struct hosting){target->host, .calls = target->dlopen_calls};
+}
 
 #endif

@@ -142,6 +142,7 @@ void dlopen_library(struct eltool_process *process, const struct dlopen_call *ca
     struct load *load = begin_load(process, call->global);
     if (!load)
         return;
+    load->is_assumed = call->is_assumed;
     const char *name = name_for_dlopen(process, call->name);
     load->root = request_module(process, process->program, name, ELTOOL_NEED_DLOPEN);
     if (!load->root)
@@ -149,4 +150,21 @@ void dlopen_library(struct eltool_process *process, const struct dlopen_call *ca
     add_need(process, process->program, name, ELTOOL_NEED_DLOPEN, load->root);
     place_module(process, load->root);
     complete_dlopen(process, load, earlier);
+}
+
+struct module *dlopen_from(struct eltool_process *process, struct module *caller, const char *name)
+{
+    struct module *earlier = last_placed(process);
+    struct load *load = begin_load(process, false);
+    if (!load)
+        return NULL;
+    load->root = request_module(process, searcher_for(process, caller), name, ELTOOL_NEED_NEEDED);
+    if (!load->root)
+        return NULL;
+    /* The caller's paths serve for this one search, and are not inherited. */
+    if (!load->root->placed)
+        load->root->parent = process->program;
+    place_module(process, load->root);
+    complete_dlopen(process, load, earlier);
+    return load->root;
 }

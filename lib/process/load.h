@@ -14,5 +14,7 @@ struct module *dlopen_file(struct eltool_process *process, const char *name,
                            const struct candidate *file);
 /* For a library that has yet to be found. */
 void dlopen_library(struct eltool_process *process, const struct dlopen_call *call);
+/* The same for a name that a module of the process passes to dlopen, with RTLD_LOCAL. */
+struct module *dlopen_from(struct eltool_process *process, struct module *caller, const char *name);
 
 #endif

@@ -55,20 +55,21 @@ static provider_list providers_of(struct eltool_process *process, module_list mo
 bool open_scopes(struct eltool_process *process)
 {
     const struct machine *machine = process->loader->machine;
-    if (process->scopes_open || process_failed(process))
+    if (process_failed(process) || process->open_loads == process->loads.count)
         return !process_failed(process);
     if (machine->no_binding)
         return fail(&process->failure, ELTOOL_UNSUPPORTED, process->file->public.name,
                     "its symbols cannot be resolved: %s", machine->no_binding);
     list_each (module, process->modules)
-        if (!open_module(process, *module))
+        if (!(*module)->provider && !open_module(process, *module))
             return false;
-    list_each (load, process->loads)
-        (*load)->providers = providers_of(process, (*load)->local_scope, *load);
+    for (; process->open_loads < process->loads.count; process->open_loads++) {
+        struct load *load = process->loads.items[process->open_loads];
+        load->providers = providers_of(process, load->local_scope, load);
+    }
     if (last_load(process)->by_dlopen)
         process->global_providers =
             providers_of(process, process->global_scope, process->loads.items[0]);
-    process->scopes_open = true;
     return !process_failed(process);
 }
 

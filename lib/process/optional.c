@@ -15,17 +15,12 @@ struct reading {
 
 static bool find(const struct reading *reading, const char *name, struct eltool_optional *optional)
 {
-    struct eltool_process *process = reading->process;
-    const struct module *loaded = process->rules->find_loaded(process, name);
-    struct search search = {
-        .process = process, .name = name, .requester = reading->module, .by_dlopen = true};
-    if (!loaded)
-        run_search(&search);
-    if (loaded ? !loaded->object : !search.found.binary || search.refusal.text)
+    struct found_library found = find_for_dlopen(reading->process, reading->module, name);
+    if (!found.path)
         return false;
     optional->name = name;
-    optional->path = loaded ? loaded->public.path : search.found.path;
-    optional->found_by = loaded ? loaded->public.found_by : search.found_by;
+    optional->path = found.path;
+    optional->found_by = found.found_by;
     return true;
 }
 

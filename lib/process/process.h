@@ -69,8 +69,9 @@ typedef LIST(struct provider) provider_list;
 struct load {
     struct module *root; /* the program, or what dlopen was asked for */
     bool by_dlopen;
-    bool global;  /* its local scope then joins the global one */
-    bool reopens; /* dlopen has been asked for the root before */
+    bool global;     /* its local scope then joins the global one */
+    bool is_assumed; /* by the survey of a tree, so its faults are not the file's */
+    bool reopens;    /* dlopen has been asked for the root before */
 
     module_list mapped;      /* in the order of mapping */
     module_list added;       /* the modules that it adds to the process, in load order */
@@ -106,6 +107,21 @@ struct static_tls {
     uint64_t capacity, optional_left;
 };
 
+/* Who opens the file, and what that has opened before. */
+struct hosting {
+    const char *host; /* NULL if the file is taken to be run */
+    bool is_assumed;  /* by the survey of a tree */
+    dlopen_list calls;
+};
+
+/* A reference that is not weak, and that nothing in its scopes defines. */
+struct undefined {
+    struct module *user;
+    const struct reference *reference;
+};
+
+typedef LIST(struct undefined) undefined_list;
+
 /* The file or the host. */
 struct operand {
     struct candidate candidate;
@@ -138,7 +154,9 @@ struct eltool_process {
     provider_list global_providers;
     struct map unique;
     uint64_t lookup_work;
-    bool scopes_open, bound;
+    undefined_list undefined;
+    size_t open_loads; /* those whose scopes are ready for lookups */
+    bool ordered, bound, knows_undefined;
 
     LIST(struct problem) problems;
     unsigned diagnoses;
@@ -159,6 +177,12 @@ static inline const struct eltool_object *public_of(const struct module *module)
 static inline struct load *last_load(const struct eltool_process *process)
 {
     return process->loads.items[process->loads.count - 1];
+}
+
+/* Whether its faults count against the file. */
+static inline bool is_judged(const struct eltool_process *process, const struct module *module)
+{
+    return module == process->file || !module->load->is_assumed;
 }
 
 static inline bool process_failed(const struct eltool_process *process)

@@ -190,6 +190,22 @@ void run_search(struct search *search)
         rules->search(search);
 }
 
+struct found_library find_for_dlopen(struct eltool_process *process, struct module *caller,
+                                     const char *name)
+{
+    const struct module *loaded = process->rules->find_loaded(process, name);
+    if (loaded)
+        return (struct found_library){loaded->public.path, loaded->object, loaded->public.found_by};
+    struct search search = {.process = process,
+                            .name = name,
+                            .requester = searcher_for(process, caller),
+                            .by_dlopen = true};
+    run_search(&search);
+    if (!search.found.binary || search.refusal.text)
+        return (struct found_library){0};
+    return (struct found_library){search.found.path, search.found.binary->object, search.found_by};
+}
+
 struct reason why_foreign(struct eltool_process *process, const struct binary *binary)
 {
     const struct object *program = process->program->object;

@@ -30,6 +30,23 @@ struct search {
 
 void run_search(struct search *search);
 
+/* Whose paths dlopen searches when that module calls it. */
+static inline struct module *searcher_for(const struct eltool_process *process,
+                                          struct module *caller)
+{
+    return process->traits->dlopen_follows_caller ? caller : process->program;
+}
+
+/* What dlopen would find for a module, without loading it. There is no path if it would fail. */
+struct found_library {
+    const char *path;
+    struct object *object;
+    enum eltool_found_by found_by;
+};
+
+struct found_library find_for_dlopen(struct eltool_process *process, struct module *caller,
+                                     const char *name);
+
 /* For the rules. */
 enum verdict try_path(struct search *search, const char *path, enum eltool_found_by list,
                       const struct module *owner);

@@ -79,3 +79,14 @@ const struct processor *loader_processor(struct loader *loader)
     }
     return &loader->processor;
 }
+
+bool is_of_libc_family(const struct traits *traits, const char *soname)
+{
+    for (const char *name = traits->libc_family; soname && *name; name += *name == ' ') {
+        size_t length = strcspn(name, " ");
+        if (!strncmp(soname, name, length) && !soname[length])
+            return true;
+        name += length;
+    }
+    return false;
+}

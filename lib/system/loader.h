@@ -55,4 +55,7 @@ const char *loader_find(const struct loader *loader, const char *bytes, size_t s
 /* Few answers depend on the processor, and asking it is slow in a virtual machine. */
 const struct processor *loader_processor(struct loader *loader);
 
+/* The SONAME may be NULL. */
+bool is_of_libc_family(const struct traits *traits, const char *soname);
+
 #endif

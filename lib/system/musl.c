@@ -51,6 +51,7 @@ static struct traits traits_of(unsigned release, const struct machine *machine)
         .preload_separators = " \t\n\v\f\r:",
         .skips_empty_elements = true,
         .knows_only_origin = true,
+        .libc_family = "libc.so",
         .applies_relr = release >= 10204,
         .applies_plt_first = true,
         .biases_absolute_symbols = true,

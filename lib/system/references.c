@@ -19,6 +19,8 @@ static unsigned uses_of(const struct reloc_table *table, const struct reloc_type
         return USE_AT_ONCE | USE_STATIC_TLS;
     if (type->formula == FORMULA_TLS_DESCRIPTOR)
         return USE_AT_ONCE | USE_TLS_DESCRIPTOR;
+    if (type->formula == FORMULA_TLS_MODULE)
+        return USE_AT_ONCE | USE_TLS_MODULE;
     return table->plt ? 0 : USE_AT_ONCE;
 }
 
@@ -91,6 +93,15 @@ static bool hash_names(const struct object *object, struct references *reference
     return true;
 }
 
+static bool find_those_of_tls(struct object *object, struct references *references,
+                              struct eltool_error *error)
+{
+    for (uint32_t i = 0; i < references->list.count; i++)
+        if (references->list.items[i].uses & (USE_TLS_MODULE | USE_STATIC_TLS | USE_TLS_DESCRIPTOR))
+            list_add(&object->arena, &references->of_tls, i);
+    return arena_held(&object->arena, object->path, error);
+}
+
 static bool read_references(struct object *object, struct references *references,
                             struct eltool_error *error)
 {
@@ -106,7 +117,7 @@ static bool read_references(struct object *object, struct references *references
     list_each (table, tables)
         if (!scan_table(object, table, references, error))
             return false;
-    return hash_names(object, references, error);
+    return hash_names(object, references, error) && find_those_of_tls(object, references, error);
 }
 
 const struct references *binary_references(struct binary *binary, struct eltool_error *error)

@@ -9,6 +9,7 @@ enum reference_use {
     USE_AT_ONCE = 1, /* by more than a PLT slot, so that even lazy binding needs it */
     USE_STATIC_TLS = 2,
     USE_TLS_DESCRIPTOR = 4,
+    USE_TLS_MODULE = 8,
 };
 
 /* One distinct lookup that an object's relocations ask for, in the order they first do. */
@@ -22,7 +23,8 @@ struct reference {
 
 struct references {
     LIST(struct reference) list;
-    uint32_t *first; /* by symbol: its first reference, plus one */
+    uint32_t *first;       /* by symbol: its first reference, plus one */
+    LIST(uint32_t) of_tls; /* the places in the list of those that are about thread-local storage */
     bool has_irelative;
 };
 

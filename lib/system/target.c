@@ -114,8 +114,9 @@ bool eltool_target_add_dlopen(struct eltool_target *target, const char *library,
         return fail(error, ELTOOL_INVALID, NULL, "only a target with a host can open a library");
     if (!*library)
         return fail(error, ELTOOL_INVALID, NULL, "a library to open needs a name");
-    list_add(arena, &target->dlopen_calls,
-             (struct dlopen_call){arena_text(arena, library), flags & ELTOOL_DLOPEN_GLOBAL});
+    list_add(
+        arena, &target->dlopen_calls,
+        (struct dlopen_call){arena_text(arena, library), .global = flags & ELTOOL_DLOPEN_GLOBAL});
     return arena_held(arena, library, error);
 }
 

@@ -25,7 +25,10 @@ struct knowledge {
 struct dlopen_call {
     const char *name;
     bool global;
+    bool is_assumed; /* by the survey of a tree; the user did not ask for it */
 };
+
+typedef LIST(struct dlopen_call) dlopen_list;
 
 struct eltool_target {
     struct arena arena;
@@ -33,7 +36,7 @@ struct eltool_target {
     bool foreign; /* a root was given, so nothing is assumed from this machine */
     const char *cpu_level, *cpu_platform;
     const char *library_path, *preload, *host;
-    LIST(struct dlopen_call) dlopen_calls;
+    dlopen_list dlopen_calls;
     struct knowledge known;
     uint64_t most_object_bytes;
     unsigned open_processes;

@@ -22,6 +22,12 @@ struct traits {
     bool knows_only_origin;     /* any other token voids its whole list */
     bool loads_filters;         /* DT_FILTER and DT_AUXILIARY */
     bool matches_vdso_by_name;
+    bool dlopen_follows_caller; /* it searches the paths of its caller, not those of the program */
+
+    /* Its C library */
+    const char *libc_family;   /* the libraries that it comes as, libc first, with spaces between */
+    bool libc_opens_parts;     /* the unwinder, and modules for iconv and for name services */
+    bool has_builtin_services; /* "files" and "dns" need no module */
 
     /* What it refuses */
     bool refuses_pie_as_library;

@@ -1,0 +1,19 @@
+/* The names of libraries among an object's constants, which it may hand to dlopen. */
+#ifndef ELF_MENTIONS_H
+#define ELF_MENTIONS_H
+
+#include "elf/object.h"
+
+struct mention {
+    const char *path; /* may be a pattern for printf, such as %s/lib/libjvm.so */
+    const char *name; /* its end */
+    bool is_whole;    /* or else it ends a longer text, such as a message */
+};
+
+typedef LIST(struct mention *) mention_list;
+
+/* Each path once. The list and its texts go in the arena. */
+bool read_mentions(struct object *object, struct arena *arena, mention_list *mentions,
+                   struct eltool_error *error);
+
+#endif

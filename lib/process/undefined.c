@@ -1,0 +1,137 @@
+/*
+ * It only matters whether an import is defined, not where it binds. So a library
+ * remembers which files defined its imports, and in any process that holds them all, only the
+ * imports that were left over are looked up again. Relocations are read only after a miss.
+ */
+#include "process/undefined.h"
+
+#include "process/bind.h"
+
+typedef LIST(uint32_t) index_list;
+
+struct imports {
+    bool known;
+    LIST(struct binary *) providers;
+    index_list left_over;
+};
+
+static bool is_import(const struct symbols *symbols, uint32_t index)
+{
+    const Elf64_Sym *symbol = &symbols->entries[index];
+    return symbol->st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL;
+}
+
+/* The file and the host are not remembered, so nothing may point to them. */
+static bool is_lasting(const struct eltool_process *process, const struct module *module)
+{
+    return module != process->file && module != process->program;
+}
+
+static void read_imports(struct eltool_process *process, struct module *module, struct arena *arena,
+                         struct imports *imports)
+{
+    const struct symbols *symbols = module->object->symbols;
+    struct name_budget budget = name_budget_of(module->object);
+    for (uint32_t i = 1; i < symbols->count && !process_failed(process); i++) {
+        if (!is_import(symbols, i) || !symbol_is_sound(symbols, i, &process->failure))
+            continue;
+        prefetch_after(symbols, i);
+        struct reference reference = reference_to(symbols, i, LOOKUP_PLT);
+        if (!spend_on_name(&budget, reference.length, &process->failure))
+            break;
+        struct module *provider = resolve(process, module, &reference).module;
+        if (!provider || !is_lasting(process, provider)) {
+            list_add(arena, &imports->left_over, i);
+        } else if (!provider->marked) {
+            provider->marked = true;
+            list_add(arena, &imports->providers, provider->binary);
+        }
+    }
+    list_each (other, process->modules)
+        (*other)->marked = false;
+}
+
+static bool still_holds(const struct eltool_process *process, const struct module *user,
+                        const struct imports *imports)
+{
+    const struct module *interpreter = process->interpreter;
+    list_each (binary, imports->providers) {
+        const struct module *provider =
+            interpreter->binary == *binary ? interpreter : module_of_binary(process, *binary);
+        if (!provider || !provider->placed || !is_in_scopes(user->load, provider))
+            return false;
+    }
+    return true;
+}
+
+static index_list doubtful_imports(struct eltool_process *process, struct module *module)
+{
+    static const char kind;
+    struct imports fresh = {.known = true};
+    /* A lookup that can end at a version's source depends on more than who defines the symbol. */
+    bool reusable = is_lasting(process, module) && !process->traits->stops_at_version_source &&
+                    !module->has_unversioned_source;
+    struct memo_key key = {&kind, process->loader, module->binary};
+    struct imports *memo = reusable ? target_memo(process->target, key, sizeof *memo) : NULL;
+    if (memo && memo->known && still_holds(process, module, memo))
+        return memo->left_over;
+    bool keep = memo && !memo->known;
+    struct arena *arena = keep ? &process->target->known.arena : &process->arena;
+    read_imports(process, module, arena, &fresh);
+    if (keep && !process_failed(process))
+        *memo = fresh;
+    return fresh.left_over;
+}
+
+static void add_if_undefined(struct eltool_process *process, struct module *user,
+                             const struct reference *reference)
+{
+    if (!resolve(process, user, reference).module &&
+        !is_weak(&user->object->symbols->entries[reference->symbol]))
+        list_add(&process->arena, &process->undefined, (struct undefined){user, reference});
+}
+
+static void look_up_import(struct eltool_process *process, struct module *user, uint32_t index)
+{
+    struct reference import = reference_to(user->object->symbols, index, LOOKUP_PLT);
+    if (resolve(process, user, &import).module)
+        return;
+    const struct references *references = binary_references(user->binary, &process->failure);
+    for (uint32_t link = references ? references->first[index] : 0; link;
+         link = references->list.items[link - 1].next)
+        add_if_undefined(process, user, &references->list.items[link - 1]);
+}
+
+/* A variable that a program copies looks defined in it, yet has to be found. */
+static void look_up_copies(struct eltool_process *process, struct module *program)
+{
+    const struct references *references = binary_references(program->binary, &process->failure);
+    if (!references)
+        return;
+    list_each (reference, references->list)
+        if (reference->class == LOOKUP_COPY && reference->symbol)
+            add_if_undefined(process, program, reference);
+}
+
+bool is_bound_for_file(const struct eltool_process *process, const struct module *module)
+{
+    bool came_with_host = process->info.host && !module->load->by_dlopen;
+    return module == process->file || (!came_with_host && is_judged(process, module));
+}
+
+undefined_list undefined_references(struct eltool_process *process)
+{
+    if (process->knows_undefined || !open_scopes(process))
+        return process->undefined;
+    process->knows_undefined = true;
+    list_each (module, process->modules) {
+        if (!is_bound_for_file(process, *module))
+            continue;
+        index_list doubtful = doubtful_imports(process, *module);
+        list_each (index, doubtful)
+            look_up_import(process, *module, *index);
+    }
+    if (process->file->object->kind == ELTOOL_KIND_PROGRAM)
+        look_up_copies(process, process->file);
+    return process->undefined;
+}

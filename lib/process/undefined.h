@@ -1,0 +1,13 @@
+/* The symbols that a process lacks, found without binding all of it. */
+#ifndef PROCESS_UNDEFINED_H
+#define PROCESS_UNDEFINED_H
+
+#include "process/process.h"
+#include "system/references.h"
+
+/* A host is taken to start, and what is assumed to be open is taken to have opened. */
+bool is_bound_for_file(const struct eltool_process *process, const struct module *module);
+/* Of those modules, and in their order. */
+undefined_list undefined_references(struct eltool_process *process);
+
+#endif

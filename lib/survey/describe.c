@@ -1,0 +1,148 @@
+#include "survey/describe.h"
+
+#include "elf/linkage.h"
+#include "process/build.h"
+#include "process/lookup.h"
+#include "process/undefined.h"
+#include "survey/naming.h"
+#include "survey/python.h"
+
+static bool is_fault(const struct eltool_process *process, const struct problem *problem,
+                     const struct convention *absent)
+{
+    bool is_supplied = absent && problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY &&
+                       matches_any(absent->libraries, problem->subject);
+    return problem->fatal && is_judged(process, problem->object) && !is_supplied;
+}
+
+size_t count_faults(struct eltool_process *process, const struct convention *absent)
+{
+    if (process_failed(process) || !last_load(process)->local_scope.count)
+        return SIZE_MAX;
+    size_t faults = 0;
+    undefined_list undefined = undefined_references(process);
+    list_each (each, undefined)
+        faults += !absent || !matches_any(absent->symbols, each->reference->name);
+    list_each (problem, process->problems)
+        faults += is_fault(process, problem, absent);
+    return process_failed(process) ? SIZE_MAX : faults;
+}
+
+static bool blames_host(const struct eltool_process *process, const char *host)
+{
+    return process_failed(process) && same_text(process->failure.path, host);
+}
+
+/* A host that cannot be read is chosen, so that it is reported. */
+static const char *fittest_host(const struct survey *survey, struct eltool_target *target,
+                                const char *path)
+{
+    struct hosting hosting = hosting_of_target(target);
+    const char *best = survey->hosts.items[0];
+    size_t fewest = SIZE_MAX;
+    list_each (host, survey->hosts) {
+        hosting.host = *host;
+        struct eltool_process *process = build_hosted(target, &hosting, path);
+        bool is_bad = !process || blames_host(process, *host);
+        size_t faults = is_bad ? 0 : count_faults(process, NULL);
+        eltool_process_close(process);
+        if (is_bad)
+            return *host;
+        if (faults < fewest) {
+            fewest = faults;
+            best = *host;
+        }
+    }
+    return best;
+}
+
+struct eltool_process *build_for_survey(const struct survey *survey, struct eltool_target *target,
+                                        const char *path)
+{
+    struct hosting hosting = hosting_of_target(target);
+    if (survey->hosts.count)
+        hosting.host = fittest_host(survey, target, path);
+    return build_hosted(target, &hosting, path);
+}
+
+static void note_lacks(struct member *member, struct eltool_process *process)
+{
+    struct arena *arena = &member->arena;
+    undefined_list undefined = undefined_references(process);
+    list_each (each, undefined)
+        list_add(arena, &member->lacking_symbols, arena_text(arena, each->reference->name));
+    list_each (problem, process->problems)
+        if (problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY && problem->fatal)
+            list_add(arena, &member->lacking_libraries, arena_text(arena, problem->subject));
+    member->placement.faults = count_faults(process, NULL);
+}
+
+static void note_exports(struct member *member, struct eltool_process *process)
+{
+    const struct object *object = process->file->object;
+    const struct hash_table *table = object->hash;
+    struct name_budget budget = name_budget_of(object);
+    uint32_t first = first_hashed(table);
+    if (!table->bucket_count || table->symbol_count <= first ||
+        !list_reserve(&member->arena, &member->odd_hashes, table->symbol_count - first))
+        return;
+    for (uint32_t i = first; i < table->symbol_count && !process_failed(process); i++)
+        member->odd_hashes.items[member->odd_hashes.count++] =
+            odd_hash_of(table, object->symbols, i, &budget, &process->failure);
+}
+
+static bool opens(struct eltool_process *process, const struct module *module)
+{
+    static const char kind;
+    struct {
+        bool is_known, opens;
+    } *memo =
+        target_memo(process->target, (struct memo_key){&kind, NULL, module->binary}, sizeof *memo);
+    if (memo && !memo->is_known) {
+        memo->opens = object_opens_with(module->object);
+        memo->is_known = true;
+    }
+    return memo && memo->opens;
+}
+
+static void note_dlopen(struct member *member, struct eltool_process *process)
+{
+    member->can_open = member->opens = object_opens_with(process->file->object);
+    list_each (module, process->modules)
+        if (!member->can_open && *module != process->file && *module != process->program)
+            member->can_open = opens(process, *module);
+}
+
+/* Most exports of a system are those of libraries that are plainly no plugins, and stay unread. */
+static void note_mark(const struct survey *survey, struct member *member,
+                      struct eltool_process *process)
+{
+    struct object *object = process->file->object;
+    if (member->kind != ELTOOL_KIND_LIBRARY ||
+        (is_made_for_linking(member) && !member->placement.faults))
+        return;
+    member->mark = find_mark(survey->conventions, object, member->name, &process->arena);
+    member->mark.symbol = arena_text(&member->arena, member->mark.symbol);
+    member->absent_entry = absent_python_entry(object, member->path, member->mark, &member->arena);
+}
+
+static void note_host(struct member *member, const struct eltool_process *process)
+{
+    struct placement *placement = &member->placement;
+    const char *host = arena_text(&member->arena, process->info.host->name);
+    placement->lead = (struct lead){EVIDENCE_OPTION, .host = host};
+    placement->hosting.host = host;
+}
+
+void describe_member(const struct survey *survey, struct member *member,
+                     struct eltool_process *process)
+{
+    if (process->info.host)
+        note_host(member, process);
+    if (process->loader->machine->no_binding || !open_scopes(process) || !process->file->provider)
+        return;
+    note_lacks(member, process);
+    note_exports(member, process);
+    note_dlopen(member, process);
+    note_mark(survey, member, process);
+}

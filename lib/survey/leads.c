@@ -1,0 +1,207 @@
+#include "survey/leads.h"
+
+#include <stdlib.h>
+
+#include "survey/definers.h"
+#include "survey/namers.h"
+#include "survey/naming.h"
+#include "survey/python.h"
+
+struct candidate_host {
+    struct lead lead;
+    size_t nearness;
+};
+
+struct ranking {
+    struct member *plugin;
+    struct arena *arena;
+    struct map by_opener;
+    LIST(struct candidate_host *) hosts;
+};
+
+static bool could_open(const struct member *opener, const struct member *plugin)
+{
+    return opener->library != plugin->library && opener->machine == plugin->machine &&
+           python_versions_fit(plugin->name, opener->name);
+}
+
+/* The first lead to an opener stays. NULL if that cannot be the host. */
+static struct lead *add_lead(struct ranking *ranking, struct lead lead)
+{
+    struct candidate_host *host =
+        map_get_bytes(&ranking->by_opener, &lead.opener, sizeof(struct member *));
+    if (host)
+        return &host->lead;
+    if (!could_open(lead.opener, ranking->plugin) ||
+        !(host = arena_new(ranking->arena, struct candidate_host, 1)))
+        return NULL;
+    lead.host = lead.opener->path;
+    *host = (struct candidate_host){lead, nearness(lead.opener, ranking->plugin)};
+    map_add_bytes(ranking->arena, &ranking->by_opener, &host->lead.opener, sizeof(struct member *),
+                  host);
+    list_add(ranking->arena, &ranking->hosts, host);
+    return &host->lead;
+}
+
+static int descending(size_t left, size_t right)
+{
+    return (left < right) - (left > right);
+}
+
+static int compare_hosts(const void *left, const void *right)
+{
+    const struct candidate_host *a = *(void *const *)left, *b = *(void *const *)right;
+    int order = descending(a->lead.symbols, b->lead.symbols);
+    if (!order)
+        order = descending(a->lead.opener->kind == ELTOOL_KIND_PROGRAM,
+                           b->lead.opener->kind == ELTOOL_KIND_PROGRAM);
+    if (!order)
+        order = descending(a->nearness, b->nearness);
+    return order ? order : strcmp(a->lead.host, b->lead.host);
+}
+
+/* Where a tree holds two releases of a product, a plugin belongs to the nearer, fit or not. */
+static struct map nearest_of_each_name(const struct ranking *ranking)
+{
+    struct map nearest = {0};
+    list_each (host, ranking->hosts) {
+        const char *name = (*host)->lead.opener->name;
+        size_t *best = map_get(&nearest, name);
+        if (!best && (best = arena_new(ranking->arena, size_t, 1)))
+            map_add(ranking->arena, &nearest, name, best);
+        if (best && *best < (*host)->nearness)
+            *best = (*host)->nearness;
+    }
+    return nearest;
+}
+
+static lead_list ranked(const struct ranking *ranking)
+{
+    lead_list leads = {0};
+    struct map nearest = nearest_of_each_name(ranking);
+    if (ranking->hosts.count)
+        qsort(ranking->hosts.items, ranking->hosts.count, sizeof(struct candidate_host *),
+              compare_hosts);
+    list_each (host, ranking->hosts) {
+        const size_t *best = map_get(&nearest, (*host)->lead.opener->name);
+        if (best && *best == (*host)->nearness)
+            list_add(ranking->arena, &leads, (*host)->lead);
+    }
+    return leads;
+}
+
+/* A library for plugins uses the host's symbols as they do, but has no entry point. */
+static struct lead convention_by_symbols(const struct survey *survey, const struct member *plugin)
+{
+    list_each (convention, survey->followed)
+        list_each (symbol, plugin->lacking_symbols)
+            if (!matches_any((*convention)->symbols, "") &&
+                matches_any((*convention)->symbols, *symbol))
+                return (struct lead){EVIDENCE_CONVENTION, .convention = *convention,
+                                     .clue = *symbol};
+    return (struct lead){0};
+}
+
+lead_list leads_by_convention(struct survey *survey, struct member *plugin, struct arena *arena)
+{
+    struct ranking ranking = {.plugin = plugin, .arena = arena};
+    struct lead lead = {EVIDENCE_CONVENTION, .convention = plugin->mark.convention,
+                        .clue = plugin->mark.symbol};
+    if (!lead.convention)
+        lead = convention_by_symbols(survey, plugin);
+    if (!lead.convention)
+        return (lead_list){0};
+    member_list hosts = definers_of(survey, lead.convention->host_export);
+    list_each (host, hosts) {
+        lead.opener = *host;
+        add_lead(&ranking, lead);
+    }
+    lead_list leads = ranked(&ranking);
+    lead.opener = NULL;
+    if (!leads.count)
+        list_add(arena, &leads, lead);
+    return leads;
+}
+
+/* libcrypto imports dlopen too, and one that has forgotten -lcrypto is not its plugin. */
+static bool exports_for_plugins(const struct member *definer, const struct member *plugin)
+{
+    if (definer->kind == ELTOOL_KIND_PROGRAM)
+        return definer->can_open;
+    return definer->opens && !is_made_for_linking(plugin);
+}
+
+lead_list leads_by_exports(struct survey *survey, struct member *plugin, struct arena *arena)
+{
+    struct ranking ranking = {.plugin = plugin, .arena = arena};
+    list_each (symbol, plugin->lacking_symbols) {
+        member_list definers = definers_of(survey, *symbol);
+        list_each (definer, definers) {
+            struct lead first = {EVIDENCE_EXPORTS, .opener = *definer, .clue = *symbol};
+            struct lead *lead =
+                exports_for_plugins(*definer, plugin) ? add_lead(&ranking, first) : NULL;
+            if (lead)
+                lead->symbols++;
+        }
+    }
+    return ranked(&ranking);
+}
+
+lead_list leads_by_mention(struct survey *survey, struct member *plugin, struct arena *arena)
+{
+    struct ranking ranking = {.plugin = plugin, .arena = arena};
+    find_namers(survey);
+    list_each (namer, plugin->namers)
+        add_lead(&ranking, (struct lead){EVIDENCE_MENTION, .opener = namer->opener,
+                                         .clue = namer->mention->path});
+    return ranked(&ranking);
+}
+
+static void add_loaders_of(struct ranking *ranking, const struct member *library, const char *name)
+{
+    struct lead lead = {EVIDENCE_LIBRARY, .opener = library->library->program, .clue = name};
+    if (lead.opener && lead.opener->can_open)
+        add_lead(ranking, lead);
+    list_each (namer, library->namers) {
+        lead.opener = namer->opener;
+        add_lead(ranking, lead);
+    }
+}
+
+lead_list leads_by_library(struct survey *survey, struct member *plugin, struct arena *arena)
+{
+    struct ranking ranking = {.plugin = plugin, .arena = arena};
+    if (is_made_for_linking(plugin))
+        return (lead_list){0};
+    list_each (name, plugin->lacking_libraries) {
+        member_list libraries = members_called(survey, *name);
+        find_namers(survey);
+        list_each (library, libraries)
+            add_loaders_of(&ranking, *library, *name);
+    }
+    return ranked(&ranking);
+}
+
+static void add_host_of(struct ranking *ranking, const struct member *neighbour)
+{
+    if (!neighbour || !shows_its_host(neighbour))
+        return;
+    const struct lead *its = &neighbour->placement.lead;
+    add_lead(ranking, (struct lead){EVIDENCE_NEIGHBOUR, .opener = its->opener,
+                                    .convention = its->convention, .clue = neighbour->path});
+}
+
+lead_list leads_by_neighbour(struct survey *survey, struct member *plugin, struct arena *arena)
+{
+    struct ranking ranking = {.plugin = plugin, .arena = arena};
+    if (is_named_as_plugin(plugin))
+        add_host_of(&ranking,
+                    map_get_bytes(&survey->plugin_folders, plugin->path, folder_length(plugin)));
+    list_each (symbol, plugin->lacking_symbols) {
+        member_list definers = definers_of(survey, *symbol);
+        list_each (definer, definers)
+            if (!is_made_for_linking(plugin))
+                add_host_of(&ranking, *definer);
+    }
+    return ranked(&ranking);
+}

@@ -1,0 +1,21 @@
+/* What the names and places of files suggest. */
+#ifndef SURVEY_NAMING_H
+#define SURVEY_NAMING_H
+
+#include "survey/survey.h"
+
+/* Its SONAME is like libz.so.1, so it is meant to load by itself in any program. */
+bool is_made_for_linking(const struct member *member);
+/* It has no SONAME, or not one that -l would find. */
+bool is_named_as_plugin(const struct member *member);
+
+static inline size_t folder_length(const struct member *member)
+{
+    return (size_t)(member->name - member->path);
+}
+
+bool share_a_folder(const struct member *a, const struct member *b);
+/* The number of folders that the paths of both start with. */
+size_t nearness(const struct member *a, const struct member *b);
+
+#endif

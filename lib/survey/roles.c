@@ -1,0 +1,101 @@
+#include "survey/roles.h"
+
+#include "survey/leads.h"
+
+static const char *by_convention(struct arena *arena, const struct member *member,
+                                 const struct lead *lead)
+{
+    const char *verb = member->mark.convention && !member->mark.is_import ? "exports" : "uses";
+    return arena_printf(arena, "it %s %s, as %s does%s", verb, lead->clue, lead->convention->kind,
+                        lead->host ? "" : "; the host is not in the tree");
+}
+
+static const char *in_words(struct arena *arena, const struct member *member,
+                            const struct lead *lead)
+{
+    switch (lead->evidence) {
+    case EVIDENCE_OPTION:
+        return "the host was named";
+    case EVIDENCE_CONVENTION:
+        return by_convention(arena, member, lead);
+    case EVIDENCE_EXPORTS:
+        return lead->symbols == 1
+                   ? arena_printf(arena, "the host exports %s, which it lacks", lead->clue)
+                   : arena_printf(arena, "the host exports %s and %zu more that it lacks",
+                                  lead->clue, lead->symbols - 1);
+    case EVIDENCE_MENTION:
+        return arena_printf(arena, "the host holds the string %s", lead->clue);
+    case EVIDENCE_LIBRARY:
+        return arena_printf(arena, "the host loads %s, which it needs", lead->clue);
+    case EVIDENCE_NEIGHBOUR:
+        return arena_printf(arena, "it goes with the host's plugin %s", lead->clue);
+    case EVIDENCE_NONE:
+        break;
+    }
+    return NULL;
+}
+
+static const char *with_companions(struct arena *arena, const char *evidence,
+                                   const struct hosting *hosting)
+{
+    text_list names = {0};
+    list_each (call, hosting->calls)
+        if (call->is_assumed)
+            list_add(arena, &names, base_name(call->name));
+    if (!names.count)
+        return evidence;
+    return arena_join(arena, evidence,
+                      "; assumed to be open: ", join_texts(arena, names, names.count));
+}
+
+static const char *why_library(struct arena *arena, const struct member *member)
+{
+    const struct placement *placement = &member->placement;
+    const char *needer = member->library->needer->path;
+    if (!placement->lead.evidence)
+        return arena_printf(arena, "%s needs it", needer);
+    const char *why = in_words(arena, member, &placement->lead);
+    return arena_printf(arena, "%s needs it; it is judged as a plugin%s%s: %s", needer,
+                        placement->lead.host ? " of " : "",
+                        placement->lead.host ? placement->lead.host : "",
+                        with_companions(arena, why, &placement->hosting));
+}
+
+/* One that lacks nothing has had no need of the strings so far. */
+static struct lead lead_to_host(struct survey *survey, struct member *member, struct arena *arena)
+{
+    if (member->placement.lead.evidence)
+        return member->placement.lead;
+    lead_list leads = leads_by_mention(survey, member, arena);
+    return leads.count ? leads.items[0] : (struct lead){0};
+}
+
+static struct eltool_role role_of(struct survey *survey, struct member *member, struct arena *arena)
+{
+    struct eltool_role role = {.file = member->path, .kind = ELTOOL_ROLE_PROGRAM};
+    if (member->kind != ELTOOL_KIND_LIBRARY)
+        return role;
+    if (member->library->needer) {
+        role.kind = ELTOOL_ROLE_LIBRARY;
+        role.evidence = why_library(arena, member);
+        return role;
+    }
+    struct lead lead = lead_to_host(survey, member, arena);
+    role.kind = lead.evidence ? ELTOOL_ROLE_PLUGIN : ELTOOL_ROLE_UNREFERENCED;
+    role.host = lead.host;
+    role.evidence =
+        with_companions(arena, in_words(arena, member, &lead), &member->placement.hosting);
+    return role;
+}
+
+void visit_roles(struct survey *survey, eltool_role_visitor *visit, void *data)
+{
+    list_each (member, survey->members) {
+        struct arena scratch = {0};
+        struct eltool_role role = role_of(survey, *member, &scratch);
+        survey->arena.exhausted |= scratch.exhausted;
+        if (!survey->arena.exhausted)
+            visit(&role, data);
+        arena_release(&scratch);
+    }
+}

@@ -1,0 +1,227 @@
+#include "survey/trial.h"
+
+#include "elf/linkage.h"
+#include "process/build.h"
+#include "process/search.h"
+#include "process/undefined.h"
+#include "survey/definers.h"
+#include "survey/describe.h"
+#include "survey/namers.h"
+#include "survey/naming.h"
+
+/* One round finds libraries, and the next symbols. What they lack in turn takes another. */
+enum {
+    MOST_ROUNDS = 4
+};
+
+struct trial {
+    struct survey *survey;
+    struct member *plugin;
+    struct placement placement;
+    struct map opened; /* by their paths */
+    struct arena scratch;
+};
+
+void add_assumed_call(struct arena *arena, struct hosting *hosting, const char *path, bool global)
+{
+    list_add(arena, &hosting->calls, (struct dlopen_call){path, global, .is_assumed = true});
+}
+
+struct hosting copy_of_hosting(struct arena *arena, struct hosting hosting)
+{
+    struct hosting copy = {hosting.host, .is_assumed = hosting.is_assumed};
+    list_each (call, hosting.calls)
+        list_add(arena, &copy.calls, *call);
+    return copy;
+}
+
+struct hosting hosting_by(struct survey *survey, const struct member *opener)
+{
+    const struct member *program = opener->library->program;
+    if (program || !opener->placement.hosting.host)
+        return (struct hosting){program ? program->path : opener->path, .is_assumed = true};
+    struct hosting hosting = copy_of_hosting(&survey->arena, opener->placement.hosting);
+    add_assumed_call(&survey->arena, &hosting, opener->path, true);
+    return hosting;
+}
+
+const char *libc_part_with(struct eltool_process *process, const char *symbol)
+{
+    const char *family = process->traits->libc_family;
+    text_list names = split_text(&process->arena, family, " ", false);
+    list_each (name, names) {
+        struct found_library part = find_for_dlopen(process, process->file, *name);
+        if (part.object && object_exports(part.object, symbol))
+            return part.path;
+    }
+    return NULL;
+}
+
+/* The C library stands in for a host that is not there: it is the least that any host has. */
+static struct hosting hosting_by_libc(struct trial *trial)
+{
+    struct survey *survey = trial->survey;
+    struct eltool_process *process =
+        build_hosted(survey->target, &(struct hosting){0}, trial->plugin->path);
+    const char *libc =
+        process && !process_failed(process) ? libc_part_with(process, "malloc") : NULL;
+    struct hosting hosting = {arena_text(&survey->arena, libc), .is_assumed = true};
+    eltool_process_close(process);
+    return hosting;
+}
+
+static struct hosting first_hosting(struct trial *trial)
+{
+    const struct lead *lead = &trial->placement.lead;
+    if (lead->evidence == EVIDENCE_OPTION)
+        return (struct hosting){lead->host, .calls = trial->survey->target->dlopen_calls};
+    return lead->opener ? hosting_by(trial->survey, lead->opener) : hosting_by_libc(trial);
+}
+
+static bool loads(const struct member *member, const struct library *library)
+{
+    list_each (loaded, member->loads)
+        if (*loaded == library)
+            return true;
+    return false;
+}
+
+static bool could_come_first(const struct member *other, const struct member *plugin)
+{
+    return other->kind == ELTOOL_KIND_LIBRARY && other->machine == plugin->machine &&
+           other->library != plugin->library && !loads(other, plugin->library);
+}
+
+/* By the plugin's opener, or by whatever opens that. */
+static bool is_opened_by_name(const struct trial *trial, const struct member *other)
+{
+    const struct member *opener = trial->placement.lead.opener;
+    if (!opener)
+        return false;
+    find_namers(trial->survey);
+    list_each (namer, opener->namers)
+        if (namer->opener == other || is_named_by(other, namer->opener))
+            return true;
+    return is_named_by(other, opener);
+}
+
+static bool uses_exports_of(const struct survey *survey, const struct member *user,
+                            const struct member *host)
+{
+    list_each (symbol, user->lacking_symbols)
+        if (is_among_members(definers_of(survey, *symbol), host))
+            return true;
+    return false;
+}
+
+static bool is_fellow_plugin(const struct trial *trial, const struct member *other)
+{
+    const struct lead *lead = &trial->placement.lead;
+    const struct convention *convention = trial->plugin->mark.convention;
+    if (convention && !convention->opens_globally)
+        return false;
+    if (convention && other->mark.convention == convention)
+        return true;
+    bool is_beside = lead->evidence == EVIDENCE_OPTION || share_a_folder(other, trial->plugin);
+    if (is_beside && is_named_as_plugin(other) && !other->library->needer)
+        return true;
+    return lead->opener && !is_made_for_linking(other) &&
+           uses_exports_of(trial->survey, other, lead->opener);
+}
+
+static bool may_supply_symbols(const struct trial *trial, const struct member *other)
+{
+    if (trial->placement.lead.evidence == EVIDENCE_MENTION && is_opened_by_name(trial, other))
+        return true;
+    return is_fellow_plugin(trial, other);
+}
+
+static bool may_supply_library(const struct trial *trial, const struct member *other)
+{
+    return is_fellow_plugin(trial, other) || is_opened_by_name(trial, other);
+}
+
+static void open_first(struct trial *trial, const char *path)
+{
+    struct arena *arena = &trial->survey->arena;
+    if (map_get(&trial->opened, path))
+        return;
+    path = arena_text(arena, path);
+    map_add(&trial->scratch, &trial->opened, path, path);
+    add_assumed_call(arena, &trial->placement.hosting, path, true);
+}
+
+/* False if none of them may be counted on. */
+static bool open_one_of(struct trial *trial, member_list others,
+                        bool (*may_supply)(const struct trial *, const struct member *))
+{
+    const struct member *nearest = NULL;
+    list_each (other, others)
+        if (map_get(&trial->opened, (*other)->path))
+            return true;
+    list_each (other, others) {
+        bool is_nearer =
+            !nearest || nearness(*other, trial->plugin) > nearness(nearest, trial->plugin);
+        if (is_nearer && could_come_first(*other, trial->plugin) && may_supply(trial, *other))
+            nearest = *other;
+    }
+    if (nearest)
+        open_first(trial, nearest->path);
+    return nearest;
+}
+
+static void supply_libraries(struct trial *trial, const struct eltool_process *process)
+{
+    list_each (problem, process->problems)
+        if (problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY && is_judged(process, problem->object))
+            open_one_of(trial, members_called(trial->survey, problem->subject), may_supply_library);
+}
+
+static void supply_symbols(struct trial *trial, struct eltool_process *process)
+{
+    const struct lead *lead = &trial->placement.lead;
+    const struct convention *absent = absent_host(&trial->placement);
+    /* Where the program is not known, it may well have loaded libm and the like. */
+    bool has_libc_family = absent || lead->evidence == EVIDENCE_MENTION;
+    undefined_list undefined = undefined_references(process);
+    list_each (each, undefined) {
+        const char *symbol = each->reference->name;
+        if (absent && matches_any(absent->symbols, symbol))
+            continue;
+        if (open_one_of(trial, definers_of(trial->survey, symbol), may_supply_symbols))
+            continue;
+        const char *part = has_libc_family ? libc_part_with(process, symbol) : NULL;
+        if (part)
+            open_first(trial, part);
+    }
+}
+
+/* Says whether it has found more to open. What the user says is opened is all that is. */
+static bool run_round(struct trial *trial, bool may_add)
+{
+    struct placement *placement = &trial->placement;
+    struct eltool_target *target = trial->survey->target;
+    size_t calls = placement->hosting.calls.count;
+    struct eltool_process *process = build_hosted(target, &placement->hosting, trial->plugin->path);
+    trial->survey->arena.exhausted |= !process;
+    placement->faults = process ? count_faults(process, absent_host(placement)) : SIZE_MAX;
+    may_add &= placement->faults && placement->faults != SIZE_MAX && placement->hosting.host &&
+               !target->dlopen_calls.count;
+    if (may_add)
+        supply_libraries(trial, process);
+    if (may_add && placement->hosting.calls.count == calls)
+        supply_symbols(trial, process);
+    eltool_process_close(process);
+    return placement->hosting.calls.count > calls;
+}
+
+struct placement try_lead(struct survey *survey, struct member *plugin, struct lead lead)
+{
+    struct trial trial = {survey, plugin, .placement.lead = lead};
+    trial.placement.hosting = first_hosting(&trial);
+    for (int round = 1; run_round(&trial, round < MOST_ROUNDS); round++)
+        continue;
+    survey->arena.exhausted |= trial.scratch.exhausted;
+    arena_release(&trial.scratch);
+    return trial.placement;
+}
