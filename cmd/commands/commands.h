@@ -11,6 +11,10 @@ extern const struct command needed_command, symbols_command, gnuhash_command, re
 /* needed_tree.c */
 const char *found_by_word(enum eltool_found_by found_by);
 void put_tree(struct job *job, bool explain);
+/* needed_runtime.c */
+const char *evidence_word(enum eltool_evidence evidence);
+void visit_runtime(struct job *job, eltool_runtime_visitor *visit, void *data);
+void put_runtime(struct job *job);
 /* needed_graph.c */
 void put_graph(struct job *job);
 /* needed_why.c. False if the file does not load it. */

@@ -11,36 +11,6 @@ static const struct column columns[] = {
     {"evidence", .kind = COLUMN_WORD},  {0},
 };
 
-static const char *evidence_word(enum eltool_evidence evidence)
-{
-    static const char *const words[] = {[ELTOOL_EVIDENCE_NOTE] = "note",
-                                        [ELTOOL_EVIDENCE_LIBC] = "libc",
-                                        [ELTOOL_EVIDENCE_NAME] = "name"};
-    return words[evidence];
-}
-
-struct runtime_text {
-    struct buffer *out;
-    bool has_heading;
-};
-
-static void put_runtime(const struct eltool_runtime *library, void *data)
-{
-    struct runtime_text *text = data;
-    struct buffer *out = text->out;
-    put(out, text->has_heading ? "    " : "probably opened at run time:\n    ");
-    text->has_heading = true;
-    put_styled(out, library->name, STYLE_BOLD);
-    put(out, " => ");
-    put_name(out, library->path ? library->path : "not found");
-    put_style(out, STYLE_DIM);
-    put_format(out, " (%s, for ", evidence_word(library->evidence));
-    put_name(out, last_name(library->needed_by));
-    put_char(out, ')');
-    put_style(out, STYLE_PLAIN);
-    put_char(out, '\n');
-}
-
 struct listing {
     struct job *job;
     const struct eltool_object *object;
@@ -64,14 +34,6 @@ static void list_runtime(const struct eltool_runtime *library, void *data)
                               text_cell(library->path), text_cell(found_by_word(library->found_by)),
                               text_cell(library->needed_by), text_cell("runtime"),
                               text_cell(evidence_word(library->evidence))});
-}
-
-/* What may be opened later has no bearing on whether the file loads. */
-static void add_runtime(struct job *job, eltool_runtime_visitor *visit, void *data)
-{
-    if (with_runtime && !eltool_process_runtime(job->process, visit, data, &job->error))
-        job_note(job, "what it opens at run time is not all listed: %s: %s", job->error.path,
-                 job->error.message);
 }
 
 static void list_objects(struct job *job)
@@ -105,7 +67,8 @@ static void run_plain(struct job *job)
         return;
     if (wants_prose()) {
         put_tree(job, false);
-        add_runtime(job, put_runtime, &(struct runtime_text){.out = job->out});
+        if (with_runtime)
+            put_runtime(job);
         return;
     }
     if (format_is("dot")) {
@@ -113,7 +76,8 @@ static void run_plain(struct job *job)
     } else {
         job_heading(job);
         list_objects(job);
-        add_runtime(job, list_runtime, job);
+        if (with_runtime)
+            visit_runtime(job, list_runtime, job);
     }
     job_note_problems(job);
 }

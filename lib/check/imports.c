@@ -3,6 +3,7 @@
 #include "check/provenance.h"
 #include "check/report.h"
 #include "elf/linkage.h"
+#include "process/search.h"
 #include "process/undefined.h"
 #include "survey/definers.h"
 #include "survey/naming.h"
@@ -56,10 +57,8 @@ static bool is_supplied(const struct check *check, const char *name)
 /* A system library's call that is bound lazily, and may never be made, stops nothing. */
 static bool matters(const struct check *check, const struct undefined *undefined)
 {
-    const struct module *user = undefined->user;
-    return is_shipped(check, user) || undefined->reference->uses & USE_AT_ONCE ||
-           object_binds_now(user->object) || !check->process->traits->binds_lazily ||
-           user->load->by_dlopen;
+    return is_shipped(check, undefined->user) || undefined->user->load->by_dlopen ||
+           !is_bound_lazily(check->process, undefined);
 }
 
 static const char *definer_in_tree(const struct check *check, const char *symbol)
@@ -82,12 +81,27 @@ static const char *definer_at_hand(struct eltool_process *process, const char *s
     return libc_part_with(process, symbol);
 }
 
-static const char *find_definer(struct import_check *imports, const char *symbol)
+static const char *find_definer(const struct check *check, const char *symbol, bool may_search)
 {
-    const char *path = NULL;
-    if (imports->searches++ < MOST_SEARCHES)
-        path = definer_at_hand(imports->check->process, symbol);
-    return path ? path : definer_in_tree(imports->check, symbol);
+    const char *path = may_search ? definer_at_hand(check->process, symbol) : NULL;
+    return path ? path : definer_in_tree(check, symbol);
+}
+
+/* A library whose name an earlier load has taken, so that the user's own copy is passed over. */
+static const char *why_displaced(struct check *check, struct module *user, const char *symbol)
+{
+    for (const struct eltool_need *need = user->public.needs; need; need = need->next) {
+        const struct module *loaded = module_of(need->object);
+        if (!loaded->object || loaded->load == user->load)
+            continue;
+        struct search search = {.process = check->process, .name = need->name, .requester = user};
+        run_search(&search);
+        struct object *own = search.found.binary ? search.found.binary->object : NULL;
+        if (own && own != loaded->object && object_exports(own, symbol))
+            return words(check, "is in %s, but %s has been loaded under that name",
+                         search.found.path, loaded->public.path);
+    }
+    return NULL;
 }
 
 static const char *host_name(const struct check *check)
@@ -111,17 +125,23 @@ static const char *advice_for(const struct check *check, const char *host, const
     return "link the library that has it, or export it there (visibility, extern \"C\")";
 }
 
-static void report_undefined(struct import_check *imports, const struct module *user,
+static void report_undefined(struct import_check *imports, struct module *user,
                              struct about_symbol symbol)
 {
     struct check *check = imports->check;
+    bool may_search = imports->searches++ < MOST_SEARCHES;
     const char *host = host_name(check);
-    const char *definer = symbol.version ? NULL : find_definer(imports, symbol.name);
+    const char *rest = may_search ? why_displaced(check, user, symbol.name) : NULL;
+    const char *advice = "ship one build of that library, or give the two different SONAMEs";
+    if (!rest) {
+        const char *definer = symbol.version ? NULL : find_definer(check, symbol.name, may_search);
+        rest =
+            definer ? words(check, "is in %s, but out of its scope", definer) : "nothing defines";
+        advice = advice_for(check, host, definer);
+    }
     symbol.lead = with_actor(check, user, "uses ");
-    struct finding *finding = report_symbol(
-        check, symbol, advice_for(check, host, definer), ", which %s%s",
-        definer ? words(check, "is in %s, but out of its scope", definer) : "nothing defines",
-        host ? words(check, " when %s opens it", host) : "");
+    struct finding *finding = report_symbol(check, symbol, advice, ", which %s%s", rest,
+                                            host ? words(check, " when %s opens it", host) : "");
     set_user(check, finding, user);
     finding->culprit = finding->user;
 }
@@ -129,7 +149,7 @@ static void report_undefined(struct import_check *imports, const struct module *
 static void judge(struct import_check *imports, const struct undefined *undefined)
 {
     struct check *check = imports->check;
-    const struct module *user = undefined->user;
+    struct module *user = undefined->user;
     const struct reference *reference = undefined->reference;
     const struct version *version = symbol_version(user->object->symbols, reference->symbol);
     struct about_symbol symbol = {.name = reference->name,
@@ -140,19 +160,6 @@ static void judge(struct import_check *imports, const struct undefined *undefine
         report_undefined(imports, user, symbol);
     else
         report_silently(check, versioned(check, symbol.name, symbol.version), user);
-}
-
-/* Where many files lack just one symbol each, it is the symbol that has gone. */
-static void blame_lone_symbols(struct check *check, size_t first)
-{
-    struct finding *findings = check->findings.items;
-    for (size_t start = first, end = first; start < check->findings.count; start = end) {
-        bool is_alone = true;
-        for (; end < check->findings.count && findings[end].user == findings[start].user; end++)
-            is_alone &= same_text(findings[end].public.subject, findings[start].public.subject);
-        for (size_t i = start; is_alone && i < end; i++)
-            findings[i].cause = findings[i].public.subject;
-    }
 }
 
 void check_missing_symbols(struct check *check)
@@ -167,5 +174,5 @@ void check_missing_symbols(struct check *check)
                           sizeof problem->version, problem);
     list_each (each, undefined)
         judge(&imports, each);
-    blame_lone_symbols(check, first);
+    blame_lone_subjects(check, first);
 }

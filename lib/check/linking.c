@@ -167,10 +167,12 @@ void check_unused_libraries(struct check *check)
     list_each (user, process->modules)
         if (usage.suspects_left && *user != process->file)
             clear_those_that_serve(&usage, *user);
+    size_t first = check->findings.count;
     list_each (need, usage.suspects)
         if (use_of(&usage, module_of((*need)->object))->is_suspect)
             report(check, (*need)->name, "link with -Wl,--as-needed",
                    "needs %s but takes no symbol from it", (*need)->name);
+    blame_lone_subjects(check, first);
 }
 
 void check_copy_sizes(struct check *check)

@@ -38,7 +38,8 @@ void check_libc_parts(struct check *check)
 static bool is_searched_for(const struct member *library, const struct namer *namer)
 {
     const struct mention *mention = namer->mention;
-    return mention->is_whole && same_text(mention->path, library->library->soname);
+    return mention->is_whole && same_text(mention->path, library->library->soname) &&
+           !namer->opener->knows_its_place;
 }
 
 static struct eltool_process *process_of(struct survey *survey, const struct member *opener)
@@ -63,11 +64,21 @@ static bool would_miss(struct check *check, const struct member *opener, const c
     return misses;
 }
 
+/* A stub for linking has the SONAME too, but no search would find it in its folder. */
+static bool lies_under_its_soname(struct check *check, const struct member *library)
+{
+    struct found found;
+    const char *path = words(check, "%.*s%s", (int)folder_length(library), library->path,
+                             library->library->soname);
+    return !root_find_typed(&check->checker->survey.target->root, path, &found);
+}
+
 static void check_namers_of(struct check *check, const struct member *library)
 {
     const char *soname = library->library->soname;
     list_each (namer, library->namers) {
-        if (!is_searched_for(library, namer) || !would_miss(check, namer->opener, soname))
+        if (!is_searched_for(library, namer) || !lies_under_its_soname(check, library) ||
+            !would_miss(check, namer->opener, soname))
             continue;
         check->path = namer->opener->path;
         report(check, soname,

@@ -95,6 +95,18 @@ const char *cause_for_pair(struct check *check, const char *one, const char *oth
     return arena_join(&check->arena, in_order ? one : other, "+", in_order ? other : one);
 }
 
+void blame_lone_subjects(struct check *check, size_t first)
+{
+    struct finding *findings = check->findings.items;
+    for (size_t start = first, end = first; start < check->findings.count; start = end) {
+        bool is_alone = true;
+        for (; end < check->findings.count && findings[end].user == findings[start].user; end++)
+            is_alone &= same_text(findings[end].public.subject, findings[start].public.subject);
+        for (size_t i = start; is_alone && i < end; i++)
+            findings[i].cause = findings[i].public.subject;
+    }
+}
+
 void set_user(struct check *check, struct finding *finding, const struct module *user)
 {
     finding->user = library_of(&check->checker->survey, user);

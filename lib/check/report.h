@@ -27,6 +27,11 @@ const char *with_actor(struct check *check, const struct module *module, const c
 
 /* The same in either order. */
 const char *cause_for_pair(struct check *check, const char *one, const char *other);
+/*
+ * For the findings from `first` on. Where many files have just one each, it is the subject that is
+ * at fault; where one user has many, it is the user.
+ */
+void blame_lone_subjects(struct check *check, size_t first);
 /* Says who lacks the subject, so that another process which has it can clear the file. */
 void set_user(struct check *check, struct finding *finding, const struct module *user);
 /* For what the user lacks here too, although that is not told. */

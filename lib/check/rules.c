@@ -51,7 +51,7 @@ const struct rule rules[RULE_COUNT] = {
         .run = check_writable_code},
     [RULE_UNUSED_LIBRARY] = {{WARNING_BY_DEFAULT("unused-library"),
         .explanation = "A library is needed, but no symbol is taken from it."},
-        .run = check_unused_libraries, .needs_process = true, .cause_is_subject = true},
+        .run = check_unused_libraries, .needs_process = true},
     [RULE_DUPLICATE_SYMBOL] = {{WARNING_BY_DEFAULT("duplicate-symbol"),
         .explanation = "Two objects define a symbol, so one is used in place of the other."},
         .run = check_duplicate_symbols, .needs_process = true},

@@ -38,6 +38,14 @@ uint32_t next_import(const struct object *object, uint32_t index)
     return 0;
 }
 
+bool object_imports(const struct object *object, const char *name)
+{
+    for (uint32_t index = 0; (index = next_import(object, index));)
+        if (same_text(symbol_name(object->symbols, index), name))
+            return true;
+    return false;
+}
+
 const char *object_opens_with(const struct object *object)
 {
     static const char *const functions[] = {"dlopen",        "dlmopen",           "lt_dlopen",

@@ -28,6 +28,7 @@ bool object_exports(struct object *object, const char *name);
 
 /* The index of the first import after `index`, or 0. Its hash table must have been read. */
 uint32_t next_import(const struct object *object, uint32_t index);
+bool object_imports(const struct object *object, const char *name);
 
 /* The function by which it can load a library at run time, or NULL. */
 const char *object_opens_with(const struct object *object);

@@ -10,4 +10,12 @@ bool is_bound_for_file(const struct eltool_process *process, const struct module
 /* Of those modules, and in their order. */
 undefined_list undefined_references(struct eltool_process *process);
 
+/* Unless it is asked to bind at once, the loader looks for it only when it is called. */
+static inline bool is_bound_lazily(const struct eltool_process *process,
+                                   const struct undefined *undefined)
+{
+    return process->traits->binds_lazily && !(undefined->reference->uses & USE_AT_ONCE) &&
+           !object_binds_now(undefined->user->object);
+}
+
 #endif

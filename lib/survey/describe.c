@@ -91,6 +91,26 @@ static void note_exports(struct member *member, struct eltool_process *process)
             odd_hash_of(table, object->symbols, i, &budget, &process->failure);
 }
 
+/* A program's copy of a library's variable, such as stdout, is no offer to plugins. */
+static void forget_copies(struct member *member, struct eltool_process *process)
+{
+    const struct object *object = process->file->object;
+    const struct references *references =
+        binary_references(process->file->binary, &process->failure);
+    uint32_t first = first_hashed(object->hash), *hashes = member->odd_hashes.items;
+    for (size_t i = 0; references && i < references->list.count; i++) {
+        const struct reference *reference = &references->list.items[i];
+        if (reference->class == LOOKUP_COPY && reference->symbol - first < member->odd_hashes.count)
+            hashes[reference->symbol - first] = 0;
+    }
+    /* Its aliases have no relocation of their own. */
+    for (size_t i = 0; i < member->odd_hashes.count; i++) {
+        const struct version *version = symbol_version(object->symbols, first + i);
+        if (version && version->library)
+            hashes[i] = 0;
+    }
+}
+
 static bool opens(struct eltool_process *process, const struct module *module)
 {
     static const char kind;
@@ -108,6 +128,7 @@ static bool opens(struct eltool_process *process, const struct module *module)
 static void note_dlopen(struct member *member, struct eltool_process *process)
 {
     member->can_open = member->opens = object_opens_with(process->file->object);
+    member->knows_its_place = member->opens && object_imports(process->file->object, "dladdr");
     list_each (module, process->modules)
         if (!member->can_open && *module != process->file && *module != process->program)
             member->can_open = opens(process, *module);
@@ -143,6 +164,8 @@ void describe_member(const struct survey *survey, struct member *member,
         return;
     note_lacks(member, process);
     note_exports(member, process);
+    if (member->kind == ELTOOL_KIND_PROGRAM)
+        forget_copies(member, process);
     note_dlopen(member, process);
     note_mark(survey, member, process);
 }

@@ -26,26 +26,32 @@ struct prediction {
     enum eltool_evidence evidence;
 };
 
-static void tell(struct prediction *prediction, const struct module *module,
+static void tell(struct prediction *prediction, const char *name, const struct module *module,
                  const struct module *needer)
 {
     struct eltool_process *process = prediction->process;
     const struct eltool_object *object = &module->public;
-    bool is_new =
-        object->path || map_add(&process->arena, &prediction->missed, object->name, prediction);
+    bool is_new = object->path || map_add(&process->arena, &prediction->missed, name, prediction);
     if (is_new && !process_failed(process))
-        prediction->visit(&(struct eltool_runtime){object->name, object->path, object->found_by,
+        prediction->visit(&(struct eltool_runtime){name, object->path, object->found_by,
                                                    needer->public.path, prediction->evidence},
                           prediction->data);
 }
 
+/* A new name has a row even if it leads to a file that is loaded. */
 static void open_library(struct prediction *prediction, struct module *opener, const char *name)
 {
     struct eltool_process *process = prediction->process;
-    const struct module *earlier = TAILQ_LAST(&process->queue, module_queue);
-    const struct module *root = dlopen_from(process, opener, arena_text(&process->arena, name));
-    for (const struct module *module = earlier; root && (module = TAILQ_NEXT(module, order));)
-        tell(prediction, module, module == root ? opener : module_of(module->public.needed_by));
+    const struct module *module = TAILQ_LAST(&process->queue, module_queue);
+    if (process->rules->find_loaded(process, name))
+        return;
+    name = arena_text(&process->arena, name);
+    const struct module *root = dlopen_from(process, opener, name);
+    if (root && (root->load == last_load(process) || !strchr(name, '/')))
+        tell(prediction, name, root, opener);
+    while (root && (module = TAILQ_NEXT(module, order)))
+        if (module != root)
+            tell(prediction, module->public.name, module, module_of(module->public.needed_by));
 }
 
 static void open_optional(const struct eltool_optional *optional, void *data)

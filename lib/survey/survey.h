@@ -69,8 +69,9 @@ struct member {
     const struct machine *machine;
     struct library *library;
 
-    bool opens;    /* it imports dlopen */
-    bool can_open; /* it or one of its libraries does */
+    bool opens;           /* it imports dlopen */
+    bool can_open;        /* it or one of its libraries does */
+    bool knows_its_place; /* it can ask for its own path, and build others from that */
     struct mark mark;
     const char *absent_entry;  /* the one that its file name calls for */
     LIST(uint32_t) odd_hashes; /* of its exports */

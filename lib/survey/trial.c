@@ -45,9 +45,8 @@ struct hosting hosting_by(struct survey *survey, const struct member *opener)
     return hosting;
 }
 
-const char *libc_part_with(struct eltool_process *process, const char *symbol)
+static const char *part_with(struct eltool_process *process, const char *family, const char *symbol)
 {
-    const char *family = process->traits->libc_family;
     text_list names = split_text(&process->arena, family, " ", false);
     list_each (name, names) {
         struct found_library part = find_for_dlopen(process, process->file, *name);
@@ -55,6 +54,11 @@ const char *libc_part_with(struct eltool_process *process, const char *symbol)
             return part.path;
     }
     return NULL;
+}
+
+const char *libc_part_with(struct eltool_process *process, const char *symbol)
+{
+    return part_with(process, process->traits->libc_family, symbol);
 }
 
 /* The C library stands in for a host that is not there: it is the least that any host has. */
@@ -177,12 +181,26 @@ static void supply_libraries(struct trial *trial, const struct eltool_process *p
             open_one_of(trial, members_called(trial->survey, problem->subject), may_supply_library);
 }
 
+/*
+ * A program that is not known may well have loaded libm and the like. Parts that are opened by name
+ * also leave rare calls of the compiler's support libraries to lazy binding, as those of MKL do.
+ */
+static const char *common_library_for(const struct trial *trial, struct eltool_process *process,
+                                      const struct undefined *undefined)
+{
+    const struct reference *reference = undefined->reference;
+    bool is_named = trial->placement.lead.evidence == EVIDENCE_MENTION;
+    if (!is_named && !absent_host(&trial->placement))
+        return NULL;
+    const char *path = libc_part_with(process, reference->name);
+    if (path || !is_named || !is_bound_lazily(process, undefined))
+        return path;
+    return part_with(process, "libgcc_s.so.1 libatomic.so.1", reference->name);
+}
+
 static void supply_symbols(struct trial *trial, struct eltool_process *process)
 {
-    const struct lead *lead = &trial->placement.lead;
     const struct convention *absent = absent_host(&trial->placement);
-    /* Where the program is not known, it may well have loaded libm and the like. */
-    bool has_libc_family = absent || lead->evidence == EVIDENCE_MENTION;
     undefined_list undefined = undefined_references(process);
     list_each (each, undefined) {
         const char *symbol = each->reference->name;
@@ -190,7 +208,7 @@ static void supply_symbols(struct trial *trial, struct eltool_process *process)
             continue;
         if (open_one_of(trial, definers_of(trial->survey, symbol), may_supply_symbols))
             continue;
-        const char *part = has_libc_family ? libc_part_with(process, symbol) : NULL;
+        const char *part = common_library_for(trial, process, each);
         if (part)
             open_first(trial, part);
     }

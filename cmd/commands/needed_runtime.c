@@ -1,0 +1,73 @@
+/* needed --runtime, for people: a list below the tree. */
+#include <stdlib.h>
+
+#include "commands/commands.h"
+
+struct list {
+    struct buffer *out;
+    bool has_heading;
+    char *folder; /* of the converters for iconv, of which there are hundreds */
+    size_t converters;
+};
+
+const char *evidence_word(enum eltool_evidence evidence)
+{
+    static const char *const words[] = {[ELTOOL_EVIDENCE_NOTE] = "note",
+                                        [ELTOOL_EVIDENCE_LIBC] = "libc",
+                                        [ELTOOL_EVIDENCE_NAME] = "name"};
+    return words[evidence];
+}
+
+/* What may be opened later has no bearing on whether the file loads. */
+void visit_runtime(struct job *job, eltool_runtime_visitor *visit, void *data)
+{
+    if (!eltool_process_runtime(job->process, visit, data, &job->error))
+        job_note(job, "not all that it opens at run time is listed: %s: %s", job->error.path,
+                 job->error.message);
+}
+
+/* Only those does libc open by a path. */
+static bool count_converter(struct list *list, const struct eltool_runtime *library)
+{
+    if (library->evidence != ELTOOL_EVIDENCE_LIBC || !library->path)
+        return false;
+    if (!list->folder && *library->name == '/') {
+        list->folder = copy_or_exit(library->path);
+        list->folder[last_name(library->path) - library->path] = '\0';
+    }
+    bool is_one = list->folder && !strncmp(library->path, list->folder, strlen(list->folder));
+    list->converters += is_one;
+    return is_one;
+}
+
+static void put_library(const struct eltool_runtime *library, void *data)
+{
+    struct list *list = data;
+    struct buffer *out = list->out;
+    put(out, list->has_heading ? "" : "probably opened at run time:\n");
+    list->has_heading = true;
+    if (count_converter(list, library))
+        return;
+    put(out, "    ");
+    put_styled(out, library->name, STYLE_BOLD);
+    put(out, " => ");
+    put_name(out, library->path ? library->path : "not found");
+    put_style(out, STYLE_DIM);
+    put_format(out, " (%s, for ", evidence_word(library->evidence));
+    put_name(out, last_name(library->needed_by));
+    put_char(out, ')');
+    put_style(out, STYLE_PLAIN);
+    put_char(out, '\n');
+}
+
+void put_runtime(struct job *job)
+{
+    struct list list = {.out = job->out};
+    visit_runtime(job, put_library, &list);
+    if (list.converters) {
+        put_format(job->out, "    any of %zu files in ", list.converters);
+        put_name(job->out, list.folder);
+        put(job->out, " (libc, for iconv)\n");
+    }
+    free(list.folder);
+}
