@@ -74,7 +74,8 @@ static int read_machine_link(const struct fs *fs, const char *path, char text[PA
 
 static struct folder_entry entry_of(DIR *folder, const struct dirent *found, struct arena *arena)
 {
-    struct folder_entry entry = {arena_text(arena, found->d_name), DTTOIF(found->d_type), 0};
+    struct folder_entry entry = {arena_text(arena, found->d_name), DTTOIF((mode_t)found->d_type),
+                                 0};
     struct stat status;
     if (found->d_type != DT_UNKNOWN)
         return entry;
