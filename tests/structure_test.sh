@@ -42,7 +42,7 @@ test_only_the_rules_ask_which_libc_it_is() {
 # The rest reads settings, writes output, or runs what is on this machine.
 test_only_the_file_system_looks_at_a_target() {
     local object
-    for object in "$BUILD"/lib/{elf,system,process,plan,explain,file,check,calls}/*.o; do
+    for object in "$BUILD"/lib/{elf,system,process,plan,explain,file,survey,check,calls}/*.o; do
         nm -uj "$object"
     done >called
     same '' exits 1 grep -E '^(f?open(at|dir)?|[fl]?stat(at|x)?|readlink(at)?|realpath|access|scandir|fts_open|mmap)(64)?$' called
