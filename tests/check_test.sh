@@ -5,16 +5,6 @@
 HERE=RUNPATH='$ORIGIN'
 GETRANDOM='long getrandom(void *, long, int); long f(void) { return getrandom(0, 0, 0); }'
 
-# finds STATUS 'RULE SUBJECT|...' ARGUMENT...: exactly these findings.
-finds() {
-    expect "$1" eltool check --format=tsv --columns=rule,subject "${@:3}"
-    assertEquals "findings of ${*:3}" "${2//|/$'\n'}" "$(tr '\t' ' ' <out)"
-}
-
-passes() {
-    finds 0 '' "$@"
-}
-
 test_missing_library_raises_no_flood() {
     library libx.so 'int a, b;'
     program app 'extern int a, b; int *use[] = {&a, &b};' libx.so "$HERE"
@@ -275,7 +265,7 @@ test_a_library_that_left_the_tree() {
 test_every_rule_is_tested_here() {
     local rule
     for rule in $(rows rule check --list-rules); do
-        assertTrue "$rule" "grep -qE \"finds .*[ '\\\"|]$rule \" '$TOP/tests/check_test.sh'"
+        assertTrue "$rule" "grep -qE \"finds .*[ '\\\"|]$rule \" '$TOP'/tests/{check,together,runtime}_test.sh"
     done
 }
 

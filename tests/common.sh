@@ -100,6 +100,16 @@ same() {
     assertEquals "${*:2}" "${1//|/$'\n'}" "$(exits 0 "${@:2}")"
 }
 
+# finds STATUS 'RULE SUBJECT|...' ARGUMENT...: check has exactly these findings.
+finds() {
+    expect "$1" eltool check --format=tsv --columns=rule,subject "${@:3}"
+    assertEquals "findings of ${*:3}" "${2//|/$'\n'}" "$(tr '\t' ' ' <out)"
+}
+
+passes() {
+    finds 0 '' "$@"
+}
+
 # Builds a C program against the library that is under test.
 with_library() {
     # shellcheck disable=SC2086 # lists of words

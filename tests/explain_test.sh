@@ -78,8 +78,7 @@ test_the_graph() {
 
 test_optional_libraries() {
     noted() {
-        program app "__attribute__((section(\".note.dlopen\"), aligned(4), used)) static const struct {
-            int sizes[2], type; char owner[4], json[160]; } note = {{4, 160}, 0x407c0c0a, \"FDO\", \"${1//\'/\\\"}\"};"
+        program app "$(dlopen_note "$1")"
     }
     noted "[{'feature':'maths','soname':['libm.so.99','libm.so.6']},{'soname':['libgone.so'],'priority':'suggested'}]"
     expect 0 eltool needed app

@@ -104,14 +104,11 @@ test_earlier_files_leave_room_in_the_address_space() {
     same '' confined check -j1 {1..6}/user.so
 }
 
-test_each_allocation_may_fail() {
-    library libfailing.so @failing_malloc.c
-    library libx.so @every_relocation.c +libabsent.so
-    compile member.o @every_relocation.c -c -fPIC && ar rcs libx.a member.o
-    objcopy --only-keep-debug libx.so libx.debug
+# survives_failing_allocations COMMAND...: each gives its usual answer, or status 2 and a message.
+survives_failing_allocations() {
     local command status usual i
-    for command in {needed,symbols,'symbols --bindings','relocs --summary',layout,gnuhash,'check --enable=all'}' libx.so' \
-        'symbols libx.a' 'relocs --raw libx.a' 'symbols --static libx.debug'; do
+    library libfailing.so @failing_malloc.c
+    for command; do
         # shellcheck disable=SC2086 # a command, its option and its file
         for ((i = 0; ; i++)); do
             rm -f failed
@@ -120,10 +117,27 @@ test_each_allocation_may_fail() {
             ((i)) || { usual=$status && mv out usual && continue; }
             [ -f failed ] || break
             if [ $status = 2 ]; then [ -s err ]; else [ $status = "$usual" ] && cmp -s out usual; fi ||
-                fail "$command gave status $status, or another answer, when allocation $i failed"
+                { fail "$command gave status $status, or another answer, when allocation $i failed"; break; }
         done
         assertTrue "$command allocates" "[ $i -gt 5 ]"
     done
+}
+
+test_each_allocation_may_fail() {
+    library libx.so @every_relocation.c +libabsent.so
+    compile member.o @every_relocation.c -c -fPIC && ar rcs libx.a member.o
+    objcopy --only-keep-debug libx.so libx.debug
+    survives_failing_allocations {needed,symbols,'symbols --bindings','relocs --summary',layout,gnuhash,'check --enable=all'}' libx.so' \
+        'symbols libx.a' 'relocs --raw libx.a' 'symbols --static libx.debug'
+}
+
+test_each_allocation_of_a_survey_may_fail() {
+    troubled_product dist
+    echo 'waive missing-symbol dist/old/plugin.so api the host has it' >policy
+    expect 0 eltool roles dist
+    expect 1 eltool check dist
+    survives_failing_allocations {roles,'check --policy=policy','check --write-waivers'}' -j1 dist' \
+        'check -j1 --host=dist/bin/app --host=/bin/true dist/old dist/new' 'needed --runtime dist/bin/app'
 }
 
 test_a_million_symbols_and_five_million_relocations() {

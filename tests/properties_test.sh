@@ -50,13 +50,32 @@ test_any_number_of_threads_gives_the_same_output() {
         cp libx.so "tree/$i.so"
         ((i % 3)) || overwrite "tree/$i.so" $((64 + RANDOM % 1500)) 1 $RANDOM
     done
-    for command in needed symbols relocs layout check; do
+    for command in needed symbols relocs layout check roles; do
         # Random damage may give any status of eltool's own, but the same one each time.
         command eltool $command -j1 tree >one 2>&1
         status=$?
         assertTrue "status $status of $command" "[ $status -le 2 ]"
         exits $status eltool $command -j8 tree >eight 2>&1
         assertTrue "$command" '[ -s one ] && cmp one eight'
+    done
+}
+
+test_a_survey_depends_on_neither_threads_nor_the_order_of_files() {
+    local i question files
+    troubled_product tree/0
+    for i in {1..11}; do cp -r tree/0 "tree/$i"; done
+    ln tree/0/bin/app tree/0/bin/twin
+    mapfile -t files < <(find tree -type f | sort)
+    # shellcheck disable=SC2086,SC2046 # lists of words
+    for question in '0 roles' '1 check' '1 check --format=json' '0 check --write-waivers' '0 needed --runtime'; do
+        set -- $question
+        exits "$1" eltool "${@:2}" -j1 tree >one 2>&1
+        exits "$1" eltool "${@:2}" -j8 tree >eight 2>&1
+        assertTrue "$question" '[ -s one ] && cmp one eight'
+        [ "$2" != needed ] || continue
+        exits "$1" eltool "${@:2}" -j1 "${files[@]}" >one
+        exits "$1" eltool "${@:2}" -j8 $(printf '%s\n' "${files[@]}" | tac) >backwards
+        assertTrue "$question, backwards" 'cmp one backwards'
     done
 }
 

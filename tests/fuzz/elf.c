@@ -22,7 +22,9 @@ VISITOR(definition, record->symbol->name)
 VISITOR(write, record->relocation->symbol, record->relocation->type)
 VISITOR(cost, record->object->path)
 VISITOR(step, record->symbol, record->source)
-VISITOR(finding, record->subject, record->message)
+VISITOR(runtime, record->name, record->path, record->needed_by)
+VISITOR(finding, record->subject, record->message, record->cause)
+VISITOR(role, record->file, record->host, record->evidence)
 
 static struct eltool_error error;
 
@@ -57,6 +59,7 @@ static void ask_process(struct eltool_target *target, const char *path)
     eltool_process_writes(process, NULL, visit_write, NULL, &error);
     eltool_process_costs(process, visit_cost, NULL, &error);
     eltool_process_steps(process, 0, visit_step, NULL, &error);
+    eltool_process_runtime(process, visit_runtime, NULL, &error);
     eltool_process_close(process);
 }
 
@@ -68,7 +71,14 @@ static void check(struct eltool_target *target, const char *path)
     eltool_checker_set(checker, "allow-library", "libc.*", &error);
     eltool_checker_set(checker, "baseline", path, &error);
     eltool_checker_check(checker, target, path, &error);
+    /* With these the input can be a plugin, a host or a neighbour. */
+    eltool_checker_check(checker, target, "root/host", &error);
+    eltool_checker_check(checker, target, "root/plugin.so", &error);
+    while (!eltool_checker_finish(checker, target, &error))
+        continue;
     eltool_checker_findings(checker, visit_finding, NULL, &error);
+    eltool_checker_explained(checker, visit_finding, NULL, &error);
+    eltool_checker_roles(checker, target, visit_role, NULL, &error);
     eltool_checker_close(checker);
 }
 
