@@ -80,6 +80,12 @@ test_different_causes_stay_apart() {
     same 'file rule severity subject message cause' sed -n '1s/\t/ /gp' <(exits 1 eltool check --format=tsv --header dist)
 }
 
+test_errors_come_before_warnings() {
+    many_duplicates && many_programs
+    prints 2 1 dist
+    same 'error|warning' awk -F': ' '{ print $2 }' <(exits 1 eltool check dist)
+}
+
 test_written_waivers_are_few_and_silence_everything() {
     many_symbols && many_programs && many_duplicates
     expect 0 eltool check --write-waivers=policy dist

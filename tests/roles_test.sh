@@ -186,7 +186,7 @@ for_each_convention() {
 }
 
 test_every_convention_is_tested_here() {
-    assertEquals "$(grep -v '^#' "$TOP/lib/survey/conventions.tsv" | cut -f4 | sort)" "$(cut -d' ' -f3 <<<"$CONVENTIONS" | sort)"
+    assertEquals "$(grep -v '^#' "$TOP/lib/survey/conventions.tsv" | cut -f5 | sort)" "$(cut -d' ' -f3 <<<"$CONVENTIONS" | sort)"
 }
 
 test_an_entry_point_leads_to_a_well_known_host() {
@@ -206,7 +206,7 @@ test_an_entry_point_leads_to_a_well_known_host() {
 }
 
 test_an_entry_point_counts_whatever_the_soname() {
-    library dist/libnative.so.1 "$(defining JNI_OnLoad)"
+    library dist/libnative.so.1 "$(defining JNI_OnLoad && using JVM_GC)"
     has_role 'plugin -' dist/libnative.so.1 dist
 }
 
@@ -221,7 +221,7 @@ test_an_absent_host_excuses_only_its_own_names() {
         Pg_magic_func | plugin_is_GPL_compatible) passes "$tree" ;;
         *) blames "$plugin deflate" "$tree" ;;
         esac
-        library "$plugin" "$(defining "$entry")" +libabsent.so.1
+        library "$plugin" "$(defining "$entry" && using "$name")" +libabsent.so.1
         blames "$plugin libabsent.so.1" "$tree"
     }
     for_each_convention without_host
@@ -332,6 +332,71 @@ test_an_underlinked_library_fails_though_a_program_loads_what_it_lacks() {
     library dist/libunder.so.1 "$(using cos)"
     expect 1 eltool check dist
     says out libm.so.6
+}
+
+test_a_plain_library_is_no_plugin_of_what_it_forgot() {
+    library dist/libcrypt.so.3 "$(defining encrypt_it && calling_dlopen engine engine.so)"
+    library dist/libuser.so "$(using encrypt_it)"
+    opening_program bare ''
+    expect 1 ./bare dist/libuser.so
+    blames 'dist/libuser.so encrypt_it' dist
+}
+
+test_a_program_does_not_hide_a_missing_runpath() {
+    library dist/lib/libbase.so.1 "$(defining base)"
+    library dist/other/libplain.so "$(using base)" dist/lib/libbase.so.1
+    library dist/other/spam.so "$(defining PyInit_spam && using base)" dist/lib/libbase.so.1
+    opening_program dist/bin/tool "$(using base)" dist/lib/libbase.so.1 RUNPATH='$ORIGIN/../lib'
+    opening_program bare ''
+    expect 1 ./bare dist/other/libplain.so
+    expect 1 ./bare dist/other/spam.so
+    blames 'dist/other/libplain.so libbase.so.1|dist/other/spam.so libbase.so.1' dist
+    expect 1 eltool check dist
+    says out 'libbase.so.1 is not searched'
+}
+
+test_a_module_stays_with_its_well_known_host() {
+    opening_program dist/python "$(defining Py_Initialize)"
+    opening_program dist/zipper "$(defining deflate)"
+    library dist/spam.so "$(defining PyInit_spam && using deflate)"
+    expect 1 dist/python dist/spam.so
+    has_role 'plugin dist/python' dist/spam.so dist
+    blames 'dist/spam.so deflate' dist
+}
+
+test_a_common_entry_point_needs_the_host_s_symbols_too() {
+    opening_program dist/app "$(defining api)"
+    library dist/plugin.so "$(defining get_module && using api)"
+    expect 0 dist/app dist/plugin.so
+    has_role 'plugin dist/app' dist/plugin.so dist
+    passes dist
+}
+
+test_a_library_of_the_host_exports_and_the_program_opens() {
+    library dist/libapi.so.1 "$(defining api)"
+    opening_program dist/app "$(using api)" dist/libapi.so.1 "$HERE"
+    library dist/plugins/plugin.so "$(using api)"
+    expect 0 dist/app dist/plugins/plugin.so
+    passes dist
+}
+
+test_a_library_beside_a_plugin_is_not_taken_to_be_open() {
+    opening_program dist/app "$(defining api)"
+    library dist/plugins/plugin.so "$(using api helper)"
+    library dist/plugins/libhelper.so "$(defining helper)" SONAME=
+    expect 1 dist/app dist/plugins/plugin.so
+    blames 'dist/plugins/plugin.so helper' dist
+}
+
+test_one_that_loads_alone_can_fail_in_the_program_that_names_it() {
+    library dist/old/libdep.so.1 "$(defining old)"
+    library dist/new/libdep.so.1 "$(defining old new)"
+    library dist/new/part.so "$(using new)" dist/new/libdep.so.1 "$HERE"
+    program dist/app "$(calling_dlopen main dist/new/part.so && using old)" dist/old/libdep.so.1 RUNPATH='$ORIGIN/old'
+    opening_program bare ''
+    expect 0 ./bare dist/new/part.so
+    expect 1 dist/app
+    blames 'dist/new/part.so new' dist
 }
 
 test_one_fault_brings_no_others() {

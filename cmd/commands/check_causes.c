@@ -24,8 +24,9 @@ static int compare_placed(const void *left, const void *right)
 
 static int compare_by_first(const void *left, const void *right)
 {
-    return compare_places(((const struct cause *)left)->place,
-                          ((const struct cause *)right)->place);
+    const struct cause *a = left, *b = right;
+    int errors_first = b->findings[0]->is_error - a->findings[0]->is_error;
+    return errors_first ? errors_first : compare_places(a->place, b->place);
 }
 
 struct causes gather_causes(const struct report *report)

@@ -12,7 +12,7 @@ struct cause {
 };
 
 struct causes {
-    struct cause *items; /* in the order of their first findings */
+    struct cause *items; /* errors first, and then in the order of their first findings */
     size_t count;
     const struct eltool_finding **findings; /* what the items point into */
 };

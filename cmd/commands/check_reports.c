@@ -51,9 +51,9 @@ static const char *summary_of(struct cause cause, struct buffer *scratch)
     if (subjects.count > 1 || files.count > 1) {
         scratch->used = 0;
         put_demangled(scratch, first, first->statement);
-        put(scratch, " (in all ");
+        put(scratch, " (altogether ");
         if (subjects.count > 1)
-            put_examples(scratch, subjects, first->symbol ? "symbols" : "cases", first->symbol);
+            put_examples(scratch, subjects, first->symbol ? "symbols" : "names", first->symbol);
         put(scratch, subjects.count > 1 && files.count > 1 ? "; in " : "");
         if (files.count > 1)
             put_examples(scratch, files, "files", false);

@@ -2,11 +2,13 @@
 
 #include <ctype.h>
 #include <stdint.h>
+#include <sys/param.h>
 
 #include "commands/check_causes.h"
 
 enum {
-    MOST_GLOBS = 8 /* for the subjects of a cause, and for the files of each of those */
+    MOST_GLOBS = 8, /* for the subjects of a cause, and for the files of each of those */
+    LEAST_START = 3 /* a glob such as e* would hide much that is new */
 };
 
 /* Sorted texts that start alike. */
@@ -30,7 +32,7 @@ static size_t count_clusters(struct strings texts, size_t depth)
     return count;
 }
 
-/* The longest start by which the texts fall into few clusters. It is never none at all. */
+/* The longest start by which the texts fall into few clusters. */
 static size_t cluster_depth(struct strings texts)
 {
     if (texts.count <= MOST_GLOBS)
@@ -38,7 +40,7 @@ static size_t cluster_depth(struct strings texts)
     size_t depth = common_start(texts.items[0], texts.items[texts.count - 1]);
     while (count_clusters(texts, depth + 1) <= MOST_GLOBS)
         depth++;
-    return depth ? depth : 1;
+    return MAX(depth, LEAST_START);
 }
 
 static struct cluster next_cluster(struct strings texts, size_t depth, size_t *next)

@@ -42,6 +42,9 @@ static bool count_converter(struct list *list, const struct eltool_runtime *libr
 
 static void put_library(const struct eltool_runtime *library, void *data)
 {
+    static const char *const phrases[] = {[ELTOOL_EVIDENCE_NOTE] = " (in a note, for ",
+                                          [ELTOOL_EVIDENCE_LIBC] = " (known of libc, for ",
+                                          [ELTOOL_EVIDENCE_NAME] = " (in a string, for "};
     struct list *list = data;
     struct buffer *out = list->out;
     put(out, list->has_heading ? "" : "probably opened at run time:\n");
@@ -53,7 +56,7 @@ static void put_library(const struct eltool_runtime *library, void *data)
     put(out, " => ");
     put_name(out, library->path ? library->path : "not found");
     put_style(out, STYLE_DIM);
-    put_format(out, " (%s, for ", evidence_word(library->evidence));
+    put(out, phrases[library->evidence]);
     put_name(out, last_name(library->needed_by));
     put_char(out, ')');
     put_style(out, STYLE_PLAIN);
@@ -67,7 +70,8 @@ void put_runtime(struct job *job)
     if (list.converters) {
         put_format(job->out, "    any of %zu files in ", list.converters);
         put_name(job->out, list.folder);
-        put(job->out, " (libc, for iconv)\n");
+        put(job->out, " (known of libc, for iconv)\n");
     }
+    put(job->out, list.has_heading ? "" : "nothing is known to be opened at run time\n");
     free(list.folder);
 }

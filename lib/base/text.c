@@ -51,10 +51,16 @@ void sort_texts(text_list texts)
         qsort(texts.items, texts.count, sizeof *texts.items, compare_texts);
 }
 
+bool matches_glob(const char *glob, const char *name)
+{
+    /* Most names differ in the plain start, and that is far quicker to see. */
+    return !strncmp(glob, name, strcspn(glob, "*?[\\")) && fnmatch(glob, name, 0) == 0;
+}
+
 bool matches_any(text_list globs, const char *name)
 {
     list_each (glob, globs)
-        if (fnmatch(*glob, name, 0) == 0)
+        if (matches_glob(*glob, name))
             return true;
     return false;
 }

@@ -33,6 +33,7 @@ text_list split_lines(struct arena *arena, const char *text);
 /* Joins with ", ", and counts those after the first `most`. */
 const char *join_texts(struct arena *arena, text_list texts, size_t most);
 void sort_texts(text_list texts);
+bool matches_glob(const char *glob, const char *name);
 bool matches_any(text_list globs, const char *name);
 
 #endif

@@ -1,18 +1,18 @@
 #include "check/clashes.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "check/provenance.h"
 
 /* A name whose hash another has too. */
 struct name {
-    uint32_t serial; /* of its first definition */
-    bool is_shared;  /* there are more, and each is in its library's list */
+    uint32_t serial;     /* of its first definition */
+    bool is_shared;      /* there are more, and each is in its library's list */
+    uint32_t in_process; /* how many of them there are, while clashes are being collected */
 };
 
 struct shared_symbol {
-    uint32_t name; /* the serial number of its first definition */
+    struct name *name;
     uint32_t index;
 };
 
@@ -53,7 +53,7 @@ static bool is_replaceable(const char *name)
         "__*_hook",       "argp_*",      "error_*",       "*obstack*",    "main",
         "JNI_On*",        "Agent_On*",   "PyInit_*"};
     for (size_t i = 0; i < COUNT_OF(globs); i++)
-        if (fnmatch(globs[i], name, 0) == 0)
+        if (matches_glob(globs[i], name))
             return true;
     return false;
 }
@@ -117,18 +117,17 @@ static struct indexed_library *library_holding(const struct hash_index *index, u
 }
 
 static void add_shared(struct arena *arena, const struct hash_index *index, uint32_t serial,
-                       const struct name *name)
+                       struct name *name)
 {
     struct indexed_library *library = library_holding(index, serial);
-    list_add(arena, &library->shared,
-             (struct shared_symbol){name->serial, serial - library->first_serial});
+    list_add(arena, &library->shared, (struct shared_symbol){name, serial - library->first_serial});
 }
 
 static void note_name(struct arena *arena, struct hash_index *index, uint32_t serial)
 {
     const struct indexed_library *library = library_holding(index, serial);
     const struct symbols *symbols = library->binary->object->symbols;
-    if (!can_clash(symbols, serial - library->first_serial))
+    if (!is_strong_definition(symbols, serial - library->first_serial))
         return;
     const char *text = symbol_name(symbols, serial - library->first_serial);
     struct name *name = map_get(&index->names, text);
@@ -199,18 +198,22 @@ static void add_clash(struct check *check, clash_list *clashes, uint32_t name,
 }
 
 static void add_clash_of_file(struct check *check, const struct hash_index *index, uint32_t symbol,
-                              struct name name, clash_list *clashes)
+                              struct name *name, clash_list *clashes)
 {
     struct module *file = check->process->file;
-    if (!name.is_shared) {
-        const struct indexed_library *library = library_holding(index, name.serial);
+    if (name->is_shared && !name->in_process)
+        return;
+    if (name->is_shared) {
+        name->in_process++;
+    } else {
+        const struct indexed_library *library = library_holding(index, name->serial);
         struct module *other = module_of_binary(check->process, library->binary);
         if (!other || other == file || !is_shipped(check, other))
             return;
-        add_clash(check, clashes, name.serial,
-                  (struct definition){other, name.serial - library->first_serial});
+        add_clash(check, clashes, name->serial,
+                  (struct definition){other, name->serial - library->first_serial});
     }
-    add_clash(check, clashes, name.serial, (struct definition){file, symbol});
+    add_clash(check, clashes, name->serial, (struct definition){file, symbol});
 }
 
 /* The file is not remembered, so its symbols are only looked for among the others. */
@@ -226,11 +229,11 @@ static void add_clashes_of_file(struct check *check, const struct hash_index *in
          i < file->hash.symbol_count && !process_failed(process); i++) {
         uint32_t hash = odd_hash_of(&file->hash, file->symbols, i, &budget, &process->failure);
         const struct slot *slot = find_slot(index, hash);
-        const struct name *name = &(struct name){.serial = slot->serial};
+        struct name *name = &(struct name){.serial = slot->serial};
         if (slot->hash && slot->serial == SEVERAL)
             name = map_get(&index->names, symbol_name(file->symbols, i));
         if (slot->hash && name)
-            add_clash_of_file(check, index, i, *name, clashes);
+            add_clash_of_file(check, index, i, name, clashes);
     }
 }
 
@@ -239,27 +242,50 @@ static bool is_shipped_library(const struct check *check, const struct module *m
     return is_shipped(check, module) && module != check->process->file;
 }
 
+struct present_library {
+    struct module *module;
+    const struct indexed_library *library;
+};
+
+typedef LIST(struct present_library) present_list;
+
+static present_list note_libraries(struct check *check, struct hash_index *index)
+{
+    struct eltool_process *process = check->process;
+    present_list present = {0};
+    list_each (module, process->modules) {
+        bool is_wanted = is_shipped_library(check, *module) && !process_failed(process);
+        const struct indexed_library *library =
+            is_wanted ? noted_library(process, index, *module) : NULL;
+        if (library)
+            list_add(&check->arena, &present, (struct present_library){*module, library});
+    }
+    return present;
+}
+
+/* Most shared names are those of libraries that never meet, such as the variants of one. */
 clash_list find_clashes(struct check *check)
 {
     static const char kind;
-    struct eltool_process *process = check->process;
     struct hash_index *index =
-        target_memo(process->target, (struct memo_key){.kind = &kind}, sizeof *index);
+        target_memo(check->process->target, (struct memo_key){.kind = &kind}, sizeof *index);
     clash_list clashes = {0};
     /* Noting one library adds to the lists of others, so all are noted first. */
-    list_each (module, process->modules)
-        if (is_shipped_library(check, *module) && !process_failed(process))
-            noted_library(process, index, *module);
-    if (process_failed(process))
+    present_list present = index ? note_libraries(check, index) : (present_list){0};
+    if (!index || process_failed(check->process))
         return clashes;
-    list_each (module, process->modules) {
-        const struct indexed_library *library =
-            is_shipped_library(check, *module) ? noted_library(process, index, *module) : NULL;
-        for (size_t i = 0; library && i < library->shared.count; i++)
-            add_clash(check, &clashes, library->shared.items[i].name,
-                      (struct definition){*module, library->shared.items[i].index});
-    }
+    list_each (each, present)
+        list_each (shared, each->library->shared)
+            shared->name->in_process++;
     add_clashes_of_file(check, index, &clashes);
+    list_each (each, present)
+        list_each (shared, each->library->shared)
+            if (shared->name->in_process > 1)
+                add_clash(check, &clashes, shared->name->serial,
+                          (struct definition){each->module, shared->index});
+    list_each (each, present)
+        list_each (shared, each->library->shared)
+            shared->name->in_process = 0;
     if (clashes.count)
         qsort(clashes.items, clashes.count, sizeof *clashes.items, compare_numbers);
     return clashes;

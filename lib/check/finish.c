@@ -25,7 +25,7 @@ static void survey_tree(struct eltool_checker *checker, struct eltool_target *ta
     find_hosts(&checker->survey);
 }
 
-/* Even without a host, a message can now name the library that has a symbol. */
+/* Even without a host, a message can now name the library that has a symbol or a name. */
 static bool has_news(const struct survey *survey, const struct member *member)
 {
     enum evidence evidence = member->placement.lead.evidence;
@@ -33,6 +33,9 @@ static bool has_news(const struct survey *survey, const struct member *member)
         return true;
     list_each (symbol, member->lacking_symbols)
         if (definers_of(survey, *symbol).count)
+            return true;
+    list_each (name, member->lacking_libraries)
+        if (members_called(survey, *name).count)
             return true;
     return false;
 }

@@ -63,12 +63,8 @@ static bool matters(const struct check *check, const struct undefined *undefined
 
 static const char *definer_in_tree(const struct check *check, const char *symbol)
 {
-    const struct member *file = check->member, *nearest = NULL;
-    member_list definers = file ? definers_of(&check->checker->survey, symbol) : (member_list){0};
-    list_each (each, definers)
-        if ((*each)->kind == ELTOOL_KIND_LIBRARY && (*each)->machine == file->machine &&
-            (!nearest || nearness(*each, file) > nearness(nearest, file)))
-            nearest = *each;
+    member_list definers = definers_of(&check->checker->survey, symbol);
+    const struct member *nearest = check->member ? nearest_library(definers, check->member) : NULL;
     return nearest ? nearest->path : NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "check/report.h"
 #include "explain/problems.h"
 #include "process/tls.h"
+#include "survey/naming.h"
 
 static bool concerns_provided(const struct check *check, const struct problem *problem)
 {
@@ -16,6 +17,19 @@ static bool concerns_provided(const struct check *check, const struct problem *p
         matches_any(absent->libraries, problem->subject))
         return true;
     return problem->library && is_provided(check, problem->library);
+}
+
+static const char *advice_for_library(struct check *check, const struct problem *problem)
+{
+    member_list named = members_called(&check->checker->survey, problem->subject);
+    const struct member *shipped = check->member ? nearest_library(named, check->member) : NULL;
+    if (shipped && problem->has_general_advice)
+        return words(
+            check,
+            "%s is not searched: add its folder to the RUNPATH of %s, or to --library-path "
+            "if LD_LIBRARY_PATH will have it",
+            shipped->path, name_of(problem->object));
+    return words(check, "%s; if the target supplies it, say so with --provided", problem->advice);
 }
 
 static void report_problems(struct check *check, enum eltool_problem_kind kind)
@@ -29,7 +43,7 @@ static void report_problems(struct check *check, enum eltool_problem_kind kind)
         word_problem(process, problem);
         const char *advice = problem->advice;
         if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY)
-            advice = words(check, "%s; if the target supplies it, say so with --provided", advice);
+            advice = advice_for_library(check, problem);
         struct finding *finding = report(check, problem->subject, advice, "%s",
                                          with_actor(check, problem->object, problem->message));
         finding->public.is_error = true;

@@ -22,6 +22,17 @@ struct namesake {
 
 typedef LIST(struct namesake) namesake_list;
 
+/* Copies of one build are tried once. */
+static bool export_alike(const struct library *a, const struct library *b)
+{
+    if (a == b || !a->member || !b->member)
+        return a == b;
+    size_t count = a->member->odd_hashes.count;
+    return count && count == b->member->odd_hashes.count &&
+           !memcmp(a->member->odd_hashes.items, b->member->odd_hashes.items,
+                   count * sizeof(uint32_t));
+}
+
 static void add_namesake(struct arena *arena, struct map *by_soname, struct namesake namesake)
 {
     const char *soname = namesake.library->soname;
@@ -31,7 +42,7 @@ static void add_namesake(struct arena *arena, struct map *by_soname, struct name
     if (!namesakes || namesakes->count == MOST_NAMESAKES)
         return;
     list_each (known, *namesakes)
-        if (known->library == namesake.library)
+        if (export_alike(known->library, namesake.library))
             return;
     list_add(arena, namesakes, namesake);
 }
@@ -71,7 +82,8 @@ static void try_after_namesakes(struct check *check, const struct member *plugin
                                 const struct library *own, namesake_list namesakes)
 {
     list_each (other, namesakes) {
-        const char *lack = other->library == own ? NULL : lack_after(check, plugin, other->plugin);
+        const char *lack =
+            export_alike(other->library, own) ? NULL : lack_after(check, plugin, other->plugin);
         if (!lack)
             continue;
         check->path = plugin->path;

@@ -49,6 +49,7 @@ static void word_missing_library(struct eltool_process *process, struct problem 
         problem->advice = "correct or remove that entry of the preloads";
     else
         problem->advice = diagnose ? advise_on_missing_library(process, problem->library) : NULL;
+    problem->has_general_advice = !problem->advice;
     if (!problem->advice)
         problem->advice =
             say(process, "install it, or add its folder to the RUNPATH of %s (-Wl,-rpath)",

@@ -93,6 +93,7 @@ struct reason {
 struct problem {
     enum eltool_problem_kind kind;
     bool fatal;
+    bool has_general_advice; /* no cause was found */
     struct module *object, *library;
     const char *subject;
     const char *message, *advice; /* if known without further search */
@@ -149,6 +150,7 @@ struct eltool_process {
 
     folder_list library_path;
     struct map folder_visits;
+    struct map families;         /* what dlopen finds for a list of names, by that list */
     uint64_t probes, root_steps; /* towards their limits */
 
     provider_list global_providers;

@@ -1,7 +1,6 @@
 #include "survey/conventions.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 
 #include "elf/linkage.h"
 
@@ -12,6 +11,7 @@ static const unsigned char table[] = {
 enum column {
     KIND,
     ENTRY,
+    USE,
     IMPORT,
     HOST,
     SCOPE,
@@ -37,12 +37,19 @@ convention_list read_conventions(struct arena *arena)
                  (struct convention){.kind = cells.items[KIND],
                                      .entries = globs_in(arena, cells.items[ENTRY]),
                                      .imports = globs_in(arena, cells.items[IMPORT]),
+                                     .has_common_entry = same_text(cells.items[USE], "common"),
                                      .host_export = cells.items[HOST],
                                      .opens_globally = same_text(cells.items[SCOPE], "global"),
                                      .libraries = globs_in(arena, cells.items[LIBRARIES]),
                                      .symbols = globs_in(arena, cells.items[SYMBOLS])});
     }
     return conventions;
+}
+
+bool has_prefix_of(const struct convention *convention, const char *symbol)
+{
+    const char *glob = convention->symbols.count ? convention->symbols.items[0] : "*";
+    return !same_text(glob, "*") && matches_glob(glob, symbol);
 }
 
 /* Tcl makes Sqlite of libsqlite3.so. */
@@ -69,7 +76,6 @@ static const char *with_file_name(struct arena *arena, const char *glob, const c
 struct pattern {
     const struct pattern *next;
     const char *glob;
-    size_t literal; /* the length of its start, which has no wildcard */
     const struct convention *convention;
 };
 
@@ -89,7 +95,7 @@ static void add_patterns(struct patterns *patterns, const struct convention *con
         struct pattern *pattern = arena_new(patterns->arena, struct pattern, 1);
         if (!pattern)
             return;
-        *pattern = (struct pattern){*first, glob, strcspn(glob, "*?[\\"), convention};
+        *pattern = (struct pattern){*first, glob, convention};
         *first = pattern;
     }
 }
@@ -99,9 +105,8 @@ static void match_symbol(struct patterns *patterns, const char *name)
     for (const struct pattern *pattern = patterns->by_letter[(unsigned char)*name]; pattern;
          pattern = pattern->next) {
         const struct convention *best = patterns->best.convention;
-        if ((!best || pattern->convention < best) &&
-            !strncmp(name, pattern->glob, pattern->literal) && strnlen(name, PATH_MAX) < PATH_MAX &&
-            fnmatch(pattern->glob, name, 0) == 0)
+        if ((!best || pattern->convention < best) && strnlen(name, PATH_MAX) < PATH_MAX &&
+            matches_glob(pattern->glob, name))
             patterns->best = (struct mark){pattern->convention, .symbol = name};
     }
 }
@@ -110,6 +115,14 @@ static void match_symbol(struct patterns *patterns, const char *name)
 static bool is_host(struct object *object, const struct convention *convention)
 {
     return object_exports(object, convention->host_export);
+}
+
+static bool uses_host(const struct object *object, const struct convention *convention)
+{
+    for (uint32_t index = 0; (index = next_import(object, index));)
+        if (has_prefix_of(convention, symbol_name(object->symbols, index)))
+            return true;
+    return false;
 }
 
 static struct mark find_entry(convention_list conventions, struct object *object,
@@ -122,7 +135,9 @@ static struct mark find_entry(convention_list conventions, struct object *object
     for (uint32_t i = first_hashed(object->hash); i < symbols->count; i++)
         if (symbol_is_export(&symbols->entries[i]))
             match_symbol(&patterns, symbol_name(symbols, i));
-    return patterns.best;
+    const struct convention *best = patterns.best.convention;
+    bool is_doubtful = best && best->has_common_entry && object->dynamic.soname;
+    return is_doubtful && !uses_host(object, best) ? (struct mark){0} : patterns.best;
 }
 
 static struct mark find_import(convention_list conventions, const struct object *object,

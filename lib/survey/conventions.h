@@ -7,6 +7,7 @@
 struct convention {
     const char *kind; /* "a Python module" */
     text_list entries, imports;
+    bool has_common_entry; /* which others use too */
     const char *host_export;
     bool opens_globally;
     text_list libraries, symbols;
@@ -15,6 +16,9 @@ struct convention {
 typedef LIST(struct convention) convention_list;
 
 convention_list read_conventions(struct arena *arena);
+
+/* Whether the name alone shows that it is one of the host's. */
+bool has_prefix_of(const struct convention *convention, const char *symbol);
 
 /* How a library shows that it follows a convention. */
 struct mark {

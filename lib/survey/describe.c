@@ -127,7 +127,10 @@ static bool opens(struct eltool_process *process, const struct module *module)
 
 static void note_dlopen(struct member *member, struct eltool_process *process)
 {
-    member->can_open = member->opens = object_opens_with(process->file->object);
+    member->opens = object_opens_with(process->file->object);
+    /* The library that a program misses may be the one that does it. */
+    member->can_open =
+        member->opens || (member->kind == ELTOOL_KIND_PROGRAM && member->lacking_libraries.count);
     member->knows_its_place = member->opens && object_imports(process->file->object, "dladdr");
     list_each (module, process->modules)
         if (!member->can_open && *module != process->file && *module != process->program)

@@ -16,9 +16,17 @@ static bool may_be_plugin(const struct member *member)
     return member->kind == ELTOOL_KIND_LIBRARY && !member->library->program;
 }
 
+static bool has_one_namer(const struct member *plugin)
+{
+    return plugin->namers.count == 1 &&
+           plugin->namers.items[0].opener->kind == ELTOOL_KIND_PROGRAM &&
+           !plugin->library->needer && !plugin->has_namesake;
+}
+
 /*
- * An entry point shows the host even where the plugin fares worse there than alone. Other evidence
- * must mend something, or at least do no harm where it is the first.
+ * An entry point shows the host even where the plugin fares worse there than alone, and so does a
+ * name that one program holds and one file has. Other evidence must mend something, or at least do
+ * no harm where it is the first.
  */
 static bool is_better(const struct placement *tried, const struct member *plugin)
 {
@@ -27,7 +35,8 @@ static bool is_better(const struct placement *tried, const struct member *plugin
         return false;
     if (best->lead.evidence)
         return tried->faults < best->faults;
-    return plugin->mark.convention || tried->faults <= best->faults;
+    return plugin->mark.convention || tried->faults <= best->faults ||
+           (tried->lead.evidence == EVIDENCE_MENTION && has_one_namer(plugin));
 }
 
 static bool is_settled(const struct member *plugin)
@@ -62,6 +71,10 @@ static void place(struct survey *survey, struct member *plugin)
     follow(survey, plugin, leads_by_convention);
     for (size_t i = 0; i < COUNT_OF(finders) && plugin->placement.faults; i++)
         follow(survey, plugin, finders[i]);
+    /* What loads alone can still meet a name that is taken in its host, or too little static TLS.
+     */
+    if (!plugin->placement.lead.evidence && !plugin->library->needer && !plugin->placement.faults)
+        follow(survey, plugin, leads_by_mention);
 }
 
 static void place_by_neighbours(struct survey *survey)

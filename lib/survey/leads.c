@@ -95,8 +95,7 @@ static struct lead convention_by_symbols(const struct survey *survey, const stru
 {
     list_each (convention, survey->followed)
         list_each (symbol, plugin->lacking_symbols)
-            if (!matches_any((*convention)->symbols, "") &&
-                matches_any((*convention)->symbols, *symbol))
+            if (has_prefix_of(*convention, *symbol))
                 return (struct lead){EVIDENCE_CONVENTION, .convention = *convention,
                                      .clue = *symbol};
     return (struct lead){0};
@@ -123,12 +122,29 @@ lead_list leads_by_convention(struct survey *survey, struct member *plugin, stru
     return leads;
 }
 
-/* libcrypto imports dlopen too, and one that has forgotten -lcrypto is not its plugin. */
-static bool exports_for_plugins(const struct member *definer, const struct member *plugin)
+/*
+ * libcrypto imports dlopen too, and one that has forgotten -lcrypto is not its plugin. So the more
+ * a file looks like a plain library, the more the other must look like a host.
+ */
+static struct member *host_behind(struct member *definer, const struct member *plugin)
 {
+    struct member *program = definer->library->program;
     if (definer->kind == ELTOOL_KIND_PROGRAM)
-        return definer->can_open;
-    return definer->opens && !is_made_for_linking(plugin);
+        return definer->can_open ? definer : NULL;
+    if (!is_named_as_plugin(plugin)) {
+        bool is_apart = !is_made_for_linking(plugin) && !share_a_folder(definer, plugin);
+        return definer->opens && is_apart ? definer : NULL;
+    }
+    if (!definer->opens && program && program->opens)
+        return program;
+    return definer->can_open ? definer : NULL;
+}
+
+/* A Python module is no plugin of whatever has the zlib that it forgot. */
+static bool may_come_from_host(const struct member *plugin, const char *symbol)
+{
+    const struct convention *convention = plugin->mark.convention;
+    return !convention || convention->has_common_entry || matches_any(convention->symbols, symbol);
 }
 
 lead_list leads_by_exports(struct survey *survey, struct member *plugin, struct arena *arena)
@@ -137,9 +153,10 @@ lead_list leads_by_exports(struct survey *survey, struct member *plugin, struct 
     list_each (symbol, plugin->lacking_symbols) {
         member_list definers = definers_of(survey, *symbol);
         list_each (definer, definers) {
-            struct lead first = {EVIDENCE_EXPORTS, .opener = *definer, .clue = *symbol};
-            struct lead *lead =
-                exports_for_plugins(*definer, plugin) ? add_lead(&ranking, first) : NULL;
+            struct lead first = {EVIDENCE_EXPORTS, .opener = host_behind(*definer, plugin),
+                                 .clue = *symbol};
+            bool fits = first.opener && may_come_from_host(plugin, *symbol);
+            struct lead *lead = fits ? add_lead(&ranking, first) : NULL;
             if (lead)
                 lead->symbols++;
         }
@@ -168,16 +185,18 @@ static void add_loaders_of(struct ranking *ranking, const struct member *library
     }
 }
 
+/* A plain library that lacks a RUNPATH is no plugin of whatever loads what it needs. */
 lead_list leads_by_library(struct survey *survey, struct member *plugin, struct arena *arena)
 {
     struct ranking ranking = {.plugin = plugin, .arena = arena};
-    if (is_made_for_linking(plugin))
+    if (is_made_for_linking(plugin) || plugin->mark.convention)
         return (lead_list){0};
     list_each (name, plugin->lacking_libraries) {
         member_list libraries = members_called(survey, *name);
         find_namers(survey);
         list_each (library, libraries)
-            add_loaders_of(&ranking, *library, *name);
+            if ((*library)->opens || (*library)->namers.count || is_named_as_plugin(plugin))
+                add_loaders_of(&ranking, *library, *name);
     }
     return ranked(&ranking);
 }

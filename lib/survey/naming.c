@@ -23,3 +23,13 @@ size_t nearness(const struct member *a, const struct member *b)
         folders += a->path[i] == '/';
     return folders;
 }
+
+const struct member *nearest_library(member_list members, const struct member *user)
+{
+    const struct member *nearest = NULL;
+    list_each (each, members)
+        if ((*each)->kind == ELTOOL_KIND_LIBRARY && (*each)->machine == user->machine &&
+            (!nearest || nearness(*each, user) > nearness(nearest, user)))
+            nearest = *each;
+    return nearest;
+}

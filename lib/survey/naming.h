@@ -17,5 +17,7 @@ static inline size_t folder_length(const struct member *member)
 bool share_a_folder(const struct member *a, const struct member *b);
 /* The number of folders that the paths of both start with. */
 size_t nearness(const struct member *a, const struct member *b);
+/* Of those for the same machine. NULL if there is none. */
+const struct member *nearest_library(member_list members, const struct member *user);
 
 #endif

@@ -20,8 +20,8 @@ static const char *in_words(struct arena *arena, const struct member *member,
         return by_convention(arena, member, lead);
     case EVIDENCE_EXPORTS:
         return lead->symbols == 1
-                   ? arena_printf(arena, "the host exports %s, which it lacks", lead->clue)
-                   : arena_printf(arena, "the host exports %s and %zu more that it lacks",
+                   ? arena_printf(arena, "it uses the host's export %s", lead->clue)
+                   : arena_printf(arena, "it uses %s and %zu more of the host's exports",
                                   lead->clue, lead->symbols - 1);
     case EVIDENCE_MENTION:
         return arena_printf(arena, "the host holds the string %s", lead->clue);

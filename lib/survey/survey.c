@@ -107,8 +107,11 @@ static void add_name(struct survey *survey, const char *name, struct member *mem
     member_list *members = map_get(&survey->by_name, name);
     if (!members && (members = arena_new(&survey->arena, member_list, 1)))
         map_add(&survey->arena, &survey->by_name, name, members);
-    if (members)
-        list_add(&survey->arena, members, member);
+    if (!members)
+        return;
+    if (members->count)
+        members->items[0]->has_namesake = member->has_namesake = true;
+    list_add(&survey->arena, members, member);
 }
 
 static void add_names(struct survey *survey, struct member *member)

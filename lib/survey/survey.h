@@ -69,6 +69,7 @@ struct member {
     const struct machine *machine;
     struct library *library;
 
+    bool has_namesake;    /* in the tree */
     bool opens;           /* it imports dlopen */
     bool can_open;        /* it or one of its libraries does */
     bool knows_its_place; /* it can ask for its own path, and build others from that */

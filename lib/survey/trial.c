@@ -45,14 +45,27 @@ struct hosting hosting_by(struct survey *survey, const struct member *opener)
     return hosting;
 }
 
+typedef LIST(struct found_library) found_list;
+
+/* They are searched for once, however many symbols are lacking. */
+static const found_list *parts_of(struct eltool_process *process, const char *family)
+{
+    found_list *parts = map_get(&process->families, family);
+    if (parts || !(parts = arena_new(&process->arena, found_list, 1)))
+        return parts;
+    text_list names = split_text(&process->arena, family, " ", false);
+    list_each (name, names)
+        list_add(&process->arena, parts, find_for_dlopen(process, process->file, *name));
+    map_add(&process->arena, &process->families, family, parts);
+    return parts;
+}
+
 static const char *part_with(struct eltool_process *process, const char *family, const char *symbol)
 {
-    text_list names = split_text(&process->arena, family, " ", false);
-    list_each (name, names) {
-        struct found_library part = find_for_dlopen(process, process->file, *name);
-        if (part.object && object_exports(part.object, symbol))
-            return part.path;
-    }
+    const found_list *parts = parts_of(process, family);
+    for (size_t i = 0; parts && i < parts->count; i++)
+        if (parts->items[i].object && object_exports(parts->items[i].object, symbol))
+            return parts->items[i].path;
     return NULL;
 }
 
@@ -127,17 +140,29 @@ static bool is_fellow_plugin(const struct trial *trial, const struct member *oth
     if (convention && other->mark.convention == convention)
         return true;
     bool is_beside = lead->evidence == EVIDENCE_OPTION || share_a_folder(other, trial->plugin);
-    if (is_beside && is_named_as_plugin(other) && !other->library->needer)
+    bool is_named_alike =
+        starts_with(other->name, "lib") == starts_with(trial->plugin->name, "lib");
+    if (is_beside && is_named_alike && is_named_as_plugin(other) && !other->library->needer)
         return true;
     return lead->opener && !is_made_for_linking(other) &&
            uses_exports_of(trial->survey, other, lead->opener);
+}
+
+/* libawt opens one of its toolkits, and what needs libawt counts on that. */
+static bool is_opened_by_own_library(const struct trial *trial, const struct member *other)
+{
+    find_namers(trial->survey);
+    list_each (namer, other->namers)
+        if (loads(trial->plugin, namer->opener->library))
+            return true;
+    return false;
 }
 
 static bool may_supply_symbols(const struct trial *trial, const struct member *other)
 {
     if (trial->placement.lead.evidence == EVIDENCE_MENTION && is_opened_by_name(trial, other))
         return true;
-    return is_fellow_plugin(trial, other);
+    return is_fellow_plugin(trial, other) || is_opened_by_own_library(trial, other);
 }
 
 static bool may_supply_library(const struct trial *trial, const struct member *other)
