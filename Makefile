@@ -37,7 +37,7 @@ LEFT_OUT := $(if $(filter 3,$(TRAITS)),$(filter %/elsewhere.c,$(wildcard lib/exe
 	$(filter-out %/elsewhere.c,$(wildcard lib/exec/*.c)))
 
 # From the lowest up, which also puts what every command runs on the fewest pages.
-LAYERS := base fs arch elf system process plan explain file survey check calls cuda exec
+LAYERS := base fs package path arch elf system process plan explain file survey check calls cuda exec
 LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(foreach layer,$(LAYERS),$(sort $(wildcard lib/$(layer)/*.c))))
 PROGRAM_SOURCES := $(sort $(wildcard cmd/*.c cmd/*/*.c))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
@@ -46,7 +46,7 @@ EMBEDDED := $(patsubst %,$(BUILD)/embedded/%.inc,$(wildcard lib/*/*.tsv cmd/*/*.
 
 COMMA := ,
 
-.PHONY: all test test-sanitized fuzz fuzzers bench lint demo deps cuda-builtin install uninstall dist deb \
+.PHONY: all test test-sanitized fuzz fuzzers bench lint demo deps cuda-builtin profiles install uninstall dist deb \
 	clean FORCE
 .DELETE_ON_ERROR:
 
@@ -139,6 +139,13 @@ deps:
 cuda-builtin: $(BUILD)/eltool
 	@test -n '$(DRIVER)' || { echo 'name a driver: make cuda-builtin DRIVER=/path/to/libcuda.so.1'; exit 2; }
 	$< cuda-table --driver='$(DRIVER)' --format=tsv --label -o lib/cuda/builtin.tsv
+
+# Rewrites the profiles from auditwheel's: make profiles AUDITWHEEL=/path/to/source RELEASE=6.8.1
+profiles:
+	@test -d '$(AUDITWHEEL)' -a -n '$(RELEASE)' || { echo 'make profiles AUDITWHEEL=FOLDER RELEASE=VERSION'; exit 2; }
+	@mkdir -p $(BUILD)
+	.package/profiles '$(AUDITWHEEL)' '$(RELEASE)' >$(BUILD)/profiles.tsv
+	mv $(BUILD)/profiles.tsv lib/check/profiles.tsv
 
 # Each is SOURCE:VARIABLE:NAME, and is installed as NAME in the folder that the variable holds.
 INSTALLED := $(BUILD)/eltool:BINDIR:eltool $(BUILD)/$(SONAME):LIBDIR:$(SONAME) \

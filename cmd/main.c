@@ -34,6 +34,7 @@ static int show_version(void)
 static int run_command(const struct command *command)
 {
     catch_shrinking_files();
+    start_progress();
     if (!command->main)
         choose_view(settings.view);
     int status = command->main ? command->main() : run_jobs().status;

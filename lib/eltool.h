@@ -53,15 +53,27 @@ struct eltool_error {
 
 struct eltool_target;
 
+/* How far a package has been read, in bytes. */
+struct eltool_progress {
+    const char *path;
+    uint64_t done, total;
+};
+
+/* It is called on any thread, one call at a time, and must not call the library. */
+typedef void eltool_progress_visitor(const struct eltool_progress *, void *data);
+
 struct eltool_target_options {
     size_t size;                   /* sizeof (struct eltool_target_options) */
-    const char *root;              /* the folder that stands for / */
+    const char *root;              /* the folder or package that stands for / */
     const char *cpu;               /* LEVEL[,PLATFORM] */
     const char *library_path;      /* as LD_LIBRARY_PATH */
     const char *preload;           /* as LD_PRELOAD */
     const char *host;              /* the program that opens each file with dlopen */
     bool regular_files;            /* ignored */
     struct eltool_target *sibling; /* ignored */
+    const char *platform;          /* OS/ARCH, which chooses among the images in one package */
+    eltool_progress_visitor *progress;
+    void *progress_data;
 };
 
 /* Without options the target is this machine, with an empty environment. */
@@ -83,6 +95,35 @@ enum eltool_dlopen_flags {
 bool eltool_target_add_dlopen(struct eltool_target *target, const char *library, unsigned flags,
                               struct eltool_error *error);
 
+/*
+ * Lays a folder or a package over the target, as if it had been installed and ldconfig had run.
+ * No process of the target may be open.
+ */
+bool eltool_target_add_overlay(struct eltool_target *target, const char *path,
+                               struct eltool_error *error);
+
+enum eltool_package_kind {
+    ELTOOL_PACKAGE_ARCHIVE, /* any other tar, zip or cpio */
+    ELTOOL_PACKAGE_WHEEL,
+    ELTOOL_PACKAGE_CONDA,
+    ELTOOL_PACKAGE_DEB,
+    ELTOOL_PACKAGE_RPM,
+    ELTOOL_PACKAGE_APK,
+    ELTOOL_PACKAGE_IMAGE,
+};
+
+struct eltool_package {
+    const char *path; /* absolute and without links */
+    enum eltool_package_kind kind;
+};
+
+/*
+ * The package that a path names or leads into. It fails with ELTOOL_WRONG_KIND if there is none.
+ * A package is read once for all targets, and is kept while any that has used it is open.
+ */
+const struct eltool_package *eltool_target_package(struct eltool_target *target, const char *path,
+                                                   struct eltool_error *error);
+
 /* A file or folder that a walk meets. */
 struct eltool_path {
     const char *path;
@@ -92,8 +133,8 @@ struct eltool_path {
 };
 
 /*
- * Visits the path and, if it is a folder, each folder and regular file under it, in sorted order.
- * Links under it are not followed.
+ * Visits the path and, if it is a folder or a package, each folder and regular file under it, in
+ * sorted order. Links under it are not followed, and packages under it are not entered.
  */
 typedef void eltool_path_visitor(const struct eltool_path *, void *data);
 bool eltool_target_walk(struct eltool_target *target, const char *path, eltool_path_visitor *visit,
@@ -516,7 +557,9 @@ void eltool_checker_close(struct eltool_checker *checker);
 /*
  * The settings are those of eltool-check(1): enable, disable, profile, max-version, allow-library,
  * provided, provided-symbol, page-size, cpu and baseline. host adds one to choose among, in place
- * of the target's, and tree names a file or folder that is shipped.
+ * of the target's, and tree names a file, folder or package that is shipped. package names the one
+ * that they all lie in: a wheel is held to the tags in that name, and an image to its entry point.
+ * platform, as in the target's options, comes before any setting that names an image.
  * cpu only turns the rule isa-level on: the level is that of the target's options.
  */
 bool eltool_checker_set(struct eltool_checker *checker, const char *setting, const char *value,
@@ -569,6 +612,29 @@ struct eltool_role {
 typedef void eltool_role_visitor(const struct eltool_role *, void *data);
 bool eltool_checker_roles(struct eltool_checker *checker, struct eltool_target *target,
                           eltool_role_visitor *visit, void *data, struct eltool_error *error);
+
+/* ---- What a target must offer ---- */
+
+enum eltool_requirement_kind {
+    ELTOOL_REQUIRES_MACHINE,
+    ELTOOL_REQUIRES_LIBC,
+    ELTOOL_REQUIRES_LIBRARY, /* that is needed and not shipped */
+    ELTOOL_REQUIRES_VERSION, /* the newest of its family */
+    ELTOOL_REQUIRES_TAG,     /* the platform tag of a wheel that the most systems can install */
+};
+
+struct eltool_requirement {
+    enum eltool_requirement_kind kind;
+    const char *value;
+    const char *file;    /* that sets it, if one does */
+    const char *subject; /* the symbol or library by which it does so, if there is one */
+};
+
+/* Of a file, a folder or a package as a whole, machine by machine. */
+typedef void eltool_requirement_visitor(const struct eltool_requirement *, void *data);
+bool eltool_target_requirements(struct eltool_target *target, const char *path,
+                                eltool_requirement_visitor *visit, void *data,
+                                struct eltool_error *error);
 
 /* ---- NVIDIA's cuGetProcAddress table ---- */
 

@@ -80,7 +80,7 @@ static void doubt_ceilings(const char *list)
 static void set_in_checker(const char *name, const char *value)
 {
     struct eltool_error error;
-    if (eltool_checker_set(checker, name, value, &error))
+    if (set_for_all(name, value, &error))
         return;
     if (error.status == ELTOOL_NOT_FOUND)
         reject_rules(name, value, error.message);
@@ -211,15 +211,6 @@ static int write_report(struct report *report)
     return report->errors || (warnings && report->warnings_fail) ? EXIT_NO : EXIT_YES;
 }
 
-static void finish_tree(struct outcome *outcome)
-{
-    struct eltool_error error;
-    while (outcome->answered && !eltool_checker_finish(checker, outcome->target, &error)) {
-        report_error(&error);
-        outcome->status = EXIT_TROUBLE;
-    }
-}
-
 /* A waiver for what the tree now explains has done no harm, and is not told as unused. */
 static bool use_waivers_on_explained(struct eltool_error *error)
 {
@@ -231,21 +222,34 @@ static bool use_waivers_on_explained(struct eltool_error *error)
     return listed;
 }
 
+static bool finish_shipment(struct eltool_target *target, void *data)
+{
+    struct report *report = data;
+    struct eltool_error error;
+    bool is_whole = true;
+    while (!eltool_checker_finish(checker, target, &error)) {
+        report_error(&error);
+        is_whole = false;
+    }
+    if (eltool_checker_findings(checker, collect, report, &error) &&
+        use_waivers_on_explained(&error))
+        return is_whole;
+    report_error(&error);
+    report->is_lost = true;
+    return false;
+}
+
 static int check_files(void)
 {
-    struct eltool_error error;
     struct report report = {.warnings_fail = warnings_fail, .verbose = verbose};
     if (!output_is_allowed(waivers_path))
         return EXIT_TROUBLE;
-    report.outcome = survey_files();
-    finish_tree(&report.outcome);
+    report.outcome = survey_files(finish_shipment, &report);
     /* A gate that checked nothing must not pass. */
-    if (!report.outcome.answered)
+    if (!report.outcome.answered && !report.errors)
         report.outcome.status = EXIT_TROUBLE;
-    if (!eltool_checker_findings(checker, collect, &report, &error) ||
-        !use_waivers_on_explained(&error)) {
+    if (report.is_lost) {
         free(report.findings);
-        report_error(&error);
         return EXIT_TROUBLE;
     }
     apply_waivers(policy.waivers, &report);
@@ -302,7 +306,7 @@ static int run(void)
     configure();
     choose_view(settings.view);
     int status = settings.view->option ? list_rules() : check_files();
-    eltool_checker_close(checker);
+    close_checkers();
     release_policy(&policy);
     return status;
 }
@@ -322,7 +326,8 @@ const struct command check_command = {
     .operands = "FILE...",
     .summary = "Fail if build artifacts would not load, or break a policy",
     .examples = "  eltool check dist\n"
-                "  eltool check --profile=manylinux_2_28 --host=/usr/bin/python3 wheel\n"
+                "  eltool check demo.whl image.tar\n"
+                "  eltool check --root=debian.tar app.deb\n"
                 "  eltool check --enable=hardening --baseline=old/libfoo.so libfoo.so\n",
     .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | IGNORES_ENVIRONMENT,
     .own_formats = (const char *const[]){"sarif", "junit", "github", NULL},

@@ -11,6 +11,7 @@ struct report {
     size_t count, errors;
     struct outcome outcome;
     bool warnings_fail, verbose;
+    bool is_lost; /* the findings could not be had */
 };
 
 struct tally {

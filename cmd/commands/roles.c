@@ -19,11 +19,12 @@ static void list_role(const struct eltool_role *role, void *table)
                                      text_cell(role->host), text_cell(role->evidence)});
 }
 
-static bool list_roles(struct eltool_target *target)
+static bool list_roles(struct eltool_target *target, void *data)
 {
     struct eltool_error error;
     struct buffer out = {.drain = write_to_stdout, .colored = settings.colored};
     struct table table = {.selection = &settings.selection, .out = &out};
+    (void)data;
     bool listed = eltool_checker_roles(checker, target, list_role, &table, &error);
     table_end(&table);
     table_release(&table);
@@ -41,10 +42,8 @@ static int run(void)
     /* With the rules about damage off, a damaged file is a failure and not a finding. */
     set_or_exit("disable", "all");
     set_or_exit("enable", "missing-library");
-    struct outcome outcome = survey_files();
-    if (outcome.answered && !list_roles(outcome.target))
-        outcome.status = EXIT_TROUBLE;
-    eltool_checker_close(checker);
+    struct outcome outcome = survey_files(list_roles, NULL);
+    close_checkers();
     return outcome.status;
 }
 

@@ -42,7 +42,8 @@ enum traits {
     READS_FILES = 1,
     RESOLVES_LIBRARIES = 2,
     HAS_ROWS = 4,
-    IGNORES_ENVIRONMENT = 8
+    IGNORES_ENVIRONMENT = 8,
+    TAKES_FOLDERS_WHOLE = 16
 };
 
 struct command {
@@ -78,6 +79,7 @@ extern struct settings {
     uint64_t jobs;
     struct eltool_target_options target;
     struct strings hosts; /* of which the target has the last */
+    struct strings overlays;
     struct dlopen_options dlopens;
     struct {
         const char *option, *value;
@@ -85,7 +87,7 @@ extern struct settings {
 
     struct selection selection;
     bool colored;
-    void (*note_operand)(const char *path); /* told of each file and folder that is named */
+    void (*note_top_file)(const char *path); /* told of each that lies directly in a named folder */
 } settings;
 
 /* options.c. Each list ends with an unnamed option, and the lists with NULL. */

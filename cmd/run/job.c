@@ -12,17 +12,26 @@
 
 static _Thread_local sigjmp_buf *way_out;
 
+static bool complete_target(struct eltool_target *target, struct eltool_error *error)
+{
+    for (size_t i = 0; i < settings.overlays.count; i++)
+        if (!eltool_target_add_overlay(target, settings.overlays.items[i], error))
+            return false;
+    for (size_t i = 0; i < settings.dlopens.count; i++) {
+        const struct dlopen_option *option = &settings.dlopens.items[i];
+        if (!eltool_target_add_dlopen(target, option->library, option->flags, error))
+            return false;
+    }
+    return true;
+}
+
 struct eltool_target *open_target(struct eltool_error *error)
 {
     struct eltool_target *target = eltool_target_open(&settings.target, error);
-    for (size_t i = 0; target && i < settings.dlopens.count; i++) {
-        const struct dlopen_option *option = &settings.dlopens.items[i];
-        if (!eltool_target_add_dlopen(target, option->library, option->flags, error)) {
-            eltool_target_close(target);
-            return NULL;
-        }
-    }
-    return target;
+    if (!target || complete_target(target, error))
+        return target;
+    eltool_target_close(target);
+    return NULL;
 }
 
 void job_raise(struct job *job, enum exit_status status)
@@ -53,6 +62,7 @@ static const char *explained(struct buffer *text, const struct eltool_error *err
 void report_error(const struct eltool_error *error)
 {
     struct buffer text = {0};
+    hide_progress();
     complain(error->path, "%s", explained(&text, error, true));
     buffer_release(&text);
 }
@@ -241,6 +251,11 @@ void run_job(struct job *job, const struct input *input)
     if (input->failure) {
         job_note(job, "%s", strerror(input->failure));
         job_raise(job, EXIT_TROUBLE);
+        return;
+    }
+    if (input->error) {
+        job->error = *input->error;
+        job_check(job, false);
         return;
     }
     if (!job->target)

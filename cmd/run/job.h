@@ -31,7 +31,14 @@ struct outcome {
 
 struct outcome run_jobs(void);
 
-/* progress.c. One thread at a time may show or hide it. */
+/* Its parts, for several runs. The first reports its own failure, and the second takes the target.
+ */
+struct eltool_target *open_first_target(void);
+struct outcome run_operands(struct eltool_target *target, struct operands *operands);
+void forget_jobs(void);
+void complain_if_none(struct outcome outcome);
+
+/* progress.c */
 double seconds(void);
 void start_progress(void);
 void show_progress(size_t done, size_t count, bool more_to_come);

@@ -8,23 +8,13 @@ enum {
     BATCH_SIZE = 256
 };
 
-static void add(struct operands *operands, const char *path, int failure)
+void add_operand(struct operands *operands, const char *path, int failure)
 {
     operands->items = room_for_one_more(operands->items, operands->count, sizeof *operands->items);
     operands->items[operands->count++] = (struct input){copy_or_exit(path), .failure = failure};
 }
 
-static void add_operand(struct operands *operands, struct eltool_target *target, const char *path)
-{
-    struct eltool_error error;
-    char *real = settings.note_operand ? eltool_target_path(target, path, &error) : NULL;
-    if (real)
-        settings.note_operand(real);
-    free(real);
-    add(operands, path, 0);
-}
-
-static void add_listed(struct operands *operands, struct eltool_target *target, const char *list)
+static void add_listed(struct operands *operands, const char *list)
 {
     FILE *stream = strcmp(list, "-") ? fopen(list, "re") : stdin;
     int end = settings.null_separated ? '\0' : '\n';
@@ -38,25 +28,25 @@ static void add_listed(struct operands *operands, struct eltool_target *target, 
             usage_error("%s holds NUL bytes; add -0 if they separate the names", list);
         const char *name = end && !strncmp(line, "\xef\xbb\xbf", 3) ? line + 3 : line;
         if (*name)
-            add_operand(operands, target, name);
+            add_operand(operands, name, 0);
     }
     if (!stream || !feof(stream))
-        add(operands, list, errno);
+        add_operand(operands, list, errno);
     if (stream && stream != stdin)
         fclose(stream);
     free(line);
     operands->many = true;
 }
 
-struct operands gather_operands(struct eltool_target *target)
+struct operands gather_operands(void)
 {
     struct operands operands = {.many = settings.operands.count > 1};
     if (!settings.operands.count && !settings.files_from)
         usage_error("name a file or a folder");
     for (size_t i = 0; i < settings.operands.count; i++)
-        add_operand(&operands, target, settings.operands.items[i]);
+        add_operand(&operands, settings.operands.items[i], 0);
     if (settings.files_from)
-        add_listed(&operands, target, settings.files_from);
+        add_listed(&operands, settings.files_from);
     return operands;
 }
 
@@ -70,6 +60,7 @@ void release_operands(struct operands *operands)
 struct batch {
     struct operands *operands;
     input_taker *take;
+    size_t top_length; /* of the named folder's path */
     size_t count;
     size_t entries; /* folders too, so that progress is shown where there are few files */
     struct input items[BATCH_SIZE];
@@ -85,13 +76,18 @@ static void count_and_hand_on(struct batch *batch)
 
 static void add_to_batch(struct batch *batch, const char *path, bool walked, int failure)
 {
-    batch->items[batch->count++] = (struct input){copy_or_exit(path), walked, failure};
+    batch->items[batch->count++] = (struct input){copy_or_exit(path), walked, failure, NULL};
     count_and_hand_on(batch);
 }
 
 static void take_path(const struct eltool_path *found, void *data)
 {
     struct batch *batch = data;
+    if (found->named)
+        batch->top_length = strlen(found->path);
+    else if (settings.note_top_file && !found->is_folder &&
+             !strchr(found->path + batch->top_length + 1, '/'))
+        settings.note_top_file(found->path);
     if (found->is_folder && !batch->operands->many)
         batch->operands->many = true;
     if (found->is_folder && !found->system_error)
@@ -101,14 +97,22 @@ static void take_path(const struct eltool_path *found, void *data)
 }
 
 /* A path that leads nowhere is handed on too, so that it is reported in its turn. */
+static void add_failed(struct batch *batch, const char *path, const struct eltool_error *error)
+{
+    struct input input = {copy_or_exit(path), .error = allocate_or_exit(1, sizeof *error)};
+    *input.error = *error;
+    batch->items[batch->count++] = input;
+    count_and_hand_on(batch);
+}
+
 static void walk_operand(struct eltool_target *target, struct batch *batch,
                          const struct input *operand)
 {
     struct eltool_error error;
-    if (operand->failure)
+    if (operand->failure || settings.command->traits & TAKES_FOLDERS_WHOLE)
         add_to_batch(batch, operand->path, false, operand->failure);
     else if (!eltool_target_walk(target, operand->path, take_path, batch, &error))
-        add_to_batch(batch, operand->path, false, error.status == ELTOOL_NO_MEMORY ? ENOMEM : 0);
+        add_failed(batch, operand->path, &error);
 }
 
 void walk_operands(struct eltool_target *target, struct operands *operands, input_taker *take)

@@ -6,8 +6,9 @@
 
 struct input {
     const char *path;
-    bool walked; /* found in a folder, not named */
-    int failure; /* the errno value of what could not be read */
+    bool walked;                /* found in a folder, not named */
+    int failure;                /* the errno value of what could not be read */
+    struct eltool_error *error; /* why a package could not be */
 };
 
 struct operands {
@@ -17,12 +18,14 @@ struct operands {
 };
 
 /* From the command line and --files-from. */
-struct operands gather_operands(struct eltool_target *target);
+struct operands gather_operands(void);
+void add_operand(struct operands *operands, const char *path, int failure);
 void release_operands(struct operands *operands);
 
 /*
  * Hands on the files in batches, so that work on them can begin at once. A batch may be empty, and
- * exactly one is the last. The taker frees the paths. `many` is settled before the first.
+ * exactly one is the last. The taker frees the paths and errors. `many` is settled before the
+ * first.
  */
 typedef void input_taker(const struct input *batch, size_t count, bool last);
 void walk_operands(struct eltool_target *target, struct operands *operands, input_taker *take);

@@ -44,7 +44,11 @@ static const struct option_spec file_options[] = {
     {"null", NULL, "those names end with NUL", .flag = &settings.null_separated, .letter = '0'},
     {"jobs", "N", "threads for many files (default: one a core)", .number = &settings.jobs,
      .letter = 'j'},
-    {"root", "DIR", "take DIR for /", .text = &settings.target.root},
+    {"root", "DIR", "take a folder, a package or an image for /", .text = &settings.target.root},
+    {"overlay", "DIR", "as if this folder or package were installed; may be repeated",
+     .list = &settings.overlays},
+    {"platform", "OS/ARCH", "which image of several, such as linux/arm64",
+     .text = &settings.target.platform},
     {0},
 };
 

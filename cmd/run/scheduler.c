@@ -44,7 +44,7 @@ static struct {
     pthread_cond_t turn_moved, inputs_added;
     struct input *inputs;
     size_t count;
-    struct operands operands;
+    struct operands *operands;
     bool begun, walking;
     size_t threads;
     size_t next, turn; /* the first job not claimed, and the first not written */
@@ -122,7 +122,7 @@ static void hand_in(struct slot *slot, struct outcome outcome)
     work.outcome.answered += outcome.answered;
     while (work.ring[work.turn % RING_SIZE].done)
         retire(&work.ring[work.turn % RING_SIZE]);
-    if (work.operands.many)
+    if (work.operands->many)
         show_progress(work.turn, work.count, work.walking);
     pthread_cond_broadcast(&work.turn_moved);
     pthread_mutex_unlock(&work.lock);
@@ -132,7 +132,7 @@ static void hand_in(struct slot *slot, struct outcome outcome)
 static size_t next_claim_size(struct claim *claim)
 {
     static const double quick = 300e-6;
-    double now = work.operands.many ? seconds() : 0;
+    double now = work.operands->many ? seconds() : 0;
     size_t size = now - claim->since < quick ? 2 * claim->size : claim->size / 2;
     claim->since = now;
     return MIN(size, LARGEST_CLAIM / work.threads);
@@ -192,7 +192,7 @@ static void fill_slot(struct job *job, struct claim *claim)
 static void *run_thread(void *target)
 {
     struct job job = {
-        .many = work.operands.many, .table.selection = &settings.selection, .target = target};
+        .many = work.operands->many, .table.selection = &settings.selection, .target = target};
     for (struct claim claim = {0}; claim.next < claim.end || claim_jobs(&claim);)
         fill_slot(&job, &claim);
     table_release(&job.table);
@@ -208,7 +208,7 @@ static void *run_thread(void *target)
 static void begin_output(void)
 {
     work.begun = true;
-    work.to_terminal = work.operands.many && isatty(STDOUT_FILENO);
+    work.to_terminal = work.operands->many && isatty(STDOUT_FILENO);
     if (settings.header && format_is("tsv"))
         table_header(&settings.selection, &work.pending);
 }
@@ -223,7 +223,7 @@ static void add_inputs(const struct input *batch, size_t count, bool last)
         work.inputs[work.count++] = batch[i];
     }
     work.walking = !last;
-    if (work.operands.many)
+    if (work.operands->many)
         show_progress(work.turn, work.count, work.walking);
     pthread_cond_broadcast(&work.inputs_added);
     pthread_mutex_unlock(&work.lock);
@@ -234,36 +234,63 @@ static void add_inputs(const struct input *batch, size_t count, bool last)
     }
 }
 
-static void run_operands(struct eltool_target *target)
+struct outcome run_operands(struct eltool_target *target, struct operands *operands)
 {
-    start_progress();
-    walk_operands(target, &work.operands, add_inputs);
+    work.operands = operands;
+    walk_operands(target, operands, add_inputs);
     run_thread(target);
     wait_for_helpers();
     write_out(&work.pending);
     hide_progress();
     buffer_release(&work.pending);
-    while (work.count)
+    while (work.count) {
         free((char *)work.inputs[--work.count].path);
+        free(work.inputs[work.count].error);
+    }
     free(work.inputs);
+    for (size_t i = 0; i < work.spent_count && !work.outcome.target; i++)
+        work.outcome.target = work.spent[i].target;
+    return work.outcome;
 }
 
-struct outcome run_jobs(void)
+void forget_jobs(void)
+{
+    for (size_t i = 0; i < work.spent_count; i++) {
+        eltool_file_close(work.spent[i].file);
+        eltool_process_close(work.spent[i].process);
+        eltool_target_close(work.spent[i].target);
+    }
+    work.spent_count = work.threads = work.next = work.turn = 0;
+    work.inputs = NULL;
+    work.pending = (struct buffer){0};
+    work.outcome = (struct outcome){0};
+}
+
+struct eltool_target *open_first_target(void)
 {
     struct eltool_error error;
     if (settings.dlopens.count && !settings.target.host)
         usage_error("--open and --open-global go with --host, which names who opens the library");
     struct eltool_target *target = open_target(&error);
-    if (!target) {
+    if (!target)
         report_error(&error);
-        return (struct outcome){.status = EXIT_TROUBLE};
-    }
-    work.operands = gather_operands(target);
-    run_operands(target);
-    release_operands(&work.operands);
-    for (size_t i = 0; i < work.spent_count && !work.outcome.target; i++)
-        work.outcome.target = work.spent[i].target;
-    if (!work.outcome.answered && work.outcome.status != EXIT_TROUBLE)
+    return target;
+}
+
+void complain_if_none(struct outcome outcome)
+{
+    if (!outcome.answered && outcome.status != EXIT_TROUBLE)
         complain(NULL, "no ELF program or library was found; links in a folder are not followed");
-    return work.outcome;
+}
+
+struct outcome run_jobs(void)
+{
+    struct eltool_target *target = open_first_target();
+    if (!target)
+        return (struct outcome){.status = EXIT_TROUBLE};
+    struct operands operands = gather_operands();
+    struct outcome outcome = run_operands(target, &operands);
+    release_operands(&operands);
+    complain_if_none(outcome);
+    return outcome;
 }

@@ -52,6 +52,7 @@ struct cpu_level {
 
 struct machine {
     const char *name;
+    const char *wheel_name, *image_name; /* in a platform tag, and in an image; may be NULL */
     uint16_t number;
     unsigned char bits;
     unsigned char byte_order; /* ELFDATANONE for either */
@@ -97,5 +98,7 @@ static inline const struct reloc_type *machine_reloc(const struct machine *machi
 bool is_native_machine(const struct machine *machine);
 /* The best level that this processor runs, and its platform if that is not the level's own. */
 const struct cpu_level *native_cpu(const struct machine *machine, const char **platform);
+/* Whether some machine has this name in platform tags. */
+bool is_wheel_machine(const char *name);
 
 #endif

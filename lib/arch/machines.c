@@ -89,6 +89,8 @@ enum {
 /* The first row that fits a header is its machine. */
 static const struct machine machines[] = {
     {.name = "x86-64",
+     .wheel_name = "x86_64",
+     .image_name = "amd64",
      X86_64,
      .bits = 64,
      .glibc_interpreter = "/lib64/ld-linux-x86-64.so.2",
@@ -101,6 +103,8 @@ static const struct machine machines[] = {
      .musl_name = "x32",
      .cache_flags = {0x803}},
     {.name = "i386",
+     .wheel_name = "i686",
+     .image_name = "386",
      .number = EM_386,
      .bits = 32,
      TYPES(i386_types, R_386_RELATIVE),
@@ -112,6 +116,8 @@ static const struct machine machines[] = {
      .page_size = 4096,
      .tls_alignment = 64},
     {.name = "AArch64",
+     .wheel_name = "aarch64",
+     .image_name = "arm64",
      .number = EM_AARCH64,
      .bits = 64,
      TYPES(aarch64_types, R_AARCH64_RELATIVE),
@@ -125,18 +131,23 @@ static const struct machine machines[] = {
      .tls_gap = 16,
      .tls_alignment = 32},
     {.name = "hard-float ARM",
+     .wheel_name = "armv7l",
+     .image_name = "arm",
      ARM,
      .abi = EF_ARM_ABI_FLOAT_HARD,
      .glibc_interpreter = "/lib/ld-linux-armhf.so.3",
      .musl_name = "armhf",
      .cache_flags = {0x903, 3}},
     {.name = "soft-float ARM",
+     .image_name = "arm",
      ARM,
      .abi = EF_ARM_ABI_FLOAT_SOFT,
      .glibc_interpreter = "/lib/ld-linux.so.3",
      .musl_name = "arm",
      .cache_flags = {0xb03, 3}},
     {.name = "RISC-V",
+     .wheel_name = "riscv64",
+     .image_name = "riscv64",
      .number = EM_RISCV,
      .bits = 64,
      .abi_mask = EF_RISCV_FLOAT_ABI,
@@ -155,22 +166,30 @@ static const struct machine machines[] = {
      .number = EM_RISCV,
      TYPES(riscv_types, R_RISCV_RELATIVE)},
     {.name = "PowerPC64",
+     .wheel_name = "ppc64le",
+     .image_name = "ppc64le",
      PPC64,
      .byte_order = ELFDATA2LSB,
      .abi = 2,
      .glibc_interpreter = "/lib64/ld64.so.2",
      .musl_name = "powerpc64le"},
     {.name = "ELFv1 PowerPC64",
+     .wheel_name = "ppc64",
+     .image_name = "ppc64",
      PPC64,
      .abi = 1,
      .glibc_interpreter = "/lib64/ld64.so.1",
      .no_plan = "its relocations copy function descriptors"},
     {.name = "big-endian PowerPC64",
+     .wheel_name = "ppc64",
+     .image_name = "ppc64",
      PPC64,
      .abi = 2,
      .glibc_interpreter = "/lib64/ld64.so.2",
      .musl_name = "powerpc64"},
     {.name = "s390x",
+     .wheel_name = "s390x",
+     .image_name = "s390x",
      .number = EM_S390,
      .bits = 64,
      TYPES(s390x_types, R_390_RELATIVE),
@@ -183,6 +202,8 @@ static const struct machine machines[] = {
      .page_size = 4096,
      .tls_alignment = 32},
     {.name = "LoongArch",
+     .wheel_name = "loongarch64",
+     .image_name = "loong64",
      .number = MACHINE_LOONGARCH,
      .bits = 64,
      TYPES(loongarch_types, 3),
@@ -238,5 +259,13 @@ bool is_cpu_level(const char *name)
         for (const struct cpu_level *level = row->levels; level && level->name; level++)
             if (same_text(level->name, name))
                 return true;
+    return false;
+}
+
+bool is_wheel_machine(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(machines); i++)
+        if (machines[i].wheel_name && !strcmp(machines[i].wheel_name, name))
+            return true;
     return false;
 }

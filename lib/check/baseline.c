@@ -1,8 +1,9 @@
 #include "check/baseline.h"
 
 #include "base/io.h"
+#include "check/ceilings.h"
 #include "check/listing.h"
-#include "fs/walk.h"
+#include "path/walk.h"
 
 static struct old_file *add_old_file(struct arena *arena, struct baseline *baseline,
                                      const char *path)
@@ -53,27 +54,40 @@ bool read_exports(struct arena *arena, struct object *object, export_list *expor
     return symbols;
 }
 
-static bool read_old_file(struct arena *arena, struct baseline *baseline, const char *path,
-                          struct eltool_error *error)
+static void keep_entries(struct arena *arena, struct old_file *file, const struct object *object)
 {
-    struct found found;
-    int failure = root_find_typed(&no_root, path, &found);
-    if (failure)
-        return fail_system(error, path, failure);
-    struct object *object = object_open(&found.file, error);
-    bool done = object && object_is_loadable(object, error);
-    struct old_file *file = done ? add_old_file(arena, baseline, path) : NULL;
-    done = done && (!file || read_exports(arena, object, &file->exports, error));
-    object_close(object);
-    return done;
+    file->has_entries = true;
+    file->soname = arena_text(arena, object->dynamic.soname);
+    list_each (need, object->dynamic.needs)
+        map_add(arena, &file->needs, arena_text(arena, need->value), file);
+    list_each (version, object->versions.needed)
+        note_newest(arena, &file->newest_versions, version->name);
 }
 
 struct old_tree {
+    const struct root *root;
     struct arena *arena;
     struct baseline *baseline;
     struct eltool_error *error;
     bool sound;
 };
+
+static bool read_old_file(const struct old_tree *tree, const char *path)
+{
+    struct found found;
+    int failure = root_find_typed(tree->root, path, &found);
+    if (failure)
+        return fail_to_find(tree->error, path, failure, &found);
+    struct object *object = object_open(&found.file, tree->error);
+    bool done = object && object_is_loadable(object, tree->error);
+    struct old_file *file = done ? add_old_file(tree->arena, tree->baseline, path) : NULL;
+    if (file) {
+        keep_entries(tree->arena, file, object);
+        done = read_exports(tree->arena, object, &file->exports, tree->error);
+    }
+    object_close(object);
+    return done;
+}
 
 static void read_old_entry(const struct eltool_path *entry, void *data)
 {
@@ -83,15 +97,7 @@ static void read_old_entry(const struct eltool_path *entry, void *data)
     if (entry->system_error)
         tree->sound = fail_system(tree->error, entry->path, entry->system_error);
     else if (!entry->is_folder)
-        tree->sound = read_old_file(tree->arena, tree->baseline, entry->path, tree->error) ||
-                      tree->error->status == ELTOOL_WRONG_KIND;
-}
-
-static bool read_old_tree(struct arena *arena, struct baseline *baseline, const char *path,
-                          struct eltool_error *error)
-{
-    struct old_tree tree = {arena, baseline, error, true};
-    return walk_tree(&no_root, path, read_old_entry, &tree, error) && tree.sound;
+        tree->sound = read_old_file(tree, entry->path) || tree->error->status == ELTOOL_WRONG_KIND;
 }
 
 static bool read_old_listing(struct arena *arena, struct baseline *baseline, const char *text,
@@ -111,32 +117,37 @@ static bool read_old_listing(struct arena *arena, struct baseline *baseline, con
     return true;
 }
 
-static bool read_any(struct arena *arena, struct baseline *baseline, const char *path,
-                     struct eltool_error *error)
+static bool read_any(struct old_tree *tree, const char *path)
 {
+    struct eltool_error *error = tree->error;
     struct found found;
-    if (!root_find_typed(&no_root, path, &found) && S_ISDIR(found.file.status.mode))
-        return read_old_tree(arena, baseline, path, error);
-    if (read_old_file(arena, baseline, path, error))
+    int failure = root_find_as_folder(tree->root, path, &found);
+    if (failure)
+        return fail_to_find(error, path, failure, &found);
+    if (S_ISDIR(found.file.status.mode))
+        return walk_tree(tree->root, path, read_old_entry, tree, error) && tree->sound;
+    if (read_old_file(tree, path))
         return true;
-    const char *text = error->status == ELTOOL_WRONG_KIND ? read_text(arena, path, error) : NULL;
-    return text && read_old_listing(arena, baseline, text, path, error);
+    const char *text =
+        error->status == ELTOOL_WRONG_KIND ? read_text(tree->arena, path, error) : NULL;
+    return text && read_old_listing(tree->arena, tree->baseline, text, path, error);
 }
 
-static bool fill_baseline(struct arena *arena, struct baseline *baseline, const char *path,
-                          struct eltool_error *error)
+static bool fill_baseline(struct old_tree tree, const char *path)
 {
-    if (!read_any(arena, baseline, path, error))
+    struct baseline *baseline = tree.baseline;
+    if (!read_any(&tree, path))
         return false;
-    baseline->path = arena_text(arena, path);
-    baseline->pairing = index_old_files(arena, baseline->files.items, baseline->files.count);
+    baseline->path = arena_text(tree.arena, path);
+    baseline->pairing = index_old_files(tree.arena, baseline->files.items, baseline->files.count);
     return true;
 }
 
-struct baseline *read_baseline(struct arena *arena, const char *path, struct eltool_error *error)
+struct baseline *read_baseline(const struct root *root, struct arena *arena, const char *path,
+                               struct eltool_error *error)
 {
     struct baseline *baseline = arena_new(arena, struct baseline, 1);
-    if ((baseline && !fill_baseline(arena, baseline, path, error)) ||
+    if ((baseline && !fill_baseline((struct old_tree){root, arena, baseline, error, true}, path)) ||
         !arena_held(arena, path, error))
         return NULL;
     if (baseline->files.count)

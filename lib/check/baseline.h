@@ -18,6 +18,11 @@ typedef LIST(struct export) export_list;
 struct old_file {
     const char *path;
     export_list exports;
+    /* A listing does not have these. */
+    bool has_entries;
+    const char *soname;
+    struct map needs;           /* by their names */
+    struct map newest_versions; /* by their families */
     /* Written under the checker's lock. */
     bool compared;
     uint64_t best_closeness; /* of the files that were taken for its successor */
@@ -29,8 +34,9 @@ struct baseline {
     struct pairing pairing;
 };
 
-/* From a file, a tree, or a listing that `eltool symbols` wrote. */
-struct baseline *read_baseline(struct arena *arena, const char *path, struct eltool_error *error);
+/* From a file, a tree, a package, or a listing that `eltool symbols` wrote. */
+struct baseline *read_baseline(const struct root *root, struct arena *arena, const char *path,
+                               struct eltool_error *error);
 bool read_exports(struct arena *arena, struct object *object, export_list *exports,
                   struct eltool_error *error);
 

@@ -44,7 +44,12 @@ struct eltool_checker {
     bool has_setting[RULE_COUNT];
     bool is_on[RULE_COUNT]; /* follows from those two */
     text_list ceilings, allowed, provided, provided_symbols;
-    struct profile profile;
+    profile_list profiles; /* at most one for each libc */
+    text_list tagged_machines;
+    bool has_profile;                      /* by the user's word */
+    struct root files;                     /* this machine's, for the paths in settings */
+    const char *image;                     /* whose entry point must start */
+    LIST(const struct package *) packages; /* that are checked whole */
     uint64_t page_size;
     struct map tree_files, tree_folders; /* by their real paths */
     struct baseline *baseline;

@@ -17,7 +17,10 @@ struct eltool_checker *eltool_checker_open(struct eltool_error *error)
     pthread_mutex_init(&checker->lock, NULL);
     open_survey(&checker->survey);
     turn_rules_on(checker);
-    return checker;
+    if (root_open(&checker->files, &checker->arena, NULL, &(struct package_options){0}, error))
+        return checker;
+    eltool_checker_close(checker);
+    return NULL;
 }
 
 void eltool_checker_close(struct eltool_checker *checker)
@@ -25,6 +28,7 @@ void eltool_checker_close(struct eltool_checker *checker)
     if (!checker)
         return;
     close_survey(&checker->survey);
+    root_close(&checker->files);
     pthread_mutex_destroy(&checker->lock);
     arena_release(&checker->kept);
     arena_release(&checker->arena);

@@ -7,5 +7,6 @@
 void check_exports(struct check *check);
 /* Once every file has been checked. */
 void report_vanished_libraries(struct check *check);
+void check_new_requirements(struct check *check);
 
 #endif

@@ -16,6 +16,11 @@ static bool concerns_provided(const struct check *check, const struct problem *p
     if (absent && problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY &&
         matches_any(absent->libraries, problem->subject))
         return true;
+    /* The profile says which versions the target has. This machine may be older. */
+    if (problem->kind == ELTOOL_PROBLEM_MISSING_VERSION && !check->process->target->foreign &&
+        check->checker->is_on[RULE_VERSION_CEILING] && is_promised(check, problem->library) &&
+        !is_shipped(check, problem->library))
+        return true;
     return problem->library && is_provided(check, problem->library);
 }
 

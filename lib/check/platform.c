@@ -1,62 +1,9 @@
 #include "check/platform.h"
 
-#include <stdlib.h>
-
+#include "check/ceilings.h"
 #include "check/provenance.h"
 #include "check/report.h"
 #include "process/demands.h"
-
-/* Versions without a number, and the first release of their family that has each. */
-static const struct {
-    const char *name, *number, *advice;
-} unnumbered[] = {
-    {"GLIBC_ABI_DT_RELR", "2.36", "link it with -Wl,-z,nopack-relative-relocs"},
-    {"GLIBC_ABI_GNU2_TLS", "2.43", "compile it with -mtls-dialect=gnu"},
-    {"GLIBC_ABI_GNU_TLS", "2.43", "link it with -Wl,--no-gnu-tls-tag"},
-    {"GLIBC_ABI_DT_X86_64_PLT", "2.43", "link it with -Wl,-z,nomark-plt"},
-    {"GLIBC_PRIVATE", NULL, "use only libc's public interface"},
-    {"CXXABI_FLOAT128", "1.3.9", "build it on the oldest target"},
-};
-
-/* 2.17 is the same as 2.17.0, and newer than 2.9. */
-static bool is_newer(const char *number, const char *ceiling)
-{
-    while (*number) {
-        char *number_end, *ceiling_end;
-        unsigned long a = strtoul(number, &number_end, 10), b = strtoul(ceiling, &ceiling_end, 10);
-        if (a != b || number_end == number)
-            return a > b;
-        number = number_end + (*number_end == '.');
-        ceiling = ceiling_end + (*ceiling_end == '.');
-    }
-    return false;
-}
-
-/*
- * GLIBCXX_3.4.19 is also the ceiling of GLIBCXX_LDBL_3.4.21. Of two for a family the later counts.
- */
-static const char *ceiling_among(text_list ceilings, const char *version)
-{
-    for (size_t i = ceilings.count; i--;)
-        if (!strncasecmp(version, ceilings.items[i],
-                         (size_t)(version_number(ceilings.items[i]) - ceilings.items[i])))
-            return ceilings.items[i];
-    return NULL;
-}
-
-/* The advice if the version is above the ceiling, or NULL. One that is not known is taken to be. */
-static const char *advice_if_above(const char *version, const char *ceiling)
-{
-    const char *number = version_number(version),
-               *advice = "build it on the oldest target, or against its sysroot";
-    for (size_t i = 0; i < COUNT_OF(unnumbered); i++) {
-        if (same_text(unnumbered[i].name, version)) {
-            number = unnumbered[i].number;
-            advice = unnumbered[i].advice;
-        }
-    }
-    return !number || is_newer(number, version_number(ceiling)) ? advice : NULL;
-}
 
 struct excess {
     const char *ceiling, *advice;
@@ -108,18 +55,77 @@ static void check_ceilings_of(struct check *check, const struct module *module,
                    lead, versions->needed.items[i].name, excesses[i].ceiling);
 }
 
+static bool is_for_another_tag(const struct check *check)
+{
+    const struct machine *machine = check->object->machine;
+    text_list wanted = check->checker->tagged_machines;
+    return wanted.count &&
+           !(machine && machine->wheel_name && matches_any(wanted, machine->wheel_name));
+}
+
+/* With a host, there is a process even for a plugin of a machine that has no row. */
+static const char *machine_name(const struct check *check)
+{
+    return check->object->machine ? check->object->machine->name : "another machine";
+}
+
+void check_tagged_machine(struct check *check)
+{
+    text_list wanted = check->checker->tagged_machines;
+    if (is_for_another_tag(check))
+        report(check, machine_name(check), "build it for that machine, or correct the tag",
+               "is built for %s, but the tag is for %s", machine_name(check),
+               join_texts(&check->arena, wanted, wanted.count));
+}
+
+static void add_ceilings(struct check *check, const struct profile *profile, text_list *ceilings)
+{
+    const text_list *its = ceilings_for(profile, check->object->machine);
+    if (!its) {
+        report(check, machine_name(check), "choose another profile",
+               "is built for %s, which %s does not cover", machine_name(check), profile->name);
+        return;
+    }
+    list_each (ceiling, *its)
+        list_add(&check->arena, ceilings, *ceiling);
+    if (profile->glibc_ceiling)
+        list_add(&check->arena, ceilings, profile->glibc_ceiling);
+}
+
 void check_version_ceilings(struct check *check)
 {
-    const struct profile *profile = &check->checker->profile;
-    /* With a host, there is a process even for a plugin of a machine that has no row. */
-    const char *machine = check->object->machine ? check->object->machine->name : "another machine";
-    const text_list *of_profile = map_get(&profile->ceilings, machine);
-    if (profile->name && !of_profile)
-        report(check, machine, "choose another profile", "is built for %s, which %s does not cover",
-               machine, profile->name);
+    text_list of_profiles = {0};
+    list_each (profile, check->checker->profiles)
+        if (!is_for_another_tag(check))
+            add_ceilings(check, profile, &of_profiles);
     list_each (module, check->process->modules)
         if (answers_for(check, *module))
-            check_ceilings_of(check, *module, of_profile ? *of_profile : (text_list){0});
+            check_ceilings_of(check, *module, of_profiles);
+}
+
+static void check_barred_of(struct check *check, const struct module *user,
+                            const struct profile *profile)
+{
+    barred_list imports = barred_imports(profile, user->object, &check->arena);
+    list_each (import, imports) {
+        const struct module *library = map_get(&check->process->by_name, import->library);
+        if (library && library->placed && is_shipped(check, library))
+            continue;
+        report_symbol(
+            check, (struct about_symbol){with_actor(check, user, "uses "), .name = import->symbol},
+            "do without it, or ship that library", " of %s" NOT_PROMISED, import->library,
+            profile->name);
+    }
+}
+
+void check_barred_symbols(struct check *check)
+{
+    if (check->process->loader->machine->no_binding || !open_scopes(check->process))
+        return;
+    list_each (module, check->process->modules)
+        list_each (profile, check->checker->profiles)
+            if (answers_for(check, *module) && (*module)->provider)
+                check_barred_of(check, *module, profile);
 }
 
 static bool is_allowed(const struct check *check, const struct eltool_need *need)
@@ -129,8 +135,7 @@ static bool is_allowed(const struct check *check, const struct eltool_need *need
     const char *loader = base_name(check->process->loader->name);
     return need->kind > ELTOOL_NEED_FILTER || same_text(need->name, loader) ||
            is_shipped(check, library) || is_provided(check, library) ||
-           matches_any(checker->allowed, need->name) ||
-           matches_any(checker->profile.libraries, need->name);
+           matches_any(checker->allowed, need->name) || all_promise(checker->profiles, need->name);
 }
 
 static void report_unpromised(struct check *check, const struct module *user,
@@ -140,7 +145,7 @@ static void report_unpromised(struct check *check, const struct module *user,
         report_silently(check, need->name, user);
         return;
     }
-    bool other_libc = check->checker->profile.name && starts_with(need->name, "libc.");
+    bool other_libc = check->checker->profiles.count && starts_with(need->name, "libc.");
     const char *advice = other_libc ? "build it with the profile's libc, or choose another profile"
                                     : "ship it, or allow it with --allow-library";
     struct finding *finding =

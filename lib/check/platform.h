@@ -7,5 +7,7 @@
 void check_version_ceilings(struct check *check);
 void check_allowed_libraries(struct check *check);
 void check_isa_level(struct check *check);
+void check_tagged_machine(struct check *check);
+void check_barred_symbols(struct check *check);
 
 #endif

@@ -10,6 +10,15 @@ static bool is_in_checked_folder(const struct eltool_checker *checker, const cha
     return false;
 }
 
+/* The loader finds the files of an installed package under the target's paths. */
+static bool is_in_checked_package(const struct eltool_checker *checker, const struct module *module)
+{
+    list_each (package, checker->packages)
+        if (package_holds(*package, module->binary->id))
+            return true;
+    return false;
+}
+
 static bool is_directly_in_default_folder(const struct loader *loader, const char *path)
 {
     size_t length = (size_t)(base_name(path) - path);
@@ -47,11 +56,26 @@ static enum source find_source(const struct check *check, const struct module *m
     const char *real = target_real_path(check->process->target, module->public.path);
     if (!real || is_directly_in_default_folder(loader, real))
         return SOURCE_SYSTEM;
-    if (map_get(&checker->tree_files, real) || is_in_checked_folder(checker, real))
+    if (map_get(&checker->tree_files, real) || is_in_checked_folder(checker, real) ||
+        is_in_checked_package(checker, module))
         return SOURCE_TREE;
     if (is_reached_through_origin(check, module))
         return SOURCE_NEARBY;
     return is_in_default_folder(loader, real) ? SOURCE_SYSTEM : SOURCE_OUTSIDE;
+}
+
+bool is_promised(const struct check *check, const struct module *module)
+{
+    const struct machine *machine = check->process->loader->machine;
+    profile_list profiles = check->checker->profiles;
+    const char *name = module->public.name;
+    if (profiles.count != 1)
+        return all_promise(profiles, name);
+    bool is_loader = is_for_musl(profiles.items)
+                         ? matches_glob("/lib/ld-musl-*.so.1", name)
+                         : same_text(name, machine->glibc_interpreter) ||
+                               same_text(name, base_name(machine->glibc_interpreter));
+    return is_loader || all_promise(profiles, name);
 }
 
 /* A profile's libraries count as provided only if they are absent, so that they are used if
@@ -59,10 +83,9 @@ static enum source find_source(const struct check *check, const struct module *m
 static bool is_named_as_provided(const struct check *check, const struct module *module)
 {
     const struct eltool_checker *checker = check->checker;
-    return module != check->process->file &&
-           (matches_any(checker->provided, name_of(module)) ||
-            matches_any(checker->provided, module->public.name) ||
-            (!module->object && matches_any(checker->profile.libraries, module->public.name)));
+    return module != check->process->file && (matches_any(checker->provided, name_of(module)) ||
+                                              matches_any(checker->provided, module->public.name) ||
+                                              (!module->object && is_promised(check, module)));
 }
 
 /* A preload that fails, or an interpreter that nothing needs, has no place among the modules. */

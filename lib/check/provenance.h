@@ -20,6 +20,8 @@ struct provenance {
 };
 
 void read_provenances(struct check *check);
+/* By the profile, whatever this machine has. */
+bool is_promised(const struct check *check, const struct module *module);
 bool is_provided(const struct check *check, const struct module *module);
 
 static inline const struct provenance *provenance_of(const struct check *check,

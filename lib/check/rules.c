@@ -1,6 +1,7 @@
 #include "check/rules.h"
 
 #include "check/duplicates.h"
+#include "check/entry_point.h"
 #include "check/exports.h"
 #include "check/hardening.h"
 #include "check/imports.h"
@@ -114,6 +115,18 @@ const struct rule rules[RULE_COUNT] = {
         .explanation = "A library that is probably opened at run time would not be found."},
         .run = check_libc_parts, .run_on_tree = check_mentions, .needs_process = true,
         .cause_is_subject = true},
+    [RULE_WRONG_MACHINE] = {{BY_OPTION("wrong-machine", "profile"),
+        .explanation = "A file is for another machine than the platform tag names."},
+        .run = check_tagged_machine, .cause_is_subject = true},
+    [RULE_BARRED_SYMBOL] = {{BY_OPTION("barred-symbol", "profile"),
+        .explanation = "A symbol is one that some systems of the profile lack, whatever its version."},
+        .run = check_barred_symbols, .needs_process = true},
+    [RULE_NEW_REQUIREMENT] = {{.name = "new-requirement", .option = "baseline",
+        .explanation = "A file needs a library or a version that it did not in the baseline."},
+        .run = check_new_requirements, .cause_is_subject = true},
+    [RULE_ENTRY_POINT] = {{ERROR_BY_DEFAULT("entry-point"),
+        .explanation = "The command of an image cannot be started."},
+        .run_on_tree = check_entry_point},
 };
 /* clang-format on */
 

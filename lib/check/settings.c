@@ -6,6 +6,7 @@
 
 #include "check/baseline.h"
 #include "check/lists.h"
+#include "check/tags.h"
 
 static bool choose(struct eltool_checker *checker, const char *name, bool enable,
                    struct eltool_error *error)
@@ -80,15 +81,6 @@ static bool add_host(struct eltool_checker *checker, const char *path, struct el
     return true;
 }
 
-static bool set_profile(struct eltool_checker *checker, const char *name,
-                        struct eltool_error *error)
-{
-    if (!read_profile(&checker->arena, name, &checker->profile, error))
-        return false;
-    checker->has_setting[RULE_VERSION_CEILING] = true;
-    return checker->has_setting[RULE_ALLOWED_LIBRARIES] = true;
-}
-
 static bool set_page_size(struct eltool_checker *checker, const char *size,
                           struct eltool_error *error)
 {
@@ -111,7 +103,8 @@ static bool set_cpu(struct eltool_checker *checker, const char *level, struct el
 static bool set_baseline(struct eltool_checker *checker, const char *path,
                          struct eltool_error *error)
 {
-    checker->baseline = read_baseline(&checker->arena, path, error);
+    checker->baseline = read_baseline(&checker->files, &checker->arena, path, error);
+    checker->has_setting[RULE_NEW_REQUIREMENT] = checker->baseline;
     return checker->has_setting[RULE_EXPORTS] = checker->baseline;
 }
 
@@ -120,12 +113,41 @@ static bool add_tree(struct eltool_checker *checker, const char *path, struct el
 {
     struct found real;
     (void)error;
-    if (!root_find_real(&no_root, path, &real)) {
-        const char *key = arena_text(&checker->arena, real.file.path);
-        map_add(&checker->arena,
-                S_ISDIR(real.file.status.mode) ? &checker->tree_folders : &checker->tree_files, key,
-                key);
-    }
+    if (root_find_real_folder(&checker->files, path, &real))
+        return true;
+    const char *key = arena_text(&checker->arena, real.file.path);
+    map_add(&checker->arena,
+            S_ISDIR(real.file.status.mode) ? &checker->tree_folders : &checker->tree_files, key,
+            key);
+    if (real.mount && same_text(real.file.fs_path, "."))
+        list_add(&checker->arena, &checker->packages, package_at(real.mount));
+    return true;
+}
+
+static bool set_package(struct eltool_checker *checker, const char *path,
+                        struct eltool_error *error)
+{
+    struct found found;
+    int failure = root_find_as_folder(&checker->files, path, &found);
+    if (failure)
+        return fail_to_find(error, path, failure, &found);
+    if (!found.mount)
+        return fail(error, ELTOOL_INVALID, path, "is no package, and lies in none");
+    bool is_whole = same_text(found.file.fs_path, ".");
+    /* A build system's link has the wheel's name, and what it leads to may not. */
+    if (found.mount->public.kind == ELTOOL_PACKAGE_WHEEL)
+        hold_to_wheel_name(
+            checker, is_whole && matches_glob("*.whl", path) ? path : found.mount->public.path);
+    if (found.mount->public.kind == ELTOOL_PACKAGE_IMAGE && is_whole)
+        checker->image = path;
+    return true;
+}
+
+static bool set_platform(struct eltool_checker *checker, const char *platform,
+                         struct eltool_error *error)
+{
+    (void)error;
+    checker->files.mounts->options.platform = platform;
     return true;
 }
 
@@ -146,6 +168,8 @@ static const struct setting {
     {"tree", add_tree, NULL},
     {"provided-symbol", provide_symbol, split_words},
     {"host", add_host, NULL},
+    {"package", set_package, NULL},
+    {"platform", set_platform, NULL},
 };
 
 static bool apply(struct eltool_checker *checker, const struct setting *setting, const char *value,

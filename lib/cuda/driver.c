@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "cuda/table.h"
 #include "elf/symbols.h"
-#include "fs/root.h"
+#include "path/root.h"
 
 /* Every name that a driver knows is one of its exports, cut at the first underscore. */
 static bool read_exports(struct arena *arena, struct object *driver, struct probe_request *request,

@@ -12,7 +12,7 @@
 #include "base/io.h"
 #include "base/map.h"
 #include "cuda/table.h"
-#include "fs/root.h"
+#include "path/root.h"
 
 struct variant {
     const char *name, *stream; /* "", "_ptsz" or "_ptds" */

@@ -4,17 +4,12 @@
 #include <sys/param.h>
 
 #include "elf/reader.h"
+#include "package/format.h"
 
 static const struct {
     const char *magic, *description, *advice;
 } formats[] = {
     {"!<thin>\n", "a thin archive, which only points to its members", "name those"},
-    {"\x1f\x8b", "gzip data, not ELF", "unpack it first"},
-    {"\xfd"
-     "7zXZ",
-     "xz data, not ELF", "unpack it first"},
-    {"\x28\xb5\x2f\xfd", "zstd data, not ELF", "unpack it first"},
-    {"PK\x03\x04", "a zip file, such as a wheel, not ELF", "unpack it first"},
     {"MZ", "a Windows file, not ELF", ""},
     {"\xcf\xfa\xed\xfe", "a macOS file, not ELF", ""},
     {"BC\xc0\xde", "LLVM bitcode, not ELF", "build it without -flto"},
@@ -72,6 +67,11 @@ void explain_foreign_file(const char *path, struct span start, struct advice *ad
     char text[WINDOW_SIZE + 1];
     if (!start.size) {
         explain(path, "empty", "build or copy it again", advice, error);
+        return;
+    }
+    if (package_format(start) != FORMAT_NONE) {
+        explain(path, "a package or compressed data, not ELF", "name a member, as PACKAGE/PATH",
+                advice, error);
         return;
     }
     *(char *)mempcpy(text, start.data, MIN(start.size, WINDOW_SIZE)) = '\0';

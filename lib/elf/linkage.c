@@ -46,6 +46,16 @@ bool object_imports(const struct object *object, const char *name)
     return false;
 }
 
+const char *first_user_of_version(struct object *object, const struct version *version)
+{
+    struct eltool_error ignored;
+    const struct symbols *symbols = object_symbols(object, &ignored);
+    for (size_t i = 1; symbols && i < symbols->count; i++)
+        if (symbol_version(symbols, i) == version && symbol_has_name(symbols, i))
+            return symbol_name(symbols, i);
+    return NULL;
+}
+
 const char *object_opens_with(const struct object *object)
 {
     static const char *const functions[] = {"dlopen",        "dlmopen",           "lt_dlopen",

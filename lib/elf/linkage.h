@@ -30,6 +30,9 @@ bool object_exports(struct object *object, const char *name);
 uint32_t next_import(const struct object *object, uint32_t index);
 bool object_imports(const struct object *object, const char *name);
 
+/* The first symbol that asks for a version. NULL if none does, or they cannot be read. */
+const char *first_user_of_version(struct object *object, const struct version *version);
+
 /* The function by which it can load a library at run time, or NULL. */
 const char *object_opens_with(const struct object *object);
 

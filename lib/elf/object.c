@@ -2,9 +2,9 @@
 #include <ar.h>
 #include <errno.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "elf/reader.h"
+#include "package/format.h"
 
 enum {
     FIRST_READ = 1024 /* holds the headers and notes of nearly every file */
@@ -135,7 +135,7 @@ static bool has_magic(struct span start, const char *magic)
 static bool read_contents(struct reader *reader, struct span start, struct eltool_error *error)
 {
     struct object *object = reader->object;
-    if (has_magic(start, ARMAG)) {
+    if (has_magic(start, ARMAG) && package_format(start) == FORMAT_NONE) {
         object->kind = ELTOOL_KIND_ARCHIVE;
         return true;
     }
@@ -151,12 +151,12 @@ static bool read_contents(struct reader *reader, struct span start, struct eltoo
     return true;
 }
 
-static struct object *finish_opening(struct object *object, int descriptor, struct head *head,
+static struct object *finish_opening(struct object *object, struct extent extent, struct head *head,
                                      struct advice *advice, struct eltool_error *error)
 {
     struct reader reader;
-    reader_start(&reader, object, descriptor, advice);
-    struct span start = {.size = MIN(object->size, FIRST_READ)};
+    reader_start(&reader, object, extent, advice);
+    struct span start = {.size = MIN(extent.size, FIRST_READ)};
     reader.read_size = FIRST_READ;
     start.data = start.size ? reader_bytes(&reader, 0, start.size) : NULL;
     if (!start.data)
@@ -191,13 +191,13 @@ struct object *object_read(const struct file *file, struct head *head, struct ad
                            struct eltool_error *error)
 {
     advice->text[0] = '\0';
-    int descriptor = file_open(file, error);
-    if (descriptor < 0)
+    struct extent extent;
+    if (!file_open(file, &extent, error))
         return NULL;
     struct object *object = new_object(file, error);
     if (object)
-        object = finish_opening(object, descriptor, head, advice, error);
-    close(descriptor);
+        object = finish_opening(object, extent, head, advice, error);
+    file_close(extent);
     return object;
 }
 
@@ -219,7 +219,7 @@ struct object *object_borrow(const char *name, struct span image, struct eltool_
     if (!object)
         return NULL;
     object->image = image;
-    object = finish_opening(object, -1, &head, &advice, error);
+    object = finish_opening(object, (struct extent){-1, .size = image.size}, &head, &advice, error);
     if (!object)
         add_advice(error, advice.text);
     return object;

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 enum {
     USUAL_READ_SIZE = WINDOW_SIZE / 2
@@ -13,12 +12,12 @@ enum {
     MOST_COPIED = 16 << 20
 };
 
-void reader_start(struct reader *reader, struct object *object, int descriptor,
+void reader_start(struct reader *reader, struct object *object, struct extent extent,
                   struct advice *advice)
 {
     memset(reader, 0, offsetof(struct reader, windows));
     reader->object = object;
-    reader->descriptor = descriptor;
+    reader->extent = extent;
     reader->advice = advice;
     reader->read_size = USUAL_READ_SIZE;
     for (size_t i = 0; i < COUNT_OF(reader->windows); i++)
@@ -37,8 +36,8 @@ struct span read_window(struct reader *reader, uint64_t offset, size_t size)
         reader->newest ^= 1;
     struct window *window = &reader->windows[reader->newest];
     if (!window_covers(window, offset, size)) {
-        ssize_t got = pread(reader->descriptor, window->bytes,
-                            MIN(MAX(size, reader->read_size), WINDOW_SIZE), (off_t)offset);
+        ssize_t got = extent_read(reader->extent, window->bytes,
+                                  MIN(MAX(size, reader->read_size), WINDOW_SIZE), offset);
         reader->read_size = USUAL_READ_SIZE;
         window->offset = offset;
         window->size = got < 0 ? 0 : (size_t)got;

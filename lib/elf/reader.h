@@ -20,9 +20,9 @@ struct window {
 /* Two windows, because records and the strings that they name are read in turn. */
 struct reader {
     struct object *object;
-    int descriptor;   /* unused once the object is mapped */
-    int failure;      /* the errno value of a failed read */
-    size_t read_size; /* what the next read asks for; copying from a cold page is not free */
+    struct extent extent; /* unused once the object is mapped */
+    int failure;          /* the errno value of a failed read */
+    size_t read_size;     /* what the next read asks for; copying from a cold page is not free */
     struct advice *advice;
     size_t copied;
     struct span
@@ -33,7 +33,7 @@ struct reader {
     struct window windows[2];
 };
 
-void reader_start(struct reader *reader, struct object *object, int descriptor,
+void reader_start(struct reader *reader, struct object *object, struct extent extent,
                   struct advice *advice);
 struct span read_window(struct reader *reader, uint64_t offset, size_t size);
 

@@ -4,13 +4,13 @@
 
 #include "system/target.h"
 
-struct eltool_file *eltool_file_open(struct eltool_target *target, const char *path,
-                                     struct eltool_error *error)
+static struct eltool_file *open_in(const struct root *root, const char *path,
+                                   struct eltool_error *error)
 {
     struct found found;
-    int failure = root_find_typed(target ? &target->root : &no_root, path, &found);
+    int failure = root_find_typed(root, path, &found);
     if (failure) {
-        set_system_error(error, path, failure);
+        fail_to_find(error, path, failure, &found);
         return NULL;
     }
     struct object *object = object_open(&found.file, error);
@@ -27,10 +27,27 @@ struct eltool_file *eltool_file_open(struct eltool_target *target, const char *p
     return file;
 }
 
+struct eltool_file *eltool_file_open(struct eltool_target *target, const char *path,
+                                     struct eltool_error *error)
+{
+    struct eltool_target *own = target ? NULL : eltool_target_open(NULL, error);
+    if (!target && !own)
+        return NULL;
+    struct eltool_file *file = open_in(target ? &target->root : &own->root, path, error);
+    if (file)
+        file->own_target = own;
+    else
+        eltool_target_close(own);
+    return file;
+}
+
 void eltool_file_close(struct eltool_file *file)
 {
-    if (file)
-        object_close(file->object);
+    if (!file)
+        return;
+    struct eltool_target *own = file->own_target;
+    object_close(file->object);
+    eltool_target_close(own);
 }
 
 enum eltool_kind eltool_file_kind(const struct eltool_file *file)

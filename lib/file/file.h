@@ -6,6 +6,7 @@
 
 struct eltool_file {
     struct object *object;
+    struct eltool_target *own_target; /* if it was opened without one */
 };
 
 /* Ends a question. If the file was written to meanwhile, that is the cause of any other error. */

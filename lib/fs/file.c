@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 struct file keep_file(struct arena *arena, const struct file *file)
@@ -23,18 +24,41 @@ static const char *special_kind(mode_t mode)
     return S_ISSOCK(mode) ? "a socket" : "a device";
 }
 
-int file_open(const struct file *file, struct eltool_error *error)
+bool file_open(const struct file *file, struct extent *extent, struct eltool_error *error)
 {
-    if (!S_ISREG(file->status.mode)) {
-        (void)fail(error, ELTOOL_WRONG_KIND, file->path, "is %s, not a regular file",
-                   special_kind(file->status.mode));
-        return -1;
-    }
-    int descriptor = -1;
-    int failure = file->fs->open(file->fs, file->fs_path, &descriptor);
+    if (!S_ISREG(file->status.mode))
+        return fail(error, ELTOOL_WRONG_KIND, file->path, "is %s, not a regular file",
+                    special_kind(file->status.mode));
+    int failure = file->fs->open(file->fs, file->fs_path, extent);
     if (failure)
-        set_system_error(error, file->path, failure);
-    return descriptor;
+        return fail_system(error, file->path, failure);
+    extent->size = MIN(extent->size, file->status.size);
+    return true;
+}
+
+void file_close(struct extent extent)
+{
+    if (!extent.is_borrowed)
+        close(extent.descriptor);
+}
+
+ssize_t extent_read(struct extent extent, void *bytes, size_t size, uint64_t position)
+{
+    if (position >= extent.size)
+        return 0;
+    return pread(extent.descriptor, bytes, MIN(size, extent.size - position),
+                 (off_t)(extent.offset + position));
+}
+
+struct span file_start(const struct file *file, unsigned char *bytes, size_t size)
+{
+    struct eltool_error ignored;
+    struct extent extent;
+    if (!file_open(file, &extent, &ignored))
+        return (struct span){bytes, 0};
+    ssize_t got = extent_read(extent, bytes, size, 0);
+    file_close(extent);
+    return (struct span){bytes, got < 0 ? 0 : (size_t)got};
 }
 
 static bool fail_changed(const struct file *file, struct eltool_error *error)
@@ -47,16 +71,31 @@ static bool same_contents(const struct file_status *a, const struct file_status 
     return a->size == b->size && a->modified == b->modified;
 }
 
-int file_reopen(const struct file *file, struct eltool_error *error)
+static bool reopen_whole(const struct file *file, struct extent *extent, struct eltool_error *error)
 {
     struct file_status now;
     int failure = file->fs->look_up(file->fs, file->fs_path, &now);
     if (failure)
-        set_system_error(error, file->path, failure);
-    else if (!same_file(now.id, file->status.id) || !same_contents(&now, &file->status))
-        fail_changed(file, error);
-    else
-        return file_open(file, error);
+        return fail_system(error, file->path, failure);
+    if (!same_file(now.id, file->status.id) || !same_contents(&now, &file->status))
+        return fail_changed(file, error);
+    if (!file_open(file, extent, error))
+        return false;
+    if (extent->size == file->status.size)
+        return true;
+    file_close(*extent);
+    return fail(error, ELTOOL_UNSUPPORTED, file->path,
+                "is not among the members that are kept of a package; unpack it");
+}
+
+int file_reopen(const struct file *file, struct eltool_error *error)
+{
+    struct extent extent;
+    if (!reopen_whole(file, &extent, error))
+        return -1;
+    if (!extent.is_borrowed)
+        return extent.descriptor;
+    (void)fail(error, ELTOOL_UNSUPPORTED, file->path, "cannot be run from a package; unpack it");
     return -1;
 }
 
@@ -70,12 +109,12 @@ bool file_is_intact(const struct file *file, struct eltool_error *error)
 
 bool file_read_all(const struct file *file, unsigned char *bytes, struct eltool_error *error)
 {
-    int descriptor = file_reopen(file, error);
-    if (descriptor < 0)
+    struct extent extent;
+    if (!reopen_whole(file, &extent, error))
         return false;
-    ssize_t got = pread(descriptor, bytes, file->status.size, 0);
+    ssize_t got = extent_read(extent, bytes, file->status.size, 0);
     int failure = errno;
-    close(descriptor);
+    file_close(extent);
     if (got < 0)
         return fail_system(error, file->path, failure);
     return (uint64_t)got == file->status.size || fail_changed(file, error);
@@ -87,13 +126,23 @@ static size_t size_with_zeros(size_t size)
     return round_up(size, page) + page;
 }
 
-static int map_before_zeros(int descriptor, size_t size, struct span *image)
+/* In a package only the ELF files start at a page. */
+static bool fill_mapping(void *start, struct extent extent)
 {
+    if (extent.offset % (uint64_t)getpagesize())
+        return mprotect(start, extent.size, PROT_READ | PROT_WRITE) == 0 &&
+               extent_read(extent, start, extent.size, 0) >= 0;
+    return mmap(start, extent.size, PROT_READ, MAP_PRIVATE | MAP_FIXED, extent.descriptor,
+                (off_t)extent.offset) != MAP_FAILED;
+}
+
+static int map_before_zeros(struct extent extent, struct span *image)
+{
+    size_t size = extent.size;
     void *start = mmap(NULL, size_with_zeros(size), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         return errno;
-    if (size &&
-        mmap(start, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) == MAP_FAILED) {
+    if (size && !fill_mapping(start, extent)) {
         int failure = errno;
         munmap(start, size_with_zeros(size));
         return failure;
@@ -107,11 +156,11 @@ bool file_map(const struct file *file, struct span *image, struct eltool_error *
     *image = (struct span){0};
     if (file->status.size > SIZE_MAX / 2)
         return fail_system(error, file->path, EFBIG);
-    int descriptor = file_reopen(file, error);
-    if (descriptor < 0)
+    struct extent extent;
+    if (!reopen_whole(file, &extent, error))
         return false;
-    int failure = map_before_zeros(descriptor, file->status.size, image);
-    close(descriptor);
+    int failure = map_before_zeros(extent, image);
+    file_close(extent);
     return !failure || fail_system(error, file->path, failure);
 }
 

@@ -7,6 +7,8 @@
 #ifndef FS_FILE_H
 #define FS_FILE_H
 
+#include <sys/types.h>
+
 #include "base/error.h"
 #include "base/span.h"
 #include "fs/fs.h"
@@ -21,9 +23,14 @@ struct file {
 /* A copy whose paths are in the arena. */
 struct file keep_file(struct arena *arena, const struct file *file);
 
-/* These give a descriptor, or -1. Only a regular file is ever opened. */
-int file_open(const struct file *file, struct eltool_error *error);
-/* For a file that was found some time ago, and must still be the same. */
+/* Only a regular file is ever opened. The extent ends where the file did when it was found. */
+bool file_open(const struct file *file, struct extent *extent, struct eltool_error *error);
+void file_close(struct extent extent);
+/* As pread, with a position in the extent. */
+ssize_t extent_read(struct extent extent, void *bytes, size_t size, uint64_t position);
+/* As many of its first bytes as can be read. */
+struct span file_start(const struct file *file, unsigned char *bytes, size_t size);
+/* For the kernel to map a file that was found some time ago, and must still be the same. Or -1. */
 int file_reopen(const struct file *file, struct eltool_error *error);
 
 /* `bytes` has room for all of it. */

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -26,6 +27,8 @@ static int look_up(const struct fs *fs, const char *path, struct file_status *st
         return errno;
     *status = (struct file_status){.id = {{found.st_dev, found.st_ino}},
                                    .mode = found.st_mode,
+                                   .owner = found.st_uid,
+                                   .group = found.st_gid,
                                    .size = (uint64_t)found.st_size,
                                    .modified = (uint64_t)found.st_mtim.tv_sec * 1000000000 +
                                                (uint64_t)found.st_mtim.tv_nsec};
@@ -122,10 +125,21 @@ static int list(const struct fs *fs, const char *path, struct arena *arena, entr
 }
 
 /* A pipe or a terminal may have taken the file's place since it was looked up. */
-static int open_for_reading(const struct fs *fs, const char *path, int *descriptor)
+static int open_for_reading(const struct fs *fs, const char *path, struct extent *extent)
 {
-    *descriptor = openat(descriptor_of(fs), path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    return *descriptor < 0 ? errno : 0;
+    int descriptor = openat(descriptor_of(fs), path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    *extent = (struct extent){descriptor, .size = UINT64_MAX};
+    return descriptor < 0 ? errno : 0;
+}
+
+static bool has_capabilities(const struct fs *fs, const char *path)
+{
+    struct extent extent;
+    if (open_for_reading(fs, path, &extent))
+        return false;
+    bool has_any = fgetxattr(extent.descriptor, CAPABILITY_ATTRIBUTE, NULL, 0) > 0;
+    close(extent.descriptor);
+    return has_any;
 }
 
 static void close_folder(const struct fs *fs)
@@ -133,8 +147,8 @@ static void close_folder(const struct fs *fs)
     close(descriptor_of(fs));
 }
 
-static const struct folder_fs machine = {{look_up, read_machine_link, list, open_for_reading, NULL},
-                                         AT_FDCWD};
+static const struct folder_fs machine = {
+    {look_up, read_machine_link, list, open_for_reading, has_capabilities, NULL}, AT_FDCWD};
 
 const struct fs *const machine_fs = &machine.fs;
 
@@ -143,7 +157,8 @@ int open_folder_fs(struct arena *arena, const char *path, const struct fs **fs)
     struct folder_fs *folder = arena_new(arena, struct folder_fs, 1);
     if (!folder)
         return ENOMEM;
-    folder->fs = (struct fs){look_up, read_link, list, open_for_reading, close_folder};
+    folder->fs =
+        (struct fs){look_up, read_link, list, open_for_reading, has_capabilities, close_folder};
     folder->descriptor = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (folder->descriptor < 0)
         return errno;

@@ -2,7 +2,7 @@
  * A file system: all that the library asks of whatever holds the files that it reads.
  *
  * Its operations take one of its own paths and give 0 or an errno value. They need not follow
- * links, for fs/root.c has done that. Only this machine's, which is the kernel's, does so too.
+ * links, for path/root.c has done that. Only this machine's, which is the kernel's, does so too.
  */
 #ifndef FS_FS_H
 #define FS_FS_H
@@ -26,9 +26,13 @@ static inline bool same_file(struct file_id a, struct file_id b)
 struct file_status {
     struct file_id id;
     mode_t mode;
+    uid_t owner;
+    gid_t group;
     uint64_t size;
     uint64_t modified; /* only ever compared with an earlier value */
 };
+
+#define CAPABILITY_ATTRIBUTE "security.capability"
 
 struct folder_entry {
     const char *name;
@@ -37,6 +41,13 @@ struct folder_entry {
 };
 
 typedef LIST(struct folder_entry) entry_list;
+
+/* Where the bytes of a file are. A package keeps only the start of a member that nothing reads. */
+struct extent {
+    int descriptor;
+    bool is_borrowed; /* so it is not closed */
+    uint64_t offset, size;
+};
 
 struct fs {
     int (*look_up)(const struct fs *fs, const char *path, struct file_status *status);
@@ -47,8 +58,10 @@ struct fs {
     int (*read_link)(const struct fs *fs, const char *path, char text[PATH_MAX]);
     /* In any order, and without `.` and `..`. ENOTSUP for the kernel's own, such as /proc. */
     int (*list)(const struct fs *fs, const char *path, struct arena *arena, entry_list *entries);
-    /* For reading a regular file. The caller closes the descriptor. */
-    int (*open)(const struct fs *fs, const char *path, int *descriptor);
+    /* For reading a regular file. */
+    int (*open)(const struct fs *fs, const char *path, struct extent *extent);
+    /* Whether a program gains any when it is run. */
+    bool (*has_capabilities)(const struct fs *fs, const char *path);
     void (*close)(const struct fs *fs);
 };
 

@@ -14,7 +14,7 @@ static bool read_operand(struct eltool_process *process, const char *path, struc
     struct found found;
     int failure = root_find_typed(&target->root, path, &found);
     if (failure)
-        return fail_system(error, path, failure);
+        return fail_to_find(error, path, failure, &found);
     bool remember = operand == &process->host_operand;
     if (remember && !target_probe(target, found.file.path, &operand->candidate, error))
         return false;

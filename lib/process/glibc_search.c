@@ -5,6 +5,7 @@
 
 #include "process/tokens.h"
 #include "system/folders.h"
+#include "system/ldconfig.h"
 
 enum {
     GNU_ABI_VERSIONS = 4
@@ -93,6 +94,16 @@ static void try_cache(struct search *search, bool with_defaults)
         try_path(search, path, ELTOOL_FOUND_BY_CACHE, NULL);
 }
 
+static void try_new_cache(struct search *search, bool with_defaults)
+{
+    struct loader *loader = search->process->loader;
+    folder_list all = cached_folders(loader), usable = {0};
+    list_each (folder, all)
+        if (with_defaults || !is_in_default_folder(loader, (*folder)->path))
+            list_add(&search->process->arena, &usable, *folder);
+    try_folders(search, usable, ELTOOL_FOUND_BY_CACHE, NULL);
+}
+
 void glibc_search(struct search *search)
 {
     struct eltool_process *process = search->process;
@@ -104,7 +115,10 @@ void glibc_search(struct search *search)
             try_folders(search, with_paths(process, owner)->rpath, ELTOOL_FOUND_BY_RPATH, owner);
     try_folders(search, process->library_path, ELTOOL_FOUND_BY_LIBRARY_PATH, NULL);
     try_folders(search, requester->runpath, ELTOOL_FOUND_BY_RUNPATH, requester);
-    try_cache(search, with_defaults);
+    if (process->target->root.overlay)
+        try_new_cache(search, with_defaults);
+    else
+        try_cache(search, with_defaults);
     if (with_defaults && !search->ended)
         try_folders(search, process->loader->defaults, ELTOOL_FOUND_BY_DEFAULT, NULL);
 }

@@ -6,5 +6,7 @@
 
 /* The folders that ldconfig would put in the cache, by this machine's names. */
 text_list configured_folders(struct loader *loader);
+/* The same, read anew. */
+text_list read_configured_folders(struct eltool_target *target);
 
 #endif

@@ -44,6 +44,7 @@ struct loader {
     struct processor processor;
     bool knows_configured;
     text_list configured;
+    folder_list cached_folders;
 };
 
 /* The loader's file, mapped, or NULL if it is absent or for another machine. */

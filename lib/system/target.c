@@ -4,7 +4,7 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
-#include "fs/walk.h"
+#include "path/walk.h"
 
 enum {
     MOST_KNOWN_OBJECTS = 4096,
@@ -34,6 +34,32 @@ static uint64_t share_of_address_space(void)
     return MIN(limit.rlim_cur, SIZE_MAX) / 8;
 }
 
+/* The loader opens no package by itself, so one that the user's folders lie in is opened now. */
+static void enter_library_path(struct eltool_target *target)
+{
+    struct found found;
+    text_list folders = split_text(&target->arena, target->library_path, ":;", false);
+    list_each (folder, folders)
+        root_find_as_folder(&target->root, *folder, &found);
+}
+
+static bool open_root(struct eltool_target *target, const struct eltool_target_options *options,
+                      struct eltool_error *error)
+{
+    struct package_options packages = {options->platform, options->progress,
+                                       options->progress_data};
+    if (!root_open(&target->root, &target->arena, options->root, &packages, error))
+        return false;
+    const struct image_settings *image = image_of_root(&target->root);
+    if (image && !target->library_path)
+        target->library_path = image_variable(image, "LD_LIBRARY_PATH");
+    if (image && !target->preload)
+        target->preload = image_variable(image, "LD_PRELOAD");
+    if (!options->root)
+        enter_library_path(target);
+    return true;
+}
+
 struct eltool_target *eltool_target_open(const struct eltool_target_options *given,
                                          struct eltool_error *error)
 {
@@ -51,15 +77,16 @@ struct eltool_target *eltool_target_open(const struct eltool_target_options *giv
     target->library_path = arena_text(arena, options.library_path);
     target->preload = arena_text(arena, options.preload);
     target->host = arena_text(arena, options.host);
-    if (root_open(&target->root, arena, options.root, error) &&
-        read_cpu(target, options.cpu, error) && arena_held(arena, NULL, error))
+    if (open_root(target, &options, error) && read_cpu(target, options.cpu, error) &&
+        arena_held(arena, NULL, error))
         return target;
     eltool_target_close(target);
     return NULL;
 }
 
-static void forget(struct knowledge *known)
+void target_forget(struct eltool_target *target)
 {
+    struct knowledge *known = &target->known;
     list_each (object, known->objects)
         object_close(*object);
     list_each (mapping, known->mappings)
@@ -73,7 +100,7 @@ void eltool_target_close(struct eltool_target *target)
 {
     if (!target)
         return;
-    forget(&target->known);
+    target_forget(target);
     root_close(&target->root);
     arena_release(&target->arena);
 }
@@ -85,7 +112,7 @@ void target_forget_if_due(struct eltool_target *target)
                 known->arena.total > MOST_KNOWN_BYTES ||
                 known->object_bytes > target->most_object_bytes;
     if (!target->open_processes && (full || known->is_stale || known->arena.exhausted))
-        forget(known);
+        target_forget(target);
 }
 
 char *eltool_target_path(struct eltool_target *target, const char *path, struct eltool_error *error)
@@ -96,6 +123,23 @@ char *eltool_target_path(struct eltool_target *target, const char *path, struct 
     if (!copy)
         set_system_error(error, path, failure ? failure : ENOMEM);
     return copy;
+}
+
+const struct eltool_package *eltool_target_package(struct eltool_target *target, const char *path,
+                                                   struct eltool_error *error)
+{
+    const struct root *root = &target->root;
+    struct found found;
+    int failure = root_find_as_folder(root, path, &found);
+    if (failure) {
+        fail_to_find(error, path, failure, &found);
+        return NULL;
+    }
+    const struct mount *mount =
+        found.mount || !is_inside(root, found.file.path) ? found.mount : root->package;
+    if (!mount)
+        (void)fail(error, ELTOOL_WRONG_KIND, path, "is no package, and lies in none");
+    return mount ? &mount->public : NULL;
 }
 
 bool eltool_target_walk(struct eltool_target *target, const char *path, eltool_path_visitor *visit,

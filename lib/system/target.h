@@ -7,7 +7,7 @@
 #define SYSTEM_TARGET_H
 
 #include "base/map.h"
-#include "fs/root.h"
+#include "path/root.h"
 #include "system/binary.h"
 
 struct loader;
@@ -42,6 +42,8 @@ struct eltool_target {
     unsigned open_processes;
 };
 
+/* No process may be open. */
+void target_forget(struct eltool_target *target);
 /* Keeps memory bounded over many files. Does nothing while a process is open. */
 void target_forget_if_due(struct eltool_target *target);
 

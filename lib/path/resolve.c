@@ -1,4 +1,4 @@
-#include "fs/root.h"
+#include "path/resolve.h"
 
 #include <bsd/string.h>
 #include <errno.h>
@@ -22,45 +22,37 @@ struct resolution {
     char *pending; /* kept at the buffer's end, so that a link's text can go before it */
     const char *typed_from;
     int links;
-    bool typed;
+    bool typed, opens_packages;
     bool confined; /* this machine would have gone another way */
 };
 
-const struct root no_root = {.path = ""};
-
-static bool is_inside(const struct root *root, const char *path)
+/* The package that the resolution is in. One that is the root, or holds it, is the root's affair.
+ */
+static struct mount *current_mount(const struct resolution *state)
 {
-    return root->length && starts_with(path, root->path) &&
-           (path[root->length] == '/' || !path[root->length]);
+    struct mount *mount = state->found->mount;
+    bool is_hidden =
+        mount && mount->length <= state->root->length && is_inside(state->root, state->done);
+    return is_hidden ? NULL : mount;
 }
 
-const char *root_strip(const struct root *root, const char *path)
+static struct file file_in(const struct fs *fs, const char *path, size_t top_length)
 {
-    if (!is_inside(root, path))
-        return path;
-    return path[root->length] ? path + root->length : "/";
+    const char *rest = path + top_length;
+    return (struct file){.path = *path ? path : "/", .fs = fs, .fs_path = *rest ? rest + 1 : "."};
 }
 
-const char *root_join(const struct root *root, struct arena *arena, const char *path)
+/* Which file system holds what is done so far. That has no links before its last name. */
+static struct file locate(const struct resolution *state)
 {
-    char folder[PATH_MAX];
-    if (!root->length)
-        return path;
-    if (*path == '/')
-        return arena_join(arena, root->path, "", path);
-    bool working_inside = getcwd(folder, sizeof folder) && is_inside(root, folder);
-    return arena_join(arena, working_inside ? folder : root->path, "/", path);
-}
-
-/* Which file system holds a path that has no links before its last name. */
-static struct file locate(const struct root *root, const char *path)
-{
-    if (!*path)
-        return (struct file){.path = "/", .fs = machine_fs, .fs_path = "/"};
-    if (!is_inside(root, path))
-        return (struct file){.path = path, .fs = machine_fs, .fs_path = path};
-    const char *rest = path + root->length;
-    return (struct file){.path = path, .fs = root->fs, .fs_path = *rest ? rest + 1 : "."};
+    const struct root *root = state->root;
+    const struct mount *mount = current_mount(state);
+    const char *path = *state->done ? state->done : "/";
+    if (mount)
+        return file_in(package_at(mount)->fs, state->done, mount->length);
+    if (root->length ? is_inside(root, state->done) : root->fs != NULL)
+        return file_in(root->fs, state->done, root->length);
+    return (struct file){.path = path, .fs = machine_fs, .fs_path = path};
 }
 
 static int look_up(struct file *file)
@@ -72,6 +64,8 @@ static void cut(struct resolution *state, size_t length)
 {
     state->length = length;
     state->done[length] = '\0';
+    while (state->found->mount && state->found->mount->length > length)
+        state->found->mount = state->found->mount->outer;
 }
 
 static void drop_last(struct resolution *state)
@@ -83,7 +77,42 @@ static void drop_last(struct resolution *state)
 static void restart_at_root(struct resolution *state)
 {
     state->length = strlcpy(state->done, state->root->path, PATH_MAX);
-    state->confined = true;
+    state->found->mount = NULL;
+    state->confined |= state->root->length;
+}
+
+/* For the loader, what is in an installed package lies in the target. */
+static int enter(struct resolution *state, struct mount *mount)
+{
+    state->found->mount = mount;
+    if (!package_at(mount))
+        return BAD_PACKAGE;
+    if (mount->is_installed && !state->typed) {
+        restart_at_root(state);
+        state->confined = true;
+    }
+    return 0;
+}
+
+static struct mount *mount_here(const struct resolution *state)
+{
+    const struct mounts *mounts = state->root->mounts;
+    return mounts && mounts->all.count ? map_get(&mounts->by_path, state->done) : NULL;
+}
+
+/* Gives `failure` if what is done so far is no package, or has been entered. */
+static int open_package(struct resolution *state, int failure)
+{
+    struct mount *mount = mount_here(state);
+    if (!state->opens_packages || (mount && mount == state->found->mount) ||
+        same_text(state->done, state->root->path))
+        return failure;
+    struct file file = locate(state);
+    if (!mount && (look_up(&file) != 0 || !is_package(&file)))
+        return failure;
+    if (!mount)
+        mount = add_mount(state->root->mounts, &file, state->found->mount);
+    return mount ? enter(state, mount) : ENOMEM;
 }
 
 static int prepend(struct resolution *state, const char *text)
@@ -97,19 +126,23 @@ static int prepend(struct resolution *state, const char *text)
 
 static int require_folder(const struct resolution *state)
 {
-    struct file file = locate(state->root, state->done);
+    struct file file = locate(state);
     return look_up(&file) == 0 && !S_ISDIR(file.status.mode) ? ENOTDIR : 0;
 }
 
-static void go_up(struct resolution *state, bool typed)
+static int go_up(struct resolution *state, bool typed)
 {
+    const struct mount *mount = current_mount(state);
+    if (!typed && mount && mount->length == state->length)
+        return ENOENT;
     if (typed || !same_text(state->done, state->root->path))
         drop_last(state);
     else
-        state->confined = true;
+        state->confined |= state->root->length;
     /* A file outside the root that climbs to the top means the target's. */
     if (!state->length && !state->typed)
         restart_at_root(state);
+    return 0;
 }
 
 static int follow(struct resolution *state, const char *text, bool within_root)
@@ -117,7 +150,9 @@ static int follow(struct resolution *state, const char *text, bool within_root)
     if (++state->links > MOST_LINKS)
         return ELOOP;
     drop_last(state);
-    if (*text == '/' && within_root)
+    if (*text == '/' && current_mount(state))
+        cut(state, current_mount(state)->length);
+    else if (*text == '/' && within_root)
         restart_at_root(state);
     else if (*text == '/')
         cut(state, 0);
@@ -142,13 +177,28 @@ static int go_down(struct resolution *state, const char *name, size_t length)
     memcpy(state->done + state->length + 1, name, length);
     cut(state, state->length + 1 + length);
 
-    struct file file = locate(state->root, state->done);
+    struct mount *mount = *state->pending ? mount_here(state) : NULL;
+    if (mount)
+        return enter(state, mount);
+    struct file file = locate(state);
     int failure = file.fs->read_link(file.fs, file.fs_path, text);
     if (!failure)
         return follow(state, text, !state->typed || is_inside(state->root, state->done));
     if (failure == EXDEV && leads_into_root(state->root, file, text))
         return follow(state, text, true);
     return failure == EINVAL || failure == EXDEV ? 0 : failure;
+}
+
+/* A package is opened only when a name is not there without it. */
+static int go_down_or_in(struct resolution *state, const char *name, size_t length)
+{
+    size_t parent_length = state->length;
+    int failure = go_down(state, name, length);
+    if ((failure != ENOTDIR && failure != ENOENT) || !state->opens_packages)
+        return failure;
+    cut(state, parent_length);
+    failure = open_package(state, failure);
+    return failure ? failure : go_down(state, name, length);
 }
 
 static int take_step(struct resolution *state)
@@ -158,13 +208,12 @@ static int take_step(struct resolution *state)
     state->pending += (size_t)(name - state->pending) + length;
     bool stays = length == 0 || (length == 1 && name[0] == '.');
     if (stays)
-        return *state->pending ? 0 : require_folder(state);
+        return *state->pending ? 0 : open_package(state, require_folder(state));
     state->found->steps++;
     if (length != 2 || name[0] != '.' || name[1] != '.')
-        return go_down(state, name, length);
+        return go_down_or_in(state, name, length);
     int failure = require_folder(state);
-    go_up(state, name >= state->typed_from);
-    return failure;
+    return failure ? failure : go_up(state, name >= state->typed_from);
 }
 
 static int start(struct resolution *state, const char *path)
@@ -185,79 +234,24 @@ static int start(struct resolution *state, const char *path)
     return prepend(state, path);
 }
 
-static int resolve(const struct root *root, const char *path, bool typed, struct found *found)
+int resolve_path(const struct root *root, const char *path, enum manner manner, struct found *found)
 {
-    struct resolution state = {.root = root, .found = found, .done = found->buffer, .typed = typed};
+    struct resolution state = {.root = root,
+                               .found = found,
+                               .done = found->buffer,
+                               .typed = manner & TYPED,
+                               .opens_packages = manner & OPENS_PACKAGES && root->mounts};
     found->steps = 0;
+    found->mount = NULL;
     int failure = strnlen(path, PATH_MAX) < PATH_MAX ? start(&state, path) : ENAMETOOLONG;
     while (!failure && *state.pending)
         failure = take_step(&state);
     if (failure)
         return failure;
-    found->file = locate(root, state.done);
+    found->file = locate(&state);
+    found->mount = current_mount(&state);
     /* Users know a library by its link, so the spelling is kept where it leads to the same file. */
-    if (!typed && !state.confined)
+    if (manner & KEEPS_SPELLING && !state.confined)
         found->file.path = path;
     return look_up(&found->file);
-}
-
-/* Without a root the kernel follows the links, in one call. */
-static int find_on_machine(const char *path, struct found *found)
-{
-    found->steps = 0;
-    found->file = (struct file){.path = path, .fs = machine_fs, .fs_path = path};
-    return look_up(&found->file);
-}
-
-int root_find(const struct root *root, const char *path, struct found *found)
-{
-    return root->length ? resolve(root, path, false, found) : find_on_machine(path, found);
-}
-
-int root_find_typed(const struct root *root, const char *path, struct found *found)
-{
-    return root->length ? resolve(root, path, true, found) : find_on_machine(path, found);
-}
-
-int root_find_real(const struct root *root, const char *path, struct found *found)
-{
-    return resolve(root, path, true, found);
-}
-
-text_list root_names(const struct root *root, struct arena *arena, const char *folder,
-                     const char *glob)
-{
-    struct found found;
-    if (root_find(root, *folder ? folder : ".", &found))
-        return (text_list){0};
-    return file_names(&found.file, arena, glob);
-}
-
-bool root_open(struct root *root, struct arena *arena, const char *folder,
-               struct eltool_error *error)
-{
-    struct found found;
-    *root = no_root;
-    if (!folder)
-        return true;
-    int failure = root_find_real(&no_root, folder, &found);
-    if (failure)
-        return fail_system(error, folder, failure);
-    if (!S_ISDIR(found.file.status.mode))
-        return fail(error, ELTOOL_INVALID, folder,
-                    "a root must be a folder; unpack the image first");
-    if (same_text(found.file.path, "/"))
-        return true;
-    failure = open_folder_fs(arena, found.file.path, &root->fs);
-    if (failure)
-        return fail_system(error, folder, failure);
-    root->path = arena_text(arena, found.file.path);
-    root->length = strlen(root->path);
-    return arena_held(arena, folder, error);
-}
-
-void root_close(const struct root *root)
-{
-    if (root->fs)
-        root->fs->close(root->fs);
 }

@@ -1,46 +1,36 @@
-/*
- * From a path to a file: the one place where links are followed.
- *
- * Every path in the library is one of this machine's, so the target's /lib is ROOT/lib. What lies
- * under ROOT is read through the root's own file system, and its links are followed the way that
- * the target's kernel would.
- */
-#ifndef FS_ROOT_H
-#define FS_ROOT_H
+/* The folder or package that stands for /, and finding files with it. */
+#ifndef PATH_ROOT_H
+#define PATH_ROOT_H
 
-#include "fs/file.h"
+#include "path/resolve.h"
 
-struct root {
-    const char *path; /* absolute and without links; empty for this machine's own */
-    size_t length;
-    const struct fs *fs;
-};
-
+/* This machine's own, without packages. */
 extern const struct root no_root;
 
 /* The folder may be NULL. */
 bool root_open(struct root *root, struct arena *arena, const char *folder,
-               struct eltool_error *error);
+               const struct package_options *options, struct eltool_error *error);
 void root_close(const struct root *root);
+/* NULL unless the root is an image. */
+const struct image_settings *image_of_root(const struct root *root);
 
 /* The target's name for a path of this machine, which is the same if it lies outside the root. */
 const char *root_strip(const struct root *root, const char *path);
 /* This machine's name for a path of the target. */
 const char *root_join(const struct root *root, struct arena *arena, const char *path);
 
-/* The paths of the file point to the one that was asked for, or into the buffer. */
-struct found {
-    struct file file;
-    uint64_t steps; /* the names that were followed, for links can make a short path long */
-    char buffer[PATH_MAX];
-};
-
 /* These give 0 or an errno value. The first is for a path that the loader would open. */
 int root_find(const struct root *root, const char *path, struct found *found);
-/* For a path that the user typed: its own `..` may leave the root, as it would in the shell. */
+/* For a path that the user typed, which may lead into a package. */
 int root_find_typed(const struct root *root, const char *path, struct found *found);
-/* The same, but even without a root the file's path is absolute and without links. */
+/* The same for packages that are open. The file's path is absolute and without links. */
 int root_find_real(const struct root *root, const char *path, struct found *found);
+/* These two take a package at the end of a typed path for a folder too. */
+int root_find_as_folder(const struct root *root, const char *path, struct found *found);
+int root_find_real_folder(const struct root *root, const char *path, struct found *found);
+/* Fills in the error for what one of them gave, and is false. */
+bool fail_to_find(struct eltool_error *error, const char *path, int failure,
+                  const struct found *found);
 
 /* The names in a folder that match a glob, sorted. There are none if it cannot be read. */
 text_list root_names(const struct root *root, struct arena *arena, const char *folder,

@@ -1,4 +1,4 @@
-#include "fs/walk.h"
+#include "path/walk.h"
 
 #include <errno.h>
 
@@ -91,14 +91,15 @@ bool walk_tree(const struct root *root, const char *path, eltool_path_visitor *v
                struct eltool_error *error)
 {
     struct found found;
-    int failure = root_find_typed(root, path, &found);
+    int failure = root_find_as_folder(root, path, &found);
     if (failure)
-        return fail_system(error, path, failure);
+        return fail_to_find(error, path, failure, &found);
     if (!S_ISDIR(found.file.status.mode)) {
         visit(&(struct eltool_path){.path = path, .named = true}, data);
         return true;
     }
-    if (is_same_in_shell(path, &found.file))
+    bool is_packed = found.mount || (root->package && is_inside(root, found.file.path));
+    if (is_packed || is_same_in_shell(path, &found.file))
         found.file.path = path;
     struct walk walk = {.visit = visit, .data = data};
     return walk_folder(&walk, &found.file) || fail_memory(error, path);

@@ -1,0 +1,71 @@
+/* eltool requires: what a target must offer to a file, a folder or a package. */
+#include "commands/commands.h"
+
+static const struct column columns[] = {
+    {"file", .kind = COLUMN_TEXT},
+    {"kind", .kind = COLUMN_WORD},
+    {"value", .kind = COLUMN_TEXT},
+    {"because", .kind = COLUMN_TEXT},
+    {0},
+};
+
+/* The operand's own name would fill the line. */
+static const char *name_within(const char *operand, const char *file)
+{
+    size_t length = strlen(operand);
+    if (strncmp(file, operand, length) != 0)
+        return file;
+    return file[length] ? file + length + strspn(file + length, "/") : last_name(file);
+}
+
+static const char *reason_for(const struct job *job, const struct eltool_requirement *requirement,
+                              struct buffer *text)
+{
+    struct buffer source = {0};
+    if (!requirement->file)
+        return NULL;
+    put(text, name_within(job->path, requirement->file));
+    if (requirement->subject) {
+        put(text, " needs ");
+        put(text,
+            settings.demangle ? demangled(&source, requirement->subject) : requirement->subject);
+    }
+    buffer_release(&source);
+    return buffer_text(text);
+}
+
+static void list_requirement(const struct eltool_requirement *requirement, void *data)
+{
+    static const char *const words[] = {[ELTOOL_REQUIRES_MACHINE] = "machine",
+                                        [ELTOOL_REQUIRES_LIBC] = "libc",
+                                        [ELTOOL_REQUIRES_LIBRARY] = "library",
+                                        [ELTOOL_REQUIRES_VERSION] = "version",
+                                        [ELTOOL_REQUIRES_TAG] = "tag"};
+    struct job *job = data;
+    struct buffer because = {0};
+    if (!job->answered)
+        job_heading(job);
+    job->answered = true;
+    table_row(&job->table,
+              (struct cell[]){text_cell(job->path), text_cell(words[requirement->kind]),
+                              text_cell(requirement->value),
+                              text_cell(reason_for(job, requirement, &because))});
+    buffer_release(&because);
+}
+
+static void list_requirements(struct job *job)
+{
+    job_check(job, eltool_target_requirements(job->target, job->path, list_requirement, job,
+                                              &job->error));
+}
+
+const struct command requires_command = {
+    .name = "requires",
+    .operands = "FILE...",
+    .summary = "What a target must have: machine, libraries, versions, wheel tag",
+    .examples = "  eltool requires app.tar.gz\n"
+                "  eltool requires --format=tsv --columns=kind,value dist/*.whl | grep ^tag\n",
+    .traits = READS_FILES | HAS_ROWS | IGNORES_ENVIRONMENT | TAKES_FOLDERS_WHOLE,
+    .views =
+        (const struct view[]){{NULL, columns, NULL, "kind,value,because", list_requirements}, {0}},
+};

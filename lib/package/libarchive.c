@@ -1,0 +1,11 @@
+#include "package/libarchive.h"
+
+#include "base/lazy.h"
+
+#define QUOTE(name) "archive_" #name,
+
+bool open_libarchive(struct libarchive *functions, struct eltool_error *error)
+{
+    static const char *const names[] = {EACH_LIBARCHIVE_FUNCTION(QUOTE) NULL};
+    return open_lazily("libarchive.so.13", names, functions, error);
+}

@@ -1,0 +1,266 @@
+#include "package/manifest.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/json.h"
+#include "base/map.h"
+
+enum {
+    LARGEST_DOCUMENT = 4 << 20, /* which registries take too */
+    MOST_DOCUMENTS = 256,
+    MOST_LAYERS = 512
+};
+
+struct search {
+    struct reading *reading;
+    const struct file *layout;
+    struct arena *arena;
+    struct jansson json;
+    struct map seen; /* documents, by their paths */
+    LIST(struct blob) pending;
+    LIST(struct manifest) images;
+};
+
+int find_in_layout(const struct file *layout, const char *name, char buffer[PATH_MAX],
+                   struct file *file)
+{
+    if (snprintf(buffer, PATH_MAX, "%s/%s", layout->fs_path, name) >= PATH_MAX)
+        return ENAMETOOLONG;
+    *file = (struct file){name, layout->fs, .fs_path = buffer};
+    return file->fs->look_up(file->fs, buffer, &file->status);
+}
+
+static bool is_in_layout(const struct file *layout, const char *name)
+{
+    char buffer[PATH_MAX];
+    struct file file;
+    return !find_in_layout(layout, name, buffer, &file);
+}
+
+static bool refuse_blob(struct reading *reading, const char *path, const char *why)
+{
+    return give_up(reading, ELTOOL_MALFORMED, "is no whole image: %.200s: %s", path, why);
+}
+
+bool open_blob(struct reading *reading, const struct file *layout, struct blob blob,
+               struct extent *extent)
+{
+    struct eltool_error error;
+    char buffer[PATH_MAX];
+    struct file file;
+    if (strstr(blob.path, ".."))
+        return refuse_blob(reading, blob.path, "this name leads out of it");
+    int failure = find_in_layout(layout, blob.path, buffer, &file);
+    if (failure)
+        return refuse_blob(reading, blob.path, strerror(failure));
+    if (blob.size >= 0 && (uint64_t)blob.size != file.status.size)
+        return refuse_blob(reading, blob.path, "it is cut short, or not of the size that is given");
+    if (!file_open(&file, extent, &error))
+        return refuse_blob(reading, blob.path, error.message);
+    if (extent->size == file.status.size)
+        return true;
+    file_close(*extent);
+    return refuse_blob(reading, blob.path, "no image keeps a part of itself under such a name");
+}
+
+static json_t *parse_extent(struct search *search, const char *path, struct extent extent)
+{
+    json_error_t error = {.text = "it is longer than 4 MiB"};
+    json_t *document = NULL;
+    if (extent.size <= LARGEST_DOCUMENT) {
+        char *text = calloc(extent.size + 1, 1);
+        if (text && extent_read(extent, text, extent.size, 0) >= 0)
+            document = search->json.parse(text, 0, &error);
+        else
+            give_up(search->reading, ELTOOL_SYSTEM, "%s: %s", path, strerror(errno));
+        free(text);
+    }
+    if (!document)
+        refuse_blob(search->reading, path, error.text);
+    return document;
+}
+
+/* NULL if the reading has been given up. */
+static json_t *read_document(struct search *search, struct blob blob)
+{
+    struct extent extent;
+    map_add(search->arena, &search->seen, blob.path, search);
+    if (search->seen.count > MOST_DOCUMENTS)
+        give_up(search->reading, ELTOOL_LIMIT, "has more than %d manifests and configurations",
+                MOST_DOCUMENTS);
+    if (search->reading->has_failed || !open_blob(search->reading, search->layout, blob, &extent))
+        return NULL;
+    json_t *document = parse_extent(search, blob.path, extent);
+    file_close(extent);
+    return document;
+}
+
+/* Empty if it is absent. */
+static const char *text_of(struct search *search, const json_t *value)
+{
+    const char *text = search->json.string(value);
+    return arena_text(search->arena, text ? text : "");
+}
+
+static const char *text_in(struct search *search, const json_t *object, const char *key)
+{
+    return text_of(search, search->json.member(object, key));
+}
+
+static void add_texts(struct search *search, const json_t *object, const char *key,
+                      text_list *texts)
+{
+    const json_t *array = search->json.member(object, key);
+    for (size_t i = 0; i < search->json.length(array); i++)
+        list_add(search->arena, texts, text_of(search, search->json.element(array, i)));
+}
+
+static struct blob blob_of(struct search *search, const json_t *descriptor)
+{
+    const char *digest = text_in(search, descriptor, "digest");
+    const json_t *size = search->json.member(descriptor, "size");
+    int length = (int)strcspn(digest, ":");
+    const char *path = arena_printf(search->arena, "blobs/%.*s/%s", length, digest,
+                                    digest + length + (digest[length] == ':'));
+    return (struct blob){path, size ? search->json.integer(size) : -1};
+}
+
+/* Signatures and attestations are laid out as images are, but have no system or an unknown one. */
+static void add_image(struct search *search, struct blob configuration, struct manifest image)
+{
+    json_t *document =
+        map_get(&search->seen, configuration.path) ? NULL : read_document(search, configuration);
+    if (!document)
+        return;
+    const json_t *start = search->json.member(document, "config");
+    const char *system = text_in(search, document, "os");
+    const char *variant = text_in(search, document, "variant");
+    struct image_settings *settings = &image.settings;
+    settings->architecture = text_in(search, document, "architecture");
+    settings->user = text_in(search, start, "User");
+    settings->working_folder = text_in(search, start, "WorkingDir");
+    add_texts(search, start, "Entrypoint", &settings->command);
+    add_texts(search, start, "Cmd", &settings->command);
+    add_texts(search, start, "Env", &settings->environment);
+    image.platform = arena_printf(search->arena, "%s/%s%s%s", system, settings->architecture,
+                                  *variant ? "/" : "", variant);
+    if (*system && !same_text(system, "unknown"))
+        list_add(search->arena, &search->images, image);
+    search->json.release(document);
+}
+
+static bool has_few_layers(struct search *search, const json_t *layers)
+{
+    return search->json.length(layers) <= MOST_LAYERS ||
+           give_up(search->reading, ELTOOL_LIMIT, "has more than %d layers", MOST_LAYERS);
+}
+
+static void add_oci_image(struct search *search, const json_t *manifest)
+{
+    struct manifest image = {0};
+    const json_t *layers = search->json.member(manifest, "layers");
+    if (!has_few_layers(search, layers))
+        return;
+    for (size_t i = 0; i < search->json.length(layers); i++)
+        list_add(search->arena, &image.layers, blob_of(search, search->json.element(layers, i)));
+    add_image(search, blob_of(search, search->json.member(manifest, "config")), image);
+}
+
+/* `docker save` lists every platform of an image, and holds only those that were pulled. */
+static void add_listed(struct search *search, const json_t *descriptors)
+{
+    for (size_t i = 0; i < search->json.length(descriptors); i++) {
+        struct blob blob = blob_of(search, search->json.element(descriptors, i));
+        if (search->json.length(descriptors) == 1 || is_in_layout(search->layout, blob.path))
+            list_add(search->arena, &search->pending, blob);
+    }
+}
+
+static void read_oci_layout(struct search *search)
+{
+    list_add(search->arena, &search->pending, (struct blob){"index.json", -1});
+    for (size_t i = 0; i < search->pending.count; i++) {
+        struct blob blob = search->pending.items[i];
+        json_t *document = map_get(&search->seen, blob.path) ? NULL : read_document(search, blob);
+        if (!document)
+            continue;
+        if (search->json.member(document, "layers"))
+            add_oci_image(search, document);
+        else
+            add_listed(search, search->json.member(document, "manifests"));
+        search->json.release(document);
+    }
+}
+
+static void read_docker_layout(struct search *search)
+{
+    json_t *images = read_document(search, (struct blob){"manifest.json", -1});
+    for (size_t i = 0; i < search->json.length(images); i++) {
+        const json_t *listed = search->json.element(images, i);
+        const json_t *layers = search->json.member(listed, "Layers");
+        struct manifest image = {0};
+        if (!has_few_layers(search, layers))
+            break;
+        for (size_t k = 0; k < search->json.length(layers); k++)
+            list_add(search->arena, &image.layers,
+                     (struct blob){text_of(search, search->json.element(layers, k)), -1});
+        add_image(search, (struct blob){text_in(search, listed, "Config"), -1}, image);
+    }
+    if (images)
+        search->json.release(images);
+}
+
+/* linux/arm fits linux/arm/v7, and linux/arm64/v8 fits linux/arm64. */
+static bool platform_fits(const char *wanted, const char *offered)
+{
+    size_t length = 0;
+    while (wanted[length] && wanted[length] == offered[length])
+        length++;
+    const char *rest = wanted[length] ? wanted + length : offered + length;
+    bool one_ends = !wanted[length] || !offered[length];
+    return one_ends && (!*rest || (*rest == '/' && memchr(wanted, '/', length)));
+}
+
+static bool choose_image(struct search *search, struct manifest *chosen)
+{
+    struct reading *reading = search->reading;
+    const char *wanted = reading->options->platform;
+    text_list platforms = {0};
+    size_t fitting = 0;
+    bool are_alike = true;
+    list_each (image, search->images) {
+        list_add(search->arena, &platforms, image->platform);
+        if (wanted && !platform_fits(wanted, image->platform))
+            continue;
+        are_alike &= !fitting++ || same_text(image->platform, chosen->platform);
+        *chosen = *image;
+    }
+    const char *all = join_texts(search->arena, platforms, platforms.count);
+    if (!platforms.count)
+        return give_up(reading, ELTOOL_MALFORMED, "is laid out as an image, but holds none");
+    if (!fitting)
+        return give_up(reading, ELTOOL_INVALID, "has no image for %s, only for %s", wanted, all);
+    if (fitting > 1 && are_alike)
+        return give_up(reading, ELTOOL_INVALID, "holds %zu images for %s; save one by itself",
+                       fitting, chosen->platform);
+    return fitting == 1 ||
+           give_up(reading, ELTOOL_INVALID, "has images for %s; choose one with --platform", all);
+}
+
+bool read_manifest(struct reading *reading, const struct file *layout, struct arena *arena,
+                   struct manifest *manifest)
+{
+    struct search search = {reading, layout, .arena = arena};
+    struct eltool_error error;
+    if (!open_jansson(&search.json, &error))
+        return give_up(reading, error.status, "%s", error.message);
+    if (is_in_layout(layout, "oci-layout"))
+        read_oci_layout(&search);
+    else
+        read_docker_layout(&search);
+    if (arena->exhausted)
+        return give_up_for_memory(reading);
+    return !reading->has_failed && choose_image(&search, manifest);
+}

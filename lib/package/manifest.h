@@ -1,0 +1,30 @@
+/* Which layers make an image, and how it is started: from an OCI layout or from `docker save`. */
+#ifndef PACKAGE_MANIFEST_H
+#define PACKAGE_MANIFEST_H
+
+#include "fs/file.h"
+#include "package/reading.h"
+
+struct blob {
+    const char *path; /* in the layout */
+    int64_t size;     /* or -1 if none is given */
+};
+
+struct manifest {
+    const char *platform; /* OS/ARCH, perhaps with /VARIANT */
+    LIST(struct blob) layers;
+    struct image_settings settings;
+};
+
+/* Of the image that the options ask for, or of the only one. */
+bool read_manifest(struct reading *reading, const struct file *layout, struct arena *arena,
+                   struct manifest *manifest);
+
+/* The caller closes the extent. */
+bool open_blob(struct reading *reading, const struct file *layout, struct blob blob,
+               struct extent *extent);
+/* Gives 0 or an errno value. The file's path is put in the buffer. */
+int find_in_layout(const struct file *layout, const char *name, char buffer[PATH_MAX],
+                   struct file *file);
+
+#endif

@@ -1,0 +1,42 @@
+/* One pass over an archive: a list of its members, and those that are needed in the scratch file.
+ */
+#ifndef PACKAGE_MEMBERS_H
+#define PACKAGE_MEMBERS_H
+
+#include <sys/queue.h>
+
+#include "package/source.h"
+
+/* What all hard links to a file share. */
+struct attributes {
+    mode_t mode;
+    uid_t owner;
+    gid_t group;
+    bool has_capabilities;
+    uint64_t size;
+    struct extent kept;
+};
+
+struct package_member {
+    STAILQ_ENTRY(package_member) order;
+    const char *name; /* without a slash or "./" at either end */
+    const char *link; /* the text of a symbolic link, or the other name of a hard one */
+    bool is_hard_link;
+    struct attributes attributes;
+};
+
+struct members {
+    struct arena arena;
+    STAILQ_HEAD(, package_member) all;
+    enum format format;
+    bool borrows_extent; /* some are kept where they lie */
+};
+
+/*
+ * The members start zeroed, and the caller releases their arena. An archive within a package has
+ * its size from that, so it may be of any format that is left, and may lack tar's end mark.
+ */
+bool read_members(struct reading *reading, struct extent extent, bool is_inner,
+                  struct members *members);
+
+#endif

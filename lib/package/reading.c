@@ -1,0 +1,83 @@
+#include "package/reading.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+/* Each can hold a window of xz or zstd, so more would cost memory. */
+enum {
+    MOST_READERS = 4
+};
+
+bool give_up(struct reading *reading, enum eltool_status status, const char *format, ...)
+{
+    char message[sizeof reading->error->message];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    if (!atomic_exchange(&reading->has_failed, true))
+        (void)fail(reading->error, status, reading->path, "%s", message);
+    return false;
+}
+
+bool give_up_for_memory(struct reading *reading)
+{
+    return give_up(reading, ELTOOL_NO_MEMORY, "out of memory");
+}
+
+bool give_up_for_damage(struct reading *reading, const char *cause)
+{
+    cause = cause ? cause : "a header is not whole";
+    return give_up(reading, ELTOOL_MALFORMED, "is cut short or damaged (%.*s); get it again",
+                   (int)strcspn(cause, "\n"), cause);
+}
+
+bool spend(struct reading *reading, enum resource resource, uint64_t amount)
+{
+    static const struct {
+        uint64_t most;
+        const char *words;
+    } limits[] = {
+        [MEMBERS] = {1000000, "has more than a million members"},
+        [NAME_BYTES] = {UINT64_C(128) << 20, "has more than 128 MiB of names"},
+        [UNPACKED_BYTES] = {UINT64_C(256) << 30, "unpacks to more than 256 GiB"},
+        [STREAM_BYTES] = {UINT64_C(256) << 30, "unpacks to more than 256 GiB"},
+        [PATH_STEPS] = {100000000, "has paths that lead through more than 100 million names"},
+    };
+    uint64_t most = limits[resource].most;
+    if (amount > most || (reading->spent[resource] += amount) > most)
+        return give_up(reading, ELTOOL_LIMIT, "%s", limits[resource].words);
+    return !reading->has_failed;
+}
+
+void expect_bytes(struct reading *reading, uint64_t total)
+{
+    reading->done = 0;
+    reading->total = total;
+}
+
+void count_bytes(struct reading *reading, uint64_t done)
+{
+    const struct package_options *options = reading->options;
+    if (!options->progress)
+        return;
+    pthread_mutex_lock(&reading->lock);
+    reading->done = MIN(reading->done + done, reading->total);
+    options->progress(&(struct eltool_progress){reading->path, reading->done, reading->total},
+                      options->progress_data);
+    pthread_mutex_unlock(&reading->lock);
+}
+
+void side_by_side(size_t jobs, void *(*work)(void *), void *data)
+{
+    pthread_t others[MOST_READERS];
+    cpu_set_t cores;
+    size_t usable = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+    size_t wanted = MIN(MIN(jobs, usable), MOST_READERS), started = 0;
+    while (started + 1 < wanted && pthread_create(&others[started], NULL, work, data) == 0)
+        started++;
+    work(data);
+    while (started)
+        pthread_join(others[--started], NULL);
+}

@@ -1,0 +1,48 @@
+/* What the threads that read one package share: its limits, its progress and its first failure. */
+#ifndef PACKAGE_READING_H
+#define PACKAGE_READING_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "package/libarchive.h"
+#include "package/settings.h"
+
+enum resource {
+    MEMBERS,
+    NAME_BYTES,
+    UNPACKED_BYTES, /* as the headers give them */
+    STREAM_BYTES,   /* as they come out of decompression */
+    PATH_STEPS,
+    RESOURCE_COUNT
+};
+
+struct reading {
+    const char *path;
+    const struct package_options *options;
+    struct libarchive archive;
+    struct scratch *scratch;
+    _Atomic uint64_t spent[RESOURCE_COUNT];
+    atomic_bool has_failed;
+
+    pthread_mutex_t lock;
+    uint64_t done, total; /* in bytes as they are shipped */
+    struct eltool_error *error;
+};
+
+/* These are false, to be returned. Only the first failure is told. */
+__attribute__((format(printf, 3, 4))) bool
+give_up(struct reading *reading, enum eltool_status status, const char *format, ...);
+bool give_up_for_memory(struct reading *reading);
+bool give_up_for_damage(struct reading *reading, const char *cause);
+
+/* False beyond the limit, and once any thread has failed. */
+bool spend(struct reading *reading, enum resource resource, uint64_t amount);
+
+void expect_bytes(struct reading *reading, uint64_t total);
+void count_bytes(struct reading *reading, uint64_t done);
+
+/* Calls `work` on this thread and on others, but on no more than there are jobs, and waits. */
+void side_by_side(size_t jobs, void *(*work)(void *), void *data);
+
+#endif

@@ -1,0 +1,25 @@
+/* The packages that are open. All targets share them, so that each is read once. */
+#ifndef PACKAGE_SHARED_H
+#define PACKAGE_SHARED_H
+
+#include <sys/queue.h>
+
+#include "package/package.h"
+
+struct shared_package {
+    struct arena arena;
+    struct package *package; /* NULL if it could not be read */
+    struct kept_error failure;
+
+    LIST_ENTRY(shared_package) all;
+    struct file_status status;
+    const char *platform;
+    size_t users;
+};
+
+/* On any thread. What it gives is never changed. NULL only if memory has run out. */
+struct shared_package *share_package(const struct file *file,
+                                     const struct package_options *options);
+void release_package(struct shared_package *shared);
+
+#endif

@@ -1,0 +1,33 @@
+/* The packages that the paths of one root have led into. Each stands at its own file's path. */
+#ifndef PATH_MOUNTS_H
+#define PATH_MOUNTS_H
+
+#include "base/map.h"
+#include "package/shared.h"
+
+struct mount {
+    struct eltool_package public;
+    size_t length;       /* of its path */
+    struct mount *outer; /* the package that it lies in, if any */
+    struct shared_package *shared;
+    bool is_installed; /* as an overlay */
+};
+
+struct mounts {
+    struct arena arena;
+    struct package_options options;
+    struct map by_path;
+    LIST(struct mount *) all;
+};
+
+/* These give NULL if memory has run out. */
+struct mounts *open_mounts(const struct package_options *options);
+struct mount *add_mount(struct mounts *mounts, const struct file *file, struct mount *outer);
+void close_mounts(struct mounts *mounts);
+
+static inline struct package *package_at(const struct mount *mount)
+{
+    return mount->shared->package;
+}
+
+#endif

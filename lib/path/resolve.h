@@ -1,0 +1,52 @@
+/*
+ * From a path to a file, one name at a time: the one place where links are followed.
+ *
+ * Every path in the library is one of this machine's, so the target's /lib is ROOT/lib, and a
+ * member is PACKAGE/NAME. What lies under ROOT is read through the root's own file system, and its
+ * links are followed the way that the target's kernel would. No link leads out of a package.
+ */
+#ifndef PATH_RESOLVE_H
+#define PATH_RESOLVE_H
+
+#include <errno.h>
+
+#include "fs/file.h"
+#include "path/mounts.h"
+
+struct root {
+    const char *path; /* absolute and without links; empty for this machine's own */
+    size_t length;
+    const struct fs *fs; /* NULL for this machine's own, unless something is laid over that */
+    const struct mount *package; /* if the root is one */
+    struct mounts *mounts;       /* NULL if no package is entered */
+    struct overlay *overlay;
+};
+
+static inline bool is_inside(const struct root *root, const char *path)
+{
+    return root->length && starts_with(path, root->path) &&
+           (path[root->length] == '/' || !path[root->length]);
+}
+
+/* The paths of the file point to the one that was asked for, or into the buffer. */
+struct found {
+    struct file file;
+    struct mount *mount; /* the package that it lies in, unless that is the root */
+    uint64_t steps;      /* the names that were followed, for links can make a short path long */
+    char buffer[PATH_MAX];
+};
+
+enum manner {
+    TYPED = 1,          /* its own `..` may leave a root or a package, as it would in the shell */
+    OPENS_PACKAGES = 2, /* or else it enters only those that are open already */
+    KEEPS_SPELLING = 4, /* where that leads to the same file */
+};
+
+/* In place of an errno value, if the found mount's package cannot be read. */
+#define BAD_PACKAGE ENOPKG
+
+/* Gives 0 or an errno value. */
+int resolve_path(const struct root *root, const char *path, enum manner manner,
+                 struct found *found);
+
+#endif

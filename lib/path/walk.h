@@ -1,0 +1,14 @@
+/* Visiting all that is under a folder. */
+#ifndef PATH_WALK_H
+#define PATH_WALK_H
+
+#include "path/root.h"
+
+/*
+ * Visits what the user typed and, if that is a folder or a package, each folder and regular file
+ * under it, in sorted order. Links under it are not followed.
+ */
+bool walk_tree(const struct root *root, const char *path, eltool_path_visitor *visit, void *data,
+               struct eltool_error *error);
+
+#endif
