@@ -226,7 +226,7 @@ test_allowed_libraries_and_profiles() {
     finds 1 'allowed-libraries libc.so.6' --profile=musllinux_1_2 libx.so
     compiler=musl-gcc library libx.so "$GETRANDOM"
     passes --profile=musllinux_1_2 libx.so
-    refuses 'use one of manylinux_2_17' eltool check --profile=manylinux1 libx.so
+    refuses 'one of manylinux_2_5' eltool check --profile=manylinux3 libx.so
 }
 
 test_isa_level_and_page_size() {
@@ -265,7 +265,7 @@ test_a_library_that_left_the_tree() {
 test_every_rule_is_tested_here() {
     local rule
     for rule in $(rows rule check --list-rules); do
-        assertTrue "$rule" "grep -qE \"finds .*[ '\\\"|]$rule \" '$TOP'/tests/{check,together,runtime}_test.sh"
+        assertTrue "$rule" "grep -qE \"finds .*[ '\\\"|]$rule \" '$TOP'/tests/{check,together,runtime,wheels,images}_test.sh"
     done
 }
 

@@ -56,6 +56,10 @@ test_only_one_layer_calls_libelf() {
     same elf cat callers
 }
 
+test_only_one_layer_knows_libarchive() {
+    same "$TOP/lib/package/libarchive.h" grep -rl '<archive' "$TOP"/{lib,cmd}
+}
+
 test_the_exports_are_those_of_the_headers() {
     local declared
     declared=$(cat "$TOP"/lib/*.h | grep -v '^typedef' | grep -oP '\beltool_\w+(?=\((?!3\)))' | sort -u)

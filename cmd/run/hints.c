@@ -71,7 +71,7 @@ const char *command_for_habit(const char *habit)
                                                        {"nm", "symbols"},
                                                        {"readelf", "relocs --raw"},
                                                        {"checksec", "check --enable=hardening"},
-                                                       {"auditwheel", "check --profile=NAME"}};
+                                                       {"auditwheel", "requires"}};
     for (size_t i = 0; i < COUNT_OF(commands_by_habit); i++)
         if (!strcmp(habit, commands_by_habit[i][0]))
             return commands_by_habit[i][1];

@@ -16,8 +16,10 @@ struct mount *add_mount(struct mounts *mounts, const struct file *file, struct m
     struct mount *mount = arena_new(arena, struct mount, 1);
     if (!mount)
         return NULL;
-    *mount =
-        (struct mount){{.path = arena_text(arena, file->path)}, strlen(file->path), .outer = outer};
+    *mount = (struct mount){{.path = arena_text(arena, file->path)},
+                            outer ? outer->depth + 1 : 1,
+                            strlen(file->path),
+                            .outer = outer};
     list_add(arena, &mounts->all, mount);
     if (arena->exhausted || !(mount->shared = share_package(file, &mounts->options)))
         return NULL;

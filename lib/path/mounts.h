@@ -5,8 +5,13 @@
 #include "base/map.h"
 #include "package/shared.h"
 
+enum {
+    MOST_NESTED_PACKAGES = 4
+};
+
 struct mount {
     struct eltool_package public;
+    unsigned depth;      /* 1 unless it lies in another */
     size_t length;       /* of its path */
     struct mount *outer; /* the package that it lies in, if any */
     struct shared_package *shared;

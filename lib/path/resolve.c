@@ -110,6 +110,8 @@ static int open_package(struct resolution *state, int failure)
     struct file file = locate(state);
     if (!mount && (look_up(&file) != 0 || !is_package(&file)))
         return failure;
+    if (!mount && state->found->mount && state->found->mount->depth == MOST_NESTED_PACKAGES)
+        return TOO_DEEP_IN_PACKAGES;
     if (!mount)
         mount = add_mount(state->root->mounts, &file, state->found->mount);
     return mount ? enter(state, mount) : ENOMEM;

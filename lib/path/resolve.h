@@ -42,8 +42,11 @@ enum manner {
     KEEPS_SPELLING = 4, /* where that leads to the same file */
 };
 
-/* In place of an errno value, if the found mount's package cannot be read. */
-#define BAD_PACKAGE ENOPKG
+/* These stand in for errno values. */
+enum {
+    BAD_PACKAGE = ENOPKG, /* that of the found mount cannot be read */
+    TOO_DEEP_IN_PACKAGES = EMULTIHOP
+};
 
 /* Gives 0 or an errno value. */
 int resolve_path(const struct root *root, const char *path, enum manner manner,

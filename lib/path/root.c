@@ -77,6 +77,9 @@ int root_find_real_folder(const struct root *root, const char *path, struct foun
 bool fail_to_find(struct eltool_error *error, const char *path, int failure,
                   const struct found *found)
 {
+    if (failure == TOO_DEEP_IN_PACKAGES)
+        return fail(error, ELTOOL_LIMIT, path,
+                    "leads through more than %d packages within each other", MOST_NESTED_PACKAGES);
     if (failure != BAD_PACKAGE || !found->mount)
         return fail_system(error, path, failure);
     const char *package = found->mount->public.path;
