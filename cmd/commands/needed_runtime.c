@@ -21,9 +21,12 @@ const char *evidence_word(enum eltool_evidence evidence)
 /* What may be opened later has no bearing on whether the file loads. */
 void visit_runtime(struct job *job, eltool_runtime_visitor *visit, void *data)
 {
-    if (!eltool_process_runtime(job->process, visit, data, &job->error))
-        job_note(job, "not all that it opens at run time is listed: %s: %s", job->error.path,
-                 job->error.message);
+    if (eltool_process_runtime(job->process, visit, data, &job->error))
+        return;
+    job_note(job, "not all that it opens at run time is listed: %s: %s", job->error.path,
+             job->error.message);
+    if (job->error.status == ELTOOL_NO_MEMORY)
+        job_raise(job, EXIT_TROUBLE);
 }
 
 /* Only those does libc open by a path. */

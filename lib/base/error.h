@@ -32,6 +32,12 @@ static inline bool arena_held(const struct arena *arena, const char *path,
     return !arena->exhausted || fail_memory(error, path);
 }
 
+/* For an error that is otherwise passed over: a lack of memory must not change an answer. */
+static inline void keep_lack_of_memory(struct arena *arena, const struct eltool_error *error)
+{
+    arena->exhausted |= error->status == ELTOOL_NO_MEMORY;
+}
+
 /* An error that is kept, to be reported by each question that it stands in the way of. */
 struct kept_error {
     enum eltool_status status;

@@ -72,7 +72,8 @@ static const char *definer_in_tree(const struct check *check, const char *symbol
 static const char *definer_at_hand(struct eltool_process *process, const char *symbol)
 {
     list_each (module, process->modules)
-        if ((*module)->load->by_dlopen && object_exports((*module)->object, symbol))
+        if ((*module)->load->by_dlopen &&
+            object_exports((*module)->object, symbol, &process->arena))
             return (*module)->public.path;
     return libc_part_with(process, symbol);
 }
@@ -93,7 +94,7 @@ static const char *why_displaced(struct check *check, struct module *user, const
         struct search search = {.process = check->process, .name = need->name, .requester = user};
         run_search(&search);
         struct object *own = search.found.binary ? search.found.binary->object : NULL;
-        if (own && own != loaded->object && object_exports(own, symbol))
+        if (own && own != loaded->object && object_exports(own, symbol, &check->arena))
             return words(check, "is in %s, but %s has been loaded under that name",
                          search.found.path, loaded->public.path);
     }

@@ -53,14 +53,13 @@ static struct eltool_process *process_of(struct survey *survey, const struct mem
 static bool would_miss(struct check *check, const struct member *opener, const char *name)
 {
     struct eltool_process *process = process_of(&check->checker->survey, opener);
-    check->arena.exhausted |= !process;
     bool misses = false;
     if (process && !process_failed(process)) {
         const struct file_id *id = &opener->library->id;
         struct module *module = map_get_bytes(&process->by_file, id, sizeof *id);
         misses = !find_for_dlopen(process, module ? module : process->file, name).path;
     }
-    eltool_process_close(process);
+    close_trial(process, &check->arena);
     return misses;
 }
 

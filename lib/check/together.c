@@ -70,11 +70,10 @@ static const char *lack_after(struct check *check, const struct member *plugin,
     add_assumed_call(&check->arena, &hosting, earlier->path, false);
     struct eltool_process *process =
         build_hosted(check->checker->survey.target, &hosting, plugin->path);
-    check->arena.exhausted |= !process;
     size_t faults = process ? count_faults(process, absent) : 0;
     const char *lack = faults && faults != SIZE_MAX ? first_lack(process, absent) : NULL;
     lack = arena_text(&check->arena, lack);
-    eltool_process_close(process);
+    close_trial(process, &check->arena);
     return lack;
 }
 
@@ -153,14 +152,13 @@ static void check_static_tls_of_all(struct check *check, member_list plugins)
         add_assumed_call(&check->arena, &hosting, takers.items[i]->path, false);
     struct eltool_process *process =
         build_hosted(check->checker->survey.target, &hosting, last->path);
-    check->arena.exhausted |= !process;
     for (size_t i = 0; process && !process_failed(process) && i < process->problems.count; i++) {
         if (process->problems.items[i].kind == ELTOOL_PROBLEM_STATIC_TLS) {
             report_static_tls(check, process, &process->problems.items[i], takers);
             break;
         }
     }
-    eltool_process_close(process);
+    close_trial(process, &check->arena);
 }
 
 void check_plugin_order(struct check *check)

@@ -2,13 +2,17 @@
 
 #include <sys/param.h>
 
-bool object_exports(struct object *object, const char *name)
+bool object_exports(struct object *object, const char *name, struct arena *asker)
 {
-    struct eltool_error ignored;
-    const struct hash_table *table = object_hash_table(object, &ignored);
+    struct eltool_error error;
+    const struct hash_table *table = object_hash_table(object, &error);
+    if (!table) {
+        keep_lack_of_memory(asker, &error);
+        return false;
+    }
     size_t length;
     uint32_t hash = gnu_hash(name, &length);
-    if (!table || !may_define(table, hash))
+    if (!may_define(table, hash))
         return false;
     uint32_t bucket = (table->gnu ? hash : sysv_hash(name)) % table->bucket_count;
     uint32_t index = hash_bucket(table, bucket);

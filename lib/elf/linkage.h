@@ -23,8 +23,11 @@ static inline uint32_t odd_hash_of(const struct hash_table *table, const struct 
     return hash | 1;
 }
 
-/* In any version. An object whose tables cannot be read exports nothing. */
-bool object_exports(struct object *object, const char *name);
+/*
+ * In any version. An object whose tables cannot be read exports nothing. If that is for lack of
+ * memory, the asker's arena remembers it.
+ */
+bool object_exports(struct object *object, const char *name, struct arena *asker);
 
 /* The index of the first import after `index`, or 0. Its hash table must have been read. */
 uint32_t next_import(const struct object *object, uint32_t index);

@@ -78,9 +78,12 @@ static bool index_versions(struct object *object, struct symbols *symbols,
 
 static uint64_t count_by_section(struct object *object, uint64_t address)
 {
-    struct eltool_error ignored;
-    const struct section *section =
-        object_read_sections(object, &ignored) ? section_of_type(object, SHT_DYNSYM) : NULL;
+    struct eltool_error error;
+    if (!object_read_sections(object, &error)) {
+        keep_lack_of_memory(&object->arena, &error);
+        return 0;
+    }
+    const struct section *section = section_of_type(object, SHT_DYNSYM);
     if (!section || section->header.sh_addr != address)
         return 0;
     return section->header.sh_size / entry_size(object);
@@ -130,7 +133,8 @@ static bool read_dynamic_symbols(struct object *object, bool all, struct symbols
     bytes.size = count_symbols(object, table->d_un.d_ptr, all) * entry_size(object);
     span_slice(object->image, dynamic->strings_offset, dynamic->strings_size, &symbols->strings);
     symbols->strings = span_of_strings(symbols->strings);
-    return adopt_entries(object, bytes, symbols, error) && index_versions(object, symbols, error);
+    return arena_held(&object->arena, object->path, error) &&
+           adopt_entries(object, bytes, symbols, error) && index_versions(object, symbols, error);
 }
 
 const struct symbols *object_symbols(struct object *object, struct eltool_error *error)

@@ -188,6 +188,15 @@ void eltool_process_close(struct eltool_process *process)
     arena_release(&process->arena);
 }
 
+void close_trial(struct eltool_process *process, struct arena *asker)
+{
+    asker->exhausted |=
+        !process || process->arena.exhausted || process->target->known.arena.exhausted;
+    if (process)
+        keep_lack_of_memory(asker, &process->failure);
+    eltool_process_close(process);
+}
+
 const struct eltool_process_info *eltool_process_info(const struct eltool_process *process)
 {
     return &process->info;

@@ -17,4 +17,10 @@ static inline struct hosting hosting_of_target(const struct eltool_target *targe
     return (struct hosting){target->host, .calls = target->dlopen_calls};
 }
 
+/*
+ * Closes a process, or NULL, whose failure is no more than a sign that a guess was wrong. A lack of
+ * memory is no such sign, so the asker's arena remembers it.
+ */
+void close_trial(struct eltool_process *process, struct arena *asker);
+
 #endif

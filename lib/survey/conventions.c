@@ -112,9 +112,9 @@ static void match_symbol(struct patterns *patterns, const char *name)
 }
 
 /* A host has the entry points of its built-in plugins. */
-static bool is_host(struct object *object, const struct convention *convention)
+static bool is_host(struct object *object, const struct convention *convention, struct arena *arena)
 {
-    return object_exports(object, convention->host_export);
+    return object_exports(object, convention->host_export, arena);
 }
 
 static bool uses_host(const struct object *object, const struct convention *convention)
@@ -130,7 +130,7 @@ static struct mark find_entry(convention_list conventions, struct object *object
 {
     const struct symbols *symbols = object->symbols;
     list_each (convention, conventions)
-        if (!is_host(object, convention))
+        if (!is_host(object, convention, patterns.arena))
             add_patterns(&patterns, convention, convention->entries);
     for (uint32_t i = first_hashed(object->hash); i < symbols->count; i++)
         if (symbol_is_export(&symbols->entries[i]))

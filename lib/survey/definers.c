@@ -61,7 +61,7 @@ static void confirm(struct survey *survey, struct wanted *wanted, struct member 
     for (; wanted; wanted = wanted->next) {
         member_list *definers = &wanted->definers;
         bool is_known = definers->count && definers->items[definers->count - 1] == member;
-        if (!is_known && object_exports(object, wanted->name))
+        if (!is_known && object_exports(object, wanted->name, &survey->arena))
             list_add(&survey->arena, definers, member);
     }
 }

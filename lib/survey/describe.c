@@ -35,7 +35,7 @@ static bool blames_host(const struct eltool_process *process, const char *host)
 
 /* A host that cannot be read is chosen, so that it is reported. */
 static const char *fittest_host(const struct survey *survey, struct eltool_target *target,
-                                const char *path)
+                                const char *path, struct arena *asker)
 {
     struct hosting hosting = hosting_of_target(target);
     const char *best = survey->hosts.items[0];
@@ -45,7 +45,7 @@ static const char *fittest_host(const struct survey *survey, struct eltool_targe
         struct eltool_process *process = build_hosted(target, &hosting, path);
         bool is_bad = !process || blames_host(process, *host);
         size_t faults = is_bad ? 0 : count_faults(process, NULL);
-        eltool_process_close(process);
+        close_trial(process, asker);
         if (is_bad)
             return *host;
         if (faults < fewest) {
@@ -59,10 +59,11 @@ static const char *fittest_host(const struct survey *survey, struct eltool_targe
 struct eltool_process *build_for_survey(const struct survey *survey, struct eltool_target *target,
                                         const char *path)
 {
+    struct arena trials = {0};
     struct hosting hosting = hosting_of_target(target);
     if (survey->hosts.count)
-        hosting.host = fittest_host(survey, target, path);
-    return build_hosted(target, &hosting, path);
+        hosting.host = fittest_host(survey, target, path, &trials);
+    return trials.exhausted ? NULL : build_hosted(target, &hosting, path);
 }
 
 static void note_lacks(struct member *member, struct eltool_process *process)

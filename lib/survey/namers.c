@@ -37,15 +37,15 @@ static void follow_mention(struct survey *survey, struct member *opener,
 /* Of several hard links the first is read. */
 static void read_mentions_of(struct survey *survey, struct member *opener)
 {
-    struct eltool_error ignored;
+    struct eltool_error error;
     const struct member *twin = opener->library->member;
     if (!same_text(twin->path, opener->path)) {
         opener->mentions = twin->mentions;
         return;
     }
     struct object *object = reopen_member(survey, opener);
-    if (object)
-        read_mentions(object, &opener->arena, &opener->mentions, &ignored);
+    if (object && !read_mentions(object, &opener->arena, &opener->mentions, &error))
+        keep_lack_of_memory(&survey->arena, &error);
     object_close(object);
 }
 

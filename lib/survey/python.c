@@ -22,7 +22,7 @@ const char *absent_python_entry(struct object *object, const char *path, struct 
     const char *entry = "PyInit";
     list_each (part, parts)
         entry = arena_join(arena, entry, "_", *part);
-    return object_exports(object, entry) ? NULL : entry;
+    return object_exports(object, entry, arena) ? NULL : entry;
 }
 
 /* The 12 of 3.12, or 0. */

@@ -161,12 +161,13 @@ member_list members_called(const struct survey *survey, const char *name)
 
 struct object *reopen_member(struct survey *survey, const struct member *member)
 {
-    struct eltool_error error = {0};
+    struct eltool_error error;
     struct found found;
     if (root_find_typed(&survey->target->root, member->path, &found))
         return NULL;
     struct object *object = object_open(&found.file, &error);
-    survey->arena.exhausted |= !object && error.status == ELTOOL_NO_MEMORY;
+    if (!object)
+        keep_lack_of_memory(&survey->arena, &error);
     return object;
 }
 

@@ -64,7 +64,8 @@ static const char *part_with(struct eltool_process *process, const char *family,
 {
     const found_list *parts = parts_of(process, family);
     for (size_t i = 0; parts && i < parts->count; i++)
-        if (parts->items[i].object && object_exports(parts->items[i].object, symbol))
+        if (parts->items[i].object &&
+            object_exports(parts->items[i].object, symbol, &process->arena))
             return parts->items[i].path;
     return NULL;
 }
@@ -83,7 +84,7 @@ static struct hosting hosting_by_libc(struct trial *trial)
     const char *libc =
         process && !process_failed(process) ? libc_part_with(process, "malloc") : NULL;
     struct hosting hosting = {arena_text(&survey->arena, libc), .is_assumed = true};
-    eltool_process_close(process);
+    close_trial(process, &survey->arena);
     return hosting;
 }
 
@@ -246,7 +247,6 @@ static bool run_round(struct trial *trial, bool may_add)
     struct eltool_target *target = trial->survey->target;
     size_t calls = placement->hosting.calls.count;
     struct eltool_process *process = build_hosted(target, &placement->hosting, trial->plugin->path);
-    trial->survey->arena.exhausted |= !process;
     placement->faults = process ? count_faults(process, absent_host(placement)) : SIZE_MAX;
     may_add &= placement->faults && placement->faults != SIZE_MAX && placement->hosting.host &&
                !target->dlopen_calls.count;
@@ -254,7 +254,7 @@ static bool run_round(struct trial *trial, bool may_add)
         supply_libraries(trial, process);
     if (may_add && placement->hosting.calls.count == calls)
         supply_symbols(trial, process);
-    eltool_process_close(process);
+    close_trial(process, &trial->survey->arena);
     return placement->hosting.calls.count > calls;
 }
 

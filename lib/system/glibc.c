@@ -100,11 +100,14 @@ static void read_folders(struct loader *loader)
 static unsigned release_of_libc(struct loader *loader, const char *folder)
 {
     struct eltool_target *target = loader->target;
-    struct eltool_error ignored;
+    struct arena *arena = &target->known.arena;
+    struct eltool_error error;
     struct candidate libc;
-    if (!target_probe(target, arena_printf(&target->known.arena, "%slibc.so.6", folder), &libc,
-                      &ignored) ||
-        !libc.binary || !libc.binary->object || libc.binary->object->machine != loader->machine)
+    if (!target_probe(target, arena_printf(arena, "%slibc.so.6", folder), &libc, &error)) {
+        keep_lack_of_memory(arena, &error);
+        return 0;
+    }
+    if (!libc.binary || !libc.binary->object || libc.binary->object->machine != loader->machine)
         return 0;
     const char *newest = newest_version(libc.binary->object, "GLIBC_2");
     return newest && starts_with(newest, "GLIBC_2.") ? (unsigned)strtoul(newest + 8, NULL, 10) : 0;

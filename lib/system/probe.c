@@ -93,7 +93,7 @@ int target_map(struct eltool_target *target, const char *name, struct span *imag
     if (failure)
         return failure;
     if (!file_map(&found.file, image, &error)) {
-        known->arena.exhausted |= error.status == ELTOOL_NO_MEMORY;
+        keep_lack_of_memory(&known->arena, &error);
         return error.system_error ? error.system_error : EINVAL;
     }
     list_add(&known->arena, &known->mappings, *image);
