@@ -27,6 +27,30 @@ static bool is_lasting(const struct eltool_process *process, const struct module
     return module != process->file && module != process->program;
 }
 
+static void add_unless_weak(struct eltool_process *process, struct module *user,
+                            const struct reference *reference)
+{
+    if (!is_weak(&user->object->symbols->entries[reference->symbol]))
+        list_add(&process->arena, &process->undefined, (struct undefined){user, reference});
+}
+
+/* Gives its provider. If there is none, a relocation of another class may still find one. */
+static struct module *look_up_import(struct eltool_process *process, struct module *user,
+                                     struct reference import)
+{
+    struct module *provider = resolve(process, user, &import).module;
+    if (provider)
+        return provider;
+    const struct references *references = binary_references(user->binary, &process->failure);
+    for (uint32_t link = references ? references->first[import.symbol] : 0; link;) {
+        const struct reference *reference = &references->list.items[link - 1];
+        if (reference->class == import.class || !resolve(process, user, reference).module)
+            add_unless_weak(process, user, reference);
+        link = reference->next;
+    }
+    return NULL;
+}
+
 static void read_imports(struct eltool_process *process, struct module *module, struct arena *arena,
                          struct imports *imports)
 {
@@ -39,7 +63,7 @@ static void read_imports(struct eltool_process *process, struct module *module, 
         struct reference reference = reference_to(symbols, i, LOOKUP_PLT);
         if (!spend_on_name(&budget, reference.length, &process->failure))
             break;
-        struct module *provider = resolve(process, module, &reference).module;
+        struct module *provider = look_up_import(process, module, reference);
         if (!provider || !is_lasting(process, provider)) {
             list_add(arena, &imports->left_over, i);
         } else if (!provider->marked) {
@@ -64,7 +88,7 @@ static bool still_holds(const struct eltool_process *process, const struct modul
     return true;
 }
 
-static index_list doubtful_imports(struct eltool_process *process, struct module *module)
+static void look_up_imports(struct eltool_process *process, struct module *module)
 {
     static const char kind;
     struct imports fresh = {.known = true};
@@ -73,33 +97,17 @@ static index_list doubtful_imports(struct eltool_process *process, struct module
                     !module->has_unversioned_source;
     struct memo_key key = {&kind, process->loader, module->binary};
     struct imports *memo = reusable ? target_memo(process->target, key, sizeof *memo) : NULL;
-    if (memo && memo->known && still_holds(process, module, memo))
-        return memo->left_over;
+    if (memo && memo->known && still_holds(process, module, memo)) {
+        list_each (index, memo->left_over)
+            look_up_import(process, module,
+                           reference_to(module->object->symbols, *index, LOOKUP_PLT));
+        return;
+    }
     bool keep = memo && !memo->known;
     struct arena *arena = keep ? &process->target->known.arena : &process->arena;
     read_imports(process, module, arena, &fresh);
     if (keep && !process_failed(process))
         *memo = fresh;
-    return fresh.left_over;
-}
-
-static void add_if_undefined(struct eltool_process *process, struct module *user,
-                             const struct reference *reference)
-{
-    if (!resolve(process, user, reference).module &&
-        !is_weak(&user->object->symbols->entries[reference->symbol]))
-        list_add(&process->arena, &process->undefined, (struct undefined){user, reference});
-}
-
-static void look_up_import(struct eltool_process *process, struct module *user, uint32_t index)
-{
-    struct reference import = reference_to(user->object->symbols, index, LOOKUP_PLT);
-    if (resolve(process, user, &import).module)
-        return;
-    const struct references *references = binary_references(user->binary, &process->failure);
-    for (uint32_t link = references ? references->first[index] : 0; link;
-         link = references->list.items[link - 1].next)
-        add_if_undefined(process, user, &references->list.items[link - 1]);
 }
 
 /* A variable that a program copies looks defined in it, yet has to be found. */
@@ -109,8 +117,9 @@ static void look_up_copies(struct eltool_process *process, struct module *progra
     if (!references)
         return;
     list_each (reference, references->list)
-        if (reference->class == LOOKUP_COPY && reference->symbol)
-            add_if_undefined(process, program, reference);
+        if (reference->class == LOOKUP_COPY && reference->symbol &&
+            !resolve(process, program, reference).module)
+            add_unless_weak(process, program, reference);
 }
 
 bool is_bound_for_file(const struct eltool_process *process, const struct module *module)
@@ -124,13 +133,9 @@ undefined_list undefined_references(struct eltool_process *process)
     if (process->knows_undefined || !open_scopes(process))
         return process->undefined;
     process->knows_undefined = true;
-    list_each (module, process->modules) {
-        if (!is_bound_for_file(process, *module))
-            continue;
-        index_list doubtful = doubtful_imports(process, *module);
-        list_each (index, doubtful)
-            look_up_import(process, *module, *index);
-    }
+    list_each (module, process->modules)
+        if (is_bound_for_file(process, *module))
+            look_up_imports(process, *module);
     if (process->file->object->kind == ELTOOL_KIND_PROGRAM)
         look_up_copies(process, process->file);
     return process->undefined;
