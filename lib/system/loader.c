@@ -29,7 +29,7 @@ const char *loader_find(const struct loader *loader, const char *bytes, size_t s
     return NULL;
 }
 
-static void choose_level(const struct loader *loader, struct processor *processor)
+static void choose_level(struct loader *loader, struct processor *processor)
 {
     const struct eltool_target *target = loader->target;
     const char *name = target->cpu_level;
