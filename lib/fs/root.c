@@ -240,7 +240,7 @@ bool root_open(struct root *root, struct arena *arena, const char *folder,
     *root = no_root;
     if (!folder)
         return true;
-    int failure = root_find_real(&no_root, folder, &found);
+    int failure = root_find_real(root, folder, &found);
     if (failure)
         return fail_system(error, folder, failure);
     if (!S_ISDIR(found.file.status.mode))
