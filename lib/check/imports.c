@@ -164,6 +164,9 @@ void check_missing_symbols(struct check *check)
     struct eltool_process *process = check->process;
     struct import_check imports = {.check = check};
     size_t first = check->findings.count;
+    /* The survey has built this same process, and found nothing missing. */
+    if (check->member && !check->member->placement.faults)
+        return;
     undefined_list undefined = undefined_references(process);
     list_each (problem, process->problems)
         if (problem->version)
