@@ -72,10 +72,10 @@ static const char *configured_services(struct eltool_process *process, const cha
 static void add_service(struct listing *listing, const char *service)
 {
     struct eltool_process *process = listing->process;
-    bool is_basic = same_text(service, "files") || same_text(service, "dns");
+    bool is_basic = !strcmp(service, "files") || !strcmp(service, "dns");
     if (!is_basic || !process->traits->has_builtin_services)
         add_part(listing, say(process, "libnss_%s.so.2", service),
-                 same_text(service, "db") || same_text(service, "nis"));
+                 !strcmp(service, "db") || !strcmp(service, "nis"));
 }
 
 static void add_services(struct listing *listing, const char *database)
