@@ -38,9 +38,9 @@ static void match_findings(struct waivers waivers)
 {
     const struct eltool_rule *rule = eltool_rule_at(0);
     const struct eltool_finding *findings[] = {
-        &(struct eltool_finding){rule, "dist/a", "libx.so", "", true},
-        &(struct eltool_finding){rule, "dist/a b", "lib[x].so", "", true},
-        &(struct eltool_finding){rule, "d\n", "", "", true}};
+        &(struct eltool_finding){rule, "dist/a", "libx.so", "", .is_error = true},
+        &(struct eltool_finding){rule, "dist/a b", "lib[x].so", "", .is_error = true},
+        &(struct eltool_finding){rule, "d\n", "", "", .is_error = true}};
     struct report report = {findings, .count = COUNT_OF(findings), .errors = COUNT_OF(findings)};
     apply_waivers(waivers, &report);
     for (size_t i = 0; i < waivers.count; i++)
