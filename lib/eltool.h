@@ -370,6 +370,7 @@ enum eltool_problem_kind {
     ELTOOL_PROBLEM_EXECUTABLE_STACK,
     ELTOOL_PROBLEM_STATIC_TLS,
     ELTOOL_PROBLEM_MISSING_SYMBOL, /* only after eltool_target_add_dlopen */
+    ELTOOL_PROBLEM_START_UP,       /* all is found, but the process crashes or is refused */
 };
 
 struct eltool_problem {

@@ -1,8 +1,8 @@
 /* The findings in each format. */
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "commands/check_causes.h"
+#include "commands/check_sarif.h"
 
 enum {
     MOST_EXAMPLES = 3
@@ -101,43 +101,6 @@ static void put_annotation(struct buffer *out, const struct eltool_finding *find
     put_format(out, ",title=%s::", finding->rule->name);
     put_for_github(out, message, "%");
     put_char(out, '\n');
-}
-
-static void put_sarif_start(struct buffer *out, const struct report *report)
-{
-    const struct eltool_rule *rule;
-    put(out,
-        "{\"$schema\":\"https://json.schemastore.org/"
-        "sarif-2.1.0.json\",\"version\":\"2.1.0\",\"runs\":[{\n"
-        "\"tool\":{\"driver\":{\"name\":\"eltool\",\"version\":\"" ELTOOL_VERSION "\",\"rules\":[");
-    for (size_t i = 0; (rule = eltool_rule_at(i)); i++) {
-        put_format(out,
-                   "%s\n{\"id\":\"%s\",\"defaultConfiguration\":{\"level\":\"%s\"},"
-                   "\"shortDescription\":{\"text\":",
-                   i ? "," : "", rule->name, rule->is_error ? "error" : "warning");
-        put_quoted(out, rule->explanation, SYNTAX_JSON);
-        put(out, "}}");
-    }
-    put_format(out, "]}},\n\"invocations\":[{\"executionSuccessful\":%s}],\n\"results\":[",
-               report->outcome.status == EXIT_TROUBLE ? "false" : "true");
-}
-
-static void put_sarif_result(struct buffer *out, const struct eltool_finding *finding,
-                             const char *message)
-{
-    put_format(out,
-               "\n{\"ruleId\":\"%s\",\"level\":\"%s\",\"message\":{\"text\":", finding->rule->name,
-               severity_of(finding));
-    put_quoted(out, message, SYNTAX_JSON);
-    put_format(out, "},\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"%s",
-               *finding->file == '/' ? "file://" : "");
-    for (const unsigned char *byte = (const unsigned char *)finding->file; *byte; byte++)
-        put_format(out, isalnum(*byte) || strchr("/._~-+", *byte) ? "%c" : "%%%02X", *byte);
-    put(out, "\"}}}],\"properties\":{\"subject\":");
-    put_quoted(out, finding->subject, SYNTAX_JSON);
-    put(out, ",\"cause\":");
-    put_quoted(out, finding->cause, SYNTAX_JSON);
-    put(out, "}}");
 }
 
 /* One case stands for the run itself, so that a clean report is not an empty one. */

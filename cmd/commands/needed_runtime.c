@@ -57,7 +57,7 @@ static void put_library(const struct eltool_runtime *library, void *data)
     put(out, "    ");
     put_styled(out, library->name, STYLE_BOLD);
     put(out, " => ");
-    put_name(out, library->path ? library->path : "not found");
+    put_short_path(out, library->path ? library->path : "not found");
     put_style(out, STYLE_DIM);
     put(out, phrases[library->evidence]);
     put_name(out, last_name(library->needed_by));
@@ -72,7 +72,7 @@ void put_runtime(struct job *job)
     visit_runtime(job, put_library, &list);
     if (list.converters) {
         put_format(job->out, "    any of %zu files in ", list.converters);
-        put_name(job->out, list.folder);
+        put_short_path(job->out, list.folder);
         put(job->out, " (known of libc, for iconv)\n");
     }
     put(job->out, list.has_heading ? "" : "nothing is known to be opened at run time\n");

@@ -101,7 +101,7 @@ static void put_attempt(const struct eltool_attempt *attempt, void *data)
     if (++tree->places > MOST_PLACES && !tree->explain)
         return;
     put_label(tree, tree->places == 1 ? "tried" : "", STYLE_BOLD);
-    put_name(out, attempt->path);
+    put_short_path(out, attempt->path);
     put_style(out, STYLE_DIM);
     put_format(out, " (%s%s", found_by_word(attempt->list), attempt->list_owner ? " of " : "");
     put_name(out, attempt->list_owner ? last_name(attempt->list_owner->name) : "");
@@ -217,7 +217,7 @@ static void put_branch(struct tree *tree, const struct eltool_need *need, bool l
         put(out, need->kind == ELTOOL_NEED_AUXILIARY ? " (auxiliary, which is harmless)\n" : "\n");
         return;
     }
-    put_name(out, library->path);
+    put_short_path(out, library->path);
     put_style(out, STYLE_DIM);
     put(out, " (");
     put(out, kinds[need->kind] ? kinds[need->kind] : "");

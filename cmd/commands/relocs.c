@@ -126,6 +126,21 @@ static const struct column cost_columns[] = {
     {0},
 };
 
+struct summary {
+    struct job *job;
+    size_t objects;
+    uint64_t relocations, lookups, dirty_pages;
+};
+
+static void put_total(struct buffer *out, const struct summary *summary)
+{
+    put_styled(out, "total", STYLE_BOLD);
+    put_format(out, " of %zu object%s\n", summary->objects, summary->objects == 1 ? "" : "s");
+    put_format(out, "  relocations  %" PRIu64 "\n", summary->relocations);
+    put_format(out, "  lookups      %" PRIu64 "\n", summary->lookups);
+    put_format(out, "  dirty pages  %" PRIu64 "\n", summary->dirty_pages);
+}
+
 static void put_cost(struct buffer *out, const struct eltool_cost *cost)
 {
     const char *separator = ": ";
@@ -152,7 +167,12 @@ static void put_cost(struct buffer *out, const struct eltool_cost *cost)
 
 static void list_cost(const struct eltool_cost *cost, void *data)
 {
-    struct job *job = data;
+    struct summary *summary = data;
+    struct job *job = summary->job;
+    summary->objects++;
+    summary->relocations += cost->relocations;
+    summary->lookups += cost->lookups;
+    summary->dirty_pages += cost->dirty_pages;
     struct cell cells[FIRST_ACTION_COLUMN + COUNT_OF(actions)] = {
         text_cell(job->path),
         object_cell(cost->object),
@@ -174,8 +194,13 @@ static void list_cost(const struct eltool_cost *cost, void *data)
 
 static void run_summary(struct job *job)
 {
-    if (job_start_process(job))
-        job_finish_process(job, eltool_process_costs(job->process, list_cost, job, &job->error));
+    struct summary summary = {.job = job};
+    if (!job_start_process(job))
+        return;
+    bool answered = eltool_process_costs(job->process, list_cost, &summary, &job->error);
+    if (answered && summary.objects && wants_prose())
+        put_total(job->out, &summary);
+    job_finish_process(job, answered);
 }
 
 enum {

@@ -1,6 +1,7 @@
 /* Choosing columns, and a table's start and end. */
 #include "output/table.h"
 
+#include "output/escape.h"
 #include "output/layout.h"
 #include "output/rows.h"
 #include "output/text.h"
@@ -51,11 +52,22 @@ static void start_streaming(struct table *table)
         write_held_rows(table);
 }
 
+void table_put_heading(struct table *table)
+{
+    if (!table->heading)
+        return;
+    put_char(table->out, '\n');
+    put_styled(table->out, table->heading, STYLE_BOLD);
+    put(table->out, ":\n");
+    table->heading = NULL;
+}
+
 /* Not inline, so that the later rows save no registers for it. */
 __attribute__((noinline)) static void take_early_row(struct table *table, const struct cell *cells)
 {
     bool aligned = table->selection->format == TABLE_TEXT;
     if (aligned) {
+        table_put_heading(table);
         hold_row(table, cells);
         if (!holds_enough(table))
             return;

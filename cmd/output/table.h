@@ -120,7 +120,11 @@ struct table {
     struct buffer held;    /* the first rows of text, until the widths of the columns are known */
     struct layout *layout; /* once rows are written as they come */
     bool remembers;
+    const char *heading; /* is written before the first row, if there is one */
 };
+
+/* For a heading that is to stand although no row has come. */
+void table_put_heading(struct table *table);
 
 void table_header(const struct selection *selection, struct buffer *out);
 /* One cell for each declared column. The texts are not needed after the call. */

@@ -164,9 +164,9 @@ void job_heading(struct job *job)
 {
     if (!job->many || !format_is("text"))
         return;
-    put_char(job->out, '\n');
-    put_styled(job->out, job->path, STYLE_BOLD);
-    put(job->out, ":\n");
+    job->table.heading = job->path;
+    if (wants_prose() && !settings.view->text_columns)
+        table_put_heading(&job->table);
 }
 
 struct cell job_member_cell(struct job *job, const char *member)
@@ -180,9 +180,8 @@ struct cell job_member_cell(struct job *job, const char *member)
     const char *label = buffer_text(&job->label);
     if (wants_prose()) {
         table_end(&job->table);
-        put_char(job->out, '\n');
-        put_styled(job->out, label, STYLE_BOLD);
-        put(job->out, ":\n");
+        table_put_heading(&job->table);
+        job->table.heading = label;
     }
     return text_cell(label);
 }
@@ -248,6 +247,7 @@ void run_job(struct job *job, const struct input *input)
     job->answered = false;
     job->label.used = 0;
     job->table.out = job->out;
+    job->table.heading = NULL;
     if (input->failure) {
         job_note(job, "%s", strerror(input->failure));
         job_raise(job, EXIT_TROUBLE);

@@ -38,6 +38,12 @@ struct outcome run_operands(struct eltool_target *target, struct operands *opera
 void forget_jobs(void);
 void complain_if_none(struct outcome outcome);
 
+/* root_hints.c. The first comes before the others, and before any thread is started. */
+void doubt_root_options(struct eltool_target *target);
+void doubt_operand(struct eltool_target *target, const char *path);
+/* For people: under a relative root, from that as it was typed. */
+void put_short_path(struct buffer *out, const char *path);
+
 /* progress.c */
 double seconds(void);
 void start_progress(void);
@@ -61,7 +67,7 @@ void job_note_problems(struct job *job);
 /* The two ends of a view that asks a process one question. */
 bool job_start_process(struct job *job);
 void job_finish_process(struct job *job, bool answered);
-/* Starts the text about one file among many. */
+/* Starts the text about one file among many. In a table it waits for the first row. */
 void job_heading(struct job *job);
 struct cell job_member_cell(struct job *job, const char *member);
 void report_error(const struct eltool_error *error);

@@ -237,6 +237,9 @@ static void add_inputs(const struct input *batch, size_t count, bool last)
 struct outcome run_operands(struct eltool_target *target, struct operands *operands)
 {
     work.operands = operands;
+    doubt_root_options(target);
+    for (size_t i = 0; i < operands->count; i++)
+        doubt_operand(target, operands->items[i].path);
     walk_operands(target, operands, add_inputs);
     run_thread(target);
     wait_for_helpers();

@@ -55,8 +55,13 @@ static const struct cpu_level ppc64_levels[] = {
     {0},
 };
 static const struct cpu_level s390x_levels[] = {
-    {"z196", "z196", ""}, {"z13", "z13", ""}, {"z14", "z14", ""},
-    {"z15", "z15", ""},   {"z16", "z16", ""}, {0},
+    {"z196", "z196", ""},
+    {"z13", "z13", ""},
+    {"z14", "z14", ""},
+    {"z15", "z15", ""},
+    {"z16", "z16", ""},
+    {"z17", "z17", ""},
+    {0},
 };
 static const struct cpu_level plain_levels[] = {{"baseline", NULL, ""}, {0}};
 

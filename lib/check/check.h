@@ -59,6 +59,8 @@ struct eltool_checker {
     pthread_mutex_t lock;
     struct arena kept;
     LIST(struct result *) results;
+    text_list program_folders; /* each with its slash */
+    struct map is_program_folder;
 
     size_t finished; /* the results that finishing has dealt with */
     bool has_tree_result;
@@ -88,6 +90,12 @@ struct check {
 static inline const char *name_of(const struct module *module)
 {
     return base_name(module->public.name);
+}
+
+/* It is there only because the survey takes the host to have opened it. */
+static inline bool is_guessed(const struct module *module)
+{
+    return module->load->by_dlopen && module->load->is_assumed && !module->serves_file;
 }
 
 /* The convention of the file's host, if that is not there. */

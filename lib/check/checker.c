@@ -1,6 +1,7 @@
 /* The checker, and its first pass: each file by itself, on any thread. */
 #include <errno.h>
 
+#include "check/access.h"
 #include "check/exports.h"
 #include "check/results.h"
 #include "check/running.h"
@@ -69,6 +70,7 @@ bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *
                           const char *path, struct eltool_error *error)
 {
     struct check check = {.checker = checker, .path = path, .error = error};
+    note_program_folder(checker, path);
     struct eltool_process *process = build_for_survey(&checker->survey, target, path);
     if (!process)
         return fail_memory(error, path);

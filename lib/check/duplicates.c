@@ -57,8 +57,7 @@ static bool is_part_of_glibc(struct definition definition)
     return version && same_version_family(version, "GLIBC_2");
 }
 
-/* A project that builds the same code into a program and its library knows what it is doing. */
-static bool are_one_family(struct definition a, struct definition b)
+bool are_one_family(struct definition a, struct definition b)
 {
     const char *one, *other;
     size_t length = stem_of(a.module, &one);

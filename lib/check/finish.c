@@ -4,7 +4,6 @@
 #include "check/results.h"
 #include "check/running.h"
 #include "process/build.h"
-#include "survey/definers.h"
 #include "survey/hosts.h"
 #include "survey/roles.h"
 
@@ -25,15 +24,14 @@ static void survey_tree(struct eltool_checker *checker, struct eltool_target *ta
     find_hosts(&checker->survey);
 }
 
-/* Even without a host, a message can now name the library that has a symbol or a name. */
+/* Even without a host, a message can now say why a symbol or a library is missing. */
 static bool has_news(const struct survey *survey, const struct member *member)
 {
     enum evidence evidence = member->placement.lead.evidence;
     if (evidence && (evidence != EVIDENCE_OPTION || member->lacking_libraries.count))
         return true;
-    list_each (symbol, member->lacking_symbols)
-        if (definers_of(survey, *symbol).count)
-            return true;
+    if (member->lacking_symbols.count)
+        return true;
     list_each (name, member->lacking_libraries)
         if (members_called(survey, *name).count)
             return true;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "check/report.h"
+#include "elf/relocs.h"
 
 void check_executable_stack(struct check *check)
 {
@@ -51,17 +52,62 @@ static bool has_writable_segment(const struct object *object)
     return false;
 }
 
+/* Only whole pages are protected. */
+static bool is_protected(const Elf64_Phdr *relro, uint64_t address)
+{
+    uint64_t start = round_down(relro->p_vaddr, SMALLEST_PAGE);
+    return within(address, start,
+                  round_down(relro->p_vaddr + relro->p_memsz, SMALLEST_PAGE) - start);
+}
+
+/* A lazy slot has to stay writable, and the rule bind-now tells of that. */
+static bool is_slot_to_protect(const struct object *object, const struct reloc_table *table,
+                               const struct reloc *reloc)
+{
+    if (table->plt)
+        return object_binds_now(object);
+    return object->machine &&
+           strstr(machine_reloc(object->machine, reloc->type)->name, "_GLOB_DAT");
+}
+
+static bool has_open_slot(const struct object *object, const struct reloc_table *table,
+                          const Elf64_Phdr *relro)
+{
+    struct reloc_cursor cursor;
+    struct reloc reloc;
+    reloc_start(&cursor, object, table);
+    for (reloc_skip_relative(&cursor); reloc_next(&cursor, &reloc);)
+        if (is_slot_to_protect(object, table, &reloc) && !is_protected(relro, reloc.offset))
+            return true;
+    return false;
+}
+
 void check_relro(struct check *check)
 {
-    const struct object *object = check->object;
-    if (!object->notes.go && has_writable_segment(object) && !object_segment(object, PT_GNU_RELRO))
+    struct object *object = check->object;
+    const Elf64_Phdr *relro = object_segment(object, PT_GNU_RELRO);
+    struct reloc_tables tables;
+    if (object->notes.go || !has_writable_segment(object))
+        return;
+    check->failed = !object_reloc_tables(object, &tables, check->error);
+    if (check->failed)
+        return;
+    /* A static program keeps its tables of functions there too, without any relocation. */
+    if (!relro && (tables.count || !object->dynamic.present))
         report(check, "PT_GNU_RELRO", "link it with -Wl,-z,relro",
                "leaves its relocated data writable");
+    bool is_open = false;
+    for (size_t i = 0; relro && !is_open && i < tables.count; i++)
+        is_open = has_open_slot(object, &tables.items[i], relro);
+    if (is_open)
+        report(check, "PT_GNU_RELRO", "link it again with -Wl,-z,relro and the usual linker script",
+               "has slots of its GOT that PT_GNU_RELRO leaves writable");
 }
 
 void check_bind_now(struct check *check)
 {
-    if (is_dynamic_c(check->object) && !object_binds_now(check->object))
+    const struct object *object = check->object;
+    if (is_dynamic_c(object) && !object_binds_now(object) && dynamic_value(object, DT_PLTRELSZ))
         report(check, "DF_BIND_NOW", "link it with -Wl,-z,now",
                "allows lazy binding, which leaves PLT slots writable");
 }

@@ -1,11 +1,14 @@
 #include "check/imports.h"
 
+#include <stdlib.h>
+
 #include "check/provenance.h"
 #include "check/report.h"
 #include "elf/linkage.h"
-#include "process/search.h"
+#include "explain/symbols.h"
 #include "process/undefined.h"
 #include "survey/definers.h"
+#include "survey/installed.h"
 #include "survey/naming.h"
 #include "survey/trial.h"
 
@@ -78,29 +81,6 @@ static const char *definer_at_hand(struct eltool_process *process, const char *s
     return libc_part_with(process, symbol);
 }
 
-static const char *find_definer(const struct check *check, const char *symbol, bool may_search)
-{
-    const char *path = may_search ? definer_at_hand(check->process, symbol) : NULL;
-    return path ? path : definer_in_tree(check, symbol);
-}
-
-/* A library whose name an earlier load has taken, so that the user's own copy is passed over. */
-static const char *why_displaced(struct check *check, struct module *user, const char *symbol)
-{
-    for (const struct eltool_need *need = user->public.needs; need; need = need->next) {
-        const struct module *loaded = module_of(need->object);
-        if (!loaded->object || loaded->load == user->load)
-            continue;
-        struct search search = {.process = check->process, .name = need->name, .requester = user};
-        run_search(&search);
-        struct object *own = search.found.binary ? search.found.binary->object : NULL;
-        if (own && own != loaded->object && object_exports(own, symbol, &check->arena))
-            return words(check, "is in %s, but %s has been loaded under that name",
-                         search.found.path, loaded->public.path);
-    }
-    return NULL;
-}
-
 static const char *host_name(const struct check *check)
 {
     if (check->member)
@@ -122,25 +102,48 @@ static const char *advice_for(const struct check *check, const char *host, const
     return "link the library that has it, or export it there (visibility, extern \"C\")";
 }
 
-static void report_undefined(struct import_check *imports, struct module *user,
+static struct explanation explain_by_definer(const struct check *check, const char *definer)
+{
+    if (!definer)
+        return (struct explanation){0};
+    return (struct explanation){say(check->process, "is in %s, but out of its scope", definer),
+                                advice_for(check, host_name(check), definer), NULL};
+}
+
+/* Most of what a file lacks by itself its host has, so the costly questions wait for the survey. */
+static struct explanation explain(struct check *check, const struct absence *absence,
+                                  bool may_search)
+{
+    struct explanation found = may_search ? explain_by_libraries(absence) : (struct explanation){0};
+    bool is_bare = !absence->version, goes_deep = may_search && check->member;
+    if (!found.clause && is_bare && may_search)
+        found = explain_by_definer(check, definer_at_hand(check->process, absence->name));
+    if (!found.clause && goes_deep)
+        found = explain_by_twins(absence);
+    if (!found.clause && is_bare)
+        found = explain_by_definer(check, definer_in_tree(check, absence->name));
+    if (!found.clause && is_bare && goes_deep)
+        found = explain_by_definer(check, installed_definer(&check->checker->survey,
+                                                            check->process->loader, absence->name));
+    if (!found.clause && (goes_deep || !is_bare))
+        found = explain_by_source(absence);
+    return found.clause ? found
+                        : (struct explanation){"nothing defines",
+                                               advice_for(check, host_name(check), NULL), NULL};
+}
+
+static void report_undefined(struct import_check *imports, const struct absence *absence,
                              struct about_symbol symbol)
 {
     struct check *check = imports->check;
-    bool may_search = imports->searches++ < MOST_SEARCHES;
     const char *host = host_name(check);
-    const char *rest = may_search ? why_displaced(check, user, symbol.name) : NULL;
-    const char *advice = "ship one build of that library, or give the two different SONAMEs";
-    if (!rest) {
-        const char *definer = symbol.version ? NULL : find_definer(check, symbol.name, may_search);
-        rest =
-            definer ? words(check, "is in %s, but out of its scope", definer) : "nothing defines";
-        advice = advice_for(check, host, definer);
-    }
-    symbol.lead = with_actor(check, user, "uses ");
-    struct finding *finding = report_symbol(check, symbol, advice, ", which %s%s", rest,
-                                            host ? words(check, " when %s opens it", host) : "");
-    set_user(check, finding, user);
-    finding->culprit = finding->user;
+    struct explanation why = explain(check, absence, imports->searches++ < MOST_SEARCHES);
+    symbol.lead = with_actor(check, absence->user, "uses ");
+    struct finding *finding = report_symbol(check, symbol, why.advice, ", which %s%s", why.clause,
+                                            host ? words(check, ", when %s opens it", host) : "");
+    set_user(check, finding, absence->user);
+    finding->culprit =
+        why.culprit ? library_of(&check->checker->survey, why.culprit) : finding->user;
 }
 
 static void judge(struct import_check *imports, const struct undefined *undefined)
@@ -154,9 +157,28 @@ static void judge(struct import_check *imports, const struct undefined *undefine
     if (may_be_elsewhere(imports, user, version) || is_supplied(check, symbol.name))
         return;
     if (matters(check, undefined))
-        report_undefined(imports, user, symbol);
+        report_undefined(imports, &(struct absence){check->process, user, symbol.name, version},
+                         symbol);
     else
         report_silently(check, versioned(check, symbol.name, symbol.version), user);
+}
+
+static int compare_undefined(const void *left, const void *right)
+{
+    const struct undefined *a = left, *b = right;
+    if (a->user != b->user)
+        return a->user->public.index < b->user->public.index ? -1 : 1;
+    return strcmp(a->reference->name, b->reference->name);
+}
+
+static undefined_list sorted_by_name(struct check *check, undefined_list undefined)
+{
+    undefined_list sorted = {0};
+    list_each (each, undefined)
+        list_add(&check->arena, &sorted, *each);
+    if (sorted.count)
+        qsort(sorted.items, sorted.count, sizeof *sorted.items, compare_undefined);
+    return sorted;
 }
 
 void check_missing_symbols(struct check *check)
@@ -172,6 +194,9 @@ void check_missing_symbols(struct check *check)
         if (problem->version)
             map_add_bytes(&check->arena, &imports.missing_versions, &problem->version,
                           sizeof problem->version, problem);
+    /* An entry shows the first by name, so those are the ones to look into. */
+    if (check->member && undefined.count > MOST_SEARCHES)
+        undefined = sorted_by_name(check, undefined);
     list_each (each, undefined)
         judge(&imports, each);
     blame_lone_subjects(check, first);

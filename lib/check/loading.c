@@ -54,6 +54,8 @@ static void report_problems(struct check *check, enum eltool_problem_kind kind)
         finding->public.is_error = true;
         if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY)
             set_user(check, finding, problem->object);
+        if (kind == ELTOOL_PROBLEM_START_UP)
+            finding->culprit = library_of(&check->checker->survey, problem->object);
         if (kind == ELTOOL_PROBLEM_MISSING_VERSION)
             finding->culprit = library_of(&check->checker->survey, problem->library);
     }
@@ -80,6 +82,11 @@ void check_missing_versions(struct check *check)
 void check_version_sources(struct check *check)
 {
     report_problems(check, ELTOOL_PROBLEM_UNLOADED_VERSION_SOURCE);
+}
+
+void check_start_up_problems(struct check *check)
+{
+    report_problems(check, ELTOOL_PROBLEM_START_UP);
 }
 
 /* libc's block is there before any dlopen. */

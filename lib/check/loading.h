@@ -9,5 +9,6 @@ void check_bad_libraries(struct check *check);
 void check_missing_versions(struct check *check);
 void check_version_sources(struct check *check);
 void check_static_tls(struct check *check);
+void check_start_up_problems(struct check *check);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "system/folders.h"
 
-static bool is_in_checked_folder(const struct eltool_checker *checker, const char *real)
+bool is_in_checked_folder(const struct eltool_checker *checker, const char *real)
 {
     for (const char *slash = real; (slash = strchr(slash, '/')); slash++)
         if (map_get_bytes(&checker->tree_folders, real, slash == real ? 1 : (size_t)(slash - real)))

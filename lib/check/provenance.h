@@ -20,6 +20,7 @@ struct provenance {
 };
 
 void read_provenances(struct check *check);
+bool is_in_checked_folder(const struct eltool_checker *checker, const char *real);
 /* By the profile, whatever this machine has. */
 bool is_promised(const struct check *check, const struct module *module);
 bool is_provided(const struct check *check, const struct module *module);

@@ -103,7 +103,8 @@ void blame_lone_subjects(struct check *check, size_t first)
         for (; end < check->findings.count && findings[end].user == findings[start].user; end++)
             is_alone &= same_text(findings[end].public.subject, findings[start].public.subject);
         for (size_t i = start; is_alone && i < end; i++)
-            findings[i].cause = findings[i].public.subject;
+            if (findings[i].culprit == findings[i].user)
+                findings[i].cause = findings[i].public.subject;
     }
 }
 

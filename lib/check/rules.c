@@ -1,5 +1,6 @@
 #include "check/rules.h"
 
+#include "check/access.h"
 #include "check/duplicates.h"
 #include "check/entry_point.h"
 #include "check/exports.h"
@@ -11,8 +12,10 @@
 #include "check/paths.h"
 #include "check/platform.h"
 #include "check/runtimes.h"
+#include "check/start_up.h"
 #include "check/structure.h"
 #include "check/together.h"
+#include "check/wrong_code.h"
 
 #define ERROR_BY_DEFAULT(rule) .name = (rule), .group = "default", .is_error = true
 #define WARNING_BY_DEFAULT(rule) .name = (rule), .group = "default"
@@ -127,6 +130,24 @@ const struct rule rules[RULE_COUNT] = {
     [RULE_ENTRY_POINT] = {{ERROR_BY_DEFAULT("entry-point"),
         .explanation = "The command of an image cannot be started."},
         .run_on_tree = check_entry_point},
+    [RULE_START_UP] = {{ERROR_BY_DEFAULT("start-up"),
+        .explanation = "All is found, but the process crashes or is refused before it gets to work."},
+        .run = check_start_up_faults, .needs_process = true, .depends_on_host = true},
+    [RULE_PRIVATE_LIBRARY] = {{WARNING_BY_DEFAULT("unreadable-library"),
+        .explanation = "Anybody may run a program, but not everybody may read its library."},
+        .run_on_tree = check_private_libraries},
+    [RULE_UNRUNNABLE] = {{WARNING_BY_DEFAULT("unrunnable"),
+        .explanation = "A program, script or link in a folder of programs cannot be run."},
+        .run_on_tree = check_program_folders, .cause_is_subject = true},
+    [RULE_TWO_VERSIONS] = {{WARNING_BY_DEFAULT("two-versions"),
+        .explanation = "Two major versions of one library meet in a process."},
+        .run = check_major_versions, .needs_process = true, .depends_on_host = true},
+    [RULE_CAPTURED_SYMBOL] = {{WARNING_BY_DEFAULT("captured-symbol"),
+        .explanation = "A plugin's call goes to its host, and not to the library that it was linked with."},
+        .run = check_captured_symbols, .needs_process = true, .depends_on_host = true},
+    [RULE_UNUSED_COPY] = {{WARNING_BY_DEFAULT("unused-copy"),
+        .explanation = "A library is shipped, but the system's is the one that loads."},
+        .run_on_tree = check_unused_copies, .cause_is_subject = true},
 };
 /* clang-format on */
 

@@ -61,8 +61,7 @@ void check_runtimes(struct check *check)
     struct copy firsts[RUNTIME_COUNT] = {0};
     list_each (each, check->process->modules) {
         const struct module *module = *each;
-        bool is_guess = module->load->by_dlopen && module->load->is_assumed && !module->serves_file;
-        if (module->public.needed_by && !is_guess)
+        if (module->public.needed_by && !is_guessed(module))
             note_copy(check, firsts,
                       (struct copy){module->object->dynamic.soname,
                                     name_of(module_of(module->public.needed_by))});

@@ -11,6 +11,7 @@ enum {
 };
 
 #define NOTE_DLOPEN 0x407c0c0aU
+#define PROPERTY_NEEDED 0xb0008000U
 #define PROPERTY_X86_ISA_NEEDED 0xc0008002U
 
 static void read_properties(struct reader *reader, uint64_t offset, size_t size)
@@ -22,6 +23,8 @@ static void read_properties(struct reader *reader, uint64_t offset, size_t size)
     for (uint64_t at = 0; bytes && fits(at, 12, size);) {
         uint32_t type = load32(bytes + at, object->swapped);
         uint32_t value = load32(bytes + at + 8, object->swapped);
+        if (type == PROPERTY_NEEDED)
+            object->notes.needs_indirect_access = value & 1;
         if (x86 && type == PROPERTY_X86_ISA_NEEDED)
             object->notes.x86_isa_needed = value;
         if ((x86 && type == GNU_PROPERTY_X86_FEATURE_1_AND) ||

@@ -57,7 +57,8 @@ struct notes {
     uint32_t x86_isa_needed; /* bit N stands for level N + 1 */
     uint32_t features;       /* IBT and SHSTK, or BTI and PAC */
     bool go;
-    text_list dlopen; /* JSON */
+    bool needs_indirect_access; /* to its protected symbols */
+    text_list dlopen;           /* JSON */
 };
 
 struct section {

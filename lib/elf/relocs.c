@@ -29,6 +29,22 @@ static struct reloc_table table_of_kind(const struct table_kind *kind)
                                 .android = kind->android};
 }
 
+/* Solaris has given Android's numbers other meanings. */
+static bool has_table(const struct object *object, const struct table_kind *kind)
+{
+    if (kind->android && object->header.e_ident[EI_OSABI] == ELFOSABI_SOLARIS)
+        return false;
+    return dynamic_value(object, kind->tag) && dynamic_value(object, kind->size_tag);
+}
+
+const char *android_table_of(const struct object *object)
+{
+    for (const struct table_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
+        if (kind->android && has_table(object, kind))
+            return kind->name;
+    return NULL;
+}
+
 /* Some linkers count the PLT's entries into the size of the table before them. */
 static void leave_out_plt(struct reloc_tables *tables, const struct reloc_table *plt)
 {
@@ -47,7 +63,7 @@ bool object_reloc_tables(struct object *object, struct reloc_tables *tables,
     for (const struct table_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
         uint64_t address = dynamic_value(object, kind->tag);
         uint64_t size = dynamic_value(object, kind->size_tag);
-        if (!address || !size)
+        if (!has_table(object, kind))
             continue;
         struct reloc_table *table = &tables->items[tables->count++];
         *table = table_of_kind(kind);

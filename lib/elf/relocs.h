@@ -60,6 +60,8 @@ struct reloc_cursor {
 /* The dynamic tables, in the order that glibc applies them. */
 bool object_reloc_tables(struct object *object, struct reloc_tables *tables,
                          struct eltool_error *error);
+/* The tag of one that only Android applies, or NULL. */
+const char *android_table_of(const struct object *object);
 /* Whether a section holds relocations. If so, all of the table but its bytes is filled in. */
 bool section_reloc_table(const struct section *section, struct reloc_table *table);
 

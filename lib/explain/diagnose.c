@@ -71,6 +71,18 @@ static const char *guess_other_system(const struct inquiry *inquiry)
                                            : "--root=DIR");
 }
 
+static const char *guess_secure_mode(const struct inquiry *inquiry)
+{
+    struct eltool_process *process = inquiry->process;
+    const char *path = found_among(inquiry, process->distrusted);
+    if (!path && !(strchr(inquiry->name, '$') && process->privilege))
+        return NULL;
+    return say(process,
+               "%s is not taken, because %s %s, and the loader then distrusts $ORIGIN and "
+               "LD_LIBRARY_PATH: give it an absolute RUNPATH",
+               path ? path : inquiry->name, short_name(process->program), process->privilege);
+}
+
 static const char *guess_inheritance(const struct inquiry *inquiry)
 {
     struct eltool_process *process = inquiry->process;
@@ -203,9 +215,9 @@ static const char *guess_other_version(const struct inquiry *inquiry)
 const char *advise_on_missing_library(struct eltool_process *process, struct module *missing)
 {
     static const char *(*const guesses[])(const struct inquiry *) = {
-        guess_other_system, guess_void_list,   guess_inheritance,
-        guess_no_defaults,  guess_passed_over, guess_stale_cache,
-        guess_loaded_later, guess_nearby,      guess_other_version,
+        guess_other_system, guess_secure_mode,   guess_void_list,   guess_inheritance,
+        guess_no_defaults,  guess_passed_over,   guess_stale_cache, guess_loaded_later,
+        guess_nearby,       guess_other_version,
     };
     struct inquiry inquiry = {.process = process,
                               .requester = missing->parent,
@@ -214,6 +226,8 @@ const char *advise_on_missing_library(struct eltool_process *process, struct mod
     struct eltool_error ignored;
     eltool_process_attempts(process, &missing->public, note, &inquiry, &ignored);
     bool is_path = strchr(inquiry.name, '/');
+    if (is_path && process->privilege && strchr(inquiry.name, '$'))
+        return guess_secure_mode(&inquiry);
     if (is_path && inquiry.passed_over)
         return guess_passed_over(&inquiry);
     if (is_path && missing->public.need_kind == ELTOOL_NEED_DLOPEN)

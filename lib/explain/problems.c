@@ -22,9 +22,9 @@ static void word_missing_interpreter(struct eltool_process *process, struct prob
     problem->message =
         problem->fatal ? say(process, "needs the interpreter %s, which is not there", loader->name)
                        : say(process,
-                             "is for the loader %s, which is not there, so %s's usual "
-                             "settings are assumed",
-                             loader->name, loader->traits.libc_name);
+                             "is for the loader %s, which is not there, so the rules and usual "
+                             "settings of %s %s are assumed",
+                             loader->name, loader->traits.libc_name, loader->traits.release);
     problem->advice = say(process,
                           "install the %s for %s that has it, name such a system with --root, or "
                           "link with the usual loader",

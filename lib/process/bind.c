@@ -63,7 +63,8 @@ struct definition resolve(struct eltool_process *process, struct module *user,
                           .class = reference->class};
     struct definition found = find_for(process, user, &query);
     if (!found.module)
-        return found;
+        return process->rules->find_substitute ? process->rules->find_substitute(process, &query)
+                                               : found;
     if (version_source_stops(process, user, query.version, found))
         return (struct definition){0};
     bool protected = process->traits->honours_protected &&
@@ -123,7 +124,7 @@ static void bind_module(struct eltool_process *process, struct module *module)
     }
 }
 
-static bool order_loads(struct eltool_process *process)
+bool order_loads(struct eltool_process *process)
 {
     if (!process->ordered && open_scopes(process))
         list_each (load, process->loads)

@@ -17,5 +17,7 @@ bool is_unresolved(const struct module *user, const struct reference *reference)
 
 /* Only enough to give static TLS to what dlopen has loaded. Binding the rest later changes none. */
 void bind_late_tls(struct eltool_process *process);
+/* Fills in the orders of relocation and construction, without binding. */
+bool order_loads(struct eltool_process *process);
 
 #endif

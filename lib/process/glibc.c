@@ -6,7 +6,7 @@
 static struct module *find_loaded(struct eltool_process *process, const char *name)
 {
     struct module *named = map_get(&process->by_name, name);
-    return named ? named : map_get(&process->by_soname, name);
+    return named ? named : map_get(&process->by_soname, root_strip(&process->target->root, name));
 }
 
 static enum match match_version(const struct symbols *symbols, uint32_t index,
@@ -19,7 +19,7 @@ static enum match match_version(const struct symbols *symbols, uint32_t index,
     if (wanted && offered)
         return same_version(offered, wanted) ? MATCH_FOUND : MATCH_NONE;
     if (wanted)
-        return (wanted->index | number) & VERSION_HIDDEN ? MATCH_NONE : MATCH_FOUND;
+        return (wanted->index | number) & VERSION_HIDDEN ? MATCH_NONE : MATCH_UNVERSIONED;
     /* A reference without a version is older than all versions, and so takes the first. */
     if ((number & VERSION_INDEX) <= (query->by_dlsym ? VER_NDX_GLOBAL : VER_NDX_GLOBAL + 1U))
         return MATCH_FOUND;

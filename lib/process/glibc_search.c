@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include "process/secure.h"
 #include "process/tokens.h"
 #include "system/folders.h"
 #include "system/ldconfig.h"
@@ -34,17 +35,52 @@ static size_t read_token(struct eltool_process *process, struct module *owner, c
     return length;
 }
 
+static bool has_token(const char *text)
+{
+    while ((text = strchr(text, '$')) && *++text)
+        if (token_length(text, "ORIGIN") || token_length(text, "LIB") ||
+            token_length(text, "PLATFORM"))
+            return true;
+    return false;
+}
+
 const char *glibc_expand_name(struct eltool_process *process, struct module *requester,
                               const char *name)
 {
     if (!strpbrk(name, "$/"))
         return name;
+    if (has_token(name) && privilege_of(process))
+        return NULL;
     const char *path = expand_path(process, requester, name, read_token);
     /* A token may leave a bare name, which is searched for like any other. */
     if (path && !strchr(name, '/') && !strstr(name, "ORIGIN") &&
         !(strstr(name, "LIB") && strchr(process->loader->lib_token, '/')))
         return base_name(path);
     return path;
+}
+
+/* In secure mode $ORIGIN must be the first name, and lead a program to a default folder. */
+static bool is_distrusted(struct eltool_process *process, const struct module *owner,
+                          const char *element, const char *path)
+{
+    if (!strstr(element, "ORIGIN") || !has_token(element) || !privilege_of(process))
+        return false;
+    size_t length = *element == '$' ? token_length(element + 1, "ORIGIN") : 0;
+    const char *rest = element + 1 + length;
+    if (!length || (*rest && *rest != '/') || strstr(rest, "$ORIGIN") || strstr(rest, "${ORIGIN}"))
+        return true;
+    const char *real = target_real_path(process->target, path);
+    return owner == process->program &&
+           !(real && is_in_default_folder(process->loader, say(process, "%s/", real)));
+}
+
+/* glibc tests whether a folder is there only if its path is absolute. */
+static bool abandons_list(struct eltool_process *process, const char *element, const char *path)
+{
+    struct found found;
+    return *element && *element != '/' && *element != '$' &&
+           process->traits->stops_at_file_in_path &&
+           root_find(&process->target->root, say(process, "%s/", path), &found) == ENOTDIR;
 }
 
 static folder_list read_list(struct eltool_process *process, struct module *owner, const char *text,
@@ -54,8 +90,13 @@ static folder_list read_list(struct eltool_process *process, struct module *owne
     text_list elements = split_text(&process->arena, text, separators, true);
     list_each (element, elements) {
         const char *path = expand_path(process, owner, *element, read_token);
-        if (path)
-            add_folder(process->loader, &process->arena, &folders, path);
+        if (!path)
+            continue;
+        if (abandons_list(process, *element, path))
+            break;
+        add_folder(process->loader, &process->arena,
+                   is_distrusted(process, owner, *element, path) ? &process->distrusted : &folders,
+                   path);
     }
     return folders;
 }
@@ -63,8 +104,8 @@ static folder_list read_list(struct eltool_process *process, struct module *owne
 void glibc_read_paths(struct eltool_process *process, struct module *module)
 {
     if (!module)
-        process->library_path =
-            read_list(process, process->program, process->target->library_path, ":;");
+        process->library_path = unless_secure(
+            process, read_list(process, process->program, process->target->library_path, ":;"));
     else if (module->object->dynamic.runpath)
         module->runpath = read_list(process, module, module->object->dynamic.runpath, ":");
     else
@@ -142,11 +183,25 @@ static const char *why_bad_identity(const struct object *program, const unsigned
                                                       : NULL;
 }
 
-static const char *why_unmappable(const struct object *object)
+static const char *why_misaligned(const struct traits *traits, const Elf64_Phdr *segment)
+{
+    uint64_t distance = segment->p_vaddr - segment->p_offset;
+    if (distance % SMALLEST_PAGE)
+        return "has a segment whose address and offset do not agree within a page";
+    if (traits->checks_segment_alignment && segment->p_align % SMALLEST_PAGE)
+        return "has a segment whose alignment is no multiple of the page, which glibc refuses "
+               "before 2.35";
+    if (traits->checks_segment_alignment && distance & (segment->p_align - 1))
+        return "has a segment whose address and offset do not agree with its alignment, which "
+               "glibc refuses before 2.35";
+    return NULL;
+}
+
+static const char *why_unmappable(const struct traits *traits, const struct object *object)
 {
     list_each (segment, object->segments)
-        if (segment->p_type == PT_LOAD && (segment->p_vaddr - segment->p_offset) % SMALLEST_PAGE)
-            return "has a segment whose address and offset do not agree within a page";
+        if (segment->p_type == PT_LOAD && why_misaligned(traits, segment))
+            return why_misaligned(traits, segment);
     return object_segment(object, PT_LOAD) ? NULL : "has no segment to load";
 }
 
@@ -165,7 +220,7 @@ static struct reason why_not_a_library(const struct eltool_process *process,
              !module_of_binary(process, binary))
         reason.text = "was linked with -z nodlopen";
     else
-        reason.text = why_unmappable(object);
+        reason.text = why_unmappable(process->traits, object);
     return reason;
 }
 
@@ -179,11 +234,12 @@ static enum verdict judge_header(struct eltool_process *process, const struct bi
     if (binary->head.size < header_size || memcmp(head, ELFMAG, SELFMAG) != 0)
         return VERDICT_TAKE;
     bool same_class = head[EI_CLASS] == program->header.e_ident[EI_CLASS];
-    *reason = (struct reason){.text = same_class ? why_bad_identity(program, head) : NULL};
-    if (reason->text)
-        return VERDICT_FATAL;
+    const char *bad_identity = same_class ? why_bad_identity(program, head) : NULL;
     *reason = why_foreign(process, binary);
-    return reason->text ? VERDICT_PASS : VERDICT_TAKE;
+    if (reason->text && (!bad_identity || process->traits->tests_machine_first))
+        return VERDICT_PASS;
+    *reason = (struct reason){.text = bad_identity};
+    return bad_identity ? VERDICT_FATAL : VERDICT_TAKE;
 }
 
 enum verdict glibc_judge(struct eltool_process *process, const struct candidate *candidate,
@@ -191,7 +247,8 @@ enum verdict glibc_judge(struct eltool_process *process, const struct candidate 
 {
     if (!candidate->binary) {
         *reason = (struct reason){strerror(candidate->failure), .is_sentence = true};
-        if (candidate->failure == ENOENT)
+        if (candidate->failure == ENOENT ||
+            (candidate->failure == ENOTDIR && !process->traits->stops_at_file_in_path))
             return VERDICT_ABSENT;
         return candidate->failure == EACCES ? VERDICT_PASS : VERDICT_ABANDON;
     }

@@ -8,6 +8,8 @@ static void report_interpreter(struct eltool_process *process, struct module *mo
     const struct binary *binary = process->loader->file.binary;
     const struct object *program = process->program->object;
     struct reason refusal = binary ? why_unusable(binary) : (struct reason){0};
+    if (process->loader->is_stub)
+        refusal = (struct reason){.text = "is a static program, which stands in for a loader"};
     if (binary && !refusal.text)
         refusal = why_foreign(process, binary);
     module->opened_as = process->loader->file.path;
@@ -47,6 +49,18 @@ static void check_interpreter_mode(struct eltool_process *process)
                     .advice = "chmod +x the interpreter"});
 }
 
+static void check_own_search_path(struct eltool_process *process, struct module *interpreter)
+{
+    const struct dynamic *dynamic = &interpreter->object->dynamic;
+    if (process->traits->refuses_own_search_path && (dynamic->rpath || dynamic->runpath))
+        add_start_up_problem(
+            process, process->program, "DT_RUNPATH",
+            "restore the loader, and leave it out when you set search paths",
+            say(process,
+                "has the interpreter %s, which aborts because it has been given a search path",
+                interpreter->public.path));
+}
+
 void add_interpreter(struct eltool_process *process)
 {
     const struct loader *loader = process->loader;
@@ -67,4 +81,5 @@ void add_interpreter(struct eltool_process *process)
     check_interpreter_mode(process);
     attach_binary(process, module, &loader->file, path);
     map_add(&process->arena, &process->by_name, path, module);
+    check_own_search_path(process, module);
 }

@@ -4,6 +4,7 @@
 #include "process/interpreter.h"
 #include "process/modules.h"
 #include "process/search.h"
+#include "process/start_up.h"
 #include "process/tls.h"
 
 static struct load *begin_load(struct eltool_process *process, bool global)
@@ -49,6 +50,7 @@ static void complete_load(struct eltool_process *process, struct load *load, str
     if (load->global)
         join_global_scope(process, load->local_scope);
     check_demands(process, load);
+    check_start_up(process, load);
     number_tls_modules(process, load);
 }
 

@@ -107,6 +107,8 @@ static uint32_t walk_chain(struct eltool_process *process, const struct provider
         if (!has_name(provider->symbols, index, query))
             continue;
         enum match match = process->rules->match(provider->symbols, index, query);
+        if (match == MATCH_UNVERSIONED)
+            match = process->traits->prefers_exact_version ? MATCH_IF_ALONE : MATCH_FOUND;
         if (match == MATCH_FOUND || match == MATCH_REFUSED)
             return match == MATCH_FOUND ? index : 0;
         if (match == MATCH_IF_ALONE && !fallbacks++)

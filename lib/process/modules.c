@@ -1,6 +1,7 @@
 #include "process/modules.h"
 
 #include "process/search.h"
+#include "process/secure.h"
 
 struct module *new_module(struct eltool_process *process, const char *name,
                           struct module *requester, enum eltool_need_kind kind)
@@ -163,8 +164,10 @@ static void preload(struct eltool_process *process, text_list names)
 void load_preloads(struct eltool_process *process)
 {
     const struct loader *loader = process->loader;
-    preload(process, split_text(&process->arena, process->target->preload,
-                                loader->traits.preload_separators, false));
+    const char *names = process->target->preload;
+    if (names && !privilege_of(process))
+        preload(process,
+                split_text(&process->arena, names, loader->traits.preload_separators, false));
     preload(process, loader->preloads);
 }
 

@@ -4,6 +4,7 @@
 #include "process/lookup.h"
 #include "process/order.h"
 #include "process/search.h"
+#include "process/secure.h"
 #include "process/tokens.h"
 #include "system/folders.h"
 
@@ -45,13 +46,18 @@ static folder_list read_list(struct eltool_process *process, struct module *owne
 static void read_paths(struct eltool_process *process, struct module *module)
 {
     if (!module) {
-        process->library_path = read_list(process, NULL, process->target->library_path);
+        folder_list folders = read_list(process, NULL, process->target->library_path);
+        process->library_path = unless_secure(process, folders);
         return;
     }
     const struct dynamic *dynamic = &module->object->dynamic;
     const char *text = dynamic->runpath ? dynamic->runpath : dynamic->rpath;
-    if (!has_other_token(text))
-        *(dynamic->runpath ? &module->runpath : &module->rpath) = read_list(process, module, text);
+    if (has_other_token(text))
+        return;
+    folder_list folders = read_list(process, module, text);
+    if (module == process->program && strchr(text, '$'))
+        folders = unless_secure(process, folders);
+    *(dynamic->runpath ? &module->runpath : &module->rpath) = folders;
 }
 
 static const char *expand_name(struct eltool_process *process, struct module *requester,
@@ -133,6 +139,43 @@ static bool is_the_loader(struct eltool_process *process, struct binary *binary)
            defines(process, &provider, "__libc_start_main") && defines(process, &provider, "stdin");
 }
 
+/* The functions of the large file interface, which glibc has twice: as stat and as stat64. */
+static const char *plain_file_function(const char *name)
+{
+    static const char *const functions[] = {
+        "__fxstat",   "__fxstatat",  "__lxstat",      "__xstat",
+        "aio_cancel", "aio_error",   "aio_fsync",     "aio_read",
+        "aio_return", "aio_suspend", "aio_write",     "alphasort",
+        "creat",      "fallocate",   "fgetpos",       "fopen",
+        "freopen",    "fseeko",      "fsetpos",       "fstat",
+        "fstatat",    "fstatfs",     "fstatvfs",      "ftello",
+        "ftruncate",  "ftw",         "getdents",      "getrlimit",
+        "glob",       "globfree",    "lio_listio",    "lockf",
+        "lseek",      "lstat",       "mkostemp",      "mkostemps",
+        "mkstemp",    "mkstemps",    "mmap",          "nftw",
+        "open",       "openat",      "posix_fadvise", "posix_fallocate",
+        "pread",      "preadv",      "prlimit",       "pwrite",
+        "pwritev",    "readdir",     "scandir",       "sendfile",
+        "setrlimit",  "stat",        "statfs",        "statvfs",
+        "tmpfile",    "truncate",    "versionsort"};
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        if (starts_with(name, functions[i]) && same_text(name + strlen(functions[i]), "64"))
+            return functions[i];
+    return same_text(name, "readdir64_r") ? "readdir_r" : NULL;
+}
+
+static struct definition find_substitute(struct eltool_process *process, const struct query *wanted)
+{
+    struct module *libc = process->interpreter;
+    const char *name =
+        process->traits->renames_large_file_functions ? plain_file_function(wanted->name) : NULL;
+    if (!name || !libc || !libc->provider)
+        return (struct definition){0};
+    struct query query = query_for(name, NULL, LOOKUP_PLT);
+    uint32_t index = find_in_provider(process, libc->provider, &query);
+    return (struct definition){index ? libc : NULL, index};
+}
+
 /* The program is relocated last, so that its copy relocations see finished data. */
 static void order(struct eltool_process *process, struct load *load)
 {
@@ -163,6 +206,7 @@ const struct rules musl_rules = {
     .judge = judge,
     .is_the_loader = is_the_loader,
     .match = match,
+    .find_substitute = find_substitute,
     .order = order,
     .destructor_order = destructor_order,
 };

@@ -46,6 +46,17 @@ void add_problem(struct eltool_process *process, struct problem problem)
     process->info.loads &= !problem.fatal;
 }
 
+void add_start_up_problem(struct eltool_process *process, struct module *module,
+                          const char *subject, const char *advice, const char *message)
+{
+    add_problem(process, (struct problem){.kind = ELTOOL_PROBLEM_START_UP,
+                                          .fatal = true,
+                                          .object = module,
+                                          .subject = subject,
+                                          .message = message,
+                                          .advice = advice});
+}
+
 struct module *module_of_binary(const struct eltool_process *process, const struct binary *binary)
 {
     return map_get_bytes(&process->by_file, &binary->id, sizeof binary->id);

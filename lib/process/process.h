@@ -123,6 +123,12 @@ struct undefined {
 
 typedef LIST(struct undefined) undefined_list;
 
+/* Of an indirect function in an object that the user does not need itself. */
+struct ifunc_import {
+    struct module *user, *provider;
+    uint32_t symbol;
+};
+
 /* The file or the host. */
 struct operand {
     struct candidate candidate;
@@ -148,6 +154,9 @@ struct eltool_process {
     bool has_executable_stack;
     struct static_tls tls;
 
+    bool knows_privilege;
+    const char *privilege;  /* that puts the loader in secure mode, in words; or NULL */
+    folder_list distrusted; /* what that has left out of the search */
     folder_list library_path;
     struct map folder_visits;
     struct map families;         /* what dlopen finds for a list of names, by that list */
@@ -157,11 +166,13 @@ struct eltool_process {
     struct map unique;
     uint64_t lookup_work;
     undefined_list undefined;
-    size_t open_loads; /* those whose scopes are ready for lookups */
+    LIST(struct ifunc_import) ifunc_imports; /* are found along with those */
+    size_t open_loads;                       /* those whose scopes are ready for lookups */
     bool ordered, bound, knows_undefined;
 
     LIST(struct problem) problems;
     unsigned diagnoses;
+    uint64_t names_read; /* to explain what is missing */
     struct eltool_error failure;
     const char *failure_advice; /* that is not yet in its message */
 };
@@ -202,6 +213,8 @@ bool process_sound(const struct eltool_process *process, struct eltool_error *er
 /* The same after reading tables. It also fails if one of the files was written to meanwhile. */
 bool process_answered(struct eltool_process *process, struct eltool_error *error);
 void add_problem(struct eltool_process *process, struct problem problem);
+void add_start_up_problem(struct eltool_process *process, struct module *module,
+                          const char *subject, const char *advice, const char *message);
 /* The module that a library is loaded as, or NULL. */
 struct module *module_of_binary(const struct eltool_process *process, const struct binary *binary);
 /* With its advice. */

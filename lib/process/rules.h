@@ -19,8 +19,9 @@ enum verdict {
 enum match {
     MATCH_NONE,
     MATCH_FOUND,
-    MATCH_IF_ALONE, /* counts if nothing is found and it is the only one of its kind */
-    MATCH_REFUSED,  /* ends the lookup in this object */
+    MATCH_UNVERSIONED, /* although a version is wanted */
+    MATCH_IF_ALONE,    /* counts if nothing is found and it is the only one of its kind */
+    MATCH_REFUSED,     /* ends the lookup in this object */
 };
 
 struct rules {
@@ -38,6 +39,8 @@ struct rules {
 
     /* For a symbol that has the query's name. */
     enum match (*match)(const struct symbols *symbols, uint32_t index, const struct query *query);
+    /* For a reference that nothing defines. May be NULL. */
+    struct definition (*find_substitute)(struct eltool_process *process, const struct query *query);
     /* Fills in the relocation and constructor orders of a load that has added modules. */
     void (*order)(struct eltool_process *process, struct load *load);
     module_list (*destructor_order)(struct eltool_process *process);

@@ -2,6 +2,7 @@
 
 #include <bsd/string.h>
 
+#include "elf/linkage.h"
 #include "system/folders.h"
 
 /* A folder that is known to lack the name costs a test, and a path that is tried a system call. */
@@ -65,6 +66,9 @@ enum verdict try_path(struct search *search, const char *path, enum eltool_found
         return VERDICT_ABANDON;
     process->root_steps += candidate.steps;
     enum verdict verdict = process->rules->judge(process, &candidate, search->by_dlopen, &reason);
+    if (verdict == VERDICT_TAKE && search->wanted_symbol &&
+        !object_exports(candidate.binary->object, search->wanted_symbol, &process->arena))
+        verdict = VERDICT_PASS;
     note_attempt(search, candidate.path ? candidate.path : path, list, owner, verdict, reason);
     if (verdict == VERDICT_TAKE || verdict == VERDICT_FATAL)
         end_search(search, &candidate, path, list);
@@ -85,34 +89,66 @@ static const char *joined(char path[PATH_MAX + 1], const char *folder, const cha
 struct folder_visits {
     const struct folder *folder;
     uint64_t count;
+    const char *first_name; /* that it was searched for */
 };
 
-/* How often the process has searched the folder, this time included. */
-static uint64_t count_visit(struct eltool_process *process, const struct folder *folder)
+/* This time is counted in. NULL if memory has run out. */
+static const struct folder_visits *count_visit(const struct search *search,
+                                               const struct folder *folder)
 {
+    struct eltool_process *process = search->process;
     struct folder_visits *visits = map_get_bytes(&process->folder_visits, &folder, sizeof folder);
-    if (!visits) {
-        visits = arena_new(&process->arena, struct folder_visits, 1);
-        if (!visits)
-            return 1;
-        visits->folder = folder;
+    if (!visits && (visits = arena_new(&process->arena, struct folder_visits, 1))) {
+        *visits = (struct folder_visits){folder, .first_name = search->name};
         map_add_bytes(&process->arena, &process->folder_visits, &visits->folder, sizeof folder,
                       visits);
     }
-    return ++visits->count;
+    if (visits)
+        visits->count++;
+    return visits;
 }
 
-static enum verdict try_places(struct search *search, const struct folder *folder,
+/* After a miss the loader tests the folder by its path less the last slash, which for / is empty.
+ */
+static bool is_lost(struct search *search, const struct folder_visits *visits)
+{
+    struct eltool_process *process = search->process;
+    const struct root *root = &process->target->root;
+    const char *folder = visits->folder->path;
+    struct found found;
+    if (!process->traits->loses_top_folder || !same_text(root_strip(root, folder), "/") ||
+        same_text(visits->first_name, search->name))
+        return false;
+    return root_find(root, say(process, "%s%s", folder, visits->first_name), &found) != 0;
+}
+
+static void pass_over_lost(struct search *search, const char *path, enum eltool_found_by list,
+                           const struct module *owner)
+{
+    struct found found;
+    if (search->visit && !root_find(&search->process->target->root, path, &found))
+        note_attempt(
+            search, path, list, owner, VERDICT_PASS,
+            (struct reason){
+                .text = "lies in /, which glibc before 2.38 takes for absent after one miss"});
+}
+
+static enum verdict try_places(struct search *search, const struct folder_visits *visits,
                                enum eltool_found_by list, const struct module *owner)
 {
+    const struct folder *folder = visits->folder;
     char path[PATH_MAX + 1];
     enum verdict verdict = VERDICT_ABSENT;
     if (!folder->places.count && search->visit)
         note_attempt(search, joined(path, folder->path, search->name), list, owner, verdict,
                      (struct reason){"no such folder", .is_sentence = true});
-    for (size_t i = 0; i < folder->places.count && !search->ended; i++)
-        verdict =
-            try_path(search, joined(path, folder->places.items[i], search->name), list, owner);
+    for (size_t i = 0; i < folder->places.count && !search->ended; i++) {
+        joined(path, folder->places.items[i], search->name);
+        if (i + 1 == folder->places.count && is_lost(search, visits))
+            pass_over_lost(search, path, list, owner);
+        else
+            verdict = try_path(search, path, list, owner);
+    }
     return verdict;
 }
 
@@ -121,13 +157,15 @@ static enum verdict try_folder(struct search *search, struct folder *folder,
                                enum eltool_found_by list, const struct module *owner)
 {
     struct eltool_process *process = search->process;
-    uint64_t visits = count_visit(process, folder);
+    const struct folder_visits *visits = count_visit(search, folder);
+    if (!visits)
+        return VERDICT_ABANDON;
     examine_folder(process->loader, folder);
-    if (visits == 1)
+    if (visits->count == 1)
         process->root_steps += folder->examination_steps;
     if (search->visit || !folder_lacks(process->loader, folder, search->name))
-        return try_places(search, folder, list, owner);
-    if (visits < SEARCHES_BEFORE_LISTING && may_probe(search, PATH_COST) && folder->steps)
+        return try_places(search, visits, list, owner);
+    if (visits->count < SEARCHES_BEFORE_LISTING && may_probe(search, PATH_COST) && folder->steps)
         process->root_steps += folder->steps + 1;
     return VERDICT_ABSENT;
 }

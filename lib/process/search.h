@@ -18,6 +18,7 @@ struct search {
     struct module *requester;
     enum eltool_need_kind kind;
     bool by_dlopen;
+    const char *wanted_symbol;     /* if not NULL, a library without it is passed over */
     eltool_attempt_visitor *visit; /* may be NULL */
     void *data;
 

@@ -68,6 +68,7 @@ static void place_with_spare(struct eltool_process *process, module_list modules
     list_each (module, modules)
         if ((*module)->tls_module)
             place_with_gap(process, *module);
+    tls->used = round_up(tls->used, traits->rseq_area) + traits->rseq_area;
     tls->capacity =
         round_up(tls->used + traits->spare_static_tls,
                  machine->tls_above_pointer ? traits->least_tls_alignment : tls->alignment);

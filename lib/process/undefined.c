@@ -34,13 +34,36 @@ static void add_unless_weak(struct eltool_process *process, struct module *user,
         list_add(&process->arena, &process->undefined, (struct undefined){user, reference});
 }
 
-/* Gives its provider. If there is none, a relocation of another class may still find one. */
+static bool needs_itself(const struct module *user, const struct module *library)
+{
+    list_each (dependency, user->dependencies)
+        if (*dependency == library)
+            return true;
+    return false;
+}
+
+/* The order of relocation then decides, so that has to be asked in each process. */
+static bool is_far_ifunc(const struct module *user, struct definition found)
+{
+    return ELF64_ST_TYPE(symbol_of(found)->st_info) == STT_GNU_IFUNC && found.module != user &&
+           !needs_itself(user, found.module);
+}
+
+/*
+ * Gives its provider, unless that is not to be remembered. If there is none, a relocation of
+ * another class may still find one.
+ */
 static struct module *look_up_import(struct eltool_process *process, struct module *user,
                                      struct reference import)
 {
-    struct module *provider = resolve(process, user, &import).module;
-    if (provider)
-        return provider;
+    struct definition found = resolve(process, user, &import);
+    if (found.module && is_far_ifunc(user, found)) {
+        list_add(&process->arena, &process->ifunc_imports,
+                 (struct ifunc_import){user, found.module, import.symbol});
+        return NULL;
+    }
+    if (found.module)
+        return found.module;
     const struct references *references = binary_references(user->binary, &process->failure);
     for (uint32_t link = references ? references->first[import.symbol] : 0; link;) {
         const struct reference *reference = &references->list.items[link - 1];

@@ -64,6 +64,7 @@ struct member *new_member(struct survey *survey, const struct eltool_process *pr
     member->path = arena_text(&member->arena, path);
     member->name = base_name(member->path);
     member->kind = process->file->object->kind;
+    member->mode = process->file->binary->mode;
     member->machine = process->file->object->machine;
     pthread_mutex_lock(&survey->lock);
     bool joined = join_tree(survey, member, process->file);

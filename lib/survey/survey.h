@@ -67,6 +67,7 @@ struct member {
     const char *path, *name;
     enum eltool_kind kind;
     const struct machine *machine;
+    mode_t mode;
     struct library *library;
 
     bool has_namesake;    /* in the tree */
@@ -99,6 +100,7 @@ struct survey {
     struct eltool_target *target;
     struct map by_name;        /* lists of members, by their file names and their SONAMEs */
     struct map definers;       /* lists of members, by the symbols that others lack */
+    struct map installed;      /* for each loader's name, a map from symbols to libraries */
     struct map plugin_folders; /* the first plugin in each that shows its host */
     LIST(const struct convention *) followed; /* by some member */
     bool knows_namers;

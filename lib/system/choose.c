@@ -15,9 +15,12 @@ static bool read_loader(struct loader *loader, const struct object *user,
     struct object *object = loader_object(loader);
     if (object && !object_map(object, error))
         return false;
+    loader->is_stub = object && !object->dynamic.soname && !object->dynamic.needs.count &&
+                      object->kind == ELTOOL_KIND_STATIC_PROGRAM && !is_glibc_loader(loader) &&
+                      !is_musl_loader(loader);
     if (!is_glibc_loader(loader) && is_musl_loader(loader))
         read_musl_loader(loader);
-    else if (is_glibc_loader(loader) || !object)
+    else if (is_glibc_loader(loader) || !loader_object(loader))
         read_glibc_loader(loader);
     else
         return fail(error, ELTOOL_UNSUPPORTED, user->path,

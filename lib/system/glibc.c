@@ -8,7 +8,9 @@
 enum {
     OLDEST_RELEASE = 17,
     ASSUMED_RELEASE = 36,
-    OPTIONAL_STATIC_TLS = 512
+    OPTIONAL_STATIC_TLS = 512,
+    CENTOS_7_SPARE_STATIC_TLS = 1696,
+    RSEQ_AREA = 32
 };
 
 bool is_glibc_loader(const struct loader *loader)
@@ -99,17 +101,10 @@ static void read_folders(struct loader *loader)
 
 static unsigned release_of_libc(struct loader *loader, const char *folder)
 {
-    struct eltool_target *target = loader->target;
-    struct arena *arena = &target->known.arena;
-    struct eltool_error error;
-    struct candidate libc;
-    if (!target_probe(target, arena_printf(arena, "%slibc.so.6", folder), &libc, &error)) {
-        keep_lack_of_memory(arena, &error);
+    const struct object *libc = libc_in(loader, folder);
+    if (!libc)
         return 0;
-    }
-    if (!libc.binary || !libc.binary->object || libc.binary->object->machine != loader->machine)
-        return 0;
-    const char *newest = newest_version(libc.binary->object, "GLIBC_2");
+    const char *newest = newest_version(libc, "GLIBC_2");
     return newest && starts_with(newest, "GLIBC_2.") ? (unsigned)strtoul(newest + 8, NULL, 10) : 0;
 }
 
@@ -130,25 +125,35 @@ static unsigned read_release(struct loader *loader)
     return release ? release : OLDEST_RELEASE;
 }
 
-/* `release` is 36 for glibc 2.36. */
-static struct traits traits_of(unsigned release, const struct machine *machine)
+static bool holds(const struct loader *loader, const char *text)
+{
+    return loader_find(loader, text, strlen(text), NULL);
+}
+
+/* Distributions backport, so an older loader is asked for a string that came with the feature. */
+static bool has_since(const struct loader *loader, unsigned release, unsigned first,
+                      const char *text)
+{
+    return release >= first || holds(loader, text);
+}
+
+/* Those of the machines whose ABI has relocations without addends. */
+static bool applies_rel(const struct machine *machine)
+{
+    return machine->number == EM_386 || machine->number == EM_ARM || machine->number == EM_MIPS;
+}
+
+static struct traits lasting_traits(const struct machine *machine)
 {
     return (struct traits){
         .libc_name = "glibc",
         .preload_separators = " :",
-        .has_hwcaps = release >= 33,
-        .has_legacy_subfolders = release < 37,
-        .detects_x86_platform = release >= 26,
         .loads_filters = true,
         .matches_vdso_by_name = true,
         .dlopen_follows_caller = true,
         .libc_family = "libc.so.6 libm.so.6 libpthread.so.0 libdl.so.2 librt.so.1 libutil.so.1",
         .libc_opens_parts = true,
-        .has_builtin_services = release >= 34,
-        .refuses_pie_as_library = release >= 30,
-        .refuses_late_executable_stack = release >= 41,
         .checks_versions = true,
-        .checks_isa_level = release >= 33,
         .demands_relr_version = true,
         .binds_lazily = true,
         .binds_hidden_locally = true,
@@ -156,26 +161,80 @@ static struct traits traits_of(unsigned release, const struct machine *machine)
         .honours_protected = true,
         .has_unique_symbols = true,
         .has_ifunc = true,
-        .stops_at_version_source = release < 30,
-        .aborts_on_lost_versions = release < 41,
-        .applies_relr = release >= 36,
+        .applies_rel = applies_rel(machine),
         .defers_irelative = machine->irelative_last,
-        .biases_absolute_symbols = release < 28,
         .biases_symbol_zero = true,
         .copies_smaller_size = true,
         .has_ppc64_optimisations = machine->number == EM_PPC64,
-        .aligns_to_segments = release >= 35,
-        .sorts_depth_first = release >= 35,
-        .relocates_libc_first = release >= 39,
         .honours_initfirst = true,
         .calls_preinit = true,
         .calls_init_and_fini = !machine->glibc_skips_init,
-        .least_tls_alignment =
-            release < 26 ? MIN(machine->tls_alignment, 32) : machine->tls_alignment,
-        .spare_static_tls = USUAL_SPARE_STATIC_TLS,
-        .optional_static_tls = release < 32 ? UINT64_MAX : OPTIONAL_STATIC_TLS,
         .can_run_copies = true,
     };
+}
+
+/* `release` is 36 for glibc 2.36. These leave no mark in the loader's file. */
+static void add_traits_of_release(struct traits *traits, unsigned release,
+                                  const struct machine *machine)
+{
+    traits->has_legacy_subfolders = release < 37;
+    traits->knows_z17 = release >= 42;
+    traits->detects_x86_platform = release >= 26;
+    traits->loses_top_folder = release < 38;
+    traits->stops_at_file_in_path = release < 39;
+    traits->has_builtin_services = release >= 34;
+    traits->prefers_exact_version = release >= 42;
+    /* The mend of 2.36 went into the branches of 2.33 and later. */
+    traits->adds_to_slots = release < 33;
+    traits->biases_absolute_symbols = release < 28;
+    traits->aligns_to_segments = release >= 35;
+    traits->relocates_libc_first = release >= 39;
+    traits->least_tls_alignment =
+        release < 26 ? MIN(machine->tls_alignment, 32) : machine->tls_alignment;
+}
+
+static void add_traits_of_file(struct traits *traits, unsigned release, const struct loader *loader)
+{
+    bool is_x86 = loader->machine->number == EM_X86_64 || loader->machine->number == EM_386;
+    traits->has_hwcaps = has_since(loader, release, 33, "glibc-hwcaps");
+    traits->refuses_pie_as_library = has_since(loader, release, 30, "position-independent");
+    traits->checks_isa_level = has_since(loader, release, 33, "ISA level is lower");
+    traits->refuses_early_ifunc = is_x86 && has_since(loader, release, 33, "unsatisfiable");
+    traits->guards_protected_symbols = has_since(loader, release, 35, "INDIRECT_EXTERN_ACCESS");
+    traits->sorts_depth_first = has_since(loader, release, 35, "dynamic_sort");
+    traits->applies_relr = has_since(loader, release, 36, "DT_RELR without");
+    traits->stops_at_version_source = release < 30 && holds(loader, "with link time reference");
+    traits->checks_segment_alignment = release < 35 && holds(loader, "not properly aligned");
+    bool has_option = has_since(loader, release, 32, "optional_static_tls");
+    traits->optional_static_tls = has_option ? OPTIONAL_STATIC_TLS : UINT64_MAX;
+    /* Nothing before 2.39 has these two, and a search for what is absent reads all of the file. */
+    traits->refuses_late_executable_stack =
+        release >= 39 && has_since(loader, release, 41, "executable stack is not allowed");
+    traits->rseq_area =
+        release >= 39 && has_since(loader, release, 41, "RSEQ_FEATURE_SIZE") ? RSEQ_AREA : 0;
+}
+
+/* CentOS 7 builds its loader without assertions, and Debian's folders come with its patches. */
+static void add_traits_of_build(struct traits *traits, unsigned release,
+                                const struct loader *loader)
+{
+    bool asserts = release >= 28 || holds(loader, "version->filename == ");
+    traits->aborts_on_lost_versions = asserts && release < 41;
+    traits->refuses_own_search_path = asserts;
+    traits->spare_static_tls =
+        asserts || release > OLDEST_RELEASE ? USUAL_SPARE_STATIC_TLS : CENTOS_7_SPARE_STATIC_TLS;
+    traits->tests_machine_first = strchr(loader->lib_token, '/');
+}
+
+static void read_traits(struct loader *loader)
+{
+    struct traits *traits = &loader->traits;
+    unsigned release = read_release(loader);
+    *traits = lasting_traits(loader->machine);
+    traits->release = arena_printf(&loader->target->known.arena, "2.%u", release);
+    add_traits_of_release(traits, release, loader->machine);
+    add_traits_of_file(traits, release, loader);
+    add_traits_of_build(traits, release, loader);
 }
 
 /* ldconfig marks the libraries in these subfolders with a bit each. */
@@ -226,7 +285,7 @@ void read_glibc_loader(struct loader *loader)
 {
     loader->libc = LIBC_GLIBC;
     read_folders(loader);
-    loader->traits = traits_of(read_release(loader), loader->machine);
+    read_traits(loader);
     read_preloads(loader);
     read_cache(loader);
 }

@@ -1,9 +1,11 @@
 #include "system/loader.h"
 
+#include "system/folders.h"
+
 struct object *loader_object(const struct loader *loader)
 {
     struct object *object = loader->file.binary ? loader->file.binary->object : NULL;
-    return object && object->machine == loader->machine ? object : NULL;
+    return object && object->machine == loader->machine && !loader->is_stub ? object : NULL;
 }
 
 const char *loader_find(const struct loader *loader, const char *bytes, size_t size,
@@ -29,11 +31,37 @@ const char *loader_find(const struct loader *loader, const char *bytes, size_t s
     return NULL;
 }
 
+const struct object *libc_in(const struct loader *loader, const char *folder)
+{
+    struct arena *arena = &loader->target->known.arena;
+    struct eltool_error error;
+    struct candidate libc;
+    if (!target_probe(loader->target, arena_printf(arena, "%slibc.so.6", folder), &libc, &error)) {
+        keep_lack_of_memory(arena, &error);
+        return NULL;
+    }
+    const struct object *object = libc.binary ? libc.binary->object : NULL;
+    return object && object->machine == loader->machine ? object : NULL;
+}
+
+/* A system runs on no processor that its own libc refuses. */
+static const struct cpu_level *least_level(const struct loader *loader)
+{
+    const struct cpu_level *level = loader->machine->levels;
+    const struct object *libc = NULL;
+    for (size_t i = 0; !libc && i < loader->defaults.count; i++)
+        libc = libc_in(loader, loader->defaults.items[i]->path);
+    for (uint32_t needed = libc ? libc->notes.x86_isa_needed : 0; needed > 1 && level[1].name;
+         needed >>= 1)
+        level++;
+    return level;
+}
+
 static void choose_level(struct loader *loader, struct processor *processor)
 {
     const struct eltool_target *target = loader->target;
     const char *name = target->cpu_level;
-    processor->level = loader->machine->levels;
+    processor->level = name || !target->foreign ? loader->machine->levels : least_level(loader);
     if (name ? same_text(name, "native") : !target->foreign)
         processor->level = native_cpu(loader->machine, &processor->platform);
     for (const struct cpu_level *level = loader->machine->levels; level->name; level++)
@@ -63,7 +91,8 @@ static void name_subfolders(const struct loader *loader, struct processor *proce
     }
     if (loader->traits.has_hwcaps)
         for (const struct cpu_level *level = processor->level; level > baseline; level--)
-            list_add(arena, &processor->hwcaps, level->name);
+            if (loader->traits.knows_z17 || !same_text(level->name, "z17"))
+                list_add(arena, &processor->hwcaps, level->name);
     if (loader->traits.has_legacy_subfolders) {
         add_legacy_names(arena, processor, "tls");
         add_legacy_names(arena, processor, processor->platform);

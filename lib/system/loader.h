@@ -30,6 +30,7 @@ struct loader {
     struct candidate file;   /* may be absent */
     struct loader *namesake; /* of the same name, for another machine */
 
+    bool is_stub; /* its file is a static program, as on NixOS */
     enum libc libc;
     struct traits traits;
     folder_list defaults;
@@ -47,12 +48,14 @@ struct loader {
     folder_list cached_folders;
 };
 
-/* The loader's file, mapped, or NULL if it is absent or for another machine. */
+/* The loader's file, mapped, or NULL if it is absent, a stub or for another machine. */
 struct object *loader_object(const struct loader *loader);
 /* Searches what is constant in the loader's file. `rest`, if not NULL, gets all that was searched.
  */
 const char *loader_find(const struct loader *loader, const char *bytes, size_t size,
                         struct span *rest);
+/* glibc's libc for the loader's machine, if the folder has it. */
+const struct object *libc_in(const struct loader *loader, const char *folder);
 /* Few answers depend on the processor, and asking it is slow in a virtual machine. */
 const struct processor *loader_processor(struct loader *loader);
 

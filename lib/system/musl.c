@@ -53,6 +53,9 @@ static struct traits traits_of(unsigned release, const struct machine *machine)
         .knows_only_origin = true,
         .libc_family = "libc.so",
         .applies_relr = release >= 10204,
+        .applies_rel = true,
+        .adds_to_slots = true,
+        .renames_large_file_functions = release >= 10204,
         .applies_plt_first = true,
         .biases_absolute_symbols = true,
         .calls_init_and_fini = !machine->musl_skips_init,
@@ -62,6 +65,9 @@ static struct traits traits_of(unsigned release, const struct machine *machine)
 void read_musl_loader(struct loader *loader)
 {
     loader->libc = LIBC_MUSL;
-    loader->traits = traits_of(read_release(loader), loader->machine);
+    unsigned release = read_release(loader);
+    loader->traits = traits_of(release, loader->machine);
+    loader->traits.release =
+        arena_printf(&loader->target->known.arena, "1.%u.%u", release / 100 % 100, release % 100);
     read_folders(loader);
 }

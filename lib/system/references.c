@@ -54,6 +54,7 @@ static bool scan_table(struct object *object, const struct reloc_table *table,
         unsigned uses = uses_of(table, type);
         prefetch_symbol(object->symbols, reloc_symbol_ahead(&cursor, SYMBOL_LEAD));
         references->has_irelative |= type->formula == FORMULA_IRELATIVE;
+        references->has_slot_addend |= table->plt && type->formula == FORMULA_SLOT && reloc.addend;
         if (type->formula == FORMULA_NONE || type->formula == FORMULA_RELATIVE)
             continue;
         /* Without a symbol it is about the object's own TLS block, or needs no lookup. */

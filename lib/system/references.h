@@ -25,7 +25,7 @@ struct references {
     LIST(struct reference) list;
     uint32_t *first;       /* by symbol: its first reference, plus one */
     LIST(uint32_t) of_tls; /* the places in the list of those that are about thread-local storage */
-    bool has_irelative;
+    bool has_irelative, has_slot_addend;
 };
 
 const struct references *binary_references(struct binary *binary, struct eltool_error *error);

@@ -22,7 +22,7 @@ static bool read_cpu(struct eltool_target *target, const char *cpu, struct eltoo
         return true;
     return fail(error, ELTOOL_INVALID, NULL,
                 "unknown processor level '%s'; use native, baseline, x86-64, x86-64-v2 to "
-                "x86-64-v4, power8 to power10, or z13 to z16",
+                "x86-64-v4, power8 to power10, or z13 to z17",
                 cpu);
 }
 

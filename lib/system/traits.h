@@ -11,17 +11,21 @@
 #include <stdint.h>
 
 struct traits {
-    const char *libc_name; /* for messages */
+    const char *libc_name, *release; /* for messages */
 
     /* Finding libraries */
     const char *preload_separators;
     bool has_hwcaps;            /* glibc-hwcaps subfolders */
+    bool knows_z17;             /* among those */
     bool has_legacy_subfolders; /* tls, the platform, and capabilities */
     bool detects_x86_platform;  /* or else it takes the kernel's word */
     bool skips_empty_elements;  /* or else they are the working directory */
     bool knows_only_origin;     /* any other token voids its whole list */
     bool loads_filters;         /* DT_FILTER and DT_AUXILIARY */
     bool matches_vdso_by_name;
+    bool loses_top_folder;      /* after one miss it takes / for absent */
+    bool stops_at_file_in_path; /* a relative element that is no folder abandons its list */
+    bool tests_machine_first; /* so it passes over another machine's file whatever else is wrong */
     bool dlopen_follows_caller; /* it searches the paths of its caller, not those of the program */
 
     /* Its C library */
@@ -34,7 +38,11 @@ struct traits {
     bool refuses_late_executable_stack; /* in dlopen, unless the stack is so already */
     bool checks_versions;
     bool checks_isa_level;
-    bool demands_relr_version; /* GLIBC_ABI_DT_RELR, of a file that has DT_RELR */
+    bool checks_segment_alignment; /* p_align itself, and not just the page */
+    bool refuses_early_ifunc;      /* of the program, which is relocated last */
+    bool guards_protected_symbols; /* of a library that asks for indirect access */
+    bool refuses_own_search_path;  /* an RPATH or RUNPATH in the loader's file */
+    bool demands_relr_version;     /* GLIBC_ABI_DT_RELR, of a file that has DT_RELR */
 
     /* Binding */
     bool binds_lazily;
@@ -43,11 +51,15 @@ struct traits {
     bool honours_protected;
     bool has_unique_symbols;
     bool has_ifunc;
-    bool stops_at_version_source; /* a symbol cannot move to another library */
-    bool aborts_on_lost_versions; /* on finding one in a source that has no versions at all */
+    bool prefers_exact_version;        /* to a definition without one in the same object */
+    bool renames_large_file_functions; /* stat64 and its kin, if nothing defines them */
+    bool stops_at_version_source;      /* a symbol cannot move to another library */
+    bool aborts_on_lost_versions;      /* on finding one in a source that has no versions at all */
 
     /* Relocating */
     bool applies_relr;
+    bool applies_rel;   /* DT_REL, which has no addends */
+    bool adds_to_slots; /* the addend of a JUMP_SLOT that it fills at once, on x86-64 */
     bool applies_plt_first;
     bool defers_irelative;        /* to the end of their table */
     bool biases_absolute_symbols; /* SHN_ABS gets the load bias too */
@@ -65,6 +77,7 @@ struct traits {
 
     /* Static TLS, in bytes */
     uint64_t least_tls_alignment;
+    uint64_t rseq_area;           /* after the blocks of the start, and aligned to its size */
     uint64_t spare_static_tls;    /* set aside for dlopen */
     uint64_t optional_static_tls; /* how much of that it spends on merely going faster */
 
