@@ -129,13 +129,15 @@ static struct outcome run_shipment(struct shipment *shipment, shipment_finisher 
         return (struct outcome){.status = EXIT_TROUBLE};
     note_operands(target, shipment);
     struct outcome outcome = run_operands(target, &shipment->operands);
-    /* A folder that holds nothing but packages has lost no file of the baseline. */
-    bool is_mere_holder =
-        !outcome.answered && shipments.count > 1 && shipment->kind != ELTOOL_PACKAGE_IMAGE;
-    struct eltool_target *spare = outcome.target || is_mere_holder ? NULL : open_first_target();
+    /* What could not be read, or holds nothing but packages, has lost no file of the baseline. */
+    bool is_void = !outcome.answered && !shipment->packages.count &&
+                   (outcome.status == EXIT_TROUBLE || shipments.count > 1);
+    struct eltool_target *spare = outcome.target || is_void ? NULL : open_first_target();
     target = outcome.target ? outcome.target : spare;
-    if (!is_mere_holder && (!target || !finish(target, data)))
+    if (!is_void && (!target || !finish(target, data)))
         outcome.status = EXIT_TROUBLE;
+    /* A pure wheel has been checked, and is sound. */
+    outcome.answered += !outcome.answered && shipment->packages.count;
     eltool_target_close(spare);
     return outcome;
 }

@@ -118,6 +118,8 @@ void show_help(const struct command *command);
 /* hints.c. The first two are empty, or start with "; ". */
 void put_file_hint(struct buffer *out, const char *name);
 const char *symbol_hint(const char *name);
+/* Says so if an image's files are about to be judged on this machine. */
+void doubt_image_operand(struct eltool_target *target, const char *path);
 /* NULL if there is none. */
 const char *command_for_habit(const char *habit);
 

@@ -54,6 +54,18 @@ void put_file_hint(struct buffer *out, const char *name)
         put(out, "; the file comes before the symbol");
 }
 
+void doubt_image_operand(struct eltool_target *target, const char *path)
+{
+    struct eltool_error error;
+    bool searches = settings.command->traits & RESOLVES_LIBRARIES && !settings.target.root;
+    const struct eltool_package *package =
+        searches ? eltool_target_package(target, path, &error) : NULL;
+    if (package && package->kind == ELTOOL_PACKAGE_IMAGE)
+        complain(path,
+                 "is in an image, but libraries are looked for on this machine; add --root=%s",
+                 package->path);
+}
+
 const char *symbol_hint(const char *name)
 {
     if (strchr(name, '/'))

@@ -289,6 +289,8 @@ struct outcome run_jobs(void)
     if (!target)
         return (struct outcome){.status = EXIT_TROUBLE};
     struct operands operands = gather_operands();
+    if (operands.count)
+        doubt_image_operand(target, operands.items[0].path);
     struct outcome outcome = run_operands(target, &operands);
     release_operands(&operands);
     complain_if_none(outcome);

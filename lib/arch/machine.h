@@ -100,5 +100,7 @@ bool is_native_machine(const struct machine *machine);
 const struct cpu_level *native_cpu(const struct machine *machine, const char **platform);
 /* Whether some machine has this name in platform tags. */
 bool is_wheel_machine(const char *name);
+/* The same in images. */
+bool is_image_machine(const char *name);
 
 #endif

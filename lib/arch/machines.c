@@ -269,3 +269,11 @@ bool is_wheel_machine(const char *name)
             return true;
     return false;
 }
+
+bool is_image_machine(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(machines); i++)
+        if (machines[i].image_name && !strcmp(machines[i].image_name, name))
+            return true;
+    return false;
+}

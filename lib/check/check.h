@@ -46,6 +46,9 @@ struct eltool_checker {
     text_list ceilings, allowed, provided, provided_symbols;
     profile_list profiles; /* at most one for each libc */
     text_list tagged_machines;
+    struct {
+        const char *name, *wheel;
+    } unknown_tag;
     bool has_profile;                      /* by the user's word */
     struct root files;                     /* this machine's, for the paths in settings */
     const char *image;                     /* whose entry point must start */

@@ -114,12 +114,21 @@ static void judge_process(struct start *start, struct step step,
     }
 }
 
+static bool is_for_unknown_machine(const struct start *start, const struct eltool_process *process)
+{
+    const struct binary *file = process->file_operand.candidate.binary;
+    const char *architecture = start->image->architecture;
+    return file && file->object && !file->object->machine && is_image_machine(architecture);
+}
+
 static void judge_program(struct start *start, struct step step, const char *path)
 {
     struct eltool_process *process = build_hosted(start->target, &(struct hosting){0}, path);
     start->check->arena.exhausted |= !process || process->failure.status == ELTOOL_NO_MEMORY;
     if (process && process->failure.status == ELTOOL_WRONG_KIND)
         fault(start, step, "give a script a #! line", "which is neither a program nor a script");
+    else if (process && is_for_unknown_machine(start, process))
+        fault(start, step, "build it for the image's platform", "which is for another machine");
     else if (process && !process_failed(process))
         judge_process(start, step, process);
     eltool_process_close(process);
@@ -152,7 +161,6 @@ static void run_step(struct start *start, struct step step)
         fault(start, step, "end the chain with a program", "and the scripts go round in a circle");
         return;
     }
-    path = arena_text(&check->arena, found.file.path);
     struct script script = read_script(&found.file, &check->arena);
     if (!is_allowed(start, step, path, S_IXOTH) ||
         (script.interpreter && !is_allowed(start, step, path, S_IROTH)))
@@ -181,6 +189,41 @@ static const char *program_in_shell_form(struct arena *arena, text_list command)
     return is_plain && !strstr(line, "||") ? word : NULL;
 }
 
+/* A shell also runs a script that has no #! line, so less is certain. */
+static void run_by_shell(struct start *start, const char *program)
+{
+    struct step step = {program, "has its shell start", false};
+    struct found found;
+    const char *path = in_image(start, program);
+    if (root_find(&start->target->root, path, &found))
+        report_absent(start, step, false);
+    else
+        is_allowed(start, step, path, S_IXOTH);
+}
+
+static void run_command(struct start *start, text_list command)
+{
+    struct arena *arena = &start->check->arena;
+    struct script first = {command.items[0], command.count > 1 ? command.items[1] : NULL};
+    const char *after_env = command_of_env(first, arena),
+               *after_shell = program_in_shell_form(arena, command);
+    run_step(start, (struct step){command.items[0], "starts", true});
+    if (after_env)
+        run_step(start, (struct step){after_env, "has env start", true});
+    if (after_shell)
+        run_by_shell(start, after_shell);
+}
+
+/* One that is absent is made. */
+static void check_working_folder(struct start *start)
+{
+    const char *folder = start->image->working_folder;
+    struct found found;
+    if (root_find(&start->target->root, in_image(start, "."), &found) == ENOTDIR)
+        report(start->check, folder, "correct WorkingDir", "works in %s, which is no folder",
+               folder);
+}
+
 void check_entry_point(struct check *check)
 {
     struct eltool_target *target = check->checker->survey.target;
@@ -194,10 +237,6 @@ void check_entry_point(struct check *check)
                "runs as %s, but has no user or group %s", start.image->user, unknown);
         return;
     }
-    run_step(&start, (struct step){start.image->command.items[0], "starts", true});
-    const char *program = program_in_shell_form(&check->arena, start.image->command);
-    struct found found;
-    /* A shell also runs a script that has no #! line, so only its presence is certain. */
-    if (program && root_find(&target->root, in_image(&start, program), &found))
-        report_absent(&start, (struct step){program, "has its shell start", false}, false);
+    check_working_folder(&start);
+    run_command(&start, start.image->command);
 }

@@ -4,6 +4,16 @@
 #include "path/walk.h"
 #include "system/choose.h"
 
+struct link {
+    const char *name;
+    struct file_id file;
+};
+
+struct shipped_file {
+    const struct machine *machine;
+    struct file_id id;
+};
+
 struct collection {
     struct eltool_target *target;
     profile_list profiles;
@@ -11,6 +21,8 @@ struct collection {
     needs_by_machine *all;
     struct eltool_error *error;
     bool is_sound;
+    struct map files; /* by their identities */
+    LIST(struct link) links;
 };
 
 static struct tree_needs *needs_of(struct collection *collection, const struct object *object,
@@ -82,15 +94,28 @@ static void note_barred(struct collection *collection, struct tree_needs *needs,
     }
 }
 
+static void note_identity(struct collection *collection, const struct object *object)
+{
+    struct shipped_file *file = arena_new(collection->arena, struct shipped_file, 1);
+    if (!file)
+        return;
+    *file = (struct shipped_file){object->machine, object->file.status.id};
+    map_add_bytes(collection->arena, &collection->files, &file->id, sizeof file->id, file);
+}
+
 static bool note_object(struct collection *collection, struct object *object, const char *path)
 {
     struct arena *arena = collection->arena;
+    /* Code for a GPU or for BPF is data to the system. */
+    if (!object->machine && !object->interpreter && !object->dynamic.needs.count)
+        return true;
     struct tree_needs *needs = needs_of(collection, object, path);
     if (!needs)
         return fail_memory(collection->error, path);
     map_add(arena, &needs->shipped, base_name(path), needs);
     if (object->dynamic.soname)
         map_add(arena, &needs->shipped, arena_text(arena, object->dynamic.soname), needs);
+    note_identity(collection, object);
     note_libc(collection, needs, object, path);
     if (!object->dynamic.needs.count)
         return true;
@@ -119,6 +144,37 @@ static bool note_file(struct collection *collection, const char *path)
     return done;
 }
 
+/* A library without a SONAME is often needed by the name of a link to it. */
+static void note_links(struct collection *collection, const char *path)
+{
+    struct arena scratch = {0};
+    struct found found;
+    entry_list entries = {0};
+    if (!root_find_as_folder(&collection->target->root, path, &found))
+        file_list(&found.file, &scratch, &entries);
+    list_each (entry, entries) {
+        bool is_link = S_ISLNK(entry->type) && strstr(entry->name, ".so");
+        if (is_link && !root_find_typed(&collection->target->root,
+                                        arena_join(&scratch, path, "/", entry->name), &found))
+            list_add(
+                collection->arena, &collection->links,
+                (struct link){arena_text(collection->arena, entry->name), found.file.status.id});
+    }
+    collection->arena->exhausted |= scratch.exhausted;
+    arena_release(&scratch);
+}
+
+static void ship_links(struct collection *collection)
+{
+    list_each (link, collection->links) {
+        const struct shipped_file *file =
+            map_get_bytes(&collection->files, &link->file, sizeof link->file);
+        list_each (needs, *collection->all)
+            if (file && needs->machine == file->machine)
+                map_add(collection->arena, &needs->shipped, link->name, link);
+    }
+}
+
 static void note_entry(const struct eltool_path *entry, void *data)
 {
     struct collection *collection = data;
@@ -126,7 +182,9 @@ static void note_entry(const struct eltool_path *entry, void *data)
         return;
     if (entry->system_error)
         collection->is_sound = fail_system(collection->error, entry->path, entry->system_error);
-    else if (!entry->is_folder)
+    else if (entry->is_folder)
+        note_links(collection, entry->path);
+    else
         collection->is_sound = note_file(collection, entry->path) ||
                                (!entry->named && collection->error->status == ELTOOL_WRONG_KIND);
 }
@@ -134,7 +192,9 @@ static void note_entry(const struct eltool_path *entry, void *data)
 bool collect_needs(struct eltool_target *target, const char *path, profile_list profiles,
                    struct arena *arena, needs_by_machine *all, struct eltool_error *error)
 {
-    struct collection collection = {target, profiles, arena, all, error, true};
-    return walk_tree(&target->root, path, note_entry, &collection, error) && collection.is_sound &&
-           arena_held(arena, path, error);
+    struct collection collection = {target, profiles, arena, all, error, .is_sound = true};
+    if (!walk_tree(&target->root, path, note_entry, &collection, error) || !collection.is_sound)
+        return false;
+    ship_links(&collection);
+    return arena_held(arena, path, error);
 }

@@ -59,8 +59,10 @@ static bool is_for_another_tag(const struct check *check)
 {
     const struct machine *machine = check->object->machine;
     text_list wanted = check->checker->tagged_machines;
-    return wanted.count &&
-           !(machine && machine->wheel_name && matches_any(wanted, machine->wheel_name));
+    /* Code for a GPU or for BPF has no row, and is data to the tag. */
+    if (!machine || !wanted.count)
+        return false;
+    return wanted.count > 1 || !same_text(machine->wheel_name, wanted.items[0]);
 }
 
 /* With a host, there is a process even for a plugin of a machine that has no row. */
@@ -76,6 +78,16 @@ void check_tagged_machine(struct check *check)
         report(check, machine_name(check), "build it for that machine, or correct the tag",
                "is built for %s, but the tag is for %s", machine_name(check),
                join_texts(&check->arena, wanted, wanted.count));
+}
+
+void check_tag_is_known(struct check *check)
+{
+    const struct eltool_checker *checker = check->checker;
+    check->path = checker->unknown_tag.wheel;
+    if (check->path)
+        report(check, checker->unknown_tag.name, "correct the tag, or give --profile",
+               "has the tag %s, whose promises are not known", checker->unknown_tag.name)
+            ->public.is_error = false;
 }
 
 static void add_ceilings(struct check *check, const struct profile *profile, text_list *ceilings)

@@ -9,5 +9,6 @@ void check_allowed_libraries(struct check *check);
 void check_isa_level(struct check *check);
 void check_tagged_machine(struct check *check);
 void check_barred_symbols(struct check *check);
+void check_tag_is_known(struct check *check);
 
 #endif

@@ -78,14 +78,30 @@ bool is_promised(const struct check *check, const struct module *module)
     return is_loader || all_promise(profiles, name);
 }
 
+/* An npm package holds addons for other machines and libcs, whose hosts will have these. */
+static bool comes_with_absent_host(const struct check *check, const struct module *module)
+{
+    static const char *const globs[] = {"libc.musl-*",    "ld-linux*",     "ld64.so.?",
+                                        "libstdc++.so.6", "libgcc_s.so.1", "libatomic.so.1"};
+    const char *name = module->public.name;
+    if (!absent_host_of(check) || check->process->target->foreign || check->checker->profiles.count)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(globs); i++)
+        if (matches_glob(globs[i], name))
+            return true;
+    return is_of_libc_family(check->process->traits, name);
+}
+
 /* A profile's libraries count as provided only if they are absent, so that they are used if
  * present. */
 static bool is_named_as_provided(const struct check *check, const struct module *module)
 {
     const struct eltool_checker *checker = check->checker;
-    return module != check->process->file && (matches_any(checker->provided, name_of(module)) ||
-                                              matches_any(checker->provided, module->public.name) ||
-                                              (!module->object && is_promised(check, module)));
+    return module != check->process->file &&
+           (matches_any(checker->provided, name_of(module)) ||
+            matches_any(checker->provided, module->public.name) ||
+            (!module->object &&
+             (is_promised(check, module) || comes_with_absent_host(check, module))));
 }
 
 /* A preload that fails, or an interpreter that nothing needs, has no place among the modules. */

@@ -137,7 +137,8 @@ static void summarize(struct summary *summary)
                                                      needs->libcs[i].file, NULL});
     add_libraries(summary);
     add_versions(summary);
-    if (machine && machine->wheel_name)
+    /* What brings its own glibc is a system, and no wheel. */
+    if (machine && machine->wheel_name && !map_get(&needs->shipped, "libc.so.6"))
         add_tag(summary);
 }
 

@@ -116,8 +116,9 @@ const struct rule rules[RULE_COUNT] = {
         .run = check_libc_parts, .run_on_tree = check_mentions, .needs_process = true,
         .cause_is_subject = true},
     [RULE_WRONG_MACHINE] = {{BY_OPTION("wrong-machine", "profile"),
-        .explanation = "A file is for another machine than the platform tag names."},
-        .run = check_tagged_machine, .cause_is_subject = true},
+        .explanation = "A file is for another machine than the platform tag names. A tag that is "
+                       "not known is a warning."},
+        .run = check_tagged_machine, .run_on_tree = check_tag_is_known, .cause_is_subject = true},
     [RULE_BARRED_SYMBOL] = {{BY_OPTION("barred-symbol", "profile"),
         .explanation = "A symbol is one that some systems of the profile lack, whatever its version."},
         .run = check_barred_symbols, .needs_process = true},

@@ -94,6 +94,12 @@ void hold_to_wheel_name(struct eltool_checker *checker, const char *path)
     const char *tags = strrchr(base_name(path), '-');
     if (checker->has_profile || !tags || !matches_glob("*.whl", tags))
         return;
-    add_tags(checker, read_profiles(&checker->arena),
-             arena_copy(&checker->arena, tags + 1, strlen(tags + 1) - strlen(".whl")));
+    struct arena *arena = &checker->arena;
+    const char *joined = arena_copy(arena, tags + 1, strlen(tags + 1) - strlen(".whl"));
+    const char *unknown = add_tags(checker, read_profiles(arena), joined);
+    if (!unknown || !(starts_with(unknown, "manylinux") || starts_with(unknown, "musllinux")))
+        return;
+    checker->unknown_tag.name = unknown;
+    checker->unknown_tag.wheel = path;
+    checker->has_setting[RULE_WRONG_MACHINE] = true;
 }

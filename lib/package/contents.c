@@ -6,7 +6,8 @@
 #include "package/scratch.h"
 
 enum {
-    LARGEST_SETTINGS = 16 << 20
+    LARGEST_SETTINGS = 16 << 20,
+    LEAST_BORROWED = 1 << 20 /* for it can cost a descriptor */
 };
 
 static bool matches_one(const char *const *globs, const char *name)
@@ -28,7 +29,8 @@ static bool may_be_inner_part(const char *name)
 /* What the loader and libc read besides ELF files, and linker scripts that stand in for those. */
 static bool may_be_settings(const char *name)
 {
-    static const char *const names[] = {"*.so", "ld.so.*", "*.conf", "gconv-modules*", NULL};
+    static const char *const names[] = {"*.so",   "ld.so.*", "*.conf", "gconv-modules*",
+                                        "passwd", "group",   NULL};
     return starts_with(name, "etc/") || strstr(name, "/etc/") ||
            matches_one(names, base_name(name));
 }
@@ -90,7 +92,8 @@ static bool copy_rest(struct contents *contents, const struct attributes *attrib
 static bool borrow(struct contents *contents, struct archive_entry *entry,
                    struct package_member *member, uint64_t position)
 {
-    if (!may_be_inner_part(member->name) || !memcmp(contents->buffer, ELFMAG, SELFMAG) ||
+    if (member->attributes.size < LEAST_BORROWED || !may_be_inner_part(member->name) ||
+        !memcmp(contents->buffer, ELFMAG, SELFMAG) ||
         contents->reading->archive.entry_sparse_count(entry) ||
         !fits(position, member->attributes.size, contents->extent.size))
         return false;

@@ -6,7 +6,8 @@
 #include "package/gzip.h"
 
 enum {
-    RING_SIZE = 8
+    RING_SIZE = 8,
+    TAR_BLOCK = 512
 };
 
 struct block {
@@ -18,6 +19,8 @@ struct decompression {
     struct reading *reading;
     struct gzip *gzip;
     struct archive *archive; /* for all else */
+    bool pads;
+    uint64_t size;
     pthread_t thread;
     sem_t filled, emptied;
     const struct block *current; /* that the reader has */
@@ -57,6 +60,15 @@ static ssize_t decompress(struct decompression *decompression, unsigned char *by
     return size;
 }
 
+/* umoci leaves out the padding of the last member, and a layer may have no bytes at all. */
+static ssize_t pad(struct decompression *decompression, unsigned char *bytes)
+{
+    uint64_t size = decompression->size;
+    size_t missing = size ? round_up(size, TAR_BLOCK) - size : TAR_BLOCK;
+    memset(bytes, 0, missing);
+    return (ssize_t)missing;
+}
+
 static void wait_for(sem_t *semaphore)
 {
     while (sem_wait(semaphore) != 0 && errno == EINTR)
@@ -71,9 +83,12 @@ static void *fill_ring(void *data)
         struct block *block = &decompression->ring[next % RING_SIZE];
         wait_for(&decompression->emptied);
         size = decompress(decompression, block->bytes);
+        if (!size && decompression->pads)
+            size = pad(decompression, block->bytes);
         if (size < 0 || !spend(decompression->reading, STREAM_BYTES, (uint64_t)size))
             size = -1;
         block->size = size;
+        decompression->size += size > 0 ? (uint64_t)size : 0;
         sem_post(&decompression->filled);
     }
     return NULL;
@@ -106,7 +121,7 @@ static bool start_thread(struct decompression *decompression)
                                "cannot get a thread to read it: %s", strerror(failure));
 }
 
-struct decompression *start_decompression(struct source *source, enum format format,
+struct decompression *start_decompression(struct source *source, enum format format, bool pads,
                                           struct arena *arena)
 {
     struct decompression *decompression = arena_new(arena, struct decompression, 1);
@@ -117,6 +132,7 @@ struct decompression *start_decompression(struct source *source, enum format for
     }
     decompression->reading = source->reading;
     decompression->gzip = gzip;
+    decompression->pads = pads;
     if ((gzip || open_filters(decompression, source)) && start_thread(decompression))
         return decompression;
     source->reading->archive.read_free(decompression->archive);
@@ -131,7 +147,7 @@ bool open_on_decompression(struct archive *archive, struct decompression *decomp
     return lib->read_open1(archive) == ARCHIVE_OK;
 }
 
-void finish_decompression(struct decompression *decompression)
+uint64_t finish_decompression(struct decompression *decompression)
 {
     while (take_block(decompression)->size > 0)
         continue;
@@ -139,4 +155,5 @@ void finish_decompression(struct decompression *decompression)
     sem_destroy(&decompression->filled);
     sem_destroy(&decompression->emptied);
     decompression->reading->archive.read_free(decompression->archive);
+    return decompression->size;
 }

@@ -4,11 +4,11 @@
 
 #include "package/source.h"
 
-/* NULL if the reading has been given up. */
-struct decompression *start_decompression(struct source *source, enum format format,
+/* It can pad the stream to a whole block of tar. NULL if the reading has been given up. */
+struct decompression *start_decompression(struct source *source, enum format format, bool pads,
                                           struct arena *arena);
 bool open_on_decompression(struct archive *archive, struct decompression *decompression);
-/* Reads on to the end, which is where the checksums are. */
-void finish_decompression(struct decompression *decompression);
+/* Reads on to the end, which is where the checksums are, and gives the size of all. */
+uint64_t finish_decompression(struct decompression *decompression);
 
 #endif

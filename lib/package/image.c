@@ -19,7 +19,7 @@ static void *read_layers(void *data)
         if (!open_blob(reading, layers->layout, layers->manifest->layers.items[i], &extent))
             break;
         if (extent.size)
-            read_members(reading, extent, true, &layers->lists[i]);
+            read_members(reading, extent, AS_LAYER, &layers->lists[i]);
         file_close(extent);
     }
     return NULL;

@@ -8,9 +8,14 @@
 #include "base/map.h"
 
 enum {
-    LARGEST_DOCUMENT = 4 << 20, /* which registries take too */
     MOST_DOCUMENTS = 256,
     MOST_LAYERS = 512
+};
+
+/* An entry of an index. */
+struct listed {
+    struct blob blob;
+    const char *variant; /* which the image's own configuration may leave out */
 };
 
 struct search {
@@ -19,7 +24,7 @@ struct search {
     struct arena *arena;
     struct jansson json;
     struct map seen; /* documents, by their paths */
-    LIST(struct blob) pending;
+    LIST(struct listed) pending;
     LIST(struct manifest) images;
 };
 
@@ -67,9 +72,9 @@ bool open_blob(struct reading *reading, const struct file *layout, struct blob b
 
 static json_t *parse_extent(struct search *search, const char *path, struct extent extent)
 {
-    json_error_t error = {.text = "it is longer than 4 MiB"};
+    json_error_t error = {0};
     json_t *document = NULL;
-    if (extent.size <= LARGEST_DOCUMENT) {
+    if (spend(search->reading, MANIFEST_BYTES, extent.size)) {
         char *text = calloc(extent.size + 1, 1);
         if (text && extent_read(extent, text, extent.size, 0) >= 0)
             document = search->json.parse(text, 0, &error);
@@ -128,7 +133,8 @@ static struct blob blob_of(struct search *search, const json_t *descriptor)
 }
 
 /* Signatures and attestations are laid out as images are, but have no system or an unknown one. */
-static void add_image(struct search *search, struct blob configuration, struct manifest image)
+static void add_image(struct search *search, struct blob configuration, struct manifest image,
+                      const char *listed_variant)
 {
     json_t *document =
         map_get(&search->seen, configuration.path) ? NULL : read_document(search, configuration);
@@ -136,12 +142,15 @@ static void add_image(struct search *search, struct blob configuration, struct m
         return;
     const json_t *start = search->json.member(document, "config");
     const char *system = text_in(search, document, "os");
-    const char *variant = text_in(search, document, "variant");
+    const char *variant = *listed_variant ? listed_variant : text_in(search, document, "variant");
     struct image_settings *settings = &image.settings;
     settings->architecture = text_in(search, document, "architecture");
     settings->user = text_in(search, start, "User");
     settings->working_folder = text_in(search, start, "WorkingDir");
     add_texts(search, start, "Entrypoint", &settings->command);
+    /* That is how an image takes back the entry point of its base. */
+    if (settings->command.count == 1 && !*settings->command.items[0])
+        settings->command.count = 0;
     add_texts(search, start, "Cmd", &settings->command);
     add_texts(search, start, "Env", &settings->environment);
     image.platform = arena_printf(search->arena, "%s/%s%s%s", system, settings->architecture,
@@ -157,37 +166,51 @@ static bool has_few_layers(struct search *search, const json_t *layers)
            give_up(search->reading, ELTOOL_LIMIT, "has more than %d layers", MOST_LAYERS);
 }
 
-static void add_oci_image(struct search *search, const json_t *manifest)
+/* What has another type is to be ignored, as the specification says. */
+static bool has_type(struct search *search, const json_t *descriptor, const char *glob)
+{
+    const char *type = text_in(search, descriptor, "mediaType");
+    return !*type || matches_glob(glob, type);
+}
+
+static void add_oci_image(struct search *search, const json_t *manifest, const char *variant)
 {
     struct manifest image = {0};
     const json_t *layers = search->json.member(manifest, "layers");
-    if (!has_few_layers(search, layers))
+    const json_t *configuration = search->json.member(manifest, "config");
+    if (!has_type(search, configuration, "application/vnd.*.image.*json") ||
+        !has_few_layers(search, layers))
         return;
     for (size_t i = 0; i < search->json.length(layers); i++)
         list_add(search->arena, &image.layers, blob_of(search, search->json.element(layers, i)));
-    add_image(search, blob_of(search, search->json.member(manifest, "config")), image);
+    add_image(search, blob_of(search, configuration), image, variant);
 }
 
 /* `docker save` lists every platform of an image, and holds only those that were pulled. */
 static void add_listed(struct search *search, const json_t *descriptors)
 {
     for (size_t i = 0; i < search->json.length(descriptors); i++) {
-        struct blob blob = blob_of(search, search->json.element(descriptors, i));
-        if (search->json.length(descriptors) == 1 || is_in_layout(search->layout, blob.path))
-            list_add(search->arena, &search->pending, blob);
+        const json_t *descriptor = search->json.element(descriptors, i);
+        struct listed listed = {
+            blob_of(search, descriptor),
+            text_in(search, search->json.member(descriptor, "platform"), "variant")};
+        bool is_there =
+            search->json.length(descriptors) == 1 || is_in_layout(search->layout, listed.blob.path);
+        if (is_there && has_type(search, descriptor, "application/vnd.*json"))
+            list_add(search->arena, &search->pending, listed);
     }
 }
 
 static void read_oci_layout(struct search *search)
 {
-    list_add(search->arena, &search->pending, (struct blob){"index.json", -1});
+    list_add(search->arena, &search->pending, (struct listed){{"index.json", -1}, ""});
     for (size_t i = 0; i < search->pending.count; i++) {
-        struct blob blob = search->pending.items[i];
+        struct blob blob = search->pending.items[i].blob;
         json_t *document = map_get(&search->seen, blob.path) ? NULL : read_document(search, blob);
         if (!document)
             continue;
         if (search->json.member(document, "layers"))
-            add_oci_image(search, document);
+            add_oci_image(search, document, search->pending.items[i].variant);
         else
             add_listed(search, search->json.member(document, "manifests"));
         search->json.release(document);
@@ -206,7 +229,7 @@ static void read_docker_layout(struct search *search)
         for (size_t k = 0; k < search->json.length(layers); k++)
             list_add(search->arena, &image.layers,
                      (struct blob){text_of(search, search->json.element(layers, k)), -1});
-        add_image(search, (struct blob){text_in(search, listed, "Config"), -1}, image);
+        add_image(search, (struct blob){text_in(search, listed, "Config"), -1}, image, "");
     }
     if (images)
         search->json.release(images);
@@ -229,10 +252,13 @@ static bool choose_image(struct search *search, struct manifest *chosen)
     const char *wanted = reading->options->platform;
     text_list platforms = {0};
     size_t fitting = 0;
-    bool are_alike = true;
+    bool are_alike = true, has_exact = false;
+    list_each (image, search->images)
+        has_exact |= same_text(wanted, image->platform);
     list_each (image, search->images) {
         list_add(search->arena, &platforms, image->platform);
-        if (wanted && !platform_fits(wanted, image->platform))
+        if (has_exact ? !same_text(wanted, image->platform)
+                      : wanted && !platform_fits(wanted, image->platform))
             continue;
         are_alike &= !fitting++ || same_text(image->platform, chosen->platform);
         *chosen = *image;
@@ -258,7 +284,8 @@ bool read_manifest(struct reading *reading, const struct file *layout, struct ar
         return give_up(reading, error.status, "%s", error.message);
     if (is_in_layout(layout, "oci-layout"))
         read_oci_layout(&search);
-    else
+    /* Docker 25 could leave its index empty. */
+    if (!search.images.count && is_in_layout(layout, "manifest.json"))
         read_docker_layout(&search);
     if (arena->exhausted)
         return give_up_for_memory(reading);

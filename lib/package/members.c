@@ -5,8 +5,11 @@
 #include "package/contents.h"
 #include "package/decompression.h"
 
+#define NO_DIRECTORY "the directory at its end is missing"
+
 enum {
     TAR_BLOCK = 512,
+    ZIP_HEADER = 30, /* which ends with the lengths of the name and of the extra field */
     LARGE_MEMBER = 512 * 1024
 };
 
@@ -18,6 +21,7 @@ struct large_member {
 struct pass {
     struct reading *reading;
     struct extent extent;
+    enum nesting nesting;
     struct members *members;
     /* Those of a zip, which are read side by side. */
     LIST(struct large_member) large;
@@ -61,7 +65,7 @@ static void choose_locale(struct cursor *cursor, enum format format)
 static bool failed_to_open(struct reading *reading, enum format format, struct archive *archive)
 {
     if (format == FORMAT_ZIP)
-        return give_up_for_damage(reading, "the directory at its end is missing");
+        return give_up_for_damage(reading, NO_DIRECTORY);
     if (format == FORMAT_GZIP || format == FORMAT_COMPRESSED)
         return give_up(reading, ELTOOL_WRONG_KIND,
                        "is compressed, and holds no tar archive; unpack it first");
@@ -82,20 +86,24 @@ static bool open_cursor(struct cursor *cursor, const struct pass *pass)
     support_format(&reading->archive, archive, format);
     if (format < FORMAT_RPM)
         return open_on_source(archive, source) || failed_to_open(reading, format, archive);
-    cursor->decompression = start_decompression(source, format, &cursor->arena);
+    cursor->decompression =
+        start_decompression(source, format, pass->nesting == AS_LAYER, &cursor->arena);
     return cursor->decompression && (open_on_decompression(archive, cursor->decompression) ||
                                      failed_to_open(reading, format, archive));
 }
 
-static void close_cursor(struct cursor *cursor, const struct reading *reading)
+/* Gives the size of the archive without its compression. */
+static uint64_t close_cursor(struct cursor *cursor, const struct reading *reading)
 {
+    uint64_t size = cursor->contents.extent.size;
     reading->archive.read_free(cursor->contents.archive);
     if (cursor->decompression)
-        finish_decompression(cursor->decompression);
+        size = finish_decompression(cursor->decompression);
     uselocale(cursor->earlier_locale);
     if (cursor->locale)
         freelocale(cursor->locale);
     arena_release(&cursor->arena);
+    return size;
 }
 
 /* libarchive gives this the same status and number as damage. The name then has its own bytes. */
@@ -168,11 +176,27 @@ static struct package_member *add_member(struct pass *pass, struct archive_entry
     return member;
 }
 
+/* If a zip is cut, libarchive takes the directory of any other that is stored near the end. */
+static bool starts_with_this_entry(const struct cursor *cursor)
+{
+    const struct contents *contents = &cursor->contents;
+    const struct libarchive *lib = &contents->reading->archive;
+    unsigned char header[ZIP_HEADER] = {0};
+    extent_read(contents->extent, header, sizeof header, 0);
+    int64_t name_and_extra = header[26] + header[28] + 256 * (header[27] + header[29]);
+    int64_t link = lib->entry_symlink(cursor->entry) ? PATH_MAX : 0;
+    return lib->filter_bytes(contents->archive, 0) <= ZIP_HEADER + name_and_extra + link ||
+           give_up_for_damage(contents->reading, NO_DIRECTORY);
+}
+
 static void read_entries(struct pass *pass, struct cursor *cursor)
 {
     struct members *members = pass->members;
     struct package_member *member;
     while (next_entry(cursor) && (member = add_member(pass, cursor->entry))) {
+        if (members->format == FORMAT_ZIP && cursor->entries == 1 &&
+            !starts_with_this_entry(cursor))
+            return;
         if (members->format == FORMAT_ZIP && member->attributes.size >= LARGE_MEMBER)
             list_add(&members->arena, &pass->large, (struct large_member){cursor->entries, member});
         else if (!keep_contents(&cursor->contents, cursor->entry, member))
@@ -198,29 +222,47 @@ static void *read_large_members(void *data)
     return NULL;
 }
 
-/* Nothing else shows that a plain tar was cut between two members. */
-static void require_end_mark(struct reading *reading, struct archive *archive)
+/* Where libarchive has taken a tar to end, and after how many blocks of zeros. */
+struct tar_end {
+    bool is_tar;
+    uint64_t position, zero_blocks;
+};
+
+static struct tar_end end_of_tar(const struct reading *reading, struct archive *archive)
 {
     const struct libarchive *lib = &reading->archive;
-    if (lib->filter_bytes(archive, 0) - lib->read_header_position(archive) < TAR_BLOCK)
-        give_up_for_damage(reading, "the blocks of zeros that end a tar are missing");
+    if (reading->has_failed ||
+        (lib->format(archive) & ARCHIVE_FORMAT_BASE_MASK) != ARCHIVE_FORMAT_TAR)
+        return (struct tar_end){0};
+    int64_t position = lib->filter_bytes(archive, 0);
+    return (struct tar_end){true, (uint64_t)position,
+                            (uint64_t)(position - lib->read_header_position(archive)) / TAR_BLOCK};
 }
 
-bool read_members(struct reading *reading, struct extent extent, bool is_inner,
+/* Nothing else shows that a tar was cut between two members, or has lost a header. */
+static void require_end_mark(const struct pass *pass, struct tar_end end, uint64_t size)
+{
+    if (end.is_tar && !end.zero_blocks && pass->nesting != AS_LAYER)
+        give_up_for_damage(pass->reading, "the blocks of zeros that end a tar are missing");
+    if (end.zero_blocks == 1 && size >= end.position + TAR_BLOCK)
+        give_up_for_damage(pass->reading, "a block of zeros stands in place of a header");
+}
+
+bool read_members(struct reading *reading, struct extent extent, enum nesting nesting,
                   struct members *members)
 {
-    struct pass pass = {reading, extent, .members = members};
+    struct pass pass = {reading, extent, nesting, .members = members};
     struct cursor cursor = {0};
     STAILQ_INIT(&members->all);
     members->format = format_of_extent(extent);
     bool is_open = open_cursor(&cursor, &pass);
     cursor.contents.may_borrow =
-        !is_inner && (members->format == FORMAT_TAR || members->format == FORMAT_DEB);
+        nesting == OUTERMOST && (members->format == FORMAT_TAR || members->format == FORMAT_DEB);
     if (is_open)
         read_entries(&pass, &cursor);
-    if (!reading->has_failed && !is_inner && members->format == FORMAT_TAR)
-        require_end_mark(reading, cursor.contents.archive);
-    close_cursor(&cursor, reading);
+    struct tar_end end = end_of_tar(reading, cursor.contents.archive);
+    uint64_t size = close_cursor(&cursor, reading);
+    require_end_mark(&pass, end, size);
     if (pass.large.count && !reading->has_failed)
         side_by_side(pass.large.count, read_large_members, &pass);
     return !reading->has_failed;

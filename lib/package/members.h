@@ -32,11 +32,15 @@ struct members {
     bool borrows_extent; /* some are kept where they lie */
 };
 
-/*
- * The members start zeroed, and the caller releases their arena. An archive within a package has
- * its size from that, so it may be of any format that is left, and may lack tar's end mark.
- */
-bool read_members(struct reading *reading, struct extent extent, bool is_inner,
+/* Where an archive lies. */
+enum nesting {
+    OUTERMOST,
+    IN_PACKAGE,
+    AS_LAYER /* whose size is given, and whose tar some tools do not end properly */
+};
+
+/* The members start zeroed, and the caller releases their arena. */
+bool read_members(struct reading *reading, struct extent extent, enum nesting nesting,
                   struct members *members);
 
 #endif

@@ -66,7 +66,7 @@ static bool unpack_inner(struct reading *reading, const struct members *outer, c
     if (!archive)
         return give_up(reading, ELTOOL_MALFORMED, "is cut short or damaged: it has no %s", glob);
     expect_bytes(reading, archive->attributes.size);
-    bool done = read_members(reading, archive->attributes.kept, true, &inner) &&
+    bool done = read_members(reading, archive->attributes.kept, IN_PACKAGE, &inner) &&
                 (!tree || unpack_members(reading, tree, &inner));
     arena_release(&inner.arena);
     return done;
@@ -102,6 +102,29 @@ static bool flatten_links(struct reading *reading, struct members *members)
     return true;
 }
 
+/* An installer moves what is in NAME.data/platlib/ and purelib/ to the top. A link stays for it. */
+static bool spread_libraries(struct reading *reading, struct members *members)
+{
+    struct package_member *member, *link = NULL;
+    STAILQ_FOREACH(member, &members->all, order)
+    {
+        const char *name = member->name, *inside = strchr(name, '/');
+        if (fnmatch("*.data/p[lu][ar][te]lib", name, FNM_PATHNAME | FNM_LEADING_DIR) != 0)
+            continue;
+        size_t length = (size_t)(inside - name) + strlen("/platlib");
+        member->name = name + length + (name[length] == '/');
+        if (link && !strncmp(link->name, name, length))
+            continue;
+        if (!(link = arena_new(&members->arena, struct package_member, 1)))
+            break;
+        *link = (struct package_member){.name = arena_copy(&members->arena, name, length),
+                                        .link = "..",
+                                        .attributes = {.mode = S_IFLNK | ACCESSPERMS}};
+        STAILQ_INSERT_HEAD(&members->all, link, order);
+    }
+    return !members->arena.exhausted || give_up_for_memory(reading);
+}
+
 /* The signature, description and scripts of an apk come first, and are not installed. */
 static void drop_control_files(struct members *members)
 {
@@ -122,7 +145,8 @@ static bool unpack(struct reading *reading, struct members *members, struct pack
                unpack_inner(reading, members, "data.tar*", tree);
     if (package->kind == ELTOOL_PACKAGE_CONDA && members->format == FORMAT_ZIP)
         return unpack_inner(reading, members, "pkg-*.tar.zst", tree);
-    if (package->kind == ELTOOL_PACKAGE_WHEEL && !flatten_links(reading, members))
+    if (package->kind == ELTOOL_PACKAGE_WHEEL &&
+        !(flatten_links(reading, members) && spread_libraries(reading, members)))
         return false;
     if (package->kind == ELTOOL_PACKAGE_APK)
         drop_control_files(members);
@@ -140,7 +164,7 @@ static bool read_file(struct reading *reading, const struct file *file, struct p
     if (extent.size < file->status.size)
         give_up(reading, ELTOOL_UNSUPPORTED,
                 "lies in another package, and is not kept of that; unpack it");
-    else if (read_members(reading, extent, false, &members))
+    else if (read_members(reading, extent, OUTERMOST, &members))
         unpack(reading, &members, package);
     bool has_inner_archives =
         package->kind == ELTOOL_PACKAGE_IMAGE || package->kind == ELTOOL_PACKAGE_DEB;

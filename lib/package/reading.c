@@ -43,6 +43,8 @@ bool spend(struct reading *reading, enum resource resource, uint64_t amount)
         [NAME_BYTES] = {UINT64_C(128) << 20, "has more than 128 MiB of names"},
         [UNPACKED_BYTES] = {UINT64_C(256) << 30, "unpacks to more than 256 GiB"},
         [STREAM_BYTES] = {UINT64_C(256) << 30, "unpacks to more than 256 GiB"},
+        [MANIFEST_BYTES] = {UINT64_C(4) << 20,
+                            "has more than 4 MiB of manifests and configurations"},
         [PATH_STEPS] = {100000000, "has paths that lead through more than 100 million names"},
     };
     uint64_t most = limits[resource].most;

@@ -14,6 +14,7 @@ enum resource {
     UNPACKED_BYTES, /* as the headers give them */
     STREAM_BYTES,   /* as they come out of decompression */
     PATH_STEPS,
+    MANIFEST_BYTES,
     RESOURCE_COUNT
 };
 

@@ -98,6 +98,8 @@ static void try_new_cache(struct search *search, bool with_defaults)
 {
     struct loader *loader = search->process->loader;
     folder_list all = cached_folders(loader), usable = {0};
+    if (!is_cached_by_name(search->name))
+        return;
     list_each (folder, all)
         if (with_defaults || !is_in_default_folder(loader, (*folder)->path))
             list_add(&search->process->arena, &usable, *folder);

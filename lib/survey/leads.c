@@ -22,7 +22,7 @@ struct ranking {
 static bool could_open(const struct member *opener, const struct member *plugin)
 {
     return opener->library != plugin->library && opener->machine == plugin->machine &&
-           python_versions_fit(plugin->name, opener->name);
+           python_versions_fit(plugin->name, opener->name) && releases_fit(plugin, opener);
 }
 
 /* The first lead to an opener stays. NULL if that cannot be the host. */

@@ -14,6 +14,9 @@ static inline size_t folder_length(const struct member *member)
     return (size_t)(member->name - member->path);
 }
 
+/* False for lua/5.1/lpeg.so or liblua5.1-lpeg.so, and lua5.4. */
+bool releases_fit(const struct member *plugin, const struct member *host);
+
 bool share_a_folder(const struct member *a, const struct member *b);
 /* The number of folders that the paths of both start with. */
 size_t nearness(const struct member *a, const struct member *b);

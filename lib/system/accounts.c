@@ -95,18 +95,24 @@ bool has_right(const struct account *account, const struct file_status *status, 
     return status->mode & right;
 }
 
-const char *closed_folder(struct eltool_target *target, struct arena *arena,
-                          const struct account *account, const char *path)
+static const char *closed_folder_in(const struct root *root, struct arena *arena,
+                                    const struct account *account, const char *path)
 {
-    const struct root *root = &target->root;
-    const char *real = target_real_path(target, path);
-    if (!real || !is_inside(root, real))
+    if (!path || !is_inside(root, path))
         return NULL;
-    for (const char *slash = real + root->length; *slash && (slash = strchr(slash + 1, '/'));) {
+    for (const char *slash = path + root->length; *slash && (slash = strchr(slash + 1, '/'));) {
         struct found found;
-        const char *folder = arena_copy(arena, real, (size_t)(slash - real));
+        const char *folder = arena_copy(arena, path, (size_t)(slash - path));
         if (!root_find(root, folder, &found) && !has_right(account, &found.file.status, S_IXOTH))
             return folder;
     }
     return NULL;
+}
+
+const char *closed_folder(struct eltool_target *target, struct arena *arena,
+                          const struct account *account, const char *path)
+{
+    const char *folder = closed_folder_in(&target->root, arena, account, path);
+    return folder ? folder
+                  : closed_folder_in(&target->root, arena, account, target_real_path(target, path));
 }

@@ -5,7 +5,7 @@
 #include "system/folders.h"
 #include "system/ldconf.h"
 
-static bool is_named_as_library(const char *name)
+bool is_cached_by_name(const char *name)
 {
     return (starts_with(name, "lib") || starts_with(name, "ld-")) && strstr(name, ".so");
 }
@@ -39,7 +39,7 @@ static void link_soname(struct eltool_target *target, const char *folder, const 
     char text[PATH_MAX];
     const char *path = arena_join(arena, folder, "/", name);
     bool is_file = overlay->fs.read_link(&overlay->fs, path, text) == EINVAL;
-    const char *soname = is_file && is_named_as_library(name) ? soname_of(target, path) : NULL;
+    const char *soname = is_file && is_cached_by_name(name) ? soname_of(target, path) : NULL;
     if (!soname || !*soname || strchr(soname, '/'))
         return;
     const char *link = arena_join(arena, folder, "/", soname);

@@ -8,7 +8,8 @@
 
 enum {
     MOST_KNOWN_OBJECTS = 4096,
-    MOST_KNOWN_BYTES = 32 << 20
+    MOST_KNOWN_BYTES = 32 << 20,
+    MOST_ELEMENTS = 64 /* of a list that is rewritten; a longer one is taken as it is */
 };
 
 static bool read_cpu(struct eltool_target *target, const char *cpu, struct eltool_error *error)
@@ -43,6 +44,20 @@ static void enter_library_path(struct eltool_target *target)
         root_find_as_folder(&target->root, *folder, &found);
 }
 
+/* Its relative elements, the empty one too, start at the image's working folder. */
+static const char *library_path_of(struct arena *arena, const struct image_settings *image)
+{
+    const char *list = image_variable(image, "LD_LIBRARY_PATH"), *joined = NULL;
+    text_list elements = split_text(arena, list && *list ? list : NULL, ":", true);
+    for (size_t i = 0; i < elements.count && i < MOST_ELEMENTS; i++) {
+        const char *element = elements.items[i];
+        if (*element != '/' && *element != '$')
+            element = arena_printf(arena, "%.*s/%s", PATH_MAX, image->working_folder, element);
+        joined = joined ? arena_join(arena, joined, ":", element) : element;
+    }
+    return elements.count > MOST_ELEMENTS ? list : joined;
+}
+
 static bool open_root(struct eltool_target *target, const struct eltool_target_options *options,
                       struct eltool_error *error)
 {
@@ -52,7 +67,7 @@ static bool open_root(struct eltool_target *target, const struct eltool_target_o
         return false;
     const struct image_settings *image = image_of_root(&target->root);
     if (image && !target->library_path)
-        target->library_path = image_variable(image, "LD_LIBRARY_PATH");
+        target->library_path = library_path_of(&target->arena, image);
     if (image && !target->preload)
         target->preload = image_variable(image, "LD_PRELOAD");
     if (!options->root)
