@@ -70,8 +70,10 @@ static struct loader *loader_for_library(struct eltool_target *target, const str
     char musl[64];
     snprintf(musl, sizeof musl, "/lib/ld-musl-%s.so.1",
              machine->musl_name ? machine->musl_name : "");
-    const char *soname = library->dynamic.soname;
-    bool is_musl = same_text(soname, "libc.so") || (soname && starts_with(soname, "libc.musl-"));
+    const char *name = base_name(library->path);
+    bool is_musl = !library->dynamic.needs.count &&
+                   (same_text(name, "libc.so") || starts_with(name, "ld-musl-") ||
+                    starts_with(name, "libc.musl-"));
     if (machine->musl_name && (is_musl || needs_name(library, "libc.so", "libc.musl-")))
         return loader_named(target, musl, library, error);
     struct loader *usual = loader_named(target, machine->glibc_interpreter, library, error);
