@@ -99,20 +99,24 @@ static void check_protected_symbols(struct check *check)
     }
 }
 
-/* An editor that moves a section can leave its old place, now filled, in an executable segment. */
-static void check_function_section(struct check *check, int64_t tag, const char *name,
-                                   const char *section_name)
+/*
+ * An editor makes room for more program headers by moving the sections after them. That leaves
+ * their old place in the segment, so only the sections show it.
+ */
+static void check_function_section(struct check *check, int64_t tag, const char *name)
 {
     struct object *object = check->object;
     uint64_t address = dynamic_value(object, tag);
-    struct span bytes = object_bytes_at(object, address);
-    const Elf64_Phdr *segment = segment_holding(object, address);
-    /* patchelf fills with X, and so the sections are read only then. */
-    if (!address || bytes.size < 4 || memcmp(bytes.data, "XXXX", 4) != 0 || !segment ||
-        !(segment->p_flags & PF_X))
+    const Elf64_Phdr *segment = address ? segment_holding(object, address) : NULL;
+    if (!segment || segment->p_offset || !(segment->p_flags & PF_X) ||
+        !object_read_sections(object, &check->process->failure) || !object->sections.count)
         return;
-    report(check, name, "link it again, or patch it with a newer tool",
-           "has a %s that leads to where %s was before an editor moved it", name, section_name);
+    const struct section *section = section_at(object, address);
+    if (!section || !(section->header.sh_flags & SHF_EXECINSTR))
+        report(check, name, "link it again, or patch it with a newer tool",
+               "has a %s that leads to no code, as when an editor has moved the section and not "
+               "the entry",
+               name);
 }
 
 void check_start_up_faults(struct check *check)
@@ -121,8 +125,8 @@ void check_start_up_faults(struct check *check)
     if (check->process->loader->machine->no_binding || !check->object->dynamic.present ||
         !open_scopes(check->process))
         return;
-    check_function_section(check, DT_INIT, "DT_INIT", ".init");
-    check_function_section(check, DT_FINI, "DT_FINI", ".fini");
+    check_function_section(check, DT_INIT, "DT_INIT");
+    check_function_section(check, DT_FINI, "DT_FINI");
     check_early_ifuncs(check);
     check_protected_symbols(check);
 }

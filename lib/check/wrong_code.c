@@ -100,7 +100,11 @@ static void check_import(struct check *check, struct module *user, uint32_t inde
 void check_captured_symbols(struct check *check)
 {
     struct eltool_process *process = check->process;
-    if (!process->info.host || process->loader->machine->no_binding || !open_scopes(process))
+    /* The parts that a library opens by name are made to take each other's place, as in MKL. */
+    bool is_part = check->member && check->member->placement.lead.evidence == EVIDENCE_MENTION &&
+                   process->program->object->kind == ELTOOL_KIND_LIBRARY;
+    if (!process->info.host || is_part || process->loader->machine->no_binding ||
+        !open_scopes(process))
         return;
     list_each (module, last_load(process)->local_scope) {
         struct object *object = (*module)->object;

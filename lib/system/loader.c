@@ -12,8 +12,8 @@ const char *loader_find(const struct loader *loader, const char *bytes, size_t s
                         struct span *rest)
 {
     const struct object *object = loader_object(loader);
-    /* Constants are in a segment of their own, or in older files with the code. */
-    for (uint32_t flags = PF_R; object && flags <= (PF_R | PF_X); flags += PF_X) {
+    /* Constants have a segment of their own, or lie with the code. The tunables' names are data. */
+    for (uint32_t flags = PF_R; object && flags <= (PF_R | PF_W); flags++) {
         /* The first segment often has only the tables for linking, so it is touched last. */
         for (size_t i = object->segments.count; i--;) {
             const Elf64_Phdr *segment = &object->segments.items[i];
