@@ -10,6 +10,8 @@ export PATH=$BUILD:$PATH:/sbin:/usr/sbin LC_ALL=C
 unset LD_LIBRARY_PATH LD_PRELOAD NO_COLOR
 # shellcheck source=fixtures/build.sh
 . "$TOP/fixtures/build.sh"
+# shellcheck source=fixtures/packages.sh
+. "$TOP/fixtures/packages.sh"
 # shellcheck source=tests/oracles.sh
 . "$TOP/tests/oracles.sh"
 
