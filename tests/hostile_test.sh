@@ -140,6 +140,15 @@ test_each_allocation_of_a_survey_may_fail() {
         'check -j1 --host=dist/bin/app --host=/bin/true dist/old dist/new' 'needed --runtime dist/bin/app'
 }
 
+# The loader and libarchive end the process when some of their own allocations fail.
+test_each_allocation_for_a_package_may_fail() {
+    library tree/usr/lib/libx.so.1.0 'int x;' -nostdlib SONAME=libx.so.1 +libabsent.so
+    pack tree p.{tar,tar.gz,deb} p-manylinux2014_"$(uname -m)".whl
+    oci_layout image 'Cmd: ["absent"]' p.tar.gz
+    FAIL_OWN=1 survives_failing_allocations 'symbols -j1 p.tar' 'check -j1 p.deb' 'check -j1 p-*.whl' 'check -j1 image' \
+        'requires -j1 p.tar.gz'
+}
+
 test_a_million_symbols_and_five_million_relocations() {
     on_x86_64 || return 0
     forge symbols=1000000 relocations=4000000 >libx.so
