@@ -265,7 +265,7 @@ test_a_library_that_left_the_tree() {
 test_every_rule_is_tested_here() {
     local rule
     for rule in $(rows rule check --list-rules); do
-        assertTrue "$rule" "grep -qE \"finds .*[ '\\\"|]$rule \" '$TOP'/tests/{check,together,runtime,wheels,images}_test.sh"
+        assertTrue "$rule" "grep -qE \"finds .*[ '\\\"|]$rule \" '$TOP'/tests/{check,together,runtime,packages,wheels,images}_test.sh"
     done
 }
 

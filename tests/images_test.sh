@@ -17,7 +17,7 @@ layer() {
         *) touch "layer/$name" ;;
         esac
     done
-    tar -C layer --no-recursion -c "${names[@]}" | compressed "$1" >"$1"
+    tar -C layer --no-recursion -c "${names[@]}" | compress_to "$1"
 }
 
 # merges_to 'MEMBER SYMBOL|...' LAYER...
