@@ -268,9 +268,9 @@ test_check_takes_the_packages_directly_in_a_folder() {
 }
 
 test_a_static_archive_is_no_package() {
-    compile member.o 'int x;' -c && strip -x member.o && ar rcs libx.a member.o && tar -czf p.tgz libx.a
-    same x rows name symbols --defined libx.a
-    same x rows name symbols --defined p.tgz/libx.a
+    compile member.o 'int x;' -c && ar rcs libx.a member.o && tar -czf p.tgz libx.a
+    same 'source.c|x' rows name symbols --defined libx.a
+    same 'source.c|x' rows name symbols --defined p.tgz/libx.a
     expect 2 eltool symbols libx.a/member.o
 }
 
