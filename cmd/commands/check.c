@@ -1,4 +1,5 @@
 /* eltool check: the gate for build artifacts. */
+#include <bsd/stdlib.h>
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
@@ -239,6 +240,22 @@ static bool finish_shipment(struct eltool_target *target, void *data)
     return false;
 }
 
+static int compare_files(const void *left, const void *right)
+{
+    const struct eltool_finding *const *a = left, *const *b = right;
+    return strcmp((*a)->file, (*b)->file);
+}
+
+/* Those of each shipment are sorted already, and a merge sort keeps that order within a file. */
+static bool sort_findings(struct report *report)
+{
+    if (report->count < 2 || mergesort(report->findings, report->count,
+                                       sizeof(const struct eltool_finding *), compare_files) == 0)
+        return true;
+    complain(NULL, "%s", strerror(errno));
+    return false;
+}
+
 static int check_files(void)
 {
     struct report report = {.warnings_fail = warnings_fail, .verbose = verbose};
@@ -248,7 +265,7 @@ static int check_files(void)
     /* A gate that checked nothing must not pass. */
     if (!report.outcome.answered && !report.errors)
         report.outcome.status = EXIT_TROUBLE;
-    if (report.is_lost) {
+    if (report.is_lost || !sort_findings(&report)) {
         free(report.findings);
         return EXIT_TROUBLE;
     }

@@ -1,5 +1,6 @@
 #include "commands/shipments.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 
@@ -102,8 +103,13 @@ static void add(struct shipments *shipments, const struct input *operand,
 void add_to_shipments(struct shipments *shipments, const struct input *operand)
 {
     struct eltool_error error;
-    add(shipments, operand,
-        operand->failure ? NULL : eltool_target_package(shipments->target, operand->path, &error));
+    struct input input = *operand;
+    const struct eltool_package *package =
+        input.failure ? NULL : eltool_target_package(shipments->target, input.path, &error);
+    /* That alone might not happen again. */
+    if (!input.failure && !package && error.status == ELTOOL_NO_MEMORY)
+        input.failure = ENOMEM;
+    add(shipments, &input, package);
 }
 
 static bool is_named_as_package(const char *path)
@@ -125,8 +131,9 @@ void add_if_package(struct shipments *shipments, const char *path)
     const struct eltool_package *package = eltool_target_package(shipments->target, path, &error);
     bool is_other =
         package ? package->kind != ELTOOL_PACKAGE_CONDA : error.status == ELTOOL_WRONG_KIND;
+    int failure = !package && error.status == ELTOOL_NO_MEMORY ? ENOMEM : 0;
     if (!may_be_conda || !is_other)
-        add(shipments, &(struct input){path, .walked = true}, package);
+        add(shipments, &(struct input){path, .walked = true, .failure = failure}, package);
 }
 
 static void release_shipment(struct shipment *shipment)

@@ -99,6 +99,8 @@ static void note_operands(struct eltool_target *target, const struct shipment *s
     for (size_t i = 0; i < shipment->operands.count; i++) {
         const struct input *operand = &shipment->operands.items[i];
         char *real = operand->failure ? NULL : eltool_target_path(target, operand->path, &error);
+        if (!real && !operand->failure && error.status == ELTOOL_NO_MEMORY)
+            exit_with(&error);
         if (real && *real)
             set_for_this("tree", real);
         if (real && shipment->packages.count)

@@ -112,9 +112,9 @@ static bool set_baseline(struct eltool_checker *checker, const char *path,
 static bool add_tree(struct eltool_checker *checker, const char *path, struct eltool_error *error)
 {
     struct found real;
-    (void)error;
-    if (root_find_real_folder(&checker->files, path, &real))
-        return true;
+    int failure = root_find_real_folder(&checker->files, path, &real);
+    if (failure)
+        return failure != ENOMEM || fail_memory(error, path);
     const char *key = arena_text(&checker->arena, real.file.path);
     map_add(&checker->arena,
             S_ISDIR(real.file.status.mode) ? &checker->tree_folders : &checker->tree_files, key,

@@ -7,7 +7,8 @@
 
 enum {
     RING_SIZE = 8,
-    TAR_BLOCK = 512
+    TAR_BLOCK = 512,
+    MOST_BLOCKS_IN_A_HEADER = 64
 };
 
 struct block {
@@ -25,6 +26,7 @@ struct decompression {
     sem_t filled, emptied;
     const struct block *current; /* that the reader has */
     size_t taken;
+    size_t most_taken; /* while a header is being read, or else 0 */
     struct block ring[RING_SIZE];
 };
 
@@ -104,10 +106,15 @@ static const struct block *take_block(struct decompression *decompression)
     return decompression->current = &decompression->ring[decompression->taken++ % RING_SIZE];
 }
 
-static la_ssize_t give_block(struct archive *archive, void *decompression, const void **bytes)
+static la_ssize_t give_block(struct archive *archive, void *data, const void **bytes)
 {
-    const struct block *block = take_block(decompression);
+    struct decompression *decompression = data;
     (void)archive;
+    if (decompression->most_taken && decompression->taken == decompression->most_taken) {
+        give_up(decompression->reading, ELTOOL_LIMIT, "has a header of more than 16 MiB");
+        return -1;
+    }
+    const struct block *block = take_block(decompression);
     *bytes = block->bytes;
     return block->size;
 }
@@ -145,6 +152,11 @@ bool open_on_decompression(struct archive *archive, struct decompression *decomp
     lib->read_set_callback_data(archive, decompression);
     lib->read_set_read_callback(archive, give_block);
     return lib->read_open1(archive) == ARCHIVE_OK;
+}
+
+void expect_header(struct decompression *decompression, bool is_next)
+{
+    decompression->most_taken = is_next ? decompression->taken + MOST_BLOCKS_IN_A_HEADER : 0;
 }
 
 uint64_t finish_decompression(struct decompression *decompression)

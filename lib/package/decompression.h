@@ -8,6 +8,8 @@
 struct decompression *start_decompression(struct source *source, enum format format, bool pads,
                                           struct arena *arena);
 bool open_on_decompression(struct archive *archive, struct decompression *decompression);
+/* libarchive holds all of a header in memory, whatever size that claims. */
+void expect_header(struct decompression *decompression, bool is_next);
 /* Reads on to the end, which is where the checksums are, and gives the size of all. */
 uint64_t finish_decompression(struct decompression *decompression);
 

@@ -10,6 +10,7 @@
 /* clang-format off */
 #define EACH_LIBARCHIVE_FUNCTION(F) \
     F(read_new) F(read_free) F(read_open1) F(read_next_header) F(read_data) \
+    F(read_data_skip) \
     F(read_set_callback_data) F(read_set_read_callback) F(read_set_skip_callback) \
     F(read_set_seek_callback) F(read_header_position) F(filter_bytes) F(format) F(error_string) \
     F(read_support_filter_gzip) F(read_support_filter_xz) F(read_support_filter_lzma) \

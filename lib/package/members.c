@@ -112,12 +112,26 @@ static bool is_about_encoding(const char *message)
     return message && strstr(message, "be converted");
 }
 
+static int read_header(struct cursor *cursor)
+{
+    const struct libarchive *lib = &cursor->contents.reading->archive;
+    struct archive *archive = cursor->contents.archive;
+    if (!cursor->decompression)
+        return lib->read_next_header(archive, &cursor->entry);
+    if (cursor->entries && lib->read_data_skip(archive) != ARCHIVE_OK)
+        return ARCHIVE_FATAL;
+    expect_header(cursor->decompression, true);
+    int result = lib->read_next_header(archive, &cursor->entry);
+    expect_header(cursor->decompression, false);
+    return result;
+}
+
 /* False at the end, or if the reading has been given up. */
 static bool next_entry(struct cursor *cursor)
 {
     struct reading *reading = cursor->contents.reading;
     struct archive *archive = cursor->contents.archive;
-    int result = reading->archive.read_next_header(archive, &cursor->entry);
+    int result = read_header(cursor);
     cursor->entries++;
     if (result == ARCHIVE_EOF || reading->has_failed)
         return false;

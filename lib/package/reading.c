@@ -48,7 +48,7 @@ bool spend(struct reading *reading, enum resource resource, uint64_t amount)
         [PATH_STEPS] = {100000000, "has paths that lead through more than 100 million names"},
     };
     uint64_t most = limits[resource].most;
-    if (amount > most || (reading->spent[resource] += amount) > most)
+    if (amount > most || atomic_fetch_add(&reading->spent[resource], amount) + amount > most)
         return give_up(reading, ELTOOL_LIMIT, "%s", limits[resource].words);
     return !reading->has_failed;
 }

@@ -63,8 +63,13 @@ static bool link_sonames(struct eltool_target *target, struct eltool_error *erro
     static const char *const trusted[] = {"/lib", "/usr/lib", "/lib64", "/usr/lib64"};
     struct arena *arena = &target->known.arena;
     text_list folders = read_configured_folders(target);
-    for (size_t i = 0; i < COUNT_OF(trusted); i++)
-        list_add(arena, &folders, root_join(&target->root, arena, trusted[i]));
+    for (size_t i = 0; i < COUNT_OF(trusted); i++) {
+        const char *folder = root_join(&target->root, arena, trusted[i]);
+        text_list multiarch = root_names(&target->root, arena, folder, "*-linux-gnu*");
+        list_add(arena, &folders, folder);
+        list_each (name, multiarch)
+            list_add(arena, &folders, arena_join(arena, folder, "/", *name));
+    }
     list_each (folder, folders)
         link_sonames_in(target, *folder);
     return arena_held(arena, NULL, error) && arena_held(&target->arena, NULL, error);
