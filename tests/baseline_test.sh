@@ -150,7 +150,7 @@ test_namesakes_are_paired_by_folders_and_then_by_name() {
     library new/lib/libx.so.2.1 ''
     library new/other/libx.so.3 ''
     expect 1 eltool check --baseline=old --format=tsv --columns=subject new
-    same 'one|two|other|a_build|b_build|b_debug' cat out
+    same 'libx.so.1.2|one|libx.so.2.0|two|libx.so.2.1|other|a_build|b_build|b_debug' cat out
 }
 
 test_saved_cuda_tables() {

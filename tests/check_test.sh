@@ -158,7 +158,7 @@ test_relocatable() {
 }
 
 test_hardening_applies_where_it_can() {
-    program soft '' -no-pie -Wl,-z,norelro,-z,lazy
+    program soft 'int puts(const char *); int f(void) { return puts(""); }' -no-pie -Wl,-z,norelro,-z,lazy
     finds 1 'bind-now DF_BIND_NOW|pie ET_EXEC|relro PT_GNU_RELRO' --enable=hardening soft
     finds 1 'pie ET_EXEC' --enable=hardening --disable=relro,bind-now soft
     program hard '' -pie -fPIE -Wl,-z,relro,-z,now
@@ -238,9 +238,9 @@ test_isa_level_and_page_size() {
 
 test_exports() {
     local inline='__attribute__((weak)) int NAME __asm__("_Z4NAMEv");'
-    library old/libx.so.1.0 "int same, gone, grown[1], kind, f; ${inline//NAME/left}" VERSIONS='V1 { *; };'
+    library old/libx.so.1.0 "int same, gone, grown[1], kind, f; ${inline//NAME/left}" SONAME=libx.so.1 VERSIONS='V1 { *; };'
     library new/libx.so.1.1 "int same, grown[2], added, f1, f2; void kind(void) {} ${inline//NAME/came}
-        __asm__(\".symver f1, f@V1; .symver f2, f@@V2\");" VERSIONS='V1 { global: same; grown; added; kind; f; _Z*; local: *; }; V2 {};'
+        __asm__(\".symver f1, f@V1; .symver f2, f@@V2\");" SONAME=libx.so.1 VERSIONS='V1 { global: same; grown; added; kind; f; _Z*; local: *; }; V2 {};'
     local found='exports added@V1|exports f@V2|exports gone@V1|exports grown@V1|exports kind@V1' baseline
     eltool symbols --format=tsv old >listing
     eltool symbols --format=json old >listing.json
@@ -265,8 +265,15 @@ test_a_library_that_left_the_tree() {
 test_every_rule_is_tested_here() {
     local rule
     for rule in $(rows rule check --list-rules); do
-        assertTrue "$rule" "grep -qE \"finds .*[ '\\\"|]$rule \" '$TOP'/tests/{check,together,runtime,packages,wheels,images}_test.sh"
+        assertTrue "$rule" "grep -qE \"finds .*[ '\\\"|]$rule \" '$TOP'/tests/{check,together,runtime,packages,wheels,images,start_up}_test.sh"
     done
+}
+
+test_packed_relocations_without_their_version() {
+    requires 'a loader that applies DT_RELR' grep -q GLIBC_ABI_DT_RELR "$LOADER" || return 0
+    program app '' -fuse-ld=lld -Wl,--pack-dyn-relocs=relr
+    starts 1 app
+    finds 1 'missing-version DT_RELR' app
 }
 
 test_nothing_to_check() {

@@ -136,8 +136,10 @@ test_each_allocation_of_a_survey_may_fail() {
     echo 'waive missing-symbol dist/old/plugin.so api the host has it' >policy
     expect 0 eltool roles dist
     expect 1 eltool check dist
-    survives_failing_allocations {roles,'check --policy=policy','check --write-waivers'}' -j1 dist' \
-        'check -j1 --host=dist/bin/app --host=/bin/true dist/old dist/new' 'needed --runtime dist/bin/app'
+    # A small root, for all of its libraries are read to explain a missing symbol.
+    make_root root && install -D {,root}"${LIBC%/*}/libm.so.6" && cp /bin/true .
+    survives_failing_allocations {roles,'check --policy=policy','check --write-waivers'}' -j1 --root=root dist' \
+        'check -j1 --root=root --host=dist/bin/app --host=true dist/old dist/new' 'needed --runtime dist/bin/app'
 }
 
 # The loader and libarchive end the process when some of their own allocations fail.

@@ -258,7 +258,7 @@ test_the_shell_form() {
 
 test_even_root_needs_the_right_to_execute() {
     system && chmod 644 root/usr/bin/app && really 1 /usr/bin/app
-    image 'Cmd: ["app"]' && finds 1 'entry-point app' image
+    image 'Cmd: ["app"]' && finds 1 'entry-point app|unrunnable app' image
     chmod 700 root/usr/bin/app && really 0 /usr/bin/app
     image 'Cmd: ["app"]' && passes image
 }
@@ -282,7 +282,7 @@ test_the_user_must_be_allowed() {
         row=${row//[ \/:]/-}
         tar -C root -cf upper.tar --no-recursion --mode="$mode" --owner=":$owner" --group=":$group" "$member"
         image "Cmd: [\"/usr/bin/app\"], User: \"$user\"" upper.tar && mv image "$row"
-        if [ "$status" = 0 ]; then passes "$row"; else finds 1 'entry-point /usr/bin/app' "$row"; fi
+        if [ "$status" = 0 ]; then passes "$row"; else finds 1 'entry-point /usr/bin/app' --disable=unreadable-library "$row"; fi
     done
 }
 

@@ -76,13 +76,11 @@ test_constructors_under_musl() {
 test_constructors_before_glibc_2_35() {
     tangle
     cp "$LOADER" old-loader
-    rename_symbol old-loader 'release version 2\.[0-9][0-9]' 'release version 2.34'
     patchelf --set-interpreter "$PWD/old-loader" app
-    # A true 2.34 could not load this system's libc if that has packed relocations.
-    local status=0
-    ! readelf -dW "$LIBC" old-loader | grep -qF '(RELR)' || status=1
-    same "$(GLIBC_TUNABLES=glibc.rtld.dynamic_sort=1 ./app)" \
-        grep -E '^(up|down)_' <(exits $status rows symbol layout app)
+    GLIBC_TUNABLES=glibc.rtld.dynamic_sort=1 ./app >happened
+    rename_symbol old-loader 'release version 2\.[0-9][0-9]' 'release version 2.34'
+    while grep -q dynamic_sort old-loader; do rename_symbol old-loader dynamic_sort dynamic_none; done
+    same "$(cat happened)" grep -E '^(up|down)_' <(rows symbol layout app)
 }
 
 test_objects_are_relocated_in_this_order() {

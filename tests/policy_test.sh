@@ -3,9 +3,11 @@
 # shellcheck source=tests/common.sh disable=SC1112
 . "$(dirname "$0")/common.sh"
 
+CALLS_PUTS='int puts(const char *); int f(void) { return puts(""); }'
+
 faulty_tree() {
     library 'dist/lib "a"[1]%,<.so' '' -Wl,-z,execstack,-z,now
-    library dist/libb.so '' +libm.so.6 -Wl,-z,lazy
+    library dist/libb.so "$CALLS_PUTS" +libm.so.6 -Wl,-z,lazy
 }
 
 test_options_and_waivers() {
@@ -79,7 +81,7 @@ test_lists_of_libraries_as_people_type_them() {
 }
 
 test_lists_of_rules_and_versions_as_people_type_them() {
-    library dist/libx.so '' -Wl,-z,lazy,-z,norelro
+    library dist/libx.so "$CALLS_PUTS" -Wl,-z,lazy,-z,norelro
     local list
     for list in 'relro, bind-now' 'relro bind-now' '"relro","bind-now"' "['relro', 'bind-now']" '“relro”; “bind-now”'; do
         echo "enable = $list" >policy

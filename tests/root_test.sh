@@ -42,7 +42,7 @@ test_a_file_outside_keeps_its_own_libraries() {
     program dist/bin/app '' +libx.so RUNPATH='$ORIGIN/../lib'
     expect 0 eltool needed --root=root root/../dist/bin/app
     says out "$PWD/dist/bin/../lib/libx.so"
-    says out "=> $PWD/root/lib"
+    says out '=> root/lib'
 }
 
 test_the_cache_in_each_format() {

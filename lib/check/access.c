@@ -3,6 +3,7 @@
 #include "check/provenance.h"
 #include "check/report.h"
 #include "elf/script.h"
+#include "survey/naming.h"
 
 #define EXECUTE_BITS (S_IXUSR | S_IXGRP | S_IXOTH)
 
@@ -37,17 +38,34 @@ static const struct member *user_of(const struct member *library)
     return program ? program : library->placement.lead.opener;
 }
 
+/* Its own folder, if that is closed to others and does not hold the user too. Or else NULL. */
+static const char *private_folder(struct check *check, const struct member *library,
+                                  const struct member *user)
+{
+    struct found found;
+    const char *folder = arena_copy(&check->arena, library->path, folder_length(library));
+    bool is_closed = !starts_with(user->path, folder) &&
+                     !root_find_typed(&check->checker->survey.target->root, folder, &found) &&
+                     !(found.file.status.mode & S_IXOTH);
+    return is_closed ? folder : NULL;
+}
+
 void check_private_libraries(struct check *check)
 {
     list_each (each, check->checker->survey.members) {
         const struct member *library = *each, *user = user_of(library);
-        if (library->kind != ELTOOL_KIND_LIBRARY || library->mode & S_IROTH || !user ||
-            !(user->mode & S_IXOTH))
+        if (library->kind != ELTOOL_KIND_LIBRARY || !user || !(user->mode & S_IXOTH))
             continue;
         check->path = library->path;
-        report(check, library->name, "chmod a+r it",
-               "has mode %03o, so that not all who may run %s can read it",
-               library->mode & ACCESSPERMS, user->path);
+        const char *folder = private_folder(check, library, user);
+        if (!(library->mode & S_IROTH))
+            report(check, library->name, "chmod a+r it",
+                   "has mode %03o, so that not all who may run %s can read it",
+                   library->mode & ACCESSPERMS, user->path);
+        else if (folder)
+            report(check, library->name, "chmod a+x that",
+                   "lies in %s, which not all who may run %s can enter", folder, user->path)
+                ->cause = folder;
     }
 }
 
@@ -65,7 +83,7 @@ static void check_link(const struct program_folder *folder, const struct file *l
     struct found found;
     char text[PATH_MAX];
     int failure = root_find(folder->root, link->path, &found);
-    if ((failure != ENOENT && failure != ELOOP) ||
+    if ((failure != ENOENT && failure != ELOOP && failure != ENOTDIR) ||
         link->fs->read_link(link->fs, link->fs_path, text))
         return;
     /* Without a root, an absolute link may be meant for where the tree will be installed. */
@@ -75,25 +93,45 @@ static void check_link(const struct program_folder *folder, const struct file *l
                "is a link to %s, which leads nowhere", text);
 }
 
+/* The tree may bring its own, to where it will be installed. */
+static bool is_brought_along(const struct program_folder *folder, const struct file *script,
+                             const char *interpreter)
+{
+    struct found found;
+    const char *name = base_name(interpreter);
+    const char *beside = words(folder->check, "%.*s%s",
+                               (int)(base_name(script->path) - script->path), script->path, name);
+    return !folder->root->length &&
+           (map_get(folder->programs, name) || !root_find_real(folder->root, beside, &found));
+}
+
+/* NULL if it can be run. */
+static const char *why_no_interpreter(const struct program_folder *folder, const char *interpreter)
+{
+    struct found found;
+    if (root_find(folder->root, root_join(folder->root, &folder->check->arena, interpreter),
+                  &found))
+        return "is not there";
+    mode_t mode = found.file.status.mode;
+    return S_ISREG(mode) && mode & EXECUTE_BITS ? NULL : "cannot be executed";
+}
+
 static void check_script(const struct program_folder *folder, const struct file *file)
 {
     struct check *check = folder->check;
-    struct found found;
     struct script script = read_script(file, &check->arena);
-    const char *interpreter = script.interpreter, *command = command_of_env(script, &check->arena);
+    const char *interpreter = script.interpreter;
     if (!interpreter)
         return;
-    if (strchr(interpreter, '\r') || (command && strchr(command, '\r'))) {
+    if (strchr(script.argument ? script.argument : interpreter, '\r')) {
         report(check, "#!", "give it Unix line ends",
                "has a #! line that ends in a carriage return");
         return;
     }
-    /* The tree may bring its own, to where it will be installed. */
-    bool may_come = !folder->root->length && map_get(folder->programs, base_name(interpreter));
-    if (*interpreter == '/' && !may_come &&
-        root_find(folder->root, root_join(folder->root, &check->arena, interpreter), &found))
+    const char *why = *interpreter == '/' ? why_no_interpreter(folder, interpreter) : NULL;
+    if (why && !is_brought_along(folder, file, interpreter))
         report(check, interpreter, "install that, or correct the #! line",
-               "is a script for %s, which is not there", interpreter);
+               "is a script for %s, which %s", interpreter, why);
 }
 
 static bool can_run_beside(const struct machine *machine, const struct machine *native)

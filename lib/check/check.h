@@ -24,7 +24,7 @@ struct finding {
     /* Who lacks the subject, where that depends on the process. See check/witnesses.h. */
     const struct library *user;
     bool is_silent;    /* it is not told, and only keeps its process from being a witness */
-    bool is_explained; /* by the rest of the tree */
+    bool is_explained; /* by the rest of the tree, or by a closer look */
 
     /* It is dropped if another file turns out to be a closer successor of this old one. */
     const struct old_file *predecessor;

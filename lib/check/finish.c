@@ -44,6 +44,18 @@ static void withdraw_findings(struct result *result)
         (*finding)->is_explained |= ((const struct rule *)(*finding)->public.rule)->depends_on_host;
 }
 
+/* A library that lacks the very symbols that it is needed for is not one to drop. */
+static void excuse_unused_culprits(struct check *check, struct result *result)
+{
+    struct map culprits = {0};
+    list_each (finding, check->findings)
+        if (finding->culprit && finding->culprit->soname && finding->user)
+            map_add(&check->arena, &culprits, finding->culprit->soname, finding);
+    list_each (finding, result->findings)
+        if ((*finding)->public.rule == &rules[RULE_UNUSED_LIBRARY].public)
+            (*finding)->is_explained |= map_get(&culprits, (*finding)->public.subject) != NULL;
+}
+
 static bool judge_in(struct check *check, struct result *result, struct eltool_process *process)
 {
     if (!process_sound(process, check->error))
@@ -53,6 +65,7 @@ static bool judge_in(struct check *check, struct result *result, struct eltool_p
         return false;
     note_loads(&check->checker->survey, result->member, process);
     withdraw_findings(result);
+    excuse_unused_culprits(check, result);
     return hand_in_again(check, result);
 }
 

@@ -93,9 +93,10 @@ void check_relro(struct check *check)
     if (check->failed)
         return;
     /* A static program keeps its tables of functions there too, without any relocation. */
-    if (!relro && (tables.count || !object->dynamic.present))
+    if (!relro)
         report(check, "PT_GNU_RELRO", "link it with -Wl,-z,relro",
-               "leaves its relocated data writable");
+               "leaves its relocated data writable")
+            ->is_explained = !tables.count && object->dynamic.present;
     bool is_open = false;
     for (size_t i = 0; relro && !is_open && i < tables.count; i++)
         is_open = has_open_slot(object, &tables.items[i], relro);
@@ -104,12 +105,31 @@ void check_relro(struct check *check)
                "has slots of its GOT that PT_GNU_RELRO leaves writable");
 }
 
+/* An entry without a symbol, such as IRELATIVE, is applied at once. */
+static bool has_lazy_slot(struct check *check)
+{
+    struct reloc_tables tables = {0};
+    struct reloc_cursor cursor;
+    struct reloc reloc;
+    check->failed = !object_reloc_tables(check->object, &tables, check->error);
+    if (check->failed || !tables.count || !tables.items[tables.count - 1].plt)
+        return false;
+    for (reloc_start(&cursor, check->object, &tables.items[tables.count - 1]);
+         reloc_next(&cursor, &reloc);)
+        if (reloc.symbol)
+            return true;
+    return false;
+}
+
+/* Without a slot there is nothing to tell, but a waiver for the flag still counts as used. */
 void check_bind_now(struct check *check)
 {
-    const struct object *object = check->object;
-    if (is_dynamic_c(object) && !object_binds_now(object) && dynamic_value(object, DT_PLTRELSZ))
-        report(check, "DF_BIND_NOW", "link it with -Wl,-z,now",
-               "allows lazy binding, which leaves PLT slots writable");
+    if (!is_dynamic_c(check->object) || object_binds_now(check->object))
+        return;
+    bool is_harmless = !has_lazy_slot(check);
+    report(check, "DF_BIND_NOW", "link it with -Wl,-z,now",
+           "allows lazy binding, which leaves PLT slots writable")
+        ->is_explained = is_harmless;
 }
 
 void check_branch_protection(struct check *check)

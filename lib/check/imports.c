@@ -119,9 +119,11 @@ static struct explanation explain(struct check *check, const struct absence *abs
     if (!found.clause && is_bare && may_search)
         found = explain_by_definer(check, definer_at_hand(check->process, absence->name));
     if (!found.clause && goes_deep)
-        found = explain_by_twins(absence);
+        found = explain_by_namesakes(absence);
     if (!found.clause && is_bare)
         found = explain_by_definer(check, definer_in_tree(check, absence->name));
+    if (!found.clause && goes_deep)
+        found = explain_by_twins(absence);
     if (!found.clause && is_bare && goes_deep)
         found = explain_by_definer(check, installed_definer(&check->checker->survey,
                                                             check->process->loader, absence->name));

@@ -17,7 +17,7 @@ static bool concerns_provided(const struct check *check, const struct problem *p
         matches_any(absent->libraries, problem->subject))
         return true;
     /* The profile says which versions the target has. This machine may be older. */
-    if (problem->kind == ELTOOL_PROBLEM_MISSING_VERSION && !check->process->target->foreign &&
+    if (problem->version && !check->process->target->foreign &&
         check->checker->is_on[RULE_VERSION_CEILING] && is_promised(check, problem->library) &&
         !is_shipped(check, problem->library))
         return true;
@@ -56,7 +56,7 @@ static void report_problems(struct check *check, enum eltool_problem_kind kind)
             set_user(check, finding, problem->object);
         if (kind == ELTOOL_PROBLEM_START_UP)
             finding->culprit = library_of(&check->checker->survey, problem->object);
-        if (kind == ELTOOL_PROBLEM_MISSING_VERSION)
+        if (kind == ELTOOL_PROBLEM_MISSING_VERSION && problem->library)
             finding->culprit = library_of(&check->checker->survey, problem->library);
     }
 }

@@ -4,6 +4,7 @@
 #include "check/provenance.h"
 #include "check/report.h"
 #include "process/undefined.h"
+#include "system/folders.h"
 
 static bool is_bound_at_once(struct eltool_process *process, const struct ifunc_import *import)
 {
@@ -119,6 +120,34 @@ static void check_function_section(struct check *check, int64_t tag, const char 
                name);
 }
 
+static const char *newest_of_libc(const struct object *libc)
+{
+    return libc ? newest_version(libc, "GLIBC_2") : NULL;
+}
+
+/* The two share private data, whose layout no version guards. */
+static void check_libc_release(struct check *check)
+{
+    const struct loader *loader = check->process->loader;
+    const struct module *libc = map_get(&check->process->by_soname, "libc.so.6");
+    const char *own = NULL;
+    if (!libc || check->object->kind != ELTOOL_KIND_PROGRAM ||
+        libc->public.found_by >= ELTOOL_FOUND_BY_CACHE || !loader_object(loader) ||
+        !same_text(loader->name, loader->machine->glibc_interpreter))
+        return;
+    for (size_t i = 0; !own && i < loader->defaults.count; i++)
+        own = newest_of_libc(libc_in(loader, loader->defaults.items[i]->path));
+    const char *found = newest_of_libc(libc->object);
+    if (!own || !found || same_text(own, found))
+        return;
+    struct finding *finding =
+        report(check, "libc.so.6", "take all parts of glibc, the loader too, from one build",
+               "loads %s, of glibc %s, with the loader of %s, and will probably crash",
+               libc->public.path, version_number(found), loader->traits.release);
+    finding->public.is_error = false;
+    finding->culprit = library_of(&check->checker->survey, libc);
+}
+
 void check_start_up_faults(struct check *check)
 {
     check_start_up_problems(check);
@@ -127,6 +156,7 @@ void check_start_up_faults(struct check *check)
         return;
     check_function_section(check, DT_INIT, "DT_INIT");
     check_function_section(check, DT_FINI, "DT_FINI");
+    check_libc_release(check);
     check_early_ifuncs(check);
     check_protected_symbols(check);
 }

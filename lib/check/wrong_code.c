@@ -1,5 +1,7 @@
 #include "check/wrong_code.h"
 
+#include <ctype.h>
+
 #include "check/clashes.h"
 #include "check/duplicates.h"
 #include "check/provenance.h"
@@ -35,17 +37,29 @@ static bool share_a_symbol(struct check *check, const struct module *a, const st
     return false;
 }
 
+/* libssl.so.3, libpng16.so.16 and libQt6Core.so.6 each have it in another place. */
+static const char *without_version(struct arena *arena, const char *soname)
+{
+    char stem[NAME_MAX];
+    size_t length = 0;
+    for (; *soname && length < sizeof stem; soname++)
+        if (!isdigit((unsigned char)*soname) && *soname != '.' && *soname != '-')
+            stem[length++] = *soname;
+    return arena_copy(arena, stem, length);
+}
+
 void check_major_versions(struct check *check)
 {
     struct map by_stem = {0};
     list_each (each, check->process->modules) {
         const struct module *module = *each;
         const char *soname = module->object->dynamic.soname;
-        const char *suffix = soname ? strstr(soname, ".so.") : NULL;
-        if (!suffix || is_guessed(module) ||
-            map_add_bytes(&check->arena, &by_stem, soname, (size_t)(suffix - soname), module))
+        if (!soname || is_guessed(module))
             continue;
-        const struct module *first = map_get_bytes(&by_stem, soname, (size_t)(suffix - soname));
+        const char *stem = without_version(&check->arena, soname);
+        if (map_add(&check->arena, &by_stem, stem, module))
+            continue;
+        const struct module *first = map_get(&by_stem, stem);
         const char *other = first ? first->object->dynamic.soname : soname;
         if (same_text(other, soname) ||
             !(is_chosen_by_tree(check, first) || is_chosen_by_tree(check, module)) ||
@@ -124,6 +138,13 @@ static bool is_shipped_for(const struct member *copy, const struct member *user)
            !matches_glob("*/stubs/*", copy->path);
 }
 
+/* It is a part of a sysroot, and would not work with the system's loader. */
+static bool lies_with_libc(const struct survey *survey, const struct member *copy)
+{
+    const struct member *libc = nearest_library(members_called(survey, "libc.so.6"), copy);
+    return libc && share_a_folder(libc, copy);
+}
+
 static void check_copies_for(struct check *check, const struct member *user)
 {
     const struct survey *survey = &check->checker->survey;
@@ -133,7 +154,7 @@ static void check_copies_for(struct check *check, const struct member *user)
             matches_any(check->checker->provided, loaded->soname))
             continue;
         const struct member *copy = nearest_library(members_called(survey, loaded->soname), user);
-        if (!copy || !is_shipped_for(copy, user))
+        if (!copy || !is_shipped_for(copy, user) || lies_with_libc(survey, copy))
             continue;
         check->path = user->path;
         report(check, loaded->soname,

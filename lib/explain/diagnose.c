@@ -71,6 +71,15 @@ static const char *guess_other_system(const struct inquiry *inquiry)
                                            : "--root=DIR");
 }
 
+static const char *guess_other_libc(const struct inquiry *inquiry)
+{
+    const struct traits *traits = inquiry->process->traits;
+    if (!starts_with(inquiry->name, "libc.musl-") || !traits->checks_versions)
+        return NULL;
+    return say(inquiry->process, "that is musl, and the process has %s: build it for %s",
+               traits->libc_name, traits->libc_name);
+}
+
 static const char *guess_secure_mode(const struct inquiry *inquiry)
 {
     struct eltool_process *process = inquiry->process;
@@ -215,9 +224,9 @@ static const char *guess_other_version(const struct inquiry *inquiry)
 const char *advise_on_missing_library(struct eltool_process *process, struct module *missing)
 {
     static const char *(*const guesses[])(const struct inquiry *) = {
-        guess_other_system, guess_secure_mode,   guess_void_list,   guess_inheritance,
-        guess_no_defaults,  guess_passed_over,   guess_stale_cache, guess_loaded_later,
-        guess_nearby,       guess_other_version,
+        guess_other_system, guess_other_libc,  guess_secure_mode,   guess_void_list,
+        guess_inheritance,  guess_no_defaults, guess_passed_over,   guess_stale_cache,
+        guess_loaded_later, guess_nearby,      guess_other_version,
     };
     struct inquiry inquiry = {.process = process,
                               .requester = missing->parent,

@@ -2,6 +2,7 @@
 
 #include "explain/diagnose.h"
 #include "process/bind.h"
+#include "process/search.h"
 
 /* Beyond these, advice is general: a file can have any number of problems. */
 enum {
@@ -100,6 +101,16 @@ static const char *symbols_of_version(struct eltool_process *process, struct obj
     return names.count ? join_texts(&process->arena, names, MOST_NAMES) : NULL;
 }
 
+static const char *later_copy_with(struct eltool_process *process, const struct problem *problem)
+{
+    struct search search = {.process = process,
+                            .name = problem->version->library,
+                            .requester = problem->object,
+                            .wanted_version = problem->version};
+    run_search(&search);
+    return search.found.binary && !search.refusal.text ? search.found.path : NULL;
+}
+
 static void word_missing_version(struct eltool_process *process, struct problem *problem,
                                  bool diagnose)
 {
@@ -112,7 +123,13 @@ static void word_missing_version(struct eltool_process *process, struct problem 
     problem->message = say(process, "needs version %s%s%s, but %s %s%s", version->name,
                            symbols ? " for " : "", symbols ? symbols : "", library->public.path,
                            too_new ? "stops at " : "does not define it", too_new ? newest : "");
-    if (same_text(version->name, "GLIBC_ABI_DT_RELR"))
+    const char *later = diagnose ? later_copy_with(process, problem) : NULL;
+    if (later)
+        problem->advice = say(process,
+                              "%s has it, but loses to that copy: remove the older one, or take "
+                              "its folder out of the search",
+                              later);
+    else if (same_text(version->name, "GLIBC_ABI_DT_RELR"))
         problem->advice = "link it with -Wl,-z,nopack-relative-relocs";
     else
         problem->advice = say(process, "build it against that %s, or give the target a newer one",

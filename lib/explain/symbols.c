@@ -54,14 +54,16 @@ static struct explanation blame_earlier_copy(const struct absence *absence)
     for (const struct eltool_need *need = absence->user->public.needs; need; need = need->next) {
         const struct module *loaded = module_of(need->object);
         if (!loaded->object || need->kind == ELTOOL_NEED_DLOPEN ||
-            object_exports(loaded->object, absence->name, &process->arena))
+            (absence->version && absence->version->library &&
+             !same_text(absence->version->library, need->name)))
             continue;
         struct search search = {.process = process,
                                 .name = need->name,
                                 .requester = absence->user,
-                                .wanted_symbol = absence->name};
+                                .wanted_symbol = absence->name,
+                                .wanted_version = absence->version};
         run_search(&search);
-        if (!search.found.binary || search.refusal.text)
+        if (!search.found.binary || search.refusal.text || search.found.binary == loaded->binary)
             continue;
         if (loaded->load != absence->user->load)
             return (struct explanation){
@@ -88,6 +90,17 @@ static struct explanation blame_version_source(const struct absence *absence)
         "build it against that library, or ship the one that it was built with", source};
 }
 
+/* The compiler puts a class's table and type beside the first virtual function that is not inline.
+ */
+static struct explanation blame_key_function(const struct absence *absence)
+{
+    if (!starts_with(absence->name, "_ZTV") && !starts_with(absence->name, "_ZTI"))
+        return (struct explanation){0};
+    return (struct explanation){
+        "nothing defines",
+        "define the first virtual function of that class, or link the library that does", NULL};
+}
+
 static struct explanation first_of(explainer *const *explainers, const struct absence *absence)
 {
     struct explanation explanation = {0};
@@ -103,14 +116,19 @@ struct explanation explain_by_libraries(const struct absence *absence)
         absence);
 }
 
+struct explanation explain_by_namesakes(const struct absence *absence)
+{
+    return first_of((explainer *const[]){find_other_version, find_hidden_twin, NULL}, absence);
+}
+
 struct explanation explain_by_twins(const struct absence *absence)
 {
-    return first_of((explainer *const[]){find_other_version, find_other_linkage,
-                                         find_other_string_abi, find_hidden_twin, NULL},
-                    absence);
+    return first_of((explainer *const[]){find_other_linkage, find_other_string_abi, NULL}, absence);
 }
 
 struct explanation explain_by_source(const struct absence *absence)
 {
-    return first_of((explainer *const[]){blame_version_source, find_likely_library, NULL}, absence);
+    return first_of(
+        (explainer *const[]){blame_version_source, blame_key_function, find_likely_library, NULL},
+        absence);
 }

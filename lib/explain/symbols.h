@@ -6,8 +6,9 @@
 
 /* From the libc, or from another copy of a library. It reads no whole table. */
 explainer explain_by_libraries;
-/* From the names that are there. It reads whole tables, up to a limit for each process. */
-explainer explain_by_twins;
+/* These read whole tables, up to a limit for each process: for the same name, and for one like it.
+ */
+explainer explain_by_namesakes, explain_by_twins;
 /* The last resort: the library that was loaded, and should have had it. */
 explainer explain_by_source;
 

@@ -8,14 +8,18 @@
 
 enum {
     MOST_NAMES_READ = 10000000, /* for one process */
+    BYTES_FOR_A_NAME = 64,      /* a longer one counts as several */
     LONGEST_NAME = 4096
 };
 
 typedef bool twin_test(const char *export, const char *wanted);
 
-static bool may_read(struct eltool_process *process, const struct symbols *symbols)
+/* No comparison goes beyond the length of the missing name. */
+static bool may_read(const struct absence *absence, const struct symbols *symbols)
 {
-    return (process->names_read += symbols->count) <= MOST_NAMES_READ;
+    uint64_t weight = 1 + strnlen(absence->name, LONGEST_NAME) / BYTES_FOR_A_NAME;
+    return strnlen(absence->name, LONGEST_NAME) < LONGEST_NAME &&
+           (absence->process->names_read += symbols->count * weight) <= MOST_NAMES_READ;
 }
 
 static const char *export_at(const struct symbols *symbols, size_t index)
@@ -31,7 +35,7 @@ static struct definition find_twin(const struct absence *absence, twin_test *is_
     list_each (module, absence->process->modules) {
         const struct symbols *symbols = (*module)->object->symbols;
         if (*module == absence->user || !is_in_scopes(absence->user->load, *module) ||
-            !may_read(absence->process, symbols))
+            !may_read(absence, symbols))
             continue;
         for (uint32_t i = 1; i < symbols->count; i++)
             if (export_at(symbols, i) && is_twin(symbol_name(symbols, i), wanted))
@@ -96,7 +100,8 @@ struct explanation find_other_linkage(const struct absence *absence)
     } else if (!starts_with(name, "_Z")) {
         twin = find_twin(absence, starts_with, say(process, "_Z%zu%s", strlen(name), name));
     }
-    if (!twin.module)
+    /* A function of C++ may well be called error or index. */
+    if (!twin.module || is_of_libc_family(process->traits, twin.module->object->dynamic.soname))
         return (struct explanation){0};
     return (struct explanation){say(process, "%s has only with the linkage of %s, as %s",
                                     twin.module->public.path, length ? "C" : "C++",
@@ -110,8 +115,11 @@ static bool name_one_function(const char *a, const char *b)
     static const char tag[] = "B5cxx11";
     size_t start = 2 + strspn(a + 2, "NK");
     bool is_nested = start > 2;
-    if (strncmp(a, b, start) != 0 || !identifier_length(a + start))
+    if (strncmp(a, b, start) != 0)
         return false;
+    /* An operator has a code of two small letters. */
+    if (!identifier_length(a + start))
+        return islower((unsigned char)a[start]) && strncmp(a, b, start + 2) == 0;
     for (a += start, b += start;;) {
         size_t length = identifier_length(a);
         if (!length)
@@ -130,7 +138,18 @@ static bool has_new_strings(const char *name)
     return memmem(name, strnlen(name, LONGEST_NAME), "cxx11", strlen("cxx11"));
 }
 
-/* Ss is the old std::string. A name does not show the type that is returned, except by the tag. */
+/* Ss is the old std::string, and Sb its template. The same letters in an identifier are not. */
+static bool has_old_strings(const char *name)
+{
+    for (const char *end = name + strnlen(name, LONGEST_NAME); name < end;) {
+        if (starts_with(name, "Ss") || starts_with(name, "Sb") || starts_with(name, "St4list"))
+            return true;
+        name += identifier_length(name) ? identifier_length(name) : 1;
+    }
+    return false;
+}
+
+/* A name does not show the type that is returned, except by the tag. */
 static bool is_string_twin(const char *export, const char *wanted)
 {
     if (!starts_with(export, "_Z") || !name_one_function(wanted, export) ||
@@ -138,8 +157,8 @@ static bool is_string_twin(const char *export, const char *wanted)
         return false;
     const char *older = has_new_strings(export) ? wanted : export;
     const char *newer = older == wanted ? export : wanted;
-    return strstr(older, "Ss") || strstr(older, "St4list") || strstr(older, "Sb") ||
-           strstr(newer, "B5cxx11");
+    return has_old_strings(older) ||
+           memmem(newer, strnlen(newer, LONGEST_NAME), "B5cxx11", strlen("B5cxx11"));
 }
 
 struct explanation find_other_string_abi(const struct absence *absence)
@@ -165,7 +184,11 @@ static bool hides(const struct absence *absence, struct module *module)
     struct symbols symbols;
     if (module == absence->user || process->names_read > MOST_NAMES_READ)
         return false;
-    if (!object_all_symbols(module->object, &symbols, &error) || !may_read(process, &symbols)) {
+    const struct section *table = object_read_sections(module->object, &error)
+                                      ? section_of_type(module->object, SHT_SYMTAB)
+                                      : NULL;
+    if (!table || !section_symbols(module->object, table, &symbols, &error) ||
+        !may_read(absence, &symbols)) {
         keep_lack_of_memory(&process->arena, &error);
         return false;
     }
@@ -194,12 +217,12 @@ struct explanation find_hidden_twin(const struct absence *absence)
         "link that program with -rdynamic, and give the symbol default visibility", program};
 }
 
-static size_t longest_common_start(struct eltool_process *process, const struct module *module,
-                                   const char *name)
+static size_t longest_common_start(const struct absence *absence, const struct module *module)
 {
     const struct symbols *symbols = module->object->symbols;
+    const char *name = absence->name;
     size_t longest = 0;
-    if (!may_read(process, symbols))
+    if (!may_read(absence, symbols))
         return 0;
     for (uint32_t i = 1; i < symbols->count; i++) {
         const char *export = export_at(symbols, i);
@@ -221,11 +244,11 @@ struct explanation find_likely_library(const struct absence *absence)
     if (prefix == 1 || !name[prefix - 1])
         return (struct explanation){0};
     if (process->program != absence->user &&
-        longest_common_start(process, process->program, name) >= prefix)
+        longest_common_start(absence, process->program) >= prefix)
         return (struct explanation){0};
     list_each (library, absence->user->dependencies) {
         bool is_libc = is_of_libc_family(process->traits, (*library)->object->dynamic.soname);
-        size_t length = is_libc ? 0 : longest_common_start(process, *library, name);
+        size_t length = is_libc ? 0 : longest_common_start(absence, *library);
         if (length > best || (length == best && !likely)) {
             best = length;
             likely = *library;

@@ -59,6 +59,30 @@ const char *glibc_expand_name(struct eltool_process *process, struct module *req
     return path;
 }
 
+/* By its text alone, as glibc does it. It ends with a slash. */
+static const char *without_dots(struct arena *arena, const char *path)
+{
+    text_list names = split_text(arena, path, "/", false), kept = {0};
+    const char *plain = "/";
+    list_each (name, names) {
+        if (same_text(*name, ".."))
+            kept.count -= kept.count > 0;
+        else if (!same_text(*name, "."))
+            list_add(arena, &kept, *name);
+    }
+    list_each (name, kept)
+        plain = arena_join(arena, plain, *name, "/");
+    return plain;
+}
+
+/* A package or a staged tree that has a /usr/lib of its own is taken to be installed at /. */
+static bool is_trusted(const struct eltool_process *process, const char *folder)
+{
+    bool is_staged = !is_inside(&process->target->root, folder) &&
+                     (strstr(folder, "/usr/lib/") || strstr(folder, "/usr/lib64/"));
+    return is_staged || is_in_default_folder(process->loader, folder);
+}
+
 /* In secure mode $ORIGIN must be the first name, and lead a program to a default folder. */
 static bool is_distrusted(struct eltool_process *process, const struct module *owner,
                           const char *element, const char *path)
@@ -69,9 +93,7 @@ static bool is_distrusted(struct eltool_process *process, const struct module *o
     const char *rest = element + 1 + length;
     if (!length || (*rest && *rest != '/') || strstr(rest, "$ORIGIN") || strstr(rest, "${ORIGIN}"))
         return true;
-    const char *real = target_real_path(process->target, path);
-    return owner == process->program &&
-           !(real && is_in_default_folder(process->loader, say(process, "%s/", real)));
+    return owner == process->program && !is_trusted(process, without_dots(&process->arena, path));
 }
 
 /* glibc tests whether a folder is there only if its path is absolute. */

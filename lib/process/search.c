@@ -55,6 +55,14 @@ static void end_search(struct search *search, const struct candidate *found, con
     search->found_by = list;
 }
 
+static bool is_wanted(const struct search *search, struct object *object)
+{
+    if (search->wanted_version && !object_defines_version(object, search->wanted_version))
+        return false;
+    return !search->wanted_symbol ||
+           object_exports(object, search->wanted_symbol, &search->process->arena);
+}
+
 enum verdict try_path(struct search *search, const char *path, enum eltool_found_by list,
                       const struct module *owner)
 {
@@ -66,8 +74,7 @@ enum verdict try_path(struct search *search, const char *path, enum eltool_found
         return VERDICT_ABANDON;
     process->root_steps += candidate.steps;
     enum verdict verdict = process->rules->judge(process, &candidate, search->by_dlopen, &reason);
-    if (verdict == VERDICT_TAKE && search->wanted_symbol &&
-        !object_exports(candidate.binary->object, search->wanted_symbol, &process->arena))
+    if (verdict == VERDICT_TAKE && !is_wanted(search, candidate.binary->object))
         verdict = VERDICT_PASS;
     note_attempt(search, candidate.path ? candidate.path : path, list, owner, verdict, reason);
     if (verdict == VERDICT_TAKE || verdict == VERDICT_FATAL)

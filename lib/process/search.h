@@ -18,7 +18,9 @@ struct search {
     struct module *requester;
     enum eltool_need_kind kind;
     bool by_dlopen;
-    const char *wanted_symbol;     /* if not NULL, a library without it is passed over */
+    /* A library that lacks one of these is passed over. They may be NULL. */
+    const char *wanted_symbol;
+    const struct version *wanted_version;
     eltool_attempt_visitor *visit; /* may be NULL */
     void *data;
 

@@ -1,5 +1,6 @@
 #include "process/start_up.h"
 
+#include "elf/linkage.h"
 #include "elf/relocs.h"
 #include "system/references.h"
 
@@ -52,7 +53,8 @@ static void check_tables(struct eltool_process *process, struct module *module)
 {
     const struct object *object = module->object;
     const char *libc = process->traits->libc_name;
-    if (!process->traits->applies_rel && dynamic_value(object, DT_RELSZ))
+    bool has_rel = dynamic_value(object, DT_RELSZ) || dynamic_value(object, DT_PLTREL) == DT_REL;
+    if (has_rel && !process->traits->applies_rel)
         add_start_up_problem(
             process, module, "DT_REL", "link it without -z rel",
             say(process, "has relocations without addends (DT_REL), which %s does not apply on %s",
@@ -95,6 +97,9 @@ static void check_sanitizer(struct eltool_process *process, struct module *runti
     struct module *user = module_of(runtime->public.needed_by);
     if (process->program->object->kind != ELTOOL_KIND_PROGRAM || runtime == process->program ||
         (!runtime->load->by_dlopen && runtime == process->modules.items[1]))
+        return;
+    /* With options of its own, the program may have turned that test off. */
+    if (object_exports(process->program->object, "__asan_default_options", &process->arena))
         return;
     const char *name = base_name(runtime->public.name);
     add_start_up_problem(

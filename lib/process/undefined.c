@@ -46,7 +46,7 @@ static bool needs_itself(const struct module *user, const struct module *library
 static bool is_far_ifunc(const struct module *user, struct definition found)
 {
     return ELF64_ST_TYPE(symbol_of(found)->st_info) == STT_GNU_IFUNC && found.module != user &&
-           !needs_itself(user, found.module);
+           (!needs_itself(user, found.module) || needs_itself(found.module, user));
 }
 
 /*

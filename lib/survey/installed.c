@@ -61,7 +61,7 @@ static void scan_folders(struct scan *scan, folder_list folders)
     struct arena *arena = &scan->survey->arena;
     list_each (folder, folders) {
         text_list names =
-            root_names(&scan->survey->target->root, arena, (*folder)->path, "lib*.so.*");
+            root_names(&scan->survey->target->root, arena, (*folder)->path, "lib*.so*");
         list_each (name, names)
             if (scan->seen.count < MOST_LIBRARIES)
                 scan_library(scan, arena_join(arena, (*folder)->path, "", *name));
