@@ -137,7 +137,7 @@ test_a_static_stub_as_the_interpreter() {
     compile stub 'void _exit(int); void _start(void) { _exit(127); }' -static -nostartfiles
     program app '' "-Wl,--dynamic-linker=$PWD/stub"
     expect 127 ./app
-    finds 1 "start-up $PWD/stub" app
+    finds 1 "bad-library $PWD/stub" app
     program usual '' && cp "$(interpreter_of usual)" stub
     expect 0 ./app
     passes app

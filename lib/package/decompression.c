@@ -68,6 +68,7 @@ static ssize_t pad(struct decompression *decompression, unsigned char *bytes)
     uint64_t size = decompression->size;
     size_t missing = size ? round_up(size, TAR_BLOCK) - size : TAR_BLOCK;
     memset(bytes, 0, missing);
+    decompression->pads = false;
     return (ssize_t)missing;
 }
 
@@ -85,12 +86,12 @@ static void *fill_ring(void *data)
         struct block *block = &decompression->ring[next % RING_SIZE];
         wait_for(&decompression->emptied);
         size = decompress(decompression, block->bytes);
+        decompression->size += size > 0 ? (uint64_t)size : 0;
         if (!size && decompression->pads)
             size = pad(decompression, block->bytes);
         if (size < 0 || !spend(decompression->reading, STREAM_BYTES, (uint64_t)size))
             size = -1;
         block->size = size;
-        decompression->size += size > 0 ? (uint64_t)size : 0;
         sem_post(&decompression->filled);
     }
     return NULL;

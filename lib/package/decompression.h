@@ -10,7 +10,7 @@ struct decompression *start_decompression(struct source *source, enum format for
 bool open_on_decompression(struct archive *archive, struct decompression *decompression);
 /* libarchive holds all of a header in memory, whatever size that claims. */
 void expect_header(struct decompression *decompression, bool is_next);
-/* Reads on to the end, which is where the checksums are, and gives the size of all. */
+/* Reads on to the end, which is where the checksums are, and gives the size without padding. */
 uint64_t finish_decompression(struct decompression *decompression);
 
 #endif

@@ -35,6 +35,7 @@ struct cursor {
     struct decompression *decompression;
     struct archive_entry *entry;
     size_t entries;
+    uint64_t end_of_data; /* of the last entry, in a tar */
     locale_t locale, earlier_locale;
 };
 
@@ -123,6 +124,9 @@ static int read_header(struct cursor *cursor)
     expect_header(cursor->decompression, true);
     int result = lib->read_next_header(archive, &cursor->entry);
     expect_header(cursor->decompression, false);
+    if (result == ARCHIVE_OK && !lib->entry_sparse_count(cursor->entry))
+        cursor->end_of_data =
+            (uint64_t)lib->filter_bytes(archive, 0) + (uint64_t)lib->entry_size(cursor->entry);
     return result;
 }
 
@@ -277,6 +281,8 @@ bool read_members(struct reading *reading, struct extent extent, enum nesting ne
     struct tar_end end = end_of_tar(reading, cursor.contents.archive);
     uint64_t size = close_cursor(&cursor, reading);
     require_end_mark(&pass, end, size);
+    if (end.is_tar && cursor.end_of_data > size)
+        give_up_for_damage(reading, "its last member is not whole");
     if (pass.large.count && !reading->has_failed)
         side_by_side(pass.large.count, read_large_members, &pass);
     return !reading->has_failed;
