@@ -156,7 +156,9 @@ void check_start_up_faults(struct check *check)
         return;
     check_function_section(check, DT_INIT, "DT_INIT");
     check_function_section(check, DT_FINI, "DT_FINI");
-    check_libc_release(check);
     check_early_ifuncs(check);
+    /* A private symbol that is missing has told of this already. */
+    if (!check->process->undefined.count)
+        check_libc_release(check);
     check_protected_symbols(check);
 }
