@@ -189,7 +189,7 @@ test_the_limits_of_an_image() {
     layer 1.tar a=a && oci_layout image '' 1.tar
     manifest=image/blobs/sha256/$(jq -r '.manifests[0].digest[7:]' image/index.json)
     for count in 512 513; do
-        jq ".layers = [range($count) as \$_ | .layers[0]]" "$manifest" | blob image manifest.v1+json >listed
+        jq ".layers = [range($count) as \$each | .layers[0]]" "$manifest" | blob image manifest.v1+json >listed
         jq '{manifests: [.]}' listed >image/index.json
         if [ $count = 512 ]; then expect 0 confined symbols image; else refuses '512 layers' confined symbols image; fi
     done

@@ -5,6 +5,10 @@
 
 #include "commands/shipments.h"
 
+enum {
+    MANY_FILES = 1500
+};
+
 struct eltool_checker *checker;
 
 static struct {
@@ -131,6 +135,9 @@ static struct outcome run_shipment(struct shipment *shipment, shipment_finisher 
         return (struct outcome){.status = EXIT_TROUBLE};
     note_operands(target, shipment);
     struct outcome outcome = run_operands(target, &shipment->operands);
+    /* The survey of a large tree needs their memory. For a small one it is not worth the time. */
+    if (outcome.answered > MANY_FILES)
+        close_spare_targets();
     /* What could not be read, or holds nothing but packages, has lost no file of the baseline. */
     bool is_void = !outcome.answered && !shipment->packages.count &&
                    (outcome.status == EXIT_TROUBLE || shipments.count > 1);

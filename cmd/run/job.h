@@ -35,6 +35,7 @@ struct outcome run_jobs(void);
  */
 struct eltool_target *open_first_target(void);
 struct outcome run_operands(struct eltool_target *target, struct operands *operands);
+void close_spare_targets(void); /* all but that of the outcome */
 void forget_jobs(void);
 void complain_if_none(struct outcome outcome);
 

@@ -256,14 +256,26 @@ struct outcome run_operands(struct eltool_target *target, struct operands *opera
     return work.outcome;
 }
 
+static void close_spent(size_t kept)
+{
+    while (work.spent_count > kept) {
+        size_t last = --work.spent_count;
+        eltool_file_close(work.spent[last].file);
+        eltool_process_close(work.spent[last].process);
+        eltool_target_close(work.spent[last].target);
+    }
+}
+
+void close_spare_targets(void)
+{
+    if (work.spent_count && work.spent[0].target)
+        close_spent(1);
+}
+
 void forget_jobs(void)
 {
-    for (size_t i = 0; i < work.spent_count; i++) {
-        eltool_file_close(work.spent[i].file);
-        eltool_process_close(work.spent[i].process);
-        eltool_target_close(work.spent[i].target);
-    }
-    work.spent_count = work.threads = work.next = work.turn = 0;
+    close_spent(0);
+    work.threads = work.next = work.turn = 0;
     work.inputs = NULL;
     work.pending = (struct buffer){0};
     work.outcome = (struct outcome){0};

@@ -106,30 +106,34 @@ void check_relro(struct check *check)
 }
 
 /* An entry without a symbol, such as IRELATIVE, is applied at once. */
-static bool has_lazy_slot(struct check *check)
+static bool has_lazy_slot(const struct object *object, const struct reloc_tables *tables)
 {
-    struct reloc_tables tables = {0};
     struct reloc_cursor cursor;
     struct reloc reloc;
-    check->failed = !object_reloc_tables(check->object, &tables, check->error);
-    if (check->failed || !tables.count || !tables.items[tables.count - 1].plt)
+    if (!tables->count || !tables->items[tables->count - 1].plt)
         return false;
-    for (reloc_start(&cursor, check->object, &tables.items[tables.count - 1]);
+    for (reloc_start(&cursor, object, &tables->items[tables->count - 1]);
          reloc_next(&cursor, &reloc);)
         if (reloc.symbol)
             return true;
     return false;
 }
 
-/* Without a slot there is nothing to tell, but a waiver for the flag still counts as used. */
+/* Where no slot stays writable there is nothing to tell, but a waiver still counts as used. */
 void check_bind_now(struct check *check)
 {
+    struct reloc_tables tables;
     if (!is_dynamic_c(check->object) || object_binds_now(check->object))
         return;
-    bool is_harmless = !has_lazy_slot(check);
-    report(check, "DF_BIND_NOW", "link it with -Wl,-z,now",
-           "allows lazy binding, which leaves PLT slots writable")
-        ->is_explained = is_harmless;
+    check->failed = !object_reloc_tables(check->object, &tables, check->error);
+    if (check->failed)
+        return;
+    bool is_lazy = has_lazy_slot(check->object, &tables);
+    bool is_open = tables.count && !object_segment(check->object, PT_GNU_RELRO);
+    report(check, "DF_BIND_NOW", "link it with -Wl,-z,now", "allows lazy binding, %s",
+           is_lazy ? "which leaves PLT slots writable"
+                   : "and has no RELRO, so that all its slots stay writable")
+        ->is_explained = !is_lazy && !is_open;
 }
 
 void check_branch_protection(struct check *check)

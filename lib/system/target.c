@@ -9,6 +9,7 @@
 enum {
     MOST_KNOWN_OBJECTS = 4096,
     MOST_KNOWN_BYTES = 32 << 20,
+    MOST_KNOWN_FILE_BYTES = 1 << 30,
     MOST_ELEMENTS = 64 /* of a list that is rewritten; a longer one is taken as it is */
 };
 
@@ -27,12 +28,15 @@ static bool read_cpu(struct eltool_target *target, const char *cpu, struct eltoo
                 cpu);
 }
 
-/* What is remembered must leave the room that the next process would have had by itself. */
+/*
+ * What is remembered must leave the room that the next process would have had by itself. About a
+ * twentieth of it is resident, too.
+ */
 static uint64_t share_of_address_space(void)
 {
     struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &limit);
-    return MIN(limit.rlim_cur, SIZE_MAX) / 8;
+    return MIN(MIN(limit.rlim_cur, SIZE_MAX) / 8, MOST_KNOWN_FILE_BYTES);
 }
 
 /* The loader opens no package by itself, so one that the user's folders lie in is opened now. */
