@@ -96,6 +96,7 @@ pages() {
     for ((page = $1 / size; page * size < $1 + $2; page++)); do echo "$page $3"; done
 }
 
+# shellcheck disable=SC2030 # _ is never read
 test_mappings_are_those_of_a_real_process() {
     library libx.so 'char zeros[100000]; int data[3000] = {1}; void *const table[2000] = {data};'
     LD_PRELOAD=$PWD/libx.so cat /proc/self/maps >maps
