@@ -2,6 +2,7 @@
 #include "process/glibc_search.h"
 #include "process/lookup.h"
 #include "process/order.h"
+#include "system/references.h"
 
 static struct module *find_loaded(struct eltool_process *process, const char *name)
 {
@@ -40,18 +41,69 @@ static enum match match(const struct symbols *symbols, uint32_t index, const str
     return result;
 }
 
-/* The module that was asked for comes first, even if its filter's library is before it in the
- * scope. */
+static void sort(struct eltool_process *process, module_list modules)
+{
+    (process->traits->sorts_depth_first ? sort_depth_first : sort_by_moving)(process, modules);
+}
+
+/* The root comes first, even if its filter's library is before it in the scope, or in a cycle. */
 static module_list sorted(struct eltool_process *process, struct module *root, module_list modules)
 {
-    module_list list = {0};
-    list_reserve(&process->arena, &list, modules.count + 1);
-    list_add(&process->arena, &list, root);
-    list_each (module, modules)
-        if (*module != root)
-            list_add(&process->arena, &list, *module);
-    (process->traits->sorts_depth_first ? sort_depth_first : sort_by_moving)(process, list);
-    return list;
+    module_list list = with_first(process, root, modules);
+    sort(process, list);
+    return with_first(process, root, list);
+}
+
+/* The sorts follow `dependencies`, which glibc rewrites as it goes. These two undo that. */
+static module_list *save_dependencies(struct eltool_process *process)
+{
+    module_list *saved = arena_new(&process->arena, module_list, process->modules.count);
+    for (size_t i = 0; saved && i < process->modules.count; i++)
+        saved[i] = process->modules.items[i]->dependencies;
+    return saved;
+}
+
+static void restore_dependencies(struct eltool_process *process, const module_list *saved)
+{
+    for (size_t i = 0; i < process->modules.count; i++)
+        process->modules.items[i]->dependencies = saved[i];
+}
+
+/*
+ * A load sorts all of its local scope, with what was there before. A new root depends on nothing
+ * during that, and every root afterwards on the whole result, which later sorts see.
+ */
+static module_list sort_load(struct eltool_process *process, const struct load *load)
+{
+    if (load->reopens || !load->local_scope.count)
+        return (module_list){0};
+    if (load->root->load == load)
+        load->root->dependencies = (module_list){0};
+    return load->root->dependencies = sorted(process, load->root, load->local_scope);
+}
+
+static void order_constructors(struct eltool_process *process, struct load *load)
+{
+    module_list scope = reversed(process, sort_load(process, load));
+    list_each (module, load->added)
+        (*module)->marked = true;
+    list_each (module, scope)
+        if ((*module)->marked)
+            list_add(&process->arena, &load->constructor_order, *module);
+    list_each (module, load->added)
+        (*module)->marked = false;
+}
+
+/* Each sort depends on those before it, so all are done at once. */
+static void order_all_constructors(struct eltool_process *process)
+{
+    const module_list *saved = save_dependencies(process);
+    if (!saved)
+        return;
+    list_each (load, process->loads)
+        if (!process_failed(process))
+            order_constructors(process, *load);
+    restore_dependencies(process, saved);
 }
 
 /* At the start libc may go first, and the loader relocates itself again at the end. */
@@ -59,11 +111,12 @@ static void order(struct eltool_process *process, struct load *load)
 {
     struct arena *arena = &process->arena;
     struct module *first = NULL, *last = load->by_dlopen ? NULL : process->interpreter;
+    if (!load->by_dlopen)
+        order_all_constructors(process);
     if (!load->by_dlopen && process->traits->relocates_libc_first)
         first = map_get(&process->by_soname, "libc.so.6");
     if (first && first->load != load)
         first = NULL;
-    load->constructor_order = reversed(process, sorted(process, load->root, load->added));
     if (first)
         list_add(arena, &load->relocation_order, first);
     list_each (module, load->constructor_order)
@@ -73,27 +126,90 @@ static void order(struct eltool_process *process, struct load *load)
         list_add(arena, &load->relocation_order, last);
 }
 
-static bool resorts_its_root(const struct load *load)
+/* What glibc notes of a module, so as not to unload it or what it is bound to too early. */
+struct ties {
+    module_list bound_to; /* those that it does not depend on anyway, in the order of binding */
+    bool has_unique_symbol;
+};
+
+static bool can_be_unloaded(const struct module *module, const struct ties *ties)
 {
-    return load->by_dlopen && !load->reopens && load->local_scope.count;
+    return module->load->by_dlopen && !(module->object->dynamic.flags_1 & DF_1_NODELETE) &&
+           !ties[module->public.index].has_unique_symbol;
+}
+
+static bool holds(module_list modules, const struct module *wanted)
+{
+    list_each (module, modules)
+        if (*module == wanted)
+            return true;
+    return false;
+}
+
+static void note_ties(struct eltool_process *process, struct module *user, struct ties *ties)
+{
+    module_list *bound_to = &ties[user->public.index].bound_to;
+    for (size_t i = 0; user->bindings && i < user->binary->references->list.count; i++) {
+        struct definition found = user->bindings[i];
+        if (!found.module || !found.index)
+            continue;
+        if (ELF64_ST_BIND(symbol_of(found)->st_info) == STB_GNU_UNIQUE)
+            ties[found.module->public.index].has_unique_symbol = true;
+        if (found.module != user && can_be_unloaded(found.module, ties) &&
+            !holds(user->dependencies, found.module) && !holds(*bound_to, found.module))
+            list_add(&process->arena, bound_to, found.module);
+    }
+}
+
+/* The older sort drops a tie that goes against a dependency. The newer one sorts twice instead. */
+static module_list with_ties(struct eltool_process *process, struct module *user,
+                             module_list bound_to)
+{
+    module_list all = {0};
+    list_each (module, user->dependencies)
+        list_add(&process->arena, &all, *module);
+    for (size_t i = bound_to.count; i--;)
+        if (process->traits->sorts_depth_first || !holds(bound_to.items[i]->dependencies, user))
+            list_add(&process->arena, &all, bound_to.items[i]);
+    return all;
+}
+
+static module_list sort_at_exit(struct eltool_process *process, const struct ties *ties)
+{
+    module_list *untied = save_dependencies(process), *tied = save_dependencies(process);
+    if (!untied || !tied)
+        return (module_list){0};
+    bool has_ties = false;
+    for (size_t i = 0; i < process->modules.count; i++) {
+        struct module *user = process->modules.items[i];
+        tied[i] = with_ties(process, user, ties[user->public.index].bound_to);
+        has_ties |= ties[user->public.index].bound_to.count != 0;
+    }
+    module_list list = with_first(process, process->program, process->modules);
+    restore_dependencies(process, tied);
+    sort(process, list);
+    restore_dependencies(process, untied);
+    if (has_ties && process->traits->sorts_depth_first)
+        sort(process, list);
+    return with_first(process, process->program, list);
 }
 
 /* At exit everything is sorted afresh, which need not give the reverse of the constructors. */
 static module_list destructor_order(struct eltool_process *process)
 {
-    module_list *direct = arena_new(&process->arena, module_list, process->loads.count);
-    if (!direct)
+    const module_list *saved = save_dependencies(process);
+    struct ties *ties = arena_new(&process->arena, struct ties, process->info.object_count);
+    if (!saved || !ties)
         return (module_list){0};
-    /* What dlopen was asked for is taken to depend on all that it led to, in their sorted order. */
-    for (size_t i = 0; i < process->loads.count; i++) {
-        const struct load *load = process->loads.items[i];
-        direct[i] = load->root->dependencies;
-        if (resorts_its_root(load))
-            load->root->dependencies = sorted(process, load->root, load->local_scope);
+    list_each (load, process->loads) {
+        if (process_failed(process))
+            break;
+        sort_load(process, *load);
+        list_each (module, (*load)->relocation_order)
+            note_ties(process, *module, ties);
     }
-    module_list list = sorted(process, process->program, process->modules);
-    for (size_t i = process->loads.count; i--;)
-        process->loads.items[i]->root->dependencies = direct[i];
+    module_list list = sort_at_exit(process, ties);
+    restore_dependencies(process, saved);
     return list;
 }
 

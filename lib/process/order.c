@@ -34,17 +34,28 @@ void add_after_dependencies(struct eltool_process *process, struct module *modul
     }
 }
 
+module_list with_first(struct eltool_process *process, struct module *first, module_list modules)
+{
+    module_list list = {0};
+    list_reserve(&process->arena, &list, modules.count + 1);
+    list_add(&process->arena, &list, first);
+    list_each (module, modules)
+        if (*module != first)
+            list_add(&process->arena, &list, *module);
+    return list;
+}
+
 /* glibc 2.35 and later: the reverse of a depth-first walk that starts from the last module. */
 void sort_depth_first(struct eltool_process *process, module_list modules)
 {
     module_list finished = {0};
     list_reserve(&process->arena, &finished, modules.count);
-    for (size_t i = 1; i < modules.count; i++)
-        modules.items[i]->marked = true;
-    for (size_t i = modules.count; i-- > 1;)
+    list_each (module, modules)
+        (*module)->marked = true;
+    for (size_t i = modules.count; i--;)
         add_after_dependencies(process, modules.items[i], &finished);
     for (size_t i = 0; i < finished.count; i++)
-        modules.items[finished.count - i] = finished.items[i];
+        modules.items[finished.count - 1 - i] = finished.items[i];
 }
 
 static size_t last_dependent(module_list modules, size_t place, uint64_t *work)
