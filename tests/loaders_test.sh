@@ -285,7 +285,7 @@ test_the_room_for_static_tls() {
             char *get(void) { return t; }" -ftls-model=initial-exec
         all_agree /t/plugin.so
     done
-    assertEquals 'loaders with room for the largest' 0 $started
+    assertEquals 'loaders with room for the largest' 0 "$started"
 }
 
 test_a_loader_with_a_search_path() {

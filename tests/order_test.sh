@@ -26,6 +26,8 @@ make_parts() {
         gcc -c -fPIC "$FIXTURES/announcer.c" -DNAME="\"$i\"" -DFUNCTION=f$i -o node$i.o
         gcc -c -fPIC -x c - -o use$i.o <<<"#pragma weak f$i
             void f$i(void); __attribute__((used)) static void *use = f$i;"
+        as -o unique$i.o <<<".data; .globl u$i; .type u$i, @gnu_unique_object; u$i: .quad u$i
+            .section .note.GNU-stack"
         ld -shared -soname $i node$i.o -o need$i.so
     done
     gcc -c -fPIC "$FIXTURES/announcer.c" -DNAME='"app"' -o app.o
@@ -50,8 +52,9 @@ link_node() {
     if ((needs_program)) && one_in 3; then words+=(needapp.so); fi
     pick "$uses"
     for other in "${picked[@]}"; do words+=("use$other.o"); done
-    # Not modelled: before glibc 2.31, what such a library binds to can never be unloaded either.
-    if one_in 8 && ((${#picked[@]} == 0)); then words+=(-z nodelete); fi
+    # Either keeps a library loaded. Not modelled: before glibc 2.31, also all that it binds to.
+    if one_in 6 && ((${#picked[@]} == 0)); then words+=(-z nodelete); fi
+    if one_in 6 && ((${#picked[@]} == 0)); then words+=("unique$2.o"); fi
     ld -shared -soname "$2" -rpath "/$1" "node$2.o" "${words[@]}" -o "$1/$2"
     echo "$2: ${words[*]};" >>"$1/graph"
 }
