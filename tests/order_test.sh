@@ -52,9 +52,9 @@ link_node() {
     if ((needs_program)) && one_in 3; then words+=(needapp.so); fi
     pick "$uses"
     for other in "${picked[@]}"; do words+=("use$other.o"); done
-    # Either keeps a library loaded. Not modelled: before glibc 2.31, also all that it binds to.
-    if one_in 6 && ((${#picked[@]} == 0)); then words+=(-z nodelete); fi
-    if one_in 6 && ((${#picked[@]} == 0)); then words+=("unique$2.o"); fi
+    # Either keeps a library loaded.
+    if one_in 6; then words+=(-z nodelete); fi
+    if one_in 6; then words+=("unique$2.o"); fi
     ld -shared -soname "$2" -rpath "/$1" "node$2.o" "${words[@]}" -o "$1/$2"
     echo "$2: ${words[*]};" >>"$1/graph"
 }
@@ -89,8 +89,6 @@ make_graph() {
     roll 4 && uses=$rolled
     if one_in 3; then cyclic=0; fi
     if one_in 4; then needs_program=1 && touch "t/$1/needs-program"; fi
-    # Not modelled: glibc 2.35 to 2.38 then destroy the program late if a plugin binds to a stranger.
-    if ((needs_program && $1 % 3)); then uses=0; fi
     for ((i = 0; i < size; i++)); do link_node "t/$1" $i; done
     link_program "t/$1" $(($1 % 3 ? 1 : 6))
     (($1 % 3 == 0)) || choose_plugins "t/$1" >"t/$1/plugins"

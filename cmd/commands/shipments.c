@@ -93,7 +93,7 @@ static void add(struct shipments *shipments, const struct input *operand,
         shipment = shipment_for(shipments, is_apart ? package : &none, operand->walked);
         if (is_apart)
             strings_add(&shipment->packages, package->path);
-        if (is_installed(shipment->kind))
+        if (is_apart && is_installed(package->kind))
             visit_files(shipments, shipment, package->path, note_file);
     }
     add_operand(&shipment->operands, operand->path, operand->failure);
@@ -104,10 +104,14 @@ void add_to_shipments(struct shipments *shipments, const struct input *operand)
 {
     struct eltool_error error;
     struct input input = *operand;
+    if (input.failure) {
+        add(shipments, &input, NULL);
+        return;
+    }
     const struct eltool_package *package =
-        input.failure ? NULL : eltool_target_package(shipments->target, input.path, &error);
+        eltool_target_package(shipments->target, input.path, &error);
     /* That alone might not happen again. */
-    if (!input.failure && !package && error.status == ELTOOL_NO_MEMORY)
+    if (!package && error.status == ELTOOL_NO_MEMORY)
         input.failure = ENOMEM;
     add(shipments, &input, package);
 }

@@ -129,13 +129,13 @@ static void order(struct eltool_process *process, struct load *load)
 /* What glibc notes of a module, so as not to unload it or what it is bound to too early. */
 struct ties {
     module_list bound_to; /* those that it does not depend on anyway, in the order of binding */
-    bool has_unique_symbol;
+    bool is_pinned;
 };
 
 static bool can_be_unloaded(const struct module *module, const struct ties *ties)
 {
     return module->load->by_dlopen && !(module->object->dynamic.flags_1 & DF_1_NODELETE) &&
-           !ties[module->public.index].has_unique_symbol;
+           !ties[module->public.index].is_pinned;
 }
 
 static bool holds(module_list modules, const struct module *wanted)
@@ -154,9 +154,13 @@ static void note_ties(struct eltool_process *process, struct module *user, struc
         if (!found.module || !found.index)
             continue;
         if (ELF64_ST_BIND(symbol_of(found)->st_info) == STB_GNU_UNIQUE)
-            ties[found.module->public.index].has_unique_symbol = true;
-        if (found.module != user && can_be_unloaded(found.module, ties) &&
-            !holds(user->dependencies, found.module) && !holds(*bound_to, found.module))
+            ties[found.module->public.index].is_pinned = true;
+        if (found.module == user || !can_be_unloaded(found.module, ties) ||
+            holds(user->dependencies, found.module) || holds(*bound_to, found.module))
+            continue;
+        if (process->traits->spreads_nodelete && !can_be_unloaded(user, ties))
+            ties[found.module->public.index].is_pinned = true;
+        else
             list_add(&process->arena, bound_to, found.module);
     }
 }
@@ -191,6 +195,8 @@ static module_list sort_at_exit(struct eltool_process *process, const struct tie
     restore_dependencies(process, untied);
     if (has_ties && process->traits->sorts_depth_first)
         sort(process, list);
+    if (has_ties && process->traits->leaves_program_in_place)
+        return list;
     return with_first(process, process->program, list);
 }
 

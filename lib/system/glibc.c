@@ -188,6 +188,7 @@ static void add_traits_of_release(struct traits *traits, unsigned release,
     traits->adds_to_slots = release < 33;
     traits->biases_absolute_symbols = release < 28;
     traits->aligns_to_segments = release >= 35;
+    traits->leaves_program_in_place = release >= 35 && release < 39;
     traits->relocates_libc_first = release >= 39;
     traits->least_tls_alignment =
         release < 26 ? MIN(machine->tls_alignment, 32) : machine->tls_alignment;
@@ -202,6 +203,7 @@ static void add_traits_of_file(struct traits *traits, unsigned release, const st
     traits->refuses_early_ifunc = is_x86 && has_since(loader, release, 33, "unsatisfiable");
     traits->guards_protected_symbols = has_since(loader, release, 35, "INDIRECT_EXTERN_ACCESS");
     traits->sorts_depth_first = has_since(loader, release, 35, "dynamic_sort");
+    traits->spreads_nodelete = !has_since(loader, release, 31, "as NODELETE");
     traits->applies_relr = has_since(loader, release, 36, "DT_RELR without");
     traits->stops_at_version_source = release < 30 && holds(loader, "with link time reference");
     traits->checks_segment_alignment = release < 35 && holds(loader, "not properly aligned");

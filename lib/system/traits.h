@@ -70,6 +70,8 @@ struct traits {
 
     /* Order */
     bool sorts_depth_first;
+    bool leaves_program_in_place; /* among the destructors, where it has had to sort twice */
+    bool spreads_nodelete;        /* to all that such a library binds to */
     bool relocates_libc_first;
     bool honours_initfirst;
     bool calls_preinit;
