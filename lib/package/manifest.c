@@ -90,7 +90,7 @@ static json_t *parse_extent(struct search *search, const char *path, struct exte
 /* NULL if the reading has been given up. */
 static json_t *read_document(struct search *search, struct blob blob)
 {
-    struct extent extent;
+    struct extent extent = {0};
     map_add(search->arena, &search->seen, blob.path, search);
     if (search->seen.count > MOST_DOCUMENTS)
         give_up(search->reading, ELTOOL_LIMIT, "has more than %d manifests and configurations",
