@@ -346,7 +346,7 @@ const struct command check_command = {
                 "  eltool check demo.whl image.tar\n"
                 "  eltool check --root=debian.tar app.deb\n"
                 "  eltool check --enable=hardening --baseline=old/libfoo.so libfoo.so\n",
-    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | IGNORES_ENVIRONMENT,
+    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | IGNORES_ENVIRONMENT | REPORTS_AT_END,
     .own_formats = (const char *const[]){"sarif", "junit", "github", NULL},
     .options =
         (const struct option_spec[]){

@@ -53,7 +53,7 @@ const struct command roles_command = {
     .summary = "Which files are programs, libraries and plugins, and whose",
     .examples = "  eltool roles dist\n"
                 "  eltool roles --format=tsv --root=image image | grep unreferenced\n",
-    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | IGNORES_ENVIRONMENT,
+    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | IGNORES_ENVIRONMENT | REPORTS_AT_END,
     .views =
         (const struct view[]){{NULL, columns, NULL, "role,file,host,evidence", check_file}, {0}},
     .main = run,

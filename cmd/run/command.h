@@ -43,7 +43,8 @@ enum traits {
     RESOLVES_LIBRARIES = 2,
     HAS_ROWS = 4,
     IGNORES_ENVIRONMENT = 8,
-    TAKES_FOLDERS_WHOLE = 16
+    TAKES_FOLDERS_WHOLE = 16,
+    REPORTS_AT_END = 32 /* so its jobs write no rows */
 };
 
 struct command {

@@ -16,8 +16,9 @@
 #include "run/threads.h"
 
 enum {
-    RING_SIZE = 128,
-    LARGEST_CLAIM = RING_SIZE / 3,
+    RING_SIZE = 4096,
+    USUAL_LEAD = 128,
+    LARGEST_CLAIM = USUAL_LEAD / 3,
     WRITE_SIZE = 64 * 1024,
     LEAST_WRITTEN_ALONE = 4096,
     MOST_KEPT = 256 * 1024
@@ -138,12 +139,18 @@ static size_t next_claim_size(struct claim *claim)
     return MIN(size, LARGEST_CLAIM / work.threads);
 }
 
+/* How many jobs the others may be ahead of a slow one. Their output has to be kept meanwhile. */
+static size_t lead(void)
+{
+    return settings.command->traits & REPORTS_AT_END ? RING_SIZE : USUAL_LEAD;
+}
+
 static void wait_for_jobs(void)
 {
     for (;;) {
         if (work.next == work.count && work.walking)
             pthread_cond_wait(&work.inputs_added, &work.lock);
-        else if (work.next < work.count && work.next >= work.turn + RING_SIZE)
+        else if (work.next < work.count && work.next >= work.turn + lead())
             pthread_cond_wait(&work.turn_moved, &work.lock);
         else
             return;
@@ -160,7 +167,7 @@ static bool claim_jobs(struct claim *claim)
     /* Claims shrink towards the end, so that the threads finish together. */
     claim->size = MAX(MIN(wanted, (count - work.next) / (2 * work.threads)), 1);
     claim->next = work.next;
-    claim->end = work.next = MIN(work.next + claim->size, MIN(count, work.turn + RING_SIZE));
+    claim->end = work.next = MIN(work.next + claim->size, MIN(count, work.turn + lead()));
     for (size_t i = claim->next; i < claim->end; i++)
         claim->inputs[i - claim->next] = work.inputs[i];
     claim->next_input = claim->inputs;
