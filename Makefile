@@ -115,7 +115,7 @@ $(BUILD)/%-fuzzer: tests/fuzz/%.c $(LIBRARY_OBJECTS) $(filter-out %/main.o,$(PRO
 		-liberty $(LIBRARY_LIBS)
 
 bench: all $(BUILD)/race $(BUILD)/bare $(BUILD)/floor $(BUILD)/loads
-	@BUILD='$(abspath $(BUILD))' tests/bench/run
+	@BUILD='$(abspath $(BUILD))' tests/bench/run $(TABLES)
 
 $(BUILD)/race $(BUILD)/floor: $(BUILD)/%: tests/bench/%.c $(BUILD)/settings
 	$(COMPILE) -o $@ $<
