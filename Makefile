@@ -37,7 +37,7 @@ LEFT_OUT := $(if $(filter 3,$(TRAITS)),$(filter %/elsewhere.c,$(wildcard lib/exe
 	$(filter-out %/elsewhere.c,$(wildcard lib/exec/*.c)))
 
 # From the lowest up, which also puts what every command runs on the fewest pages.
-LAYERS := base fs package path arch elf system process plan explain file survey check calls cuda exec
+LAYERS := base fs package path arch elf system process plan explain file survey check bundle calls cuda exec
 LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(foreach layer,$(LAYERS),$(sort $(wildcard lib/$(layer)/*.c))))
 PROGRAM_SOURCES := $(sort $(wildcard cmd/*.c cmd/*/*.c))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)

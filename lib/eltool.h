@@ -74,6 +74,7 @@ struct eltool_target_options {
     const char *platform;          /* OS/ARCH, which chooses among the images in one package */
     eltool_progress_visitor *progress;
     void *progress_data;
+    bool whole_packages; /* keep their data too, as eltool_bundle_make needs */
 };
 
 /* Without options the target is this machine, with an empty environment. */
@@ -636,6 +637,52 @@ typedef void eltool_requirement_visitor(const struct eltool_requirement *, void 
 bool eltool_target_requirements(struct eltool_target *target, const char *path,
                                 eltool_requirement_visitor *visit, void *data,
                                 struct eltool_error *error);
+
+/* ---- Programs with all that they need ---- */
+
+/* Each list ends with NULL, and may be NULL. eltool-bundle(1) says what they mean. */
+struct eltool_bundle_options {
+    size_t size;
+    const char *output; /* NULL to write nothing */
+    const char *const *programs;
+    const char *const *added, *const *excluded, *const *provided;
+    const char *profile;
+    bool relocatable;
+};
+
+/* A file or a link. */
+struct eltool_bundle_file {
+    const struct eltool_bundle_file *next;
+    const char *path;
+    const char *source; /* NULL if it is made for the bundle */
+    const char *reason;
+};
+
+enum eltool_bundle_note_kind {
+    ELTOOL_BUNDLE_FAULT,   /* why it would not load */
+    ELTOOL_BUNDLE_WARNING, /* about a part that no program is known to need */
+    ELTOOL_BUNDLE_HINT,    /* what the programs may need, and the bundle does not hold */
+};
+
+struct eltool_bundle_note {
+    const struct eltool_bundle_note *next;
+    enum eltool_bundle_note_kind kind;
+    const char *subject; /* the file that it is about, or what may be needed */
+    const char *message, *advice;
+};
+
+struct eltool_bundle {
+    const struct eltool_bundle_file *files; /* sorted by path */
+    const struct eltool_bundle_note *notes;
+    uint64_t size; /* of the files, in bytes */
+    bool loads;    /* or else there is a fault, and nothing was written */
+};
+
+/* While it has files to remove, it blocks the signals that would end the calling thread. */
+struct eltool_bundle *eltool_bundle_make(struct eltool_target *target,
+                                         const struct eltool_bundle_options *options,
+                                         struct eltool_error *error);
+void eltool_bundle_close(struct eltool_bundle *bundle);
 
 /* ---- NVIDIA's cuGetProcAddress table ---- */
 

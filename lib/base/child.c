@@ -125,6 +125,7 @@ bool run_in_child(struct arena *arena, void (*work)(int descriptor, void *data),
     if (started) {
         result->report = watch.report.items ? watch.report.items : "";
         result->mishap = mishap_of(&watch, timeout_seconds);
+        result->exited_with_zero = watch.reaped && watch.status == 0;
         if (!watch.reaped && kill(watch.child, SIGKILL) == 0)
             waitpid(watch.child, NULL, 0);
     }

@@ -7,6 +7,7 @@
 struct child_result {
     const char *report; /* what it wrote to its descriptor */
     const char *mishap; /* "crashed (Segmentation fault)" and the like; NULL if `work` returned */
+    bool exited_with_zero;
 };
 
 /* False if the child could not be started, or memory ran out. */

@@ -45,6 +45,11 @@ static inline const char *span_string(struct span strings, uint64_t offset)
     return offset < strings.size ? (const char *)strings.data + offset : NULL;
 }
 
+static inline bool has_magic(struct span start, const char *magic)
+{
+    return start.size >= strlen(magic) && !memcmp(start.data, magic, strlen(magic));
+}
+
 static inline uint16_t load16(const unsigned char *bytes, bool swapped)
 {
     uint16_t value;

@@ -5,8 +5,6 @@
 #include "process/build.h"
 #include "system/accounts.h"
 
-#define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-
 enum {
     MOST_PROGRAMS = 8, /* env and a shell start the count of nested scripts anew */
 };

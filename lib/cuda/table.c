@@ -44,7 +44,7 @@ static bool read_any(struct cuda_table *table, const char *path, unsigned timeou
         return read_toolkit(table, path, error);
     if (S_ISREG(found.file.status.mode) && !file_map(&found.file, &image, error))
         return false;
-    bool elf = image.size >= SELFMAG && !memcmp(image.data, ELFMAG, SELFMAG);
+    bool elf = has_magic(image, ELFMAG);
     file_unmap(image);
     if (elf)
         return read_driver(table, path, timeout_seconds, error);

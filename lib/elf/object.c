@@ -127,11 +127,6 @@ static bool read_loadable(struct reader *reader, struct span start, struct eltoo
     return true;
 }
 
-static bool has_magic(struct span start, const char *magic)
-{
-    return start.size >= strlen(magic) && !memcmp(start.data, magic, strlen(magic));
-}
-
 static bool read_contents(struct reader *reader, struct span start, struct eltool_error *error)
 {
     struct object *object = reader->object;

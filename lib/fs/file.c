@@ -71,7 +71,7 @@ static bool same_contents(const struct file_status *a, const struct file_status 
     return a->size == b->size && a->modified == b->modified;
 }
 
-static bool reopen_whole(const struct file *file, struct extent *extent, struct eltool_error *error)
+bool file_open_whole(const struct file *file, struct extent *extent, struct eltool_error *error)
 {
     struct file_status now;
     int failure = file->fs->look_up(file->fs, file->fs_path, &now);
@@ -91,7 +91,7 @@ static bool reopen_whole(const struct file *file, struct extent *extent, struct 
 int file_reopen(const struct file *file, struct eltool_error *error)
 {
     struct extent extent;
-    if (!reopen_whole(file, &extent, error))
+    if (!file_open_whole(file, &extent, error))
         return -1;
     if (!extent.is_borrowed)
         return extent.descriptor;
@@ -110,7 +110,7 @@ bool file_is_intact(const struct file *file, struct eltool_error *error)
 bool file_read_all(const struct file *file, unsigned char *bytes, struct eltool_error *error)
 {
     struct extent extent;
-    if (!reopen_whole(file, &extent, error))
+    if (!file_open_whole(file, &extent, error))
         return false;
     ssize_t got = extent_read(extent, bytes, file->status.size, 0);
     int failure = errno;
@@ -157,7 +157,7 @@ bool file_map(const struct file *file, struct span *image, struct eltool_error *
     if (file->status.size > SIZE_MAX / 2)
         return fail_system(error, file->path, EFBIG);
     struct extent extent;
-    if (!reopen_whole(file, &extent, error))
+    if (!file_open_whole(file, &extent, error))
         return false;
     int failure = map_before_zeros(extent, image);
     file_close(extent);

@@ -25,6 +25,8 @@ struct file keep_file(struct arena *arena, const struct file *file);
 
 /* Only a regular file is ever opened. The extent ends where the file did when it was found. */
 bool file_open(const struct file *file, struct extent *extent, struct eltool_error *error);
+/* For a file that was found some time ago. It fails unless all of that can still be read. */
+bool file_open_whole(const struct file *file, struct extent *extent, struct eltool_error *error);
 void file_close(struct extent extent);
 /* As pread, with a position in the extent. */
 ssize_t extent_read(struct extent extent, void *bytes, size_t size, uint64_t position);

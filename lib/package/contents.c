@@ -42,19 +42,16 @@ static bool is_inner_package(const char *name, struct span start)
     return package_format(start) != FORMAT_NONE && (!strchr(name, '/') || matches_one(names, name));
 }
 
-static bool starts_as(struct span start, const char *magic)
-{
-    return start.size >= strlen(magic) && !memcmp(start.data, magic, strlen(magic));
-}
-
 /* The start of any other file is enough to tell what it is, and to read a script's first line. */
-static struct extent room_for(struct scratch *scratch, const struct package_member *member,
+static struct extent room_for(const struct reading *reading, const struct package_member *member,
                               struct span start)
 {
+    struct scratch *scratch = reading->scratch;
     uint64_t size = member->attributes.size;
-    if (starts_as(start, ELFMAG) || starts_as(start, ARMAG))
+    if (has_magic(start, ELFMAG) || has_magic(start, ARMAG))
         return reserve_scratch(scratch, size, true);
-    bool is_needed = may_be_inner_part(member->name) || is_inner_package(member->name, start) ||
+    bool is_needed = reading->options->keeps_all || may_be_inner_part(member->name) ||
+                     is_inner_package(member->name, start) ||
                      (size <= LARGEST_SETTINGS && may_be_settings(member->name));
     return reserve_scratch(scratch, is_needed ? size : start.size, false);
 }
@@ -116,7 +113,6 @@ bool keep_contents(struct contents *contents, struct archive_entry *entry,
         return false;
     if (contents->may_borrow && borrow(contents, entry, member, position))
         return true;
-    attributes->kept =
-        room_for(reading->scratch, member, (struct span){contents->buffer, (size_t)got});
+    attributes->kept = room_for(reading, member, (struct span){contents->buffer, (size_t)got});
     return copy_rest(contents, attributes, got);
 }

@@ -8,7 +8,7 @@
 
 #include "base/span.h"
 
-static const char *scratch_folder(void)
+const char *scratch_folder(void)
 {
     const char *folder = secure_getenv("TMPDIR");
     return folder && *folder ? folder : P_tmpdir;

@@ -10,6 +10,9 @@ struct scratch {
     _Atomic uint64_t end;
 };
 
+/* TMPDIR, or the usual one. */
+const char *scratch_folder(void);
+
 bool open_scratch(struct scratch *scratch, const char *package, struct eltool_error *error);
 void close_scratch(struct scratch *scratch);
 

@@ -37,12 +37,14 @@ static struct file_status status_of(const struct file *file)
     return has_index ? index.status : file->status;
 }
 
-static struct shared_package *find_shared(struct file_status status, const char *platform)
+static struct shared_package *find_shared(struct file_status status,
+                                          const struct package_options *options)
 {
     struct shared_package *shared;
     LIST_FOREACH(shared, &packages.all, all)
     if (same_file(shared->status.id, status.id) && shared->status.size == status.size &&
-        shared->status.modified == status.modified && same_text(shared->platform, platform))
+        shared->status.modified == status.modified &&
+        same_text(shared->platform, options->platform) && shared->keeps_all >= options->keeps_all)
         return shared;
     return NULL;
 }
@@ -56,6 +58,7 @@ static struct shared_package *add_shared(const struct file *file, struct file_st
         return NULL;
     shared->status = status;
     shared->platform = arena_text(&shared->arena, options->platform);
+    shared->keeps_all = options->keeps_all;
     shared->package = read_into_scratch(file, options, &error);
     if (!shared->package)
         shared->failure = keep_error(&shared->arena, &error);
@@ -67,7 +70,7 @@ struct shared_package *share_package(const struct file *file, const struct packa
 {
     struct file_status status = status_of(file);
     pthread_mutex_lock(&packages.lock);
-    struct shared_package *shared = find_shared(status, options->platform);
+    struct shared_package *shared = find_shared(status, options);
     if (shared || (shared = add_shared(file, status, options)))
         shared->users++;
     pthread_mutex_unlock(&packages.lock);

@@ -14,6 +14,7 @@ struct shared_package {
     LIST_ENTRY(shared_package) all;
     struct file_status status;
     const char *platform;
+    bool keeps_all;
     size_t users;
 };
 

@@ -16,6 +16,7 @@ enum {
 struct resolution {
     const struct root *root;
     struct found *found;
+    struct trace *trace; /* may be NULL */
     char *done;
     size_t length;
     char buffer[2 * PATH_MAX];
@@ -132,11 +133,22 @@ static int require_folder(const struct resolution *state)
     return look_up(&file) == 0 && !S_ISDIR(file.status.mode) ? ENOTDIR : 0;
 }
 
+static void note_waypoint(const struct resolution *state, const char *link)
+{
+    struct trace *trace = state->trace;
+    if (trace)
+        list_add(trace->arena, &trace->waypoints,
+                 (struct waypoint){arena_text(trace->arena, state->done),
+                                   arena_text(trace->arena, link)});
+}
+
 static int go_up(struct resolution *state, bool typed)
 {
     const struct mount *mount = current_mount(state);
     if (!typed && mount && mount->length == state->length)
         return ENOENT;
+    if (!typed)
+        note_waypoint(state, NULL);
     if (typed || !same_text(state->done, state->root->path))
         drop_last(state);
     else
@@ -151,6 +163,7 @@ static int follow(struct resolution *state, const char *text, bool within_root)
 {
     if (++state->links > MOST_LINKS)
         return ELOOP;
+    note_waypoint(state, text);
     drop_last(state);
     if (*text == '/' && current_mount(state))
         cut(state, current_mount(state)->length);
@@ -236,10 +249,12 @@ static int start(struct resolution *state, const char *path)
     return prepend(state, path);
 }
 
-int resolve_path(const struct root *root, const char *path, enum manner manner, struct found *found)
+int trace_path(const struct root *root, const char *path, enum manner manner, struct trace *trace,
+               struct found *found)
 {
     struct resolution state = {.root = root,
                                .found = found,
+                               .trace = trace,
                                .done = found->buffer,
                                .typed = manner & TYPED,
                                .opens_packages = manner & OPENS_PACKAGES && root->mounts};
@@ -256,4 +271,9 @@ int resolve_path(const struct root *root, const char *path, enum manner manner, 
     if (manner & KEEPS_SPELLING && !state.confined)
         found->file.path = path;
     return look_up(&found->file);
+}
+
+int resolve_path(const struct root *root, const char *path, enum manner manner, struct found *found)
+{
+    return trace_path(root, path, manner, NULL, found);
 }

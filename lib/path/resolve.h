@@ -52,4 +52,19 @@ enum {
 int resolve_path(const struct root *root, const char *path, enum manner manner,
                  struct found *found);
 
+/* What a path leads through, besides the folders that its file lies in. */
+struct waypoint {
+    const char *path;
+    const char *link; /* its text; NULL for a folder that is left by `..` */
+};
+
+struct trace {
+    struct arena *arena;
+    LIST(struct waypoint) waypoints;
+};
+
+/* The same, with what is on the way added to the trace. */
+int trace_path(const struct root *root, const char *path, enum manner manner, struct trace *trace,
+               struct found *found);
+
 #endif

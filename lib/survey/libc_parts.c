@@ -6,9 +6,11 @@
 #include "elf/linkage.h"
 #include "process/bind.h"
 
+#define SERVICE_LIST "/etc/nsswitch.conf"
+
 struct listing {
     struct eltool_process *process;
-    libc_part_list parts;
+    libc_part_list parts, settings;
     struct libc_part next; /* all but its name */
 };
 
@@ -17,6 +19,12 @@ static void add_part(struct listing *listing, const char *name, bool is_often_ab
     listing->next.name = name;
     listing->next.is_often_absent = is_often_absent;
     list_add(&listing->process->arena, &listing->parts, listing->next);
+}
+
+static void add_settings(struct listing *listing, const char *path)
+{
+    listing->next.name = path;
+    list_add(&listing->process->arena, &listing->settings, listing->next);
 }
 
 static void add_unwinder(struct listing *listing, const char *name)
@@ -39,6 +47,19 @@ static const char *gconv_folder(struct eltool_process *process, struct object *l
     return arena_copy(&process->arena, start, (size_t)(end - start) + strlen(ending));
 }
 
+static void add_converter_lists(struct listing *listing, const char *folder)
+{
+    struct eltool_process *process = listing->process;
+    const struct root *root = &process->target->root;
+    const char *more = say(process, "%s/gconv-modules.d", folder);
+    text_list names =
+        root_names(root, &process->arena, root_join(root, &process->arena, more), "*.conf");
+    add_settings(listing, say(process, "%s/gconv-modules", folder));
+    add_settings(listing, say(process, "%s/gconv-modules.cache", folder));
+    list_each (name, names)
+        add_settings(listing, say(process, "%s/%s", more, *name));
+}
+
 /* Any may be asked for, but for the libraries of others. If there are none, one stands for all. */
 static void add_converters(struct listing *listing, const char *usual)
 {
@@ -53,13 +74,14 @@ static void add_converters(struct listing *listing, const char *usual)
         list_add(&process->arena, &names, usual);
     list_each (name, names)
         add_part(listing, arena_join(&process->arena, folder, "/", *name), false);
+    add_converter_lists(listing, folder);
 }
 
 /* What follows "database:", or NULL if no line starts so. Of several lines the last counts. */
 static const char *configured_services(struct eltool_process *process, const char *database)
 {
     const char *text, *services = NULL;
-    target_text(process->target, "/etc/nsswitch.conf", &text);
+    target_text(process->target, SERVICE_LIST, &text);
     text_list lines = split_text(&process->arena, text, "\n", false);
     list_each (line, lines) {
         const char *start = *line + strspn(*line, " \t");
@@ -82,6 +104,7 @@ static void add_services(struct listing *listing, const char *database)
 {
     static const char separators[] = ": \t\r[";
     const char *rest = configured_services(listing->process, database);
+    add_settings(listing, SERVICE_LIST);
     if (!rest)
         rest = same_text(database, "hosts") ? "files dns" : "files";
     while (*rest) {
@@ -141,12 +164,12 @@ static struct module *libc_with(struct eltool_process *process, struct module *u
                : NULL;
 }
 
-libc_part_list libc_parts_for(struct eltool_process *process, struct module *user)
+static struct listing list_for(struct eltool_process *process, struct module *user)
 {
     struct listing listing = {.process = process};
     bool is_done[COUNT_OF(triggers)] = {0};
     if (!process->traits->libc_opens_parts || !user->provider)
-        return listing.parts;
+        return listing;
     for (uint32_t index = 0; (index = next_import(user->object, index));) {
         const char *function = symbol_name(user->object->symbols, index);
         const struct trigger *trigger = trigger_for(function);
@@ -158,5 +181,15 @@ libc_part_list libc_parts_for(struct eltool_process *process, struct module *use
         if (listing.next.opener)
             trigger->add(&listing, trigger->detail);
     }
-    return listing.parts;
+    return listing;
+}
+
+libc_part_list libc_parts_for(struct eltool_process *process, struct module *user)
+{
+    return list_for(process, user).parts;
+}
+
+libc_part_list libc_settings_for(struct eltool_process *process, struct module *user)
+{
+    return list_for(process, user).settings;
 }

@@ -16,4 +16,8 @@ typedef LIST(struct libc_part) libc_part_list;
 /* A part may be listed more than once. The scopes must be open. */
 libc_part_list libc_parts_for(struct eltool_process *process, struct module *user);
 
+/* The target's paths of the files that tell it of those parts, with the functions that read them.
+ */
+libc_part_list libc_settings_for(struct eltool_process *process, struct module *user);
+
 #endif

@@ -152,6 +152,9 @@ static struct traits lasting_traits(const struct machine *machine)
         .matches_vdso_by_name = true,
         .dlopen_follows_caller = true,
         .libc_family = "libc.so.6 libm.so.6 libpthread.so.0 libdl.so.2 librt.so.1 libutil.so.1",
+        .libc_companions = "libresolv.so.2 libanl.so.1 libmvec.so.1 libnsl.so.1 libthread_db.so.1 "
+                           "libBrokenLocale.so.1 libc_malloc_debug.so.0 libnss_files.so.2 "
+                           "libnss_dns.so.2 libnss_compat.so.2 libnss_hesiod.so.2",
         .libc_opens_parts = true,
         .checks_versions = true,
         .demands_relr_version = true,
@@ -273,7 +276,8 @@ static void read_preloads(struct loader *loader)
 {
     struct arena *arena = &loader->target->known.arena;
     const char *text;
-    target_text(loader->target, configuration_file(loader, "/etc/ld.so.preload"), &text);
+    loader->preloads_name = configuration_file(loader, "/etc/ld.so.preload");
+    target_text(loader->target, loader->preloads_name, &text);
     text_list lines = split_text(arena, text, "\n", false);
     list_each (line, lines) {
         text_list names =

@@ -4,6 +4,8 @@
  */
 #include "system/ldcache.h"
 
+#include <stdlib.h>
+
 static const char old_magic[] = "ld.so-1.7.0", new_magic[] = "glibc-ld.so.cache1.1";
 
 enum {
@@ -11,6 +13,7 @@ enum {
     OLD_HEADER_SIZE = 16,
     OLD_ENTRY_SIZE = 12,
     NEW_COUNT = 20,
+    NEW_STRINGS_SIZE = 24,
     NEW_BYTE_ORDER = 28,
     NEW_EXTENSIONS = 32,
     NEW_HEADER_SIZE = 48,
@@ -202,4 +205,49 @@ const char *ldcache_find(const struct ldcache *cache, const char *name,
         }
     }
     return best;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    const struct ldcache_entry *a = left, *b = right;
+    int order = compare_names(b->name, a->name);
+    return order ? order : (int)b->flags - (int)a->flags;
+}
+
+static void store32(unsigned char *bytes, size_t value, bool swapped)
+{
+    uint32_t word = swapped ? __builtin_bswap32((uint32_t)value) : (uint32_t)value;
+    memcpy(bytes, &word, sizeof word);
+}
+
+/* Gives the offset after it. */
+static size_t store_string(unsigned char *file, size_t offset, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    memcpy(file + offset, text, size);
+    return offset + size;
+}
+
+struct span ldcache_make(struct arena *arena, ldcache_entry_list entries, bool swapped)
+{
+    size_t strings = NEW_HEADER_SIZE + entries.count * NEW_ENTRY_SIZE, size = strings;
+    list_each (entry, entries)
+        size += strlen(entry->name) + 1 + strlen(entry->path) + 1;
+    unsigned char *file = arena_alloc(arena, size, 1);
+    if (!file || !entries.count)
+        return (struct span){0};
+    store_string(file, 0, new_magic);
+    store32(file + NEW_COUNT, entries.count, swapped);
+    store32(file + NEW_STRINGS_SIZE, size - strings, swapped);
+    qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
+    unsigned char *stored = file + NEW_HEADER_SIZE;
+    list_each (entry, entries) {
+        store32(stored, entry->flags, swapped);
+        store32(stored + ENTRY_NAME, strings, swapped);
+        strings = store_string(file, strings, entry->name);
+        store32(stored + ENTRY_PATH, strings, swapped);
+        strings = store_string(file, strings, entry->path);
+        stored += NEW_ENTRY_SIZE;
+    }
+    return (struct span){file, size};
 }

@@ -27,4 +27,14 @@ bool ldcache_has_capabilities(const struct ldcache *cache);
 const char *ldcache_find(const struct ldcache *cache, const char *name,
                          const struct ldcache_wish *wish);
 
+struct ldcache_entry {
+    const char *name, *path;
+    uint32_t flags;
+};
+
+typedef LIST(struct ldcache_entry) ldcache_entry_list;
+
+/* A file in the new format, which every glibc reads. It sorts the entries. */
+struct span ldcache_make(struct arena *arena, ldcache_entry_list entries, bool swapped);
+
 #endif

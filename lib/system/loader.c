@@ -109,13 +109,23 @@ const struct processor *loader_processor(struct loader *loader)
     return &loader->processor;
 }
 
-bool is_of_libc_family(const struct traits *traits, const char *soname)
+static bool is_among(const char *names, const char *soname)
 {
-    for (const char *name = traits->libc_family; soname && *name; name += *name == ' ') {
+    for (const char *name = names; soname && *name; name += *name == ' ') {
         size_t length = strcspn(name, " ");
         if (!strncmp(soname, name, length) && !soname[length])
             return true;
         name += length;
     }
     return false;
+}
+
+bool is_of_libc_family(const struct traits *traits, const char *soname)
+{
+    return is_among(traits->libc_family, soname);
+}
+
+bool comes_with_libc(const struct traits *traits, const char *soname)
+{
+    return is_of_libc_family(traits, soname) || is_among(traits->libc_companions, soname);
 }

@@ -36,7 +36,8 @@ struct loader {
     folder_list defaults;
     text_list preloads;
     const char *lib_token;
-    const char *cache_name; /* NULL if it reads no cache */
+    const char *cache_name;                    /* NULL if it reads no cache */
+    const char *preloads_name, *defaults_name; /* likewise, the files that list those */
     struct ldcache cache;
     struct ldcache_wish wish;
 
@@ -61,5 +62,6 @@ const struct processor *loader_processor(struct loader *loader);
 
 /* The SONAME may be NULL. */
 bool is_of_libc_family(const struct traits *traits, const char *soname);
+bool comes_with_libc(const struct traits *traits, const char *soname);
 
 #endif

@@ -37,9 +37,10 @@ static void read_folders(struct loader *loader)
     const char *folder =
         arena_copy(arena, name, *name == '/' ? (size_t)(base_name(name) - name) - 1 : 0);
     int prefix = *folder ? (int)(base_name(folder) - folder) - 1 : 0;
-    const char *list = arena_printf(arena, "%.*s/etc/ld-musl-%s.path", prefix, folder,
-                                    loader->machine->musl_name ? loader->machine->musl_name : "");
-    if (target_text(loader->target, list, &folders) == ENOENT)
+    loader->defaults_name =
+        arena_printf(arena, "%.*s/etc/ld-musl-%s.path", prefix, folder,
+                     loader->machine->musl_name ? loader->machine->musl_name : "");
+    if (target_text(loader->target, loader->defaults_name, &folders) == ENOENT)
         folders = "/lib:/usr/local/lib:/usr/lib";
     add_default_folders(loader, folders, ":\n");
 }
@@ -52,6 +53,7 @@ static struct traits traits_of(unsigned release, const struct machine *machine)
         .skips_empty_elements = true,
         .knows_only_origin = true,
         .libc_family = "libc.so",
+        .libc_companions = "",
         .applies_relr = release >= 10204,
         .applies_rel = true,
         .adds_to_slots = true,

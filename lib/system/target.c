@@ -65,8 +65,8 @@ static const char *library_path_of(struct arena *arena, const struct image_setti
 static bool open_root(struct eltool_target *target, const struct eltool_target_options *options,
                       struct eltool_error *error)
 {
-    struct package_options packages = {options->platform, options->progress,
-                                       options->progress_data};
+    struct package_options packages = {options->platform, options->progress, options->progress_data,
+                                       options->whole_packages};
     if (!root_open(&target->root, &target->arena, options->root, &packages, error))
         return false;
     const struct image_settings *image = image_of_root(&target->root);

@@ -29,9 +29,10 @@ struct traits {
     bool dlopen_follows_caller; /* it searches the paths of its caller, not those of the program */
 
     /* Its C library */
-    const char *libc_family;   /* the libraries that it comes as, libc first, with spaces between */
-    bool libc_opens_parts;     /* the unwinder, and modules for iconv and for name services */
-    bool has_builtin_services; /* "files" and "dns" need no module */
+    const char *libc_family; /* the libraries that it comes as, libc first, with spaces between */
+    const char *libc_companions; /* likewise, the lesser ones that work with no other build of it */
+    bool libc_opens_parts;       /* the unwinder, and modules for iconv and for name services */
+    bool has_builtin_services;   /* "files" and "dns" need no module */
 
     /* What it refuses */
     bool refuses_pie_as_library;

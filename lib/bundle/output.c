@@ -1,0 +1,169 @@
+#include "bundle/output.h"
+
+#include <bsd/stdlib.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "bundle/items.h"
+#include "bundle/paths.h"
+#include "bundle/stage.h"
+#include "fs/folder.h"
+#include "package/tar.h"
+
+enum {
+    NANOSECONDS = 1000000000
+};
+
+static bool is_vacant(struct bundle *bundle, const char *path)
+{
+    struct stat status;
+    entry_list entries = {0};
+    if (lstat(path, &status) != 0)
+        return errno == ENOENT || fail_to_write(bundle);
+    bool is_empty = is_tar_name(path)
+                        ? S_ISREG(status.st_mode) && !status.st_size
+                        : S_ISDIR(status.st_mode) &&
+                              !machine_fs->list(machine_fs, path, &bundle->arena, &entries) &&
+                              !entries.count;
+    return is_empty || fail(&bundle->failure, ELTOOL_INVALID, bundle->options.output,
+                            "exists, and is not an empty %s; remove it, or name another",
+                            is_tar_name(path) ? "file" : "folder");
+}
+
+/* A link to an empty folder stays, and leads to the bundle. */
+static const char *real_output(struct bundle *bundle, const char *typed)
+{
+    char real[PATH_MAX];
+    size_t length = strlen(typed);
+    while (length > 1 && typed[length - 1] == '/')
+        length--;
+    const char *path = arena_copy(&bundle->arena, typed, length);
+    if (!is_tar_name(path) && realpath(path, real))
+        return arena_text(&bundle->arena, real);
+    const char *folder = folder_of(&bundle->arena, path);
+    return realpath(*folder ? folder : ".", real) ? path_in(&bundle->arena, real, base_name(path))
+                                                  : NULL;
+}
+
+bool claim_output(struct bundle *bundle)
+{
+    const char *typed = bundle->options.output;
+    if (!*typed || same_text(typed, "-") || matches_glob("*.zip", typed))
+        return fail(&bundle->failure, ELTOOL_INVALID, typed,
+                    "a bundle is a folder, or a file that ends in .tar, .tar.gz, .tar.xz, .tar.zst "
+                    "or .tar.bz2");
+    const char *real = real_output(bundle, typed);
+    if (!real)
+        return fail_to_write(bundle);
+    if (!is_vacant(bundle, real))
+        return false;
+    bundle->options.output = real;
+    return !has_failed(bundle);
+}
+
+/* Python, for one, compares the times of its sources with those in its compiled files. */
+static bool keep_time(const struct item *item, const char *path)
+{
+    uint64_t modified = item->original.status.modified;
+    struct timespec time = {(time_t)(modified / NANOSECONDS), (long)(modified % NANOSECONDS)};
+    return !modified || utimensat(AT_FDCWD, path, (struct timespec[]){time, time}, 0) == 0;
+}
+
+static bool make_folder(const char *path, mode_t mode)
+{
+    return mkdir(path, S_IRWXU) == 0 && chmod(path, mode & ACCESSPERMS) == 0;
+}
+
+static bool write_item(struct bundle *bundle, struct item *item, const char *path)
+{
+    struct item *inode = item->inode;
+    if (S_ISDIR(item->mode))
+        return make_folder(path, item->mode);
+    if (item->link)
+        return symlink(item->link, path) == 0;
+    if (inode->written_as)
+        return link(inode->written_as, path) == 0;
+    inode->written_as = path;
+    return copy_file(bundle, &inode->contents, path, item->mode & ACCESSPERMS) &&
+           keep_time(item, path);
+}
+
+static void write_folder(struct bundle *bundle, item_list items, const char *top)
+{
+    if (!make_folder(top, item_at(bundle, "/")->mode))
+        fail_to_write(bundle);
+    list_each (item, items) {
+        const char *path = path_in(&bundle->arena, top, name_in_output(bundle, *item));
+        if (!has_failed(bundle) && !write_item(bundle, *item, path) && !has_failed(bundle))
+            fail_to_write(bundle);
+    }
+}
+
+static bool put_in_tar(struct bundle *bundle, void *tar, struct span piece)
+{
+    (void)bundle;
+    return add_tar_bytes(tar, piece.data, piece.size);
+}
+
+static bool write_member(struct bundle *bundle, struct tar *tar, struct item *item, time_t modified)
+{
+    struct item *inode = item->inode;
+    bool has_contents = S_ISREG(item->mode) && !inode->written_as;
+    struct tar_member member = {name_in_output(bundle, item),
+                                item->mode,
+                                item->link,
+                                inode->written_as,
+                                has_contents ? inode->contents.status.size : 0,
+                                modified};
+    if (has_contents)
+        inode->written_as = member.name;
+    return add_tar_member(tar, &member) &&
+           (!has_contents || read_pieces(bundle, &inode->contents, put_in_tar, tar));
+}
+
+/* See https://reproducible-builds.org/specs/source-date-epoch/. */
+static bool read_source_date(struct bundle *bundle, time_t *date)
+{
+    const char *text = getenv("SOURCE_DATE_EPOCH"), *problem = NULL;
+    *date = text && *text ? (time_t)strtonum(text, 0, UINT32_MAX, &problem) : 0;
+    return !problem || fail(&bundle->failure, ELTOOL_INVALID, NULL,
+                            "SOURCE_DATE_EPOCH is '%s', and must be seconds since 1970", text);
+}
+
+static void write_tar(struct bundle *bundle, item_list items, const char *path)
+{
+    struct tar tar = {bundle->options.output, .error = &bundle->failure};
+    time_t date;
+    int descriptor =
+        read_source_date(bundle, &date) ? create_staged_file(bundle, path, DEFFILEMODE) : -1;
+    if (descriptor < 0)
+        return;
+    bool is_written = start_tar(&tar, descriptor);
+    list_each (item, items)
+        is_written = is_written && write_member(bundle, &tar, *item, date);
+    is_written = is_written && finish_tar(&tar);
+    release_tar(&tar);
+    if (close(descriptor) != 0 && is_written)
+        fail_to_write(bundle);
+}
+
+void write_output(struct bundle *bundle, item_list items)
+{
+    const char *output = bundle->options.output, *staged = new_staged_path(bundle);
+    if (!staged)
+        return;
+    if (is_tar_name(output))
+        write_tar(bundle, items, staged);
+    else
+        write_folder(bundle, items, staged);
+    if (has_failed(bundle) || is_interrupted(bundle) || !is_vacant(bundle, output) ||
+        rename(staged, output) == 0)
+        return;
+    if (errno == EBUSY)
+        (void)fail(&bundle->failure, ELTOOL_INVALID, output,
+                   "is a mount point, which cannot be replaced whole; name a folder in it");
+    else
+        fail_to_write(bundle);
+}

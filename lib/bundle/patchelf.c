@@ -1,0 +1,72 @@
+#include "bundle/patchelf.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "bundle/stage.h"
+
+enum {
+    TIMEOUT_SECONDS = 600
+};
+
+struct invocation {
+    text_list words;
+    const sigset_t *held;
+};
+
+/* It returns only if the program cannot be run. */
+static void become_patchelf(int descriptor, void *data)
+{
+    const struct invocation *invocation = data;
+    sigprocmask(SIG_UNBLOCK, invocation->held, NULL);
+    dup2(descriptor, STDOUT_FILENO);
+    dup2(descriptor, STDERR_FILENO);
+    execvp(invocation->words.items[0], (char *const *)invocation->words.items);
+    dprintf(descriptor, "%s", strerror(errno));
+}
+
+static bool make_copy(struct bundle *bundle, struct item *item)
+{
+    const char *path = new_staged_path(bundle);
+    item->is_edited = true;
+    return path && copy_file(bundle, &item->original, path, S_IRUSR | S_IWUSR) &&
+           find_staged_file(bundle, path, &item->contents);
+}
+
+static void report_failure(struct bundle *bundle, const struct item *item,
+                           const struct child_result *result)
+{
+    const char *report = arena_copy(&bundle->arena, result->report, strcspn(result->report, "\n"));
+    if (!result->mishap)
+        (void)fail(&bundle->failure, ELTOOL_NOT_FOUND, item->source,
+                   "needs another search path, but patchelf cannot be run: %s; install patchelf",
+                   report);
+    else
+        (void)fail(&bundle->failure, ELTOOL_CHILD, item->source,
+                   "cannot be given another search path, for patchelf %s%s%s", result->mishap,
+                   *report ? ": " : "", report);
+}
+
+void run_patchelf(struct bundle *bundle, struct item *item, const char *const *options)
+{
+    struct arena *arena = &bundle->arena;
+    struct invocation invocation = {.held = &bundle->stage.held};
+    struct child_result result;
+    if (has_failed(bundle) || (!item->is_edited && !make_copy(bundle, item)))
+        return;
+    list_add(arena, &invocation.words, "patchelf");
+    for (; *options; options++)
+        list_add(arena, &invocation.words, *options);
+    list_add(arena, &invocation.words, item->contents.path);
+    list_add(arena, &invocation.words, NULL);
+    if (has_failed(bundle) || !run_in_child(arena, become_patchelf, &invocation, TIMEOUT_SECONDS,
+                                            &result, &bundle->failure))
+        return;
+    if (result.exited_with_zero)
+        find_staged_file(bundle, item->contents.path, &item->contents);
+    else
+        report_failure(bundle, item, &result);
+}

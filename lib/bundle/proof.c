@@ -1,0 +1,186 @@
+#include "bundle/proof.h"
+
+#include "bundle/items.h"
+#include "bundle/scenario.h"
+#include "bundle/stage.h"
+#include "bundle/unchanged.h"
+#include "explain/problems.h"
+#include "process/bind.h"
+
+#define AFTER_PATCHELF "try a newer patchelf, or link it with a search path that starts at $ORIGIN"
+#define TO_KEEP_APART "bundle the programs apart, or leave one library out"
+
+/* The same source, with the bundle for its root and nothing in the environment. */
+static struct eltool_target *open_result(struct bundle *bundle)
+{
+    struct eltool_target *target = eltool_target_open(NULL, &bundle->failure);
+    if (!target)
+        return NULL;
+    target->root.path = "/(bundle)";
+    target->root.length = strlen(target->root.path);
+    target->root.fs = &bundle->items.fs;
+    target->foreign = true;
+    target->cpu_level = bundle->source->cpu_level;
+    target->cpu_platform = bundle->source->cpu_platform;
+    target->preload = bundle->source->preload;
+    return target;
+}
+
+struct edited {
+    struct bundle *bundle;
+    const struct item *item;
+};
+
+static void report_damage(const struct edited *edited, const char *damage)
+{
+    add_fault(edited->bundle, edited->item->source, AFTER_PATCHELF,
+              "is damaged by patchelf: its copy %s", damage);
+}
+
+static void report_malformed(const struct eltool_finding *finding, void *data)
+{
+    const struct edited *edited = data;
+    report_damage(edited, text_of(edited->bundle, "is malformed (%s)", finding->statement));
+}
+
+static void check_structure(struct edited *edited, struct eltool_target *result)
+{
+    struct bundle *bundle = edited->bundle;
+    struct eltool_error *error = &bundle->failure;
+    struct eltool_checker *checker = eltool_checker_open(error);
+    const char *path = root_join(&result->root, &bundle->arena, edited->item->path);
+    if (checker && eltool_checker_set(checker, "disable", "all", error) &&
+        eltool_checker_set(checker, "enable", "malformed", error) &&
+        eltool_checker_check(checker, result, path, error))
+        eltool_checker_findings(checker, report_malformed, edited, error);
+    eltool_checker_close(checker);
+}
+
+static void prove_edit(struct bundle *bundle, struct eltool_target *result, const struct item *item)
+{
+    struct edited edited = {bundle, item};
+    check_structure(&edited, result);
+    struct object *before =
+        is_sound(bundle) ? object_open(&item->original, &bundle->failure) : NULL;
+    struct object *after = before ? object_open(&item->contents, &bundle->failure) : NULL;
+    const char *damage = after ? damage_by_edit(bundle, before, after) : NULL;
+    if (damage)
+        report_damage(&edited, damage);
+    object_close(before);
+    object_close(after);
+}
+
+struct comparison {
+    struct bundle *bundle;
+    struct eltool_process *original, *copy;
+    const char *subject;
+};
+
+static bool is_copy_of(const struct comparison *both, const struct module *copy,
+                       const struct module *original)
+{
+    if (!copy || !original)
+        return copy == original;
+    return same_file(original_id(both->bundle, both->copy, copy), original->binary->id);
+}
+
+static const char *source_of(const struct module *copy)
+{
+    return copy ? item_with_id(copy->binary->id)->source : "nothing";
+}
+
+static bool original_has(const struct comparison *both, const struct problem *problem)
+{
+    list_each (other, both->original->problems)
+        if (other->kind == problem->kind &&
+            (!other->subject || !problem->subject ||
+             same_text(base_name(other->subject), base_name(problem->subject))))
+            return true;
+    return false;
+}
+
+static bool has_no_new_problem(const struct comparison *both)
+{
+    for (size_t i = 0; i < both->copy->problems.count; i++) {
+        struct problem *problem = &both->copy->problems.items[i];
+        if (!problem->fatal || original_has(both, problem))
+            continue;
+        word_problem(both->copy, problem);
+        add_fault(both->bundle, source_of(problem->object), NULL,
+                  "would not load from the bundle, where it %s", problem->message);
+        return false;
+    }
+    return true;
+}
+
+static bool has_same_libraries(const struct comparison *both)
+{
+    module_list originals = both->original->modules, copies = both->copy->modules;
+    for (size_t i = 0; i < originals.count || i < copies.count; i++) {
+        const struct module *original = i < originals.count ? originals.items[i] : NULL;
+        const struct module *copy = i < copies.count ? copies.items[i] : NULL;
+        if (is_copy_of(both, copy, original))
+            continue;
+        add_fault(both->bundle, both->subject, TO_KEEP_APART, "would load %s in place of %s",
+                  source_of(copy), original ? original->public.path : "nothing");
+        return false;
+    }
+    return true;
+}
+
+/* With the same modules in the same order, STB_GNU_UNIQUE gives the same answers too. */
+static void compare_bindings(const struct comparison *both, struct module *original,
+                             struct module *copy)
+{
+    const struct references *references =
+        binary_references(original->binary, &both->original->failure);
+    for (size_t i = 0; references && i < references->list.count; i++) {
+        const struct reference *reference = &references->list.items[i];
+        struct definition was = resolve(both->original, original, reference),
+                          is = resolve(both->copy, copy, reference);
+        if (was.index == is.index && is_copy_of(both, is.module, was.module))
+            continue;
+        add_fault(both->bundle, original->public.path, NULL, "would take %s from %s in place of %s",
+                  reference->name, source_of(is.module),
+                  was.module ? was.module->public.path : "nothing");
+        return;
+    }
+}
+
+static void compare(const struct comparison *both, size_t first_module)
+{
+    struct eltool_process *original = both->original, *copy = both->copy;
+    if (process_failed(original) || process_failed(copy) || !has_no_new_problem(both) ||
+        !has_same_libraries(both))
+        return;
+    if (original->info.kind == ELTOOL_KIND_STATIC_PROGRAM ||
+        original->loader->machine->no_binding || !open_scopes(original) || !open_scopes(copy))
+        return;
+    for (size_t i = first_module; i < original->modules.count; i++)
+        compare_bindings(both, original->modules.items[i], copy->modules.items[i]);
+}
+
+static void prove_scenario(struct bundle *bundle, struct eltool_target *result,
+                           const struct scenario *scenario)
+{
+    struct comparison both = {bundle, replay(bundle, bundle->source, scenario),
+                              replay(bundle, result, scenario), scenario->program->source};
+    list_each (call, scenario->calls)
+        both.subject = call->plugin ? call->plugin->source : both.subject;
+    if (both.original && both.copy)
+        compare(&both, scenario->host_modules);
+    end_replay(bundle, both.original);
+    end_replay(bundle, both.copy);
+}
+
+void prove(struct bundle *bundle)
+{
+    struct eltool_target *result = open_result(bundle);
+    list_each (item, bundle->items.all)
+        if ((*item)->is_edited && is_sound(bundle) && !is_interrupted(bundle))
+            prove_edit(bundle, result, *item);
+    list_each (scenario, bundle->scenarios)
+        if (is_sound(bundle) && !is_interrupted(bundle))
+            prove_scenario(bundle, result, scenario);
+    eltool_target_close(result);
+}

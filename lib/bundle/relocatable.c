@@ -1,0 +1,84 @@
+#include "bundle/relocatable.h"
+
+#include "bundle/items.h"
+#include "bundle/paths.h"
+#include "bundle/take.h"
+
+#define PROGRAMS RELOCATABLE_FOLDER "/bin"
+#define LIBRARIES RELOCATABLE_FOLDER "/lib"
+
+static struct item *add_copy(struct bundle *bundle, const char *path, const struct file *file,
+                             const char *reason)
+{
+    struct item *item = add_file_item(bundle, path, file, (struct purpose){.reason = reason});
+    if (item)
+        map_add(&bundle->arena, &bundle->copies, item->source, item);
+    return item;
+}
+
+/* It lies beside the file, so that $ORIGIN is the same by either name. */
+static void add_other_name(struct bundle *bundle, const struct item *item, const char *name,
+                           const char *source)
+{
+    const char *path = path_in(&bundle->arena, item->folder->path, name),
+               *own = base_name(item->path);
+    struct purpose purpose = {.reason = text_of(bundle, "leads to %s", own)};
+    const struct item *there = item_at(bundle, path);
+    /* An added folder has brought its own links. */
+    if (there != item && !(there && there->link))
+        add_link_item(bundle, path, own, source, purpose);
+}
+
+struct item *place_program(struct bundle *bundle, const char *name, const struct file *file)
+{
+    struct item *item = map_get(&bundle->copies, file->path);
+    if (!item)
+        return add_copy(bundle, path_in(&bundle->arena, PROGRAMS, name), file, "named");
+    add_other_name(bundle, item, name, file->path);
+    return item;
+}
+
+const char *place_for_added(struct bundle *bundle, const char *typed, const char *source)
+{
+    struct arena *arena = &bundle->arena;
+    struct file program;
+    if (!find_named(bundle, bundle->options.programs[0], &program))
+        return RELOCATABLE_FOLDER;
+    const char *folder = folder_of(arena, program.path), *prefix = folder_of(arena, folder);
+    if (lies_in(source, folder))
+        return arena_join(arena, PROGRAMS, "", rest_after(source, folder));
+    if (lies_in(source, prefix))
+        return arena_join(arena, RELOCATABLE_FOLDER, "", rest_after(source, prefix));
+    const char *name = base_name(typed);
+    return path_in(arena, RELOCATABLE_FOLDER, *name && *name != '.' ? name : base_name(source));
+}
+
+/* Two libraries of one name are kept apart: the second goes into lib/2. */
+static const char *free_path_for(struct bundle *bundle, const char *name)
+{
+    const char *path = path_in(&bundle->arena, LIBRARIES, name);
+    for (unsigned number = 2; item_at(bundle, path) && !has_failed(bundle); number++)
+        path = text_of(bundle, LIBRARIES "/%u/%s", number, name);
+    return path;
+}
+
+struct item *copy_of(struct bundle *bundle, const struct module *module)
+{
+    const char *real = module ? target_real_path(bundle->source, module->public.path) : NULL;
+    return real ? map_get(&bundle->copies, real) : NULL;
+}
+
+void place_library(struct bundle *bundle, const struct request *request)
+{
+    const char *name = base_name(request->name);
+    struct item *library = copy_of(bundle, request->library),
+                *user = copy_of(bundle, request->user);
+    struct file file;
+    if (!library && find_named(bundle, request->library->public.path, &file))
+        library = add_copy(bundle, free_path_for(bundle, name), &file, request->reason);
+    if (!library || !user)
+        return;
+    add_other_name(bundle, library, name, request->opened_as);
+    list_add(&bundle->arena, &user->wanted,
+             (struct wanted){library, copy_of(bundle, request->path_owner)});
+}

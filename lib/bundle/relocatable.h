@@ -1,0 +1,15 @@
+/* Where each file goes in a folder that runs from anywhere. */
+#ifndef BUNDLE_RELOCATABLE_H
+#define BUNDLE_RELOCATABLE_H
+
+#include "bundle/scenario.h"
+
+struct item *place_program(struct bundle *bundle, const char *name, const struct file *file);
+/* It keeps its place beside the first program, if it lies near that. */
+const char *place_for_added(struct bundle *bundle, const char *typed, const char *source);
+/* The item that a module of the source has been given, or NULL. */
+struct item *copy_of(struct bundle *bundle, const struct module *module);
+/* The user must have its place already. */
+void place_library(struct bundle *bundle, const struct request *request);
+
+#endif

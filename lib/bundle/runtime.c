@@ -1,0 +1,67 @@
+#include "bundle/runtime.h"
+
+#include "bundle/judge.h"
+#include "bundle/scenario.h"
+#include "bundle/take.h"
+#include "process/search.h"
+#include "survey/guesses.h"
+
+struct prediction {
+    struct selection selection;
+    struct scenario *scenario;
+};
+
+static const char *reason_for(struct bundle *bundle, const struct guess *guess)
+{
+    const char *opener = base_name(guess->opener->public.name);
+    if (guess->function)
+        return text_of(bundle, "opened by %s for %s", opener, guess->function);
+    return text_of(bundle,
+                   guess->evidence == ELTOOL_EVIDENCE_NOTE ? "in the dlopen note of %s"
+                                                           : "named in %s, which calls dlopen",
+                   opener);
+}
+
+/* No search path can lead an absolute name into a folder that moves. */
+static bool may_be_bundled(const struct selection *selection, const struct guess *guess)
+{
+    struct eltool_process *process = selection->process;
+    const struct module *loaded = process->rules->find_loaded(process, guess->name);
+    if (!is_selected(selection, guess->opener) || is_supplied_name(selection, guess->name))
+        return false;
+    if (selection->bundle->options.relocatable && strchr(guess->name, '/'))
+        return false;
+    return loaded ? !is_selected(selection, loaded)
+                  : find_for_dlopen(process, guess->opener, guess->name).path != NULL;
+}
+
+static void try_guess(const struct guess *guess, void *data)
+{
+    struct prediction *prediction = data;
+    struct selection *selection = &prediction->selection;
+    struct bundle *bundle = selection->bundle;
+    if (!may_be_bundled(selection, guess))
+        return;
+    struct call call = {.opener = guess->opener->binary->id,
+                        .name = arena_text(&bundle->arena, guess->name),
+                        .reason = reason_for(bundle, guess)};
+    struct module *library = replay_call(bundle, selection->process, &call);
+    if (!library || !library->object || is_supplied(selection, library) ||
+        !last_load_works(selection))
+        return;
+    list_add(&bundle->arena, &prediction->scenario->calls, call);
+    select_module(selection, library);
+}
+
+void add_runtime_calls(struct bundle *bundle, struct scenario *scenario)
+{
+    struct eltool_process *process = replay(bundle, bundle->source, scenario);
+    if (process && !process_failed(process) && process->info.kind != ELTOOL_KIND_STATIC_PROGRAM) {
+        struct prediction prediction = {select_all(bundle, process), scenario};
+        const module_list *modules = &prediction.selection.modules;
+        for (size_t i = 0; i < modules->count && !process_failed(process); i++)
+            if (!scenario->host_modules || modules->items[i]->load->by_dlopen)
+                guess_dlopen_calls(process, modules->items[i], try_guess, &prediction);
+    }
+    end_replay(bundle, process);
+}

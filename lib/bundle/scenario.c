@@ -1,0 +1,131 @@
+#include "bundle/scenario.h"
+
+#include "bundle/items.h"
+#include "process/build.h"
+#include "process/load.h"
+#include "process/search.h"
+
+struct file_id original_id(const struct bundle *bundle, const struct eltool_process *process,
+                           const struct module *module)
+{
+    struct file_id id = module->binary->id;
+    return process->target == bundle->source ? id : item_with_id(id)->original.status.id;
+}
+
+static const char *path_for(struct bundle *bundle, const struct eltool_target *target,
+                            const struct item *item)
+{
+    return target == bundle->source ? item->original.path
+                                    : root_join(&target->root, &bundle->arena, item->path);
+}
+
+static struct module *opener_of(const struct bundle *bundle, const struct eltool_process *process,
+                                const struct call *call)
+{
+    list_each (module, process->modules)
+        if (same_file(original_id(bundle, process, *module), call->opener))
+            return *module;
+    return NULL;
+}
+
+struct module *replay_call(struct bundle *bundle, struct eltool_process *process,
+                           const struct call *call)
+{
+    if (process_failed(process))
+        return NULL;
+    if (!call->plugin) {
+        struct module *opener = opener_of(bundle, process, call);
+        return opener ? dlopen_from(process, opener, call->name) : NULL;
+    }
+    dlopen_library(process,
+                   &(struct dlopen_call){.name = path_for(bundle, process->target, call->plugin)});
+    return process_failed(process) ? NULL : last_load(process)->root;
+}
+
+struct eltool_process *replay(struct bundle *bundle, struct eltool_target *target,
+                              const struct scenario *scenario)
+{
+    struct eltool_process *process =
+        build_hosted(target, &(struct hosting){0}, path_for(bundle, target, scenario->program));
+    bundle->arena.exhausted |= !process;
+    list_each (call, scenario->calls)
+        if (process)
+            replay_call(bundle, process, call);
+    return process;
+}
+
+void end_replay(struct bundle *bundle, struct eltool_process *process)
+{
+    if (process && !has_failed(bundle))
+        process_answered(process, &bundle->failure);
+    eltool_process_close(process);
+}
+
+static void note_path_owner(const struct eltool_attempt *attempt, void *data)
+{
+    struct request *request = data;
+    request->path_owner = module_of(attempt->list_owner);
+}
+
+/* The module remembers only the first way to it, so the search is made again. */
+static void add_request(struct eltool_process *process, request_list *requests,
+                        struct request request, struct module *searcher)
+{
+    struct search search = {.process = process,
+                            .name = request.name,
+                            .requester = searcher,
+                            .visit = note_path_owner,
+                            .data = &request};
+    run_search(&search);
+    if (search.found.binary && search.found.binary == request.library->binary) {
+        request.opened_as = search.opened_as;
+        request.found_by = search.found_by;
+    } else if (request.library->object &&
+               request.library->public.needed_by != public_of(searcher)) {
+        return;
+    }
+    list_add(&process->arena, requests, request);
+}
+
+static bool takes_a_search(const struct eltool_need *need)
+{
+    const struct object *object = module_of(need->object)->object;
+    if (need->kind == ELTOOL_NEED_DLOPEN || need->kind == ELTOOL_NEED_INTERPRETER)
+        return false;
+    return need->first || !object || strchr(need->name, '/') ||
+           !(same_text(need->name, need->object->name) ||
+             same_text(need->name, object->dynamic.soname));
+}
+
+static void add_needs(struct eltool_process *process, struct module *user, request_list *requests)
+{
+    const char *needed = say(process, "needed by %s", base_name(user->public.name));
+    for (const struct eltool_need *need = user->public.needs; need; need = need->next) {
+        const char *reason = need->kind == ELTOOL_NEED_PRELOAD ? "preloaded" : needed;
+        struct request request = {user, module_of(need->object), need->name, .reason = reason};
+        if (takes_a_search(need) && request.library != process->interpreter)
+            add_request(process, requests, request, user);
+    }
+}
+
+struct eltool_process *replay_requests(struct bundle *bundle, const struct scenario *scenario,
+                                       request_list *requests)
+{
+    struct eltool_process *process =
+        replay(bundle, bundle->source, &(struct scenario){.program = scenario->program});
+    *requests = (request_list){0};
+    if (!process)
+        return NULL;
+    list_each (call, scenario->calls) {
+        struct module *library = replay_call(bundle, process, call);
+        struct module *opener = library && !call->plugin ? opener_of(bundle, process, call) : NULL;
+        if (opener)
+            add_request(process, requests,
+                        (struct request){opener, library, call->name, .reason = call->reason},
+                        searcher_for(process, opener));
+    }
+    for (size_t i = scenario->host_modules; i < process->modules.count && !process_failed(process);
+         i++)
+        add_needs(process, process->modules.items[i], requests);
+    return process;
+}

@@ -1,0 +1,35 @@
+/* The process of a scenario, at the source or in the bundle, and what it asks the loader for. */
+#ifndef BUNDLE_SCENARIO_H
+#define BUNDLE_SCENARIO_H
+
+#include "bundle/bundle.h"
+
+/* Gives a process that may have failed, or NULL. The target is the source, or else the bundle. */
+struct eltool_process *replay(struct bundle *bundle, struct eltool_target *target,
+                              const struct scenario *scenario);
+/* One more call. Gives the module that it opens, or NULL. */
+struct module *replay_call(struct bundle *bundle, struct eltool_process *process,
+                           const struct call *call);
+/* Closes it, and hands its failure on to the bundle. */
+void end_replay(struct bundle *bundle, struct eltool_process *process);
+
+/* The source's file that a module is, or is a copy of. */
+struct file_id original_id(const struct bundle *bundle, const struct eltool_process *process,
+                           const struct module *module);
+
+/* A name that the loader had to look for, and how it found the library. */
+struct request {
+    struct module *user, *library;
+    const char *name, *opened_as;
+    enum eltool_found_by found_by;
+    const struct module *path_owner; /* for RPATH and RUNPATH */
+    const char *reason;
+};
+
+typedef LIST(struct request) request_list;
+
+/* Replays a scenario at the source, and lists those of all but the host's modules. */
+struct eltool_process *replay_requests(struct bundle *bundle, const struct scenario *scenario,
+                                       request_list *requests);
+
+#endif

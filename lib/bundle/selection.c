@@ -1,0 +1,56 @@
+#include "bundle/selection.h"
+
+#include "check/check.h"
+
+bool is_supplied_name(const struct selection *selection, const char *name)
+{
+    const struct eltool_checker *checker = selection->bundle->checker;
+    const struct loader *loader = selection->process->loader;
+    name = base_name(name);
+    if (matches_any(checker->provided, name) || all_promise(checker->profiles, name))
+        return true;
+    return selection->bundle->options.relocatable &&
+           (comes_with_libc(&loader->traits, name) || same_text(name, base_name(loader->name)));
+}
+
+/* What the source preloads into every program is no part of one that moves. */
+bool is_supplied(const struct selection *selection, const struct module *module)
+{
+    const struct eltool_process *process = selection->process;
+    const char *soname = module->object ? module->object->dynamic.soname : NULL;
+    if (module == process->program || module->public.need_kind == ELTOOL_NEED_DLOPEN)
+        return false;
+    if (selection->bundle->options.relocatable &&
+        (module == process->interpreter || module->public.need_kind == ELTOOL_NEED_PRELOAD))
+        return true;
+    return is_supplied_name(selection, module->public.name) ||
+           (soname && is_supplied_name(selection, soname));
+}
+
+static void add(struct selection *selection, struct module *module)
+{
+    struct arena *arena = &selection->process->arena;
+    if (module && module->object && !is_supplied(selection, module) &&
+        map_add_bytes(arena, &selection->is_selected, &module->binary, sizeof(struct binary *),
+                      module))
+        list_add(arena, &selection->modules, module);
+}
+
+void select_module(struct selection *selection, struct module *module)
+{
+    size_t next = selection->modules.count;
+    add(selection, module);
+    for (; next < selection->modules.count; next++) {
+        module_list dependencies = selection->modules.items[next]->dependencies;
+        list_each (dependency, dependencies)
+            add(selection, *dependency);
+    }
+}
+
+struct selection select_all(struct bundle *bundle, struct eltool_process *process)
+{
+    struct selection selection = {bundle, .process = process};
+    list_each (load, process->loads)
+        select_module(&selection, (*load)->root);
+    return selection;
+}

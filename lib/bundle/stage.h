@@ -1,0 +1,31 @@
+/*
+ * The work folder, which lies beside the output. While it exists the signals that would end the
+ * program wait, so that it can be removed first.
+ */
+#ifndef BUNDLE_STAGE_H
+#define BUNDLE_STAGE_H
+
+#include "bundle/bundle.h"
+
+/* The path of a new entry in it, or NULL. */
+const char *new_staged_path(struct bundle *bundle);
+/* For such an entry. It gives a descriptor, or -1. */
+int create_staged_file(struct bundle *bundle, const char *path, mode_t mode);
+bool find_staged_file(struct bundle *bundle, const char *path, struct file *file);
+/* A file with these bytes. */
+bool stage_bytes(struct bundle *bundle, struct span bytes, struct file *file);
+void remove_stage(struct bundle *bundle);
+
+/* It is a failure if one of those signals has come. */
+bool is_interrupted(struct bundle *bundle);
+/* For a call that has failed with errno while the output was made. It is false. */
+bool fail_to_write(struct bundle *bundle);
+
+bool write_whole(struct bundle *bundle, int descriptor, struct span bytes);
+/* Hands all of a file to `put`, piece by piece. */
+typedef bool piece_taker(struct bundle *bundle, void *data, struct span piece);
+bool read_pieces(struct bundle *bundle, const struct file *file, piece_taker *put, void *data);
+/* To a new file in the work folder. */
+bool copy_file(struct bundle *bundle, const struct file *file, const char *path, mode_t mode);
+
+#endif
