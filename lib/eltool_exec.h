@@ -1,6 +1,6 @@
 /*
- * Carrying the plan out: private copies of a library, and hooks in this process. Unlike the rest
- * of libeltool, this runs the code of the files it is given. See eltool_exec(3).
+ * Carrying the plan out: private copies of a library, hooks, and a child to run code in. Unlike
+ * the rest of libeltool, this runs the code of the files it is given. See eltool_exec(3).
  *
  * It works on x86-64 with glibc, and elsewhere fails with ELTOOL_UNSUPPORTED. The rules of eltool.h
  * apply, except that any thread may use any of these handles at any time.
@@ -21,6 +21,8 @@ struct eltool_plan;
 struct eltool_plan_options {
     size_t size;
     const char *library_path; /* as LD_LIBRARY_PATH */
+    /* Globs for the libraries of which each copy gets its own too. It ends with NULL. */
+    const char *const *private_libraries;
 };
 
 /* Runs no code. What could never work as a copy is ELTOOL_REFUSED. */
@@ -47,10 +49,11 @@ struct eltool_copy_options {
     size_t override_count;
 };
 
+/* Starts a group: what the copy opens with dlopen, and that binds to it, becomes a copy too. */
 struct eltool_copy *eltool_copy_load(struct eltool_plan *plan,
                                      const struct eltool_copy_options *options,
                                      struct eltool_error *error);
-/* Takes effect once no other copy, hook or thread needs it. */
+/* For its whole group. Takes effect once no other copy, hook or thread needs it. */
 void eltool_copy_unload(struct eltool_copy *copy);
 /* What is added to the addresses in the file. */
 uintptr_t eltool_copy_bias(const struct eltool_copy *copy);
@@ -84,7 +87,76 @@ const struct eltool_hook *eltool_hook_install(const void *address, const char *n
 /* Frees the hook, unless it fails. Of two on one function, the later goes first. */
 bool eltool_hook_remove(const struct eltool_hook *hook, struct eltool_error *error);
 
-/* ---- A trial in a child process ---- */
+/* ---- A child process that stays ---- */
+
+/* Of a request or a reply. */
+#define ELTOOL_EXECUTOR_MOST_BYTES (16 << 20)
+
+struct eltool_executor_options {
+    size_t size;
+    unsigned timeout_seconds; /* for each request; 0 stands for 10 */
+};
+
+struct eltool_executor {
+    const char *machine; /* as uname gives it */
+    size_t page_size;
+    int pid;
+};
+
+/* It calls fork. If the child crashes, exits or hangs, that request and all later ones fail. */
+const struct eltool_executor *eltool_executor_open(const struct eltool_executor_options *options,
+                                                   struct eltool_error *error);
+/* Kills the child. */
+void eltool_executor_close(const struct eltool_executor *executor);
+
+/* All addresses are the child's. New memory holds zeros, and can be read and written. */
+bool eltool_executor_reserve(const struct eltool_executor *executor, size_t size, uint64_t *address,
+                             struct eltool_error *error);
+bool eltool_executor_write(const struct eltool_executor *executor, uint64_t address,
+                           const void *bytes, size_t size, struct eltool_error *error);
+bool eltool_executor_read(const struct eltool_executor *executor, uint64_t address, void *bytes,
+                          size_t size, struct eltool_error *error);
+/* As mprotect, but never with both PROT_WRITE and PROT_EXEC. */
+bool eltool_executor_protect(const struct eltool_executor *executor, uint64_t address, size_t size,
+                             int protection, struct eltool_error *error);
+bool eltool_executor_release(const struct eltool_executor *executor, uint64_t address, size_t size,
+                             struct eltool_error *error);
+
+enum eltool_executor_flags {
+    ELTOOL_EXECUTOR_GLOBAL = 1, /* RTLD_GLOBAL in place of RTLD_LOCAL */
+    ELTOOL_EXECUTOR_COPY = 2,   /* a private copy in place of dlopen */
+};
+
+/* Gives the library a number, from 1. It stays loaded. */
+bool eltool_executor_load(const struct eltool_executor *executor, const char *path, unsigned flags,
+                          uint64_t *library, struct eltool_error *error);
+
+/* The caller allocates this one, so it will never grow. */
+struct eltool_executor_symbol {
+    const char *name; /* NAME, or NAME@VERSION */
+    unsigned flags;   /* enum eltool_symbol_flags */
+    uint64_t address; /* is filled in; 0 if it is missing */
+};
+
+/* Library 0 is the child's global scope. */
+bool eltool_executor_lookup(const struct eltool_executor *executor, uint64_t library,
+                            struct eltool_executor_symbol *symbols, size_t count,
+                            struct eltool_error *error);
+
+/* Calls int function(int argc, char **argv, char **envp). The arguments end with NULL. */
+bool eltool_executor_run_main(const struct eltool_executor *executor, uint64_t function,
+                              const char *const *arguments, int *result,
+                              struct eltool_error *error);
+
+/* It gives the size of its result, even if that is more than the room. */
+typedef size_t eltool_executor_function(const void *argument, size_t size, void *result,
+                                        size_t room);
+/* Calls such a function. *result_size is the room before, and what the function gave after. */
+bool eltool_executor_call(const struct eltool_executor *executor, uint64_t function,
+                          const void *argument, size_t argument_size, void *result,
+                          size_t *result_size, struct eltool_error *error);
+
+/* ---- A trial in an executor ---- */
 
 struct eltool_trial_options {
     size_t size;
@@ -92,6 +164,7 @@ struct eltool_trial_options {
     const char *const *arguments; /* its argv, which ends with NULL */
     unsigned copies;              /* 0 stands for 1 */
     unsigned timeout_seconds;     /* for all of it; 0 stands for 10 */
+    bool threads;                 /* make the calls at the same time */
 };
 
 enum eltool_stage {

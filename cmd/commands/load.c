@@ -7,6 +7,8 @@
 
 static const char *function;
 static uint64_t copies, timeout;
+static bool threads;
+static struct strings private_libraries;
 
 static const struct column columns[] = {
     {"file", .kind = COLUMN_TEXT},     {"copy", .kind = COLUMN_COUNT},
@@ -85,8 +87,9 @@ static void take_event(const struct eltool_trial_event *event, void *data)
 static bool try_apart(struct eltool_plan *plan, struct report *report, struct eltool_error *error)
 {
     strings_add(&settings.operands, NULL);
-    struct eltool_trial_options options = {sizeof options, function, settings.operands.items + 1,
-                                           (unsigned)copies, (unsigned)timeout};
+    struct eltool_trial_options options = {
+        sizeof options,   function,          settings.operands.items + 1,
+        (unsigned)copies, (unsigned)timeout, threads};
     int output = wants_prose() ? -1 : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     if (output >= 0)
         dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -105,11 +108,15 @@ static int run(void)
         usage_error("name a library, as in: eltool load plugin.so");
     if (settings.operands.count > 1 && !function)
         usage_error("load takes one library; further words are the argv of --call");
+    if (threads && !function)
+        usage_error("--threads goes with --call, which names what each thread runs");
+    strings_add(&private_libraries, NULL);
     struct eltool_error error;
     struct report report = {.path = settings.operands.items[0],
                             .out.colored = settings.colored,
                             .table = {.selection = &settings.selection, .out = &report.out}};
-    struct eltool_plan_options options = {sizeof options, settings.target.library_path};
+    struct eltool_plan_options options = {sizeof options, settings.target.library_path,
+                                          private_libraries.items};
     if (settings.header && format_is("tsv"))
         table_header(&settings.selection, &report.out);
     struct eltool_plan *plan = eltool_plan_open(report.path, &options, &error);
@@ -140,6 +147,9 @@ const struct command load_command = {
         (const struct option_spec[]){
             {"call", "FUNCTION", "run int FUNCTION(argc, argv) in each copy", .text = &function},
             {"copies", "N", "load this many private copies (default: 1)", .number = &copies},
+            {"threads", NULL, "make the calls at the same time", .flag = &threads},
+            {"private", "GLOB", "each copy gets its own of these libraries too",
+             .list = &private_libraries},
             {"timeout", "SECONDS", "give up after this (default: 10)", .number = &timeout},
             {"library-path", "LIST", "as LD_LIBRARY_PATH", .text = &settings.target.library_path},
             {0}},

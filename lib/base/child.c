@@ -15,8 +15,7 @@
 
 enum {
     LONGEST_REPORT = 64 << 20,
-    POLL_MILLISECONDS = 20,
-    STATUS_LOST = -1
+    POLL_MILLISECONDS = 20
 };
 
 struct watch {
@@ -29,11 +28,18 @@ struct watch {
     int status;
 };
 
-static int64_t milliseconds(void)
+int64_t milliseconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void expect_crashes(void)
+{
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    /* The parent may catch it for its own mapped files. */
+    signal(SIGBUS, SIG_DFL);
 }
 
 static _Noreturn void be_child(const struct watch *watch, int descriptor, void (*work)(int, void *),
@@ -41,9 +47,7 @@ static _Noreturn void be_child(const struct watch *watch, int descriptor, void (
 {
     pid_t self = getpid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    /* The parent may catch it for its own mapped files. Here it is a crash. */
-    signal(SIGBUS, SIG_DFL);
+    expect_crashes();
     work(descriptor, data);
     if (getpid() == self)
         *watch->returned = true;
@@ -84,17 +88,22 @@ static void watch_until(struct watch *watch, int64_t deadline)
     }
 }
 
+const char *mishap_of_status(struct arena *arena, int status)
+{
+    if (status == STATUS_LOST)
+        return "ended early, and its status was lost because SIGCHLD is ignored";
+    if (WIFSIGNALED(status))
+        return arena_printf(arena, "crashed (%s)", strsignal(WTERMSIG(status)));
+    return arena_printf(arena, "exited with status %d", WEXITSTATUS(status));
+}
+
 static const char *mishap_of(const struct watch *watch, unsigned timeout_seconds)
 {
     if (*watch->returned)
         return NULL;
     if (!watch->reaped)
         return arena_printf(watch->arena, "hung for %u s", timeout_seconds);
-    if (watch->status == STATUS_LOST)
-        return "ended early, and its status was lost because SIGCHLD is ignored";
-    if (WIFSIGNALED(watch->status))
-        return arena_printf(watch->arena, "crashed (%s)", strsignal(WTERMSIG(watch->status)));
-    return arena_printf(watch->arena, "exited with status %d", WEXITSTATUS(watch->status));
+    return mishap_of_status(watch->arena, watch->status);
 }
 
 static bool start_and_watch(struct watch *watch, void (*work)(int, void *), void *data,

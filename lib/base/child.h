@@ -15,4 +15,15 @@ bool run_in_child(struct arena *arena, void (*work)(int descriptor, void *data),
                   unsigned timeout_seconds, struct child_result *result,
                   struct eltool_error *error);
 
+/* Its parts, for a child that lives longer. In the child: a crash ends it, and leaves no core. */
+void expect_crashes(void);
+int64_t milliseconds(void);
+
+enum {
+    STATUS_LOST = -1
+};
+
+/* For what waitpid has stored. */
+const char *mishap_of_status(struct arena *arena, int status);
+
 #endif

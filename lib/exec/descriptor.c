@@ -3,6 +3,8 @@
  * offset from the thread pointer, and must leave every other register as it was. So it finds a
  * block that exists by itself, and saves all state around a call of tls_address otherwise.
  */
+#include "exec/descriptor.h"
+
 #include <cpuid.h>
 
 #include "exec/tls.h"

@@ -1,9 +1,13 @@
 /*
- * The destructors of the copies' thread_local objects. Each holds its copy until it has run. They
- * are listed here, not in libc, so that the thread that unloads a copy can run its own early.
+ * Each holds its copy until it has run. They are listed here, not in libc, so that the thread that
+ * unloads a copy can run its own early.
  */
+#include "exec/destructors.h"
+
 #include <stdlib.h>
 
+#include "exec/lifetime.h"
+#include "exec/registry.h"
 #include "exec/tls.h"
 
 int __cxa_thread_atexit_impl(void (*destroy)(void *), void *object, void *owner);
@@ -20,11 +24,11 @@ static _Thread_local struct destructor *newest, *spent;
 static _Thread_local bool told_libc;
 
 /* A destructor may add others, so each search starts afresh. */
-void run_thread_destructors_of(const struct eltool_copy *copy)
+void run_thread_destructors_of(const struct group *group)
 {
     for (struct destructor **link = &newest; *link;) {
         struct destructor *due = *link;
-        if (due->copy != copy) {
+        if (due->copy->set->group != group) {
             link = &due->next;
             continue;
         }

@@ -1,10 +1,16 @@
 /*
+ * The records of this layer.
+ *
  * A plan holds what is the same for every copy of a library: its steps, and each write as a place
  * plus an addend. Loading finds the places in the live process and then does as the plan says.
+ *
+ * A group is a namespace. It starts with the copy that the user loads, and grows by each dlopen
+ * that one of its copies calls. The copies that one such call adds are a set, and go together.
  */
 #ifndef EXEC_EXEC_H
 #define EXEC_EXEC_H
 
+#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -14,6 +20,8 @@
 /* Where a symbol is in this process. */
 struct place {
     uint64_t value; /* an address, or an offset in a TLS block */
+    struct eltool_copy
+        *tls_owner; /* or else the block is a shared library's, and these say which: */
     uint64_t tls_module;
     uint64_t tls_block; /* its offset from the thread pointer, if it is static and that is asked */
     bool indirect;      /* the address is a resolver's */
@@ -34,7 +42,6 @@ struct import {
     struct definition predicted;
     Elf64_Sym own;         /* its definition, if that is predicted to be the library's */
     bool is_own, is_fixed; /* nothing can override a fixed one */
-    void *stand_in;
 };
 
 struct fixup {
@@ -47,51 +54,151 @@ struct eltool_plan {
     struct arena arena;
     atomic_size_t holds;
     const char *path, *full_path;
-    int descriptor;
     struct eltool_target *target;
     struct eltool_process *process;
 
+    /* Only in a plan that the user has opened. */
+    int descriptor;
+    text_list private_libraries;
+    LIST(struct eltool_plan *) others; /* for the rest of its groups */
+
+    /* Filled in on demand, under LOCK_PLANS. */
+    module_list *providers; /* by the index of a module: the others that its imports bind to */
+    bool has_checksum;
+    uint32_t checksum;
+
+    /* Likewise, once the library is to be copied. */
+    bool is_prepared;
+    struct kept_error refusal;
     LIST(struct eltool_step) steps;
     LIST(struct import) imports;
     LIST(struct fixup) fixups;
     uint64_t unwind_records;
-    bool stays; /* its copies are never unmapped */
 };
 
-/* What a copy is busy with, for whoever finds it dead. */
+/* What a child is busy with, for whoever finds it dead. */
 struct progress {
-    unsigned copy;
     enum eltool_stage stage;
     size_t object;     /* its index in the process */
     uint64_t function; /* its address in the file, or 0 */
+    unsigned culprit;  /* the thread that has ended it, from 1; or 0 */
+};
+
+/* A copy, or else what the system's loader has opened. */
+struct loaded {
+    struct eltool_copy *copy;
+    void *handle;
+};
+
+typedef LIST(struct loaded) library_list;
+typedef LIST(struct eltool_copy *) copy_list;
+
+/* A library that was made in memory for the system's loader. */
+struct stub {
+    void *handle; /* NULL if there is none */
+    int descriptor;
 };
 
 struct eltool_copy {
-    struct arena arena;
-    atomic_size_t users; /* its owner, the copies that have it ahead, and hooks */
-    atomic_size_t holds; /* the users, and thread-local objects still to be destroyed */
+    struct link_map link_map; /* its address is the handle that dlopen gives */
+    struct set *set;
     struct eltool_plan *plan;
-    LIST(struct eltool_copy *) ahead;
-    LIST(const struct module *) dependencies; /* each after those that it needs */
-    void **handles;                           /* theirs, by index in the process */
+    struct module *module; /* in the process of its set */
+    library_list needs;
+    library_list scope; /* itself and all that it needs, breadth first */
+    size_t opens;       /* by dlopen, less those by dlclose */
 
     char *start;
     size_t size;
     uint64_t bias;
-    uint64_t tls_module;
-    bool listed, unloading;
+    struct place *places; /* while it is relocated */
+    void *thunks;
+
+    uint64_t tls_module, tls_block; /* as in a place */
+    bool wants_static_tls;
+    struct stub tls_stub;
+
+    bool listed;
+    struct debugger_entry *debugger_entry;
     TAILQ_ENTRY(eltool_copy) link;
+};
+
+/* What stands for one module of a set's process. */
+struct part {
+    struct loaded library;
+    bool is_reached; /* other than through a copy that was there before */
+    bool is_new_copy;
+};
+
+struct set {
+    struct arena arena;
+    struct group *group;
+    struct eltool_plan *plan;           /* of the library that was asked for */
+    int flags;                          /* of dlopen */
+    struct part *parts;                 /* by index in the plan's process */
+    copy_list copies;                   /* the new ones, in the order of their constructors */
+    LIST(const struct module *) shared; /* each after those that it needs */
+    LIST(struct set *) needs;           /* the others of the group that it binds to */
+    atomic_size_t references;
+    bool is_destructed;
+    TAILQ_ENTRY(set) link;
+};
+
+struct group {
+    struct arena arena;
+    atomic_size_t users; /* its owner, the groups that have it ahead, and hooks */
+    atomic_size_t holds; /* the users, and thread-local objects still to be destroyed */
+    struct eltool_plan *plan;
+    struct map overrides;
+    copy_list ahead;
     volatile struct progress *progress; /* may be NULL */
+    /* What a copy gets in place of a function of libc, or NULL. */
+    void *(*stand_in_for)(struct eltool_copy *copy, const char *name);
+
+    pthread_mutex_t lock; /* recursive, since a constructor may call dlopen */
+    TAILQ_HEAD(set_queue, set) sets;
+    copy_list global; /* those whose scopes make up the global scope */
+    atomic_bool stays, is_ending;
 };
 
 #define refuse(error, path, ...) fail(error, ELTOOL_REFUSED, path, __VA_ARGS__)
 
-static inline void note_progress(const struct eltool_copy *copy, enum eltool_stage stage,
+static inline struct object *object_of(const struct eltool_plan *plan)
+{
+    return plan->process->file->object;
+}
+
+static inline struct part *part_of(const struct set *set, const struct module *module)
+{
+    return &set->parts[module->public.index];
+}
+
+/* The copy of the library that was asked for. */
+static inline struct eltool_copy *top_of(const struct set *set)
+{
+    return part_of(set, set->plan->process->file)->library.copy;
+}
+
+/* What a copy loads later is part of the step that it does so in. */
+static inline void note_progress(const struct set *set, enum eltool_stage stage,
                                  const struct module *module, uint64_t function)
 {
-    if (copy->progress)
-        *copy->progress =
-            (struct progress){copy->progress->copy, stage, module->public.index, function};
+    volatile struct progress *progress = set->group->progress;
+    if (progress && set == TAILQ_FIRST(&set->group->sets))
+        *progress = (struct progress){stage, module->public.index, function, 0};
+}
+
+/* A hold keeps the copy and its group mapped. */
+static inline void hold_copy(struct eltool_copy *copy)
+{
+    copy->set->references++;
+    copy->set->group->holds++;
+}
+
+/* A holder that is a user also keeps the copy's thread-local objects. */
+static inline void become_user(struct eltool_copy *copy)
+{
+    copy->set->group->users++;
 }
 
 static inline bool knows_flags(unsigned flags, unsigned known, struct eltool_error *error)
@@ -104,13 +211,25 @@ static inline bool is_tls(const Elf64_Sym *symbol)
     return ELF64_ST_TYPE(symbol->st_info) == STT_TLS;
 }
 
-static inline struct place place_in(const struct eltool_copy *copy, const Elf64_Sym *symbol)
+static inline struct place place_in(struct eltool_copy *copy, const Elf64_Sym *symbol)
 {
     if (is_tls(symbol))
-        return (struct place){.value = symbol->st_value, .tls_module = copy->tls_module};
+        return (struct place){.value = symbol->st_value, .tls_owner = copy};
     return (struct place){.value =
                               symbol->st_value + (symbol->st_shndx == SHN_ABS ? 0 : copy->bias),
                           .indirect = ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC};
+}
+
+static inline uint64_t run_resolver(uint64_t address)
+{
+    return ((uint64_t(*)(void))address)();
+}
+
+/* Absolute, and with the link that it was found by. */
+static inline const char *full_path_of(struct arena *arena, const struct module *module)
+{
+    const char *path = module->opened_as;
+    return *path == '/' ? path : arena_join(arena, module->origin, "/", base_name(path));
 }
 
 /* Without a slash, dlopen would search. */
@@ -118,88 +237,5 @@ static inline const char *path_for_dlopen(struct arena *arena, const struct elto
 {
     return strchr(library->path, '/') ? library->path : arena_printf(arena, "./%s", library->path);
 }
-
-/* locks.c. They are taken in this order. Foreign code runs only under a share of the first. */
-enum lock {
-    LOCK_COPIES,
-    LOCK_HOOKS,
-    LOCK_PLANS, /* for questions to a plan's process */
-    LOCK_TLS,
-    LOCK_COUNT
-};
-
-void take_lock(enum lock lock);
-void share_lock(enum lock lock);
-void drop_lock(enum lock lock);
-
-/* prepare.c. Always false. */
-bool refuse_for_problem(struct eltool_plan *plan, struct problem *problem,
-                        struct eltool_error *error);
-
-/* fixups.c */
-bool record_fixups(struct eltool_plan *plan, struct eltool_error *error);
-bool apply_fixups(struct eltool_copy *copy, const struct place *places, struct eltool_error *error);
-
-/* dependencies.c */
-bool open_dependencies(struct eltool_copy *copy, struct eltool_error *error);
-void close_dependencies(struct eltool_copy *copy);
-
-/* bundle.c. Calls `then` while all the dependencies are loaded. */
-#define BUNDLE_FOLDER "/proc/self/fd/"
-bool open_together(struct eltool_copy *copy, bool (*then)(struct eltool_copy *));
-
-/* imports.c */
-bool record_imports(struct eltool_plan *plan, struct eltool_error *error);
-bool find_places(struct eltool_copy *copy, const struct eltool_copy_options *options,
-                 struct place *places, struct eltool_error *error);
-bool refuse_missing(const struct eltool_plan *plan, const struct import *import,
-                    struct eltool_error *error);
-
-/* exports.c */
-const Elf64_Sym *find_in_plan(struct eltool_plan *plan, struct query query);
-/* As dlsym, for NAME or NAME@VERSION. */
-bool find_export(struct eltool_plan *plan, const char *name, const Elf64_Sym **symbol,
-                 struct eltool_error *error);
-uint64_t run_resolver(uint64_t address);
-
-/* copy.c */
-struct eltool_copy *load_copy(struct eltool_plan *plan, const struct eltool_copy_options *options,
-                              volatile struct progress *progress, struct eltool_error *error);
-void release_copy(struct eltool_copy *copy);
-/* Runs its destructors, unless they have run, and leaves it mapped. */
-void destruct_copy(struct eltool_copy *copy);
-
-/* registry.c. Listing a copy makes it known to unwinders. */
-bool list_copy(struct eltool_copy *copy, struct eltool_error *error);
-void unlist_copy(struct eltool_copy *copy);
-/* The caller releases it. NULL if the address is in none. */
-struct eltool_copy *hold_copy_at(const void *address);
-/* What a copy gets for a function of libc that would not know it, or NULL. */
-void *stand_in_for(const char *name);
-
-/* tls.c */
-struct tls_index {
-    uint64_t module, offset;
-};
-
-bool add_tls_module(struct eltool_copy *copy, const struct eltool_step *step,
-                    struct eltool_error *error);
-void remove_tls_module(struct eltool_copy *copy);
-void *tls_address(const struct tls_index *index);
-
-/* destructors.c */
-int add_thread_destructor(void (*destroy)(void *), void *object, void *owner);
-/* Those of the calling thread. */
-void run_thread_destructors_of(const struct eltool_copy *copy);
-/* For the very end of a thread. */
-void release_thread_holds(void);
-
-/* keys.c */
-int create_key(pthread_key_t *key, void (*destructor)(void *));
-int delete_key(pthread_key_t key);
-void delete_keys_of(const struct eltool_copy *copy);
-
-/* descriptor.c. The first word of a TLS descriptor whose second points to a struct tls_index. */
-uint64_t tls_descriptor_function(void);
 
 #endif

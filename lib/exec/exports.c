@@ -1,21 +1,7 @@
-/* Looking a name up in a copy's own symbols. */
-#include "exec/exec.h"
+#include "exec/exports.h"
 
-uint64_t run_resolver(uint64_t address)
-{
-    return ((uint64_t(*)(void))address)();
-}
-
-const Elf64_Sym *find_in_plan(struct eltool_plan *plan, struct query query)
-{
-    struct module *file = plan->process->file;
-    take_lock(LOCK_PLANS);
-    /* The limit on work is meant for one answer, not for the life of a process. */
-    plan->process->lookup_work = 0;
-    uint32_t index = find_in_provider(plan->process, file->provider, &query);
-    drop_lock(LOCK_PLANS);
-    return index ? symbol_of((struct definition){file, index}) : NULL;
-}
+#include "exec/scope.h"
+#include "exec/tls.h"
 
 bool find_export(struct eltool_plan *plan, const char *name, const Elf64_Sym **symbol,
                  struct eltool_error *error)
@@ -31,6 +17,14 @@ bool find_export(struct eltool_plan *plan, const char *name, const Elf64_Sym **s
                                      "does not export %s; see 'eltool symbols --defined'", name));
 }
 
+void *address_in(struct eltool_copy *copy, const Elf64_Sym *symbol)
+{
+    struct place place = place_in(copy, symbol);
+    if (place.tls_owner)
+        return tls_address(&(struct tls_index){copy->tls_module, place.value});
+    return (void *)(place.indirect ? run_resolver(place.value) : place.value);
+}
+
 bool eltool_copy_symbol(struct eltool_copy *copy, const char *name, unsigned flags, void **address,
                         struct eltool_error *error)
 {
@@ -40,10 +34,6 @@ bool eltool_copy_symbol(struct eltool_copy *copy, const char *name, unsigned fla
         return false;
     if (!find_export(copy->plan, name, &symbol, error))
         return flags & ELTOOL_SYMBOL_WEAK && error->status == ELTOOL_NOT_FOUND;
-    struct place place = place_in(copy, symbol);
-    if (place.tls_module)
-        *address = tls_address(&(struct tls_index){place.tls_module, place.value});
-    else
-        *address = (void *)(place.indirect ? run_resolver(place.value) : place.value);
+    *address = address_in(copy, symbol);
     return true;
 }

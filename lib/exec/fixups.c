@@ -1,7 +1,9 @@
-/* The plan's writes: recorded once, and made for each copy. */
+#include "exec/fixups.h"
+
 #include <inttypes.h>
 
-#include "exec/exec.h"
+#include "exec/descriptor.h"
+#include "exec/tls.h"
 
 struct recorder {
     struct eltool_plan *plan;
@@ -27,11 +29,6 @@ static bool can_be_written(struct recorder *recorder, const struct eltool_write 
         return refuse(error, plan->path,
                       "has text relocations (%s at %#" PRIx64 "); build all its code with -fPIC",
                       relocation->type, relocation->offset);
-    if (write->action == ELTOOL_ACTION_TLS_STATIC && own)
-        return refuse(error, plan->path,
-                      "has initial-exec TLS of its own (%s), for which only the system's loader "
-                      "has room; build it with -ftls-model=global-dynamic",
-                      relocation->symbol ? relocation->symbol : relocation->type);
     if (write->size < sizeof(uint64_t) || write->action == ELTOOL_ACTION_COPY ||
         (details->type->formula == FORMULA_SIZE && !own && details->definition.module == file))
         return refuse(error, plan->path,
@@ -53,6 +50,8 @@ static void record_write(const struct eltool_write *write, void *data)
         return;
     if (write->action != ELTOOL_ACTION_ADDRESS && write->action != ELTOOL_ACTION_IFUNC)
         fixup.place = PLACE_ZERO;
+    if (write->action == ELTOOL_ACTION_TLS_STATIC)
+        fixup.addend = details->addend;
     if (details->symbol && details->type->formula != FORMULA_SIZE) {
         fixup.place = PLACE_OF_FIRST_IMPORT + (uint32_t)details->reference;
         fixup.addend = details->addend;
@@ -83,7 +82,7 @@ static void store(const struct eltool_copy *copy, uint64_t offset, uint64_t word
 
 static void store_descriptor(struct eltool_copy *copy, uint64_t offset, struct tls_index index)
 {
-    struct tls_index *kept = arena_new(&copy->arena, struct tls_index, 1);
+    struct tls_index *kept = arena_new(&copy->set->arena, struct tls_index, 1);
     if (!kept)
         return;
     *kept = index;
@@ -91,41 +90,59 @@ static void store_descriptor(struct eltool_copy *copy, uint64_t offset, struct t
     store(copy, offset + sizeof(uint64_t), (uintptr_t)kept);
 }
 
-/* False if it has to wait for a resolver. */
-static bool apply_plain(struct eltool_copy *copy, const struct fixup *fixup,
-                        const struct place *place)
+static bool is_for_tls(const struct fixup *fixup)
 {
-    uint64_t sum = place->value + fixup->addend;
-    if (fixup->action == ELTOOL_ACTION_TLS_MODULE)
-        store(copy, fixup->offset, place->tls_module);
-    else if (fixup->action == ELTOOL_ACTION_TLS_DESCRIPTOR)
-        store_descriptor(copy, fixup->offset, (struct tls_index){place->tls_module, sum});
-    else
-        store(copy, fixup->offset,
-              fixup->action == ELTOOL_ACTION_TLS_STATIC ? place->tls_block + sum : sum);
-    return fixup->action != ELTOOL_ACTION_IFUNC && !place->indirect;
+    return fixup->action == ELTOOL_ACTION_TLS_MODULE ||
+           fixup->action == ELTOOL_ACTION_TLS_DESCRIPTOR ||
+           fixup->action == ELTOOL_ACTION_TLS_STATIC;
 }
 
-static void apply_indirect(struct eltool_copy *copy, const struct fixup *fixup,
-                           const struct place *place)
+static bool needs_resolver(const struct fixup *fixup, const struct place *place)
 {
-    uint64_t before = place->indirect ? 0 : fixup->addend;
-    note_progress(copy, ELTOOL_STAGE_RELOCATE, copy->plan->process->file,
-                  place->value + before - copy->bias);
-    store(copy, fixup->offset, run_resolver(place->value + before) + fixup->addend - before);
+    return fixup->action == ELTOOL_ACTION_IFUNC || place->indirect;
 }
 
-/* Resolvers run last, since they may call through any slot. */
-bool apply_fixups(struct eltool_copy *copy, const struct place *places, struct eltool_error *error)
+struct fixups_left write_addresses(struct eltool_copy *copy)
 {
-    bool done = true;
-    list_each (fixup, copy->plan->fixups)
-        done &= apply_plain(copy, fixup, &places[fixup->place]);
-    if (!arena_held(&copy->arena, copy->plan->path, error))
-        return false;
-    if (!done)
-        list_each (fixup, copy->plan->fixups)
-            if (fixup->action == ELTOOL_ACTION_IFUNC || places[fixup->place].indirect)
-                apply_indirect(copy, fixup, &places[fixup->place]);
-    return true;
+    struct fixups_left left = {0};
+    list_each (fixup, copy->plan->fixups) {
+        const struct place *place = &copy->places[fixup->place];
+        store(copy, fixup->offset, place->value + fixup->addend);
+        if (fixup->action == ELTOOL_ACTION_TLS_STATIC && place->tls_owner &&
+            place->tls_owner->set == copy->set)
+            place->tls_owner->wants_static_tls = true;
+        left.for_tls |= is_for_tls(fixup);
+        left.for_resolvers |= needs_resolver(fixup, place);
+    }
+    return left;
+}
+
+void write_tls(struct eltool_copy *copy)
+{
+    list_each (fixup, copy->plan->fixups) {
+        const struct place *place = &copy->places[fixup->place];
+        const struct eltool_copy *owner = place->tls_owner;
+        struct tls_index index = {owner ? owner->tls_module : place->tls_module,
+                                  place->value + fixup->addend};
+        if (fixup->action == ELTOOL_ACTION_TLS_MODULE)
+            store(copy, fixup->offset, index.module);
+        else if (fixup->action == ELTOOL_ACTION_TLS_DESCRIPTOR)
+            store_descriptor(copy, fixup->offset, index);
+        else if (fixup->action == ELTOOL_ACTION_TLS_STATIC)
+            store(copy, fixup->offset,
+                  (owner ? owner->tls_block : place->tls_block) + index.offset);
+    }
+}
+
+void write_resolved(struct eltool_copy *copy)
+{
+    list_each (fixup, copy->plan->fixups) {
+        const struct place *place = &copy->places[fixup->place];
+        if (!needs_resolver(fixup, place))
+            continue;
+        uint64_t before = place->indirect ? 0 : fixup->addend;
+        note_progress(copy->set, ELTOOL_STAGE_RELOCATE, copy->module,
+                      place->value + before - copy->bias);
+        store(copy, fixup->offset, run_resolver(place->value + before) + fixup->addend - before);
+    }
 }

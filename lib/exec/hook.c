@@ -5,7 +5,9 @@
 
 #include "calls/calls.h"
 #include "exec/live.h"
+#include "exec/locks.h"
 #include "exec/patch.h"
+#include "exec/registry.h"
 
 struct hook {
     struct arena arena;
@@ -48,7 +50,7 @@ static bool read_object(struct installation *work, const void *address)
         return false;
     hook->path = arena_text(&hook->arena, work->search.object->path);
     if ((hook->copy = hold_copy_at(address)))
-        hook->copy->users++;
+        become_user(hook->copy);
     else
         hook->handle = dlopen(*work->loaded.dlpi_name ? work->loaded.dlpi_name : NULL,
                               RTLD_LAZY | RTLD_NOLOAD);

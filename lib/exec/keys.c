@@ -1,10 +1,10 @@
 /*
- * The thread keys that copies make. Many libraries never delete theirs, which would use the keys
- * up, and leave destructors to be called where nothing is mapped.
+ * Many libraries never delete their keys, which would use them up, and leave destructors to be
+ * called where nothing is mapped.
  */
-#include <limits.h>
+#include "exec/keys.h"
 
-#include "exec/exec.h"
+#include <limits.h>
 
 static atomic_uintptr_t destructors[PTHREAD_KEYS_MAX];
 static atomic_bool in_use;

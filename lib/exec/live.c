@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 
+#include "exec/registry.h"
+
 struct address_search {
     uintptr_t address;
     struct dl_phdr_info *found;

@@ -2,14 +2,9 @@
 #ifndef EXEC_LIVE_H
 #define EXEC_LIVE_H
 
-#include <link.h>
-
 #include "exec/exec.h"
 
-/* registry.c. As dl_iterate_phdr, and then the copies. */
-int iterate_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data);
-
-/* live.c. NULL stands for the program. False if the address is in no object. */
+/* NULL stands for the program. False if the address is in no object. */
 bool find_loaded(const void *address, struct dl_phdr_info *loaded);
 /* Its file, which must be the one that was loaded. */
 struct object *read_loaded(const struct dl_phdr_info *loaded, struct eltool_error *error);

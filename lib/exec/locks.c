@@ -1,5 +1,6 @@
-/* Every lock of this layer, in one place, so that a child of fork finds them all free. */
-#include "exec/exec.h"
+#include "exec/locks.h"
+
+#include <pthread.h>
 
 static pthread_rwlock_t locks[] = {[0 ... LOCK_COUNT - 1] = PTHREAD_RWLOCK_INITIALIZER};
 

@@ -1,11 +1,11 @@
 /*
- * The copies that are loaded. The system's loader does not know them, so unwinders are told: the
- * shared one by registering, and one that is linked into a copy through stand-ins for what it asks.
+ * The system's loader does not know the copies, so unwinders are told: the shared one by
+ * registering, and one that is linked into a copy through stand-ins for what it asks.
  */
-#include <dlfcn.h>
+#include "exec/registry.h"
 
 #include "base/lazy.h"
-#include "exec/live.h"
+#include "exec/locks.h"
 
 static TAILQ_HEAD(, eltool_copy) copies = TAILQ_HEAD_INITIALIZER(copies);
 
@@ -62,9 +62,39 @@ struct eltool_copy *hold_copy_at(const void *address)
     share_lock(LOCK_COPIES);
     struct eltool_copy *copy = copy_at(address);
     if (copy)
-        copy->holds++;
+        hold_copy(copy);
     drop_lock(LOCK_COPIES);
     return copy;
+}
+
+struct eltool_copy *copy_holding(const void *address)
+{
+    share_lock(LOCK_COPIES);
+    struct eltool_copy *copy = copy_at(address);
+    drop_lock(LOCK_COPIES);
+    return copy;
+}
+
+struct eltool_copy *copy_with_handle(const void *handle)
+{
+    share_lock(LOCK_COPIES);
+    struct eltool_copy *copy = TAILQ_FIRST(&copies);
+    while (copy && handle != &copy->link_map)
+        copy = TAILQ_NEXT(copy, link);
+    drop_lock(LOCK_COPIES);
+    return copy;
+}
+
+/* In a child of fork, the thread that had locked a group may not exist. */
+static void unlock_groups(void)
+{
+    for (struct eltool_copy *copy = TAILQ_FIRST(&copies); copy; copy = TAILQ_NEXT(copy, link))
+        copy->set->group->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+}
+
+__attribute__((constructor)) static void prepare_for_fork(void)
+{
+    pthread_atfork(NULL, NULL, unlock_groups);
 }
 
 /* The record ends before the loader's counters, which tells a caller to remember nothing of it. */
@@ -74,7 +104,7 @@ int iterate_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *d
     share_lock(LOCK_COPIES);
     for (struct eltool_copy *copy = TAILQ_FIRST(&copies); copy && !result;
          copy = TAILQ_NEXT(copy, link)) {
-        const struct object *object = copy->plan->process->file->object;
+        const struct object *object = object_of(copy->plan);
         struct dl_phdr_info loaded = {.dlpi_addr = copy->bias,
                                       .dlpi_name = copy->plan->full_path,
                                       .dlpi_phdr = object->segments.items,
@@ -86,15 +116,14 @@ int iterate_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *d
 }
 
 #if __GLIBC_PREREQ(2, 35)
-static int find_object(void *address, struct dl_find_object *found)
+int find_object(void *address, struct dl_find_object *found)
 {
     if (_dl_find_object(address, found) == 0)
         return 0;
     share_lock(LOCK_COPIES);
     const struct eltool_copy *copy = copy_at(address);
     if (copy) {
-        const Elf64_Phdr *index =
-            object_segment(copy->plan->process->file->object, PT_GNU_EH_FRAME);
+        const Elf64_Phdr *index = object_segment(object_of(copy->plan), PT_GNU_EH_FRAME);
         *found = (struct dl_find_object){.dlfo_map_start = copy->start,
                                          .dlfo_map_end = copy->start + copy->size,
                                          .dlfo_eh_frame =
@@ -104,25 +133,3 @@ static int find_object(void *address, struct dl_find_object *found)
     return copy ? 0 : -1;
 }
 #endif
-
-void *stand_in_for(const char *name)
-{
-    static const struct {
-        const char *name;
-        void *function;
-    } stand_ins[] = {
-        {"__tls_get_addr", tls_address},
-        {"__cxa_thread_atexit", add_thread_destructor},
-        {"__cxa_thread_atexit_impl", add_thread_destructor},
-        {"dl_iterate_phdr", iterate_objects},
-        {"pthread_key_create", create_key},
-        {"pthread_key_delete", delete_key},
-#if __GLIBC_PREREQ(2, 35)
-        {"_dl_find_object", find_object},
-#endif
-    };
-    for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
-        if (same_text(stand_ins[i].name, name))
-            return stand_ins[i].function;
-    return NULL;
-}

@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "exec/destructors.h"
+#include "exec/locks.h"
+
 void *__tls_get_addr(const struct tls_index *index);
 
 struct slot {
@@ -73,7 +76,7 @@ bool add_tls_module(struct eltool_copy *copy, const struct eltool_step *step,
 void remove_tls_module(struct eltool_copy *copy)
 {
     size_t slot = ~copy->tls_module;
-    if (!copy->tls_module)
+    if ((int64_t)copy->tls_module >= 0)
         return;
     take_lock(LOCK_TLS);
     for (struct thread_blocks *thread = TAILQ_FIRST(&threads); thread;

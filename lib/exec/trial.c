@@ -1,154 +1,168 @@
-/*
- * Trying a plan in a child process. The child notes each step in shared memory before it takes it,
- * so the parent can say where it died. The library can write there too, so nothing there is
- * trusted.
- */
-#include <errno.h>
-#include <stdio.h>
-#include <sys/mman.h>
+/* Trying a plan in an executor, whose child notes each step before it takes it. */
 #include <sys/param.h>
-#include <unistd.h>
 
-#include "base/child.h"
-#include "exec/exec.h"
-
-enum {
-    USUAL_TIMEOUT = 10
-};
-
-struct journal {
-    struct progress progress;
-    unsigned loaded, called;
-    bool failed;
-    struct eltool_error error;
-    int results[];
-};
+#include "exec/exports.h"
+#include "exec/locks.h"
+#include "exec/plan.h"
+#include "exec/requests.h"
 
 struct trial {
+    struct arena arena;
     struct eltool_plan *plan;
     struct eltool_trial_options options;
-    struct journal *journal;
-    struct eltool_copy **copies;
-    eltool_trial_visitor *visit;
-    void *data;
-    pid_t child;
+    struct executor *executor;
+    unsigned copy; /* that is at work, from 1. The executor gives its library the same number. */
+    struct eltool_error error;
+    LIST(struct eltool_trial_event) events; /* they wait for all that the library prints */
 };
 
-static void begin(const struct trial *trial, unsigned index, enum eltool_stage stage)
+static void begin(struct trial *trial, unsigned copy, enum eltool_stage stage)
 {
-    fflush(NULL);
-    trial->journal->progress =
-        (struct progress){index + 1, stage, trial->plan->process->file->public.index, 0};
+    volatile struct progress *progress = trial->executor->progress;
+    trial->copy = copy;
+    progress->stage = stage;
+    progress->object = trial->plan->process->file->public.index;
+    progress->function = 0;
 }
 
-/* A process that the library has forked may return from it too, and has no part in the trial. */
-static void end_if_forked(const struct trial *trial)
+static bool ask(struct trial *trial, struct message message, uint64_t *word)
 {
-    if (getpid() != trial->child)
-        _exit(0);
+    return ask_executor(&trial->executor->public, &message, &trial->error, "the trial") &&
+           take_word(&message, word);
 }
 
-static bool call(const struct trial *trial, unsigned index)
+static bool load(struct trial *trial, unsigned copy)
 {
-    static char *no_arguments[] = {NULL};
-    const char *const *arguments = trial->options.arguments;
-    int count = 0;
-    void *function;
-    begin(trial, index, ELTOOL_STAGE_CALL);
-    if (!eltool_copy_symbol(trial->copies[index], trial->options.function, 0, &function,
-                            &trial->journal->error))
+    begin(trial, copy, ELTOOL_STAGE_LOAD);
+    if (!ask(trial,
+             (struct message){.header = {REQUEST_LOAD_PLAN, .words = {(uintptr_t)trial->plan}}},
+             NULL))
         return false;
-    while (arguments && arguments[count])
-        count++;
-    /* Each call finds getopt as a new program would, and may change a list of its own. */
-    char **own = arena_new(&trial->copies[index]->arena, char *, (size_t)count + 1);
-    if (!own)
-        return fail_memory(&trial->journal->error, NULL);
-    for (int i = 0; i < count; i++)
-        own[i] = (char *)arena_text(&trial->copies[index]->arena, arguments[i]);
-    optind = 0;
-    (void)getopt(1, no_arguments, "");
-    int result = ((int (*)(int, char **))function)(count, own);
-    end_if_forked(trial);
-    trial->journal->results[index] = result;
+    if (!trial->options.function)
+        list_add(&trial->arena, &trial->events,
+                 (struct eltool_trial_event){copy, ELTOOL_STAGE_LOAD, .object = trial->plan->path});
     return true;
 }
 
-static bool run_copies(const struct trial *trial)
+static bool note_result(struct trial *trial, int result)
 {
-    struct journal *journal = trial->journal;
-    unsigned count = trial->options.copies;
-    for (unsigned i = 0; i < count; journal->loaded = ++i) {
-        begin(trial, i, ELTOOL_STAGE_LOAD);
-        if (!(trial->copies[i] = load_copy(trial->plan, NULL, &journal->progress, &journal->error)))
-            return false;
-        end_if_forked(trial);
-    }
-    for (unsigned i = 0; i < count && trial->options.function; journal->called = ++i)
-        if (!call(trial, i))
-            return false;
-    while (count--) {
-        begin(trial, count, ELTOOL_STAGE_DESTRUCTOR);
-        /* In a program, exit would do this. */
-        if (trial->plan->stays)
-            destruct_copy(trial->copies[count]);
-        eltool_copy_unload(trial->copies[count]);
-        end_if_forked(trial);
-    }
+    list_add(&trial->arena, &trial->events,
+             (struct eltool_trial_event){trial->copy, ELTOOL_STAGE_CALL, trial->plan->path,
+                                         trial->options.function, .returned = true,
+                                         .result = result});
     return true;
 }
 
-static void be_child(int descriptor, void *data)
+static bool find_function(struct trial *trial, unsigned copy, uint64_t *address)
 {
-    struct trial *trial = data;
-    (void)descriptor;
-    trial->child = getpid();
-    trial->journal->failed = !run_copies(trial);
-    fflush(NULL);
+    struct eltool_executor_symbol symbol = {.name = trial->options.function};
+    begin(trial, copy, ELTOOL_STAGE_CALL);
+    bool found = eltool_executor_lookup(&trial->executor->public, copy, &symbol, 1, &trial->error);
+    *address = symbol.address;
+    return found;
 }
 
-static void tell(const struct trial *trial, struct eltool_trial_event event,
-                 enum eltool_stage stage)
+static bool call(struct trial *trial, unsigned copy)
 {
-    event.stage = (unsigned)stage > ELTOOL_STAGE_DESTRUCTOR ? ELTOOL_STAGE_LOAD : stage;
-    event.object = event.object ? event.object : trial->plan->path;
-    event.symbol = stage == ELTOOL_STAGE_CALL ? trial->options.function : event.symbol;
-    trial->visit(&event, trial->data);
+    uint64_t function;
+    int result;
+    return find_function(trial, copy, &function) &&
+           eltool_executor_run_main(&trial->executor->public, function, trial->options.arguments,
+                                    &result, &trial->error) &&
+           note_result(trial, result);
 }
 
-static void tell_of_end(const struct trial *trial, const char *failure)
+static bool start_call(struct trial *trial, unsigned copy)
 {
-    struct eltool_plan *plan = trial->plan;
-    struct progress last = trial->journal->progress;
-    struct eltool_trial_event event = {.copy = last.copy, .failure = failure};
+    uint64_t function;
+    struct span words = pack_words(&trial->arena, trial->options.arguments);
+    return arena_held(&trial->arena, NULL, &trial->error) &&
+           find_function(trial, copy, &function) &&
+           ask(trial,
+               (struct message){{REQUEST_START_MAIN, .words = {function}, .size = words.size},
+                                (void *)words.data},
+               NULL);
+}
+
+static bool join_call(struct trial *trial, unsigned copy)
+{
+    uint64_t result;
+    begin(trial, copy, ELTOOL_STAGE_CALL);
+    return ask(trial, (struct message){.header = {REQUEST_JOIN, .words = {copy}}}, &result) &&
+           note_result(trial, (int)result);
+}
+
+static bool unload_from_the_end(struct trial *trial, unsigned count)
+{
+    unsigned copy = trial->options.copies + 1 - count;
+    begin(trial, copy, ELTOOL_STAGE_DESTRUCTOR);
+    return ask(trial, (struct message){.header = {REQUEST_UNLOAD, .words = {copy}}}, NULL);
+}
+
+static bool for_each_copy(struct trial *trial, bool (*step)(struct trial *, unsigned))
+{
+    for (unsigned done = 0; done < trial->options.copies; done++)
+        if (!step(trial, done + 1))
+            return false;
+    return true;
+}
+
+static bool make_calls(struct trial *trial)
+{
+    if (!trial->options.threads)
+        return for_each_copy(trial, call);
+    return for_each_copy(trial, start_call) && for_each_copy(trial, join_call);
+}
+
+static const char *name_of_function(struct object *object, uint64_t address)
+{
     struct eltool_error unnamed;
-    for (const struct eltool_object *object = plan->process->info.objects; object;
-         object = object->next)
-        if (object->index == last.object && object != plan->process->info.file)
-            event.object = object->path;
     take_lock(LOCK_PLANS);
     const struct functions *functions =
-        last.function ? object_functions(plan->process->file->object, &unnamed) : NULL;
+        object && address ? object_functions(object, &unnamed) : NULL;
     drop_lock(LOCK_PLANS);
-    const struct function *function = functions ? function_holding(functions, last.function) : NULL;
-    event.symbol = function ? function->name : NULL;
-    tell(trial, event, last.stage);
+    const struct function *function = functions ? function_holding(functions, address) : NULL;
+    return function ? function->name : NULL;
 }
 
-static void tell_story(const struct trial *trial, const char *mishap)
+/* The library can write to the progress too, so nothing there is trusted. */
+static void note_end(struct trial *trial)
 {
-    struct journal *journal = trial->journal;
-    unsigned count = trial->options.copies;
-    for (unsigned i = 0; i < MIN(journal->loaded, count) && !trial->options.function; i++)
-        tell(trial, (struct eltool_trial_event){.copy = i + 1}, ELTOOL_STAGE_LOAD);
-    for (unsigned i = 0; i < MIN(journal->called, count); i++)
-        tell(trial,
-             (struct eltool_trial_event){
-                 .copy = i + 1, .returned = true, .result = journal->results[i]},
-             ELTOOL_STAGE_CALL);
-    journal->error.message[sizeof journal->error.message - 1] = '\0';
-    if (mishap || journal->failed)
-        tell_of_end(trial, mishap ? mishap : journal->error.message);
+    const struct eltool_plan *plan = trial->plan;
+    const char *mishap = trial->executor->mishap;
+    struct progress last = *trial->executor->progress;
+    struct eltool_trial_event event = {
+        .copy = last.culprit && last.culprit <= trial->options.copies ? last.culprit : trial->copy,
+        .stage = (unsigned)last.stage > ELTOOL_STAGE_DESTRUCTOR ? ELTOOL_STAGE_LOAD : last.stage,
+        .object = plan->path,
+        .failure = mishap ? arena_text(&trial->arena, mishap) : trial->error.message};
+    list_each (module, plan->process->modules) {
+        if ((*module)->public.index != last.object)
+            continue;
+        event.object = *module == plan->process->file ? plan->path : (*module)->public.path;
+        event.symbol = name_of_function((*module)->object, last.function);
+    }
+    if (event.stage == ELTOOL_STAGE_CALL)
+        event.symbol = trial->options.function;
+    /* A private dependency may be what was refused. */
+    if (!mishap && *trial->error.path && !same_text(trial->error.path, plan->path))
+        event.failure = arena_join(&trial->arena, trial->error.path, " ", trial->error.message);
+    list_add(&trial->arena, &trial->events, event);
+}
+
+static bool run(struct trial *trial, struct eltool_error *error)
+{
+    struct eltool_executor_options options = {sizeof options, trial->options.timeout_seconds};
+    const struct eltool_executor *executor = eltool_executor_open(&options, error);
+    if (!executor)
+        return false;
+    trial->executor = executor_of(executor);
+    trial->executor->has_one_deadline = true;
+    if (!for_each_copy(trial, load) || (trial->options.function && !make_calls(trial)) ||
+        !for_each_copy(trial, unload_from_the_end))
+        note_end(trial);
+    eltool_executor_close(executor);
+    return arena_held(&trial->arena, trial->plan->path, error);
 }
 
 /* The caller's own libraries must not make up for what the library lacks. */
@@ -174,27 +188,16 @@ static bool exports_function(struct eltool_plan *plan, const char *name, struct 
 bool eltool_trial_run(struct eltool_plan *plan, const struct eltool_trial_options *given,
                       eltool_trial_visitor *visit, void *data, struct eltool_error *error)
 {
-    struct trial trial = {.plan = plan, .visit = visit, .data = data};
-    struct arena arena = {0};
-    struct child_result result;
+    struct trial trial = {.plan = plan};
     if (!read_options(&trial.options, sizeof trial.options, given, error) ||
         !stands_alone(plan, error) ||
         (trial.options.function && !exports_function(plan, trial.options.function, error)))
         return false;
-    unsigned count = trial.options.copies = MAX(trial.options.copies, 1);
-    unsigned timeout =
-        trial.options.timeout_seconds ? trial.options.timeout_seconds : USUAL_TIMEOUT;
-    size_t size = sizeof(struct journal) + count * sizeof(int);
-    trial.journal = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (trial.journal == MAP_FAILED)
-        return fail_system(error, plan->path, errno);
-    trial.copies = arena_new(&arena, struct eltool_copy *, count);
-    begin(&trial, 0, ELTOOL_STAGE_LOAD);
-    bool ran = arena_held(&arena, plan->path, error) &&
-               run_in_child(&arena, be_child, &trial, timeout, &result, error);
-    if (ran)
-        tell_story(&trial, result.mishap);
-    munmap(trial.journal, size);
-    arena_release(&arena);
+    trial.options.copies = MAX(trial.options.copies, 1);
+    bool ran = run(&trial, error);
+    list_each (event, trial.events)
+        if (ran)
+            visit(event, data);
+    arena_release(&trial.arena);
     return ran;
 }

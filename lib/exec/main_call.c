@@ -1,0 +1,96 @@
+#include "exec/main_call.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct main_call {
+    int (*function)(int, char **, char **);
+    LIST(char *) arguments;
+    pthread_t thread;
+    unsigned number;
+    int result;
+};
+
+static volatile struct progress *shared_progress;
+static _Thread_local unsigned own_number;
+
+struct main_call *new_main_call(struct arena *arena, uint64_t function, struct span words)
+{
+    struct main_call *call = arena_new(arena, struct main_call, 1);
+    if (!call)
+        return NULL;
+    call->function = (int (*)(int, char **, char **))function;
+    for (size_t at = 0; at < words.size; at += strlen((const char *)words.data + at) + 1)
+        list_add(arena, &call->arguments, (char *)arena_text(arena, (const char *)words.data + at));
+    list_add(arena, &call->arguments, NULL);
+    return call;
+}
+
+/* Each call finds getopt as a new program would. */
+static void reset_getopt(void)
+{
+    static char *no_arguments[] = {NULL};
+    optind = 0;
+    (void)getopt(1, no_arguments, "");
+}
+
+/* A process that the function has forked may return from it too, and has no part in what follows.
+ */
+static void *run(void *data)
+{
+    struct main_call *call = data;
+    pid_t self = getpid();
+    own_number = call->number;
+    call->result = call->function((int)call->arguments.count - 1, call->arguments.items, environ);
+    if (getpid() != self)
+        _exit(0);
+    return NULL;
+}
+
+int make_main_call(struct main_call *call)
+{
+    reset_getopt();
+    run(call);
+    return call->result;
+}
+
+static void note_culprit(void)
+{
+    if (own_number)
+        shared_progress->culprit = own_number;
+}
+
+static void note_crash(int number)
+{
+    note_culprit();
+    raise(number);
+}
+
+/* A handler that the library has set stays. */
+static void watch_for_the_end(volatile struct progress *progress)
+{
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+    struct sigaction action = {.sa_handler = note_crash, .sa_flags = (int)SA_RESETHAND}, old;
+    shared_progress = progress;
+    atexit(note_culprit);
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        if (sigaction(crashes[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(crashes[i], &action, NULL);
+}
+
+int start_main_call(struct main_call *call, unsigned number, volatile struct progress *progress)
+{
+    if (!shared_progress) {
+        watch_for_the_end(progress);
+        reset_getopt();
+    }
+    call->number = number;
+    return pthread_create(&call->thread, NULL, run, call);
+}
+
+int join_main_call(struct main_call *call)
+{
+    pthread_join(call->thread, NULL);
+    return call->result;
+}

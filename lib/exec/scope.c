@@ -1,0 +1,110 @@
+#include "exec/scope.h"
+
+#include <dlfcn.h>
+
+#include "exec/locks.h"
+
+static void add_each(struct arena *arena, library_list *list, library_list more)
+{
+    list_each (library, more) {
+        bool is_new = true;
+        list_each (other, *list)
+            is_new &= other->copy != library->copy || other->handle != library->handle;
+        if (is_new)
+            list_add(arena, list, *library);
+    }
+}
+
+/* The handle of a shared library stands for what that needs too. */
+library_list closure_of(struct arena *arena, struct eltool_copy *copy)
+{
+    library_list closure = {0};
+    list_add(arena, &closure, (struct loaded){.copy = copy});
+    for (size_t i = 0; i < closure.count; i++)
+        if (closure.items[i].copy)
+            add_each(arena, &closure, closure.items[i].copy->needs);
+    return closure;
+}
+
+library_list scopes_ahead(struct arena *arena, const struct group *group)
+{
+    library_list list = {0};
+    list_each (ahead, group->ahead)
+        list_add(arena, &list, (struct loaded){.copy = *ahead});
+    list_each (ahead, group->ahead) {
+        add_each(arena, &list, (*ahead)->scope);
+        add_each(arena, &list, scopes_ahead(arena, (*ahead)->set->group));
+    }
+    return list;
+}
+
+/* The first copy's own definitions come before those ahead, and those before its dependencies. */
+library_list search_order(struct arena *arena, const struct group *group,
+                          const struct eltool_copy *top)
+{
+    library_list list = {0};
+    if (top && top->set->flags & RTLD_DEEPBIND)
+        add_each(arena, &list, top->scope);
+    add_each(arena, &list,
+             (library_list){top_of(TAILQ_FIRST(&group->sets))->scope.items, .count = 1});
+    add_each(arena, &list, scopes_ahead(arena, group));
+    list_each (global, group->global)
+        add_each(arena, &list, (*global)->scope);
+    if (top)
+        add_each(arena, &list, top->scope);
+    return list;
+}
+
+library_list all_visible(struct arena *arena, const struct group *group)
+{
+    library_list list = scopes_ahead(arena, group);
+    const struct set *set;
+    TAILQ_FOREACH (set, &group->sets, link)
+        for (size_t i = set->is_destructed ? 0 : set->copies.count; i--;)
+            list_add(arena, &list, (struct loaded){.copy = set->copies.items[i]});
+    return list;
+}
+
+static bool answers_to(const struct eltool_copy *copy, const char *name)
+{
+    const char *soname = object_of(copy->plan)->dynamic.soname;
+    return same_text(name, soname ? soname : base_name(copy->plan->path)) ||
+           (!strchr(name, '/') && same_text(name, copy->module->public.name));
+}
+
+struct eltool_copy *copy_named(library_list libraries, const char *name)
+{
+    list_each (library, libraries)
+        if (library->copy && answers_to(library->copy, name))
+            return library->copy;
+    return NULL;
+}
+
+struct eltool_copy *copy_of_file(library_list libraries, struct file_id id)
+{
+    list_each (library, libraries)
+        if (library->copy && same_file(object_of(library->copy->plan)->file.status.id, id))
+            return library->copy;
+    return NULL;
+}
+
+const Elf64_Sym *find_in_plan(struct eltool_plan *plan, struct query query)
+{
+    struct module *file = plan->process->file;
+    take_lock(LOCK_PLANS);
+    /* The limit on work is meant for one answer, not for the life of a process. */
+    plan->process->lookup_work = 0;
+    uint32_t index = find_in_provider(plan->process, file->provider, &query);
+    drop_lock(LOCK_PLANS);
+    return index ? symbol_of((struct definition){file, index}) : NULL;
+}
+
+struct found_symbol find_in_copies(library_list libraries, struct query query)
+{
+    list_each (library, libraries) {
+        const Elf64_Sym *symbol = library->copy ? find_in_plan(library->copy->plan, query) : NULL;
+        if (symbol)
+            return (struct found_symbol){library->copy, symbol};
+    }
+    return (struct found_symbol){0};
+}

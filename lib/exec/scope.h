@@ -1,0 +1,29 @@
+/* Which libraries a copy sees, in what order, and looking a name up in those that are copies. */
+#ifndef EXEC_SCOPE_H
+#define EXEC_SCOPE_H
+
+#include "exec/exec.h"
+
+/* The copy and all that it needs, breadth first. */
+library_list closure_of(struct arena *arena, struct eltool_copy *copy);
+/* The first copy, the copies ahead, the global scope, and the local one of `top`, which may be
+ * NULL. */
+library_list search_order(struct arena *arena, const struct group *group,
+                          const struct eltool_copy *top);
+library_list scopes_ahead(struct arena *arena, const struct group *group);
+/* The copies ahead, and then every copy of the group in the order of loading. */
+library_list all_visible(struct arena *arena, const struct group *group);
+
+/* These give NULL if there is none. */
+struct eltool_copy *copy_named(library_list libraries, const char *name);
+struct eltool_copy *copy_of_file(library_list libraries, struct file_id id);
+
+struct found_symbol {
+    struct eltool_copy *copy; /* NULL if none has it */
+    const Elf64_Sym *symbol;
+};
+
+struct found_symbol find_in_copies(library_list libraries, struct query query);
+const Elf64_Sym *find_in_plan(struct eltool_plan *plan, struct query query);
+
+#endif

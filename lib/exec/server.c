@@ -1,0 +1,95 @@
+/*
+ * The main thread carries out the requests. A second one has the socket, in a table of descriptors
+ * of its own, so that a library which closes all descriptors, or forks, does no harm to it.
+ */
+#include "exec/server.h"
+
+#include <poll.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "exec/service.h"
+
+struct server {
+    struct channel channel;
+    bool has_own_table;
+    struct message request, reply;
+    sem_t for_main, for_messenger;
+};
+
+static void wait_for(sem_t *semaphore)
+{
+    while (sem_wait(semaphore) != 0)
+        continue;
+}
+
+/* The child must not outlive its parent, whatever the main thread is busy with. */
+static void wait_for_reply(struct server *server)
+{
+    struct pollfd hangup = {.fd = server->channel.socket};
+    struct timespec until;
+    do {
+        if (poll(&hangup, 1, 0) > 0)
+            _exit(0);
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_sec++;
+    } while (sem_timedwait(&server->for_messenger, &until) != 0);
+}
+
+static void *carry_messages(void *data)
+{
+    struct server *server = data;
+    unsigned socket = (unsigned)server->channel.socket;
+    server->has_own_table = close_range(socket + 1, ~0U, CLOSE_RANGE_UNSHARE) == 0;
+    if (server->has_own_table && socket)
+        close_range(0, socket - 1, 0);
+    sem_post(&server->for_main);
+    while (!receive_message(&server->channel, &server->request)) {
+        sem_post(&server->for_main);
+        wait_for_reply(server);
+        if (send_message(&server->channel, &server->reply))
+            break;
+        free(server->request.bytes);
+        free(server->reply.bytes);
+    }
+    _exit(0);
+}
+
+/* Signals are for the library's threads. */
+static void start_messenger(struct server *server)
+{
+    pthread_t thread;
+    sigset_t all, usual;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &usual);
+    if (pthread_create(&thread, NULL, carry_messages, server) != 0)
+        _exit(EXIT_FAILURE);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    wait_for(&server->for_main);
+    if (server->has_own_table)
+        close(server->channel.socket);
+}
+
+void serve(int socket, volatile struct progress *progress)
+{
+    struct server server = {.channel.socket = socket};
+    struct service service = {.progress = progress};
+    pid_t self = getpid();
+    expect_crashes();
+    sem_init(&server.for_main, 0, 0);
+    sem_init(&server.for_messenger, 0, 0);
+    start_messenger(&server);
+    for (;;) {
+        wait_for(&server.for_main);
+        server.reply = answer_request(&service, &server.request);
+        /* A process that the library has forked may return from it too. */
+        if (getpid() != self)
+            _exit(0);
+        fflush(NULL);
+        sem_post(&server.for_messenger);
+    }
+}
