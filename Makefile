@@ -132,8 +132,11 @@ lint: $(EMBEDDED)
 demo: all
 	@tests/demo $(BUILD)/eltool
 
+# Beside goals that only build, such as demo, it leaves out what the tests need.
+OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
+ONLY_BUILDS := $(if $(filter-out all demo install deb,$(OTHER_GOALS)),,$(OTHER_GOALS))
 deps:
-	@tests/deps
+	@tests/deps $(if $(ONLY_BUILDS),--build $(if $(filter deb,$(ONLY_BUILDS)),dpkg-dev))
 
 # Rewrites the built-in table from a real driver: make cuda-builtin DRIVER=/path/to/libcuda.so.1
 cuda-builtin: $(BUILD)/eltool

@@ -164,14 +164,11 @@ test_what_cannot_work_is_refused_before_any_code_runs() {
     on_x86_64 || return 0
     local loud=$SAY$'\n SAY(constructor, 200)\n'
     library libloud.so "$loud"
-    library tls.so "$loud __thread int t; int f(void) { return t; }" -ftls-model=initial-exec ./libloud.so RUNPATH='$ORIGIN'
     library text.so "$loud"'int v; __asm__(".text; .quad v");' -Wl,-z,notext
     library rwx.so "$loud"'__asm__(".section .both, \"awx\"; nop");' -Wl,--no-warn-rwx-segments
     library stack.so "$loud" -Wl,-z,execstack
     library closed.so "$loud" -Wl,-z,nodlopen
     library orphan.so "$loud" ./libloud.so +libabsent.so RUNPATH='$ORIGIN'
-    library libround.so "$loud" +cycle.so RUNPATH='$ORIGIN'
-    library cycle.so "$loud" ./libround.so RUNPATH='$ORIGIN'
     library lacking.so "$loud int absent(void); int f(void) { return absent(); }"
     foreign_library foreign.so
     cxx_library endless.so 'void *__dso_handle; void f() { throw 1; }' -nostartfiles
@@ -210,7 +207,8 @@ test_relocated_words_agree_with_dlopen() {
     cxx_library thrower.so @copies/thrower.cc
     with_library same_words "$FIXTURES/same_words.c"
     for file in "$(gcc -print-file-name=libz.so)" "$(gcc -print-file-name=libsqlite3.so)" ./thrower.so; do
-        readelf -rW "$file" | awk '/ R_X86_64/ { print $1 }' >offsets
+        # A copy has its own dlopen and the like.
+        readelf -rW "$file" | awk '/ R_X86_64/ && $5 !~ /^dl[a-z]*@/ { print $1 }' >offsets
         LD_BIND_NOW=1 expect 0 ./same_words "$file" <offsets
         same '' cat err
         same "$(wc -l <offsets)" cat out

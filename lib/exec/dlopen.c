@@ -77,12 +77,13 @@ static void load_copies(struct request *request, struct set *set)
     }
 }
 
-/* The system's loader knows nothing of the plan's library path. */
+/* The system's loader knows neither the plan's library path nor the first copy's DT_RPATH. */
 static void prepare_sharing(struct request *request, struct set *set)
 {
     struct eltool_error left_to_dlopen;
     request->dependencies = set;
-    if (set->plan->target->library_path && !(request->flags & RTLD_NOLOAD))
+    const struct eltool_target *target = set->plan->target;
+    if ((target->library_path || target->inherited_rpath) && !(request->flags & RTLD_NOLOAD))
         open_dependencies(set, &left_to_dlopen);
 }
 

@@ -11,7 +11,9 @@
 #include "explain/problems.h"
 #include "plan/layout.h"
 #include "plan/lifetime.h"
+#include "process/search.h"
 #include "process/tokens.h"
+#include "system/folders.h"
 
 static bool word_refusal(struct eltool_plan *plan, struct problem *problem,
                          struct eltool_error *error)
@@ -198,13 +200,31 @@ bool prepare_plan(struct eltool_plan *plan, struct eltool_error *error)
     return no_kept_error(&plan->refusal, plan->path, error);
 }
 
+struct search_paths {
+    const char *library_path, *inherited_rpath;
+};
+
+/* The first copy is to its group what a program is to a process. */
+static struct search_paths paths_beside(struct eltool_plan *first)
+{
+    folder_list rpath = with_paths(first->process, first->process->file)->rpath;
+    struct search_paths paths = {.library_path = first->target->library_path};
+    list_each (folder, rpath)
+        paths.inherited_rpath =
+            paths.inherited_rpath
+                ? arena_join(&first->arena, paths.inherited_rpath, ":", (*folder)->path)
+                : (*folder)->path;
+    return paths;
+}
+
 /* $ORIGIN is settled now, for the working directory may be another when a copy calls dlopen. */
-static bool read_library(struct eltool_plan *plan, const char *library_path,
+static bool read_library(struct eltool_plan *plan, struct search_paths paths,
                          struct eltool_error *error)
 {
-    struct eltool_target_options system = {sizeof system, .library_path = library_path};
+    struct eltool_target_options system = {sizeof system, .library_path = paths.library_path};
     if (!(plan->target = eltool_target_open(&system, error)))
         return false;
+    plan->target->inherited_rpath = paths.inherited_rpath;
     if (!(plan->process = eltool_process_open(plan->target, plan->path, error)))
         return false;
     list_each (module, plan->process->modules)
@@ -213,7 +233,7 @@ static bool read_library(struct eltool_plan *plan, const char *library_path,
     return is_for_this_process(plan, error) && arena_held(&plan->arena, plan->path, error);
 }
 
-static struct eltool_plan *read_plan(const char *path, const char *library_path,
+static struct eltool_plan *read_plan(const char *path, struct search_paths paths,
                                      struct eltool_error *error)
 {
     struct eltool_plan *plan = arena_bootstrap(sizeof *plan);
@@ -224,7 +244,7 @@ static struct eltool_plan *read_plan(const char *path, const char *library_path,
     plan->holds = 1;
     plan->descriptor = -1;
     plan->path = arena_text(&plan->arena, path);
-    if (read_library(plan, library_path, error))
+    if (read_library(plan, paths, error))
         return plan;
     eltool_plan_close(plan);
     return NULL;
@@ -244,7 +264,7 @@ static struct eltool_plan *find_or_read(struct eltool_plan *first, const struct 
     list_each (other, first->others)
         if (is_plan_of(*other, file))
             return *other;
-    struct eltool_plan *plan = read_plan(file->path, first->target->library_path, error);
+    struct eltool_plan *plan = read_plan(file->path, paths_beside(first), error);
     if (plan)
         list_add(&first->arena, &first->others, plan);
     if (!plan || arena_held(&first->arena, file->path, error))
@@ -272,9 +292,10 @@ struct eltool_plan *eltool_plan_open(const char *path, const struct eltool_plan_
                                      struct eltool_error *error)
 {
     struct eltool_plan_options options;
-    struct eltool_plan *plan = read_options(&options, sizeof options, given, error)
-                                   ? read_plan(path, options.library_path, error)
-                                   : NULL;
+    struct eltool_plan *plan =
+        read_options(&options, sizeof options, given, error)
+            ? read_plan(path, (struct search_paths){.library_path = options.library_path}, error)
+            : NULL;
     if (!plan)
         return NULL;
     for (const char *const *glob = options.private_libraries; glob && *glob; glob++)

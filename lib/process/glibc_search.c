@@ -125,13 +125,17 @@ static folder_list read_list(struct eltool_process *process, struct module *owne
 
 void glibc_read_paths(struct eltool_process *process, struct module *module)
 {
-    if (!module)
+    const struct eltool_target *target = process->target;
+    if (!module) {
         process->library_path = unless_secure(
-            process, read_list(process, process->program, process->target->library_path, ":;"));
-    else if (module->object->dynamic.runpath)
+            process, read_list(process, process->program, target->library_path, ":;"));
+        process->inherited_rpath =
+            read_list(process, process->program, target->inherited_rpath, ":");
+    } else if (module->object->dynamic.runpath) {
         module->runpath = read_list(process, module, module->object->dynamic.runpath, ":");
-    else
+    } else {
         module->rpath = read_list(process, module, module->object->dynamic.rpath, ":");
+    }
 }
 
 static void try_cache(struct search *search, bool with_defaults)
@@ -178,6 +182,8 @@ void glibc_search(struct search *search)
     if (!dynamic->runpath)
         for (struct module *owner = requester; owner && !search->ended; owner = owner->parent)
             try_folders(search, with_paths(process, owner)->rpath, ELTOOL_FOUND_BY_RPATH, owner);
+    if (!dynamic->runpath)
+        try_folders(search, process->inherited_rpath, ELTOOL_FOUND_BY_RPATH, NULL);
     try_folders(search, process->library_path, ELTOOL_FOUND_BY_LIBRARY_PATH, NULL);
     try_folders(search, requester->runpath, ELTOOL_FOUND_BY_RUNPATH, requester);
     if (process->target->root.overlay)

@@ -157,7 +157,7 @@ struct eltool_process {
     bool knows_privilege;
     const char *privilege;  /* that puts the loader in secure mode, in words; or NULL */
     folder_list distrusted; /* what that has left out of the search */
-    folder_list library_path;
+    folder_list library_path, inherited_rpath;
     struct map folder_visits;
     struct map families;         /* what dlopen finds for a list of names, by that list */
     uint64_t probes, root_steps; /* towards their limits */

@@ -36,6 +36,8 @@ struct eltool_target {
     bool foreign; /* a root was given, so nothing is assumed from this machine */
     const char *cpu_level, *cpu_platform;
     const char *library_path, *preload, *host;
+    const char
+        *inherited_rpath; /* of a program that is not modelled, for the file is opened in it */
     dlopen_list dlopen_calls;
     struct knowledge known;
     uint64_t most_object_bytes;
