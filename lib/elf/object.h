@@ -145,9 +145,9 @@ bool libelf_had_memory(struct object *object, struct eltool_error *error);
 /* segments.c. Of several with one type the loader keeps the last. */
 const Elf64_Phdr *object_segment(const struct object *object, uint32_t type);
 const Elf64_Phdr *segment_holding(const struct object *object, uint64_t address);
-/* Where an address lies in the file, and how much of its segment follows it there. */
+/* Where an address lies in the file, and how much follows it there as it does in memory. */
 bool object_locate(const struct object *object, uint64_t address, uint64_t *offset, uint64_t *left);
-/* From an address to the end of its segment in a mapped file; empty if it is in none. */
+/* Those bytes of a mapped file; empty if the address is in no segment. */
 struct span object_bytes_at(const struct object *object, uint64_t address);
 /* The signed integer that is at an address before relocation. */
 int64_t object_stored_value(const struct object *object, uint64_t address, unsigned size);

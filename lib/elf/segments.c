@@ -20,6 +20,27 @@ const Elf64_Phdr *segment_holding(const struct object *object, uint64_t address)
     return NULL;
 }
 
+/*
+ * The end in the file of a segment, and of those that go on from it there and in memory alike.
+ * patchelf puts a new page before a program that is not PIE, and lets a table run on into the old.
+ */
+static uint64_t end_of_run(const struct object *object, const Elf64_Phdr *first)
+{
+    const Elf64_Phdr *last = first, *end = object->segments.items + object->segments.count;
+    for (const Elf64_Phdr *next = first + 1; next < end; next++) {
+        if (next->p_type != PT_LOAD)
+            continue;
+        bool goes_on = last->p_filesz == last->p_memsz &&
+                       next->p_vaddr == last->p_vaddr + last->p_memsz &&
+                       next->p_offset == last->p_offset + last->p_filesz;
+        if (!goes_on || !(next->p_flags & PF_R) ||
+            !fits(next->p_offset, next->p_filesz, object->size))
+            break;
+        last = next;
+    }
+    return last->p_offset + last->p_filesz;
+}
+
 bool object_locate(const struct object *object, uint64_t address, uint64_t *offset, uint64_t *left)
 {
     const Elf64_Phdr *segment = segment_holding(object, address);
@@ -27,7 +48,7 @@ bool object_locate(const struct object *object, uint64_t address, uint64_t *offs
         !fits(segment->p_offset, segment->p_filesz, object->size))
         return false;
     *offset = segment->p_offset + (address - segment->p_vaddr);
-    *left = segment->p_filesz - (address - segment->p_vaddr);
+    *left = end_of_run(object, segment) - *offset;
     return true;
 }
 
