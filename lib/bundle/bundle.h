@@ -77,6 +77,7 @@ struct version_use {
 
 struct stage {
     const char *folder; /* NULL until it is needed */
+    bool is_in_output;  /* which is an empty folder; or else it lies beside that */
     unsigned files;
     sigset_t held; /* the signals that wait until it has been removed */
 };

@@ -16,17 +16,23 @@ enum {
     NANOSECONDS = 1000000000
 };
 
+/* The work folder does not count. */
+static bool is_empty_folder(struct bundle *bundle, const char *path)
+{
+    const struct stage *stage = &bundle->stage;
+    entry_list entries = {0};
+    size_t own_entries = stage->folder && stage->is_in_output ? 1 : 0;
+    return !machine_fs->list(machine_fs, path, &bundle->arena, &entries) &&
+           entries.count == own_entries;
+}
+
 static bool is_vacant(struct bundle *bundle, const char *path)
 {
     struct stat status;
-    entry_list entries = {0};
     if (lstat(path, &status) != 0)
         return errno == ENOENT || fail_to_write(bundle);
-    bool is_empty = is_tar_name(path)
-                        ? S_ISREG(status.st_mode) && !status.st_size
-                        : S_ISDIR(status.st_mode) &&
-                              !machine_fs->list(machine_fs, path, &bundle->arena, &entries) &&
-                              !entries.count;
+    bool is_empty = is_tar_name(path) ? S_ISREG(status.st_mode) && !status.st_size
+                                      : S_ISDIR(status.st_mode) && is_empty_folder(bundle, path);
     return is_empty || fail(&bundle->failure, ELTOOL_INVALID, bundle->options.output,
                             "exists, and is not an empty %s; remove it, or name another",
                             is_tar_name(path) ? "file" : "folder");
@@ -47,10 +53,20 @@ static const char *real_output(struct bundle *bundle, const char *typed)
                                                   : NULL;
 }
 
+/* Nobody who gives such a name wants a folder. */
+static bool names_another_format(const char *typed)
+{
+    static const char *const globs[] = {"-", "*.zip", "*.tar.*", "*.txz", "*.tbz2", "*.tzst"};
+    for (size_t i = 0; i < COUNT_OF(globs); i++)
+        if (matches_glob(globs[i], base_name(typed)))
+            return !is_tar_name(typed);
+    return false;
+}
+
 bool claim_output(struct bundle *bundle)
 {
     const char *typed = bundle->options.output;
-    if (!*typed || same_text(typed, "-") || matches_glob("*.zip", typed))
+    if (!*typed || names_another_format(typed))
         return fail(&bundle->failure, ELTOOL_INVALID, typed,
                     "a bundle is a folder, or a file that ends in .tar, .tar.gz, .tar.xz, .tar.zst "
                     "or .tar.bz2");
@@ -60,6 +76,7 @@ bool claim_output(struct bundle *bundle)
     if (!is_vacant(bundle, real))
         return false;
     bundle->options.output = real;
+    bundle->stage.is_in_output = !is_tar_name(real) && access(real, F_OK) == 0;
     return !has_failed(bundle);
 }
 
@@ -73,7 +90,7 @@ static bool keep_time(const struct item *item, const char *path)
 
 static bool make_folder(const char *path, mode_t mode)
 {
-    return mkdir(path, S_IRWXU) == 0 && chmod(path, mode & ACCESSPERMS) == 0;
+    return mkdir(path, S_IRWXU) == 0 && chmod(path, mode & ALLPERMS) == 0;
 }
 
 static bool write_item(struct bundle *bundle, struct item *item, const char *path)
@@ -149,6 +166,28 @@ static void write_tar(struct bundle *bundle, item_list items, const char *path)
         fail_to_write(bundle);
 }
 
+/* It stops at the first that cannot be moved. */
+static bool move_top_entries(struct bundle *bundle, item_list items, const char *from,
+                             const char *to)
+{
+    struct arena *arena = &bundle->arena;
+    list_each (item, items) {
+        const char *name = name_in_output(bundle, *item);
+        if (!strchr(name, '/') && rename(path_in(arena, from, name), path_in(arena, to, name)) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* A folder that exists is not replaced, for it may be a mount point or a working directory. */
+static void fill_output(struct bundle *bundle, item_list items, const char *staged)
+{
+    if (move_top_entries(bundle, items, staged, bundle->options.output))
+        return;
+    fail_to_write(bundle);
+    move_top_entries(bundle, items, bundle->options.output, staged);
+}
+
 void write_output(struct bundle *bundle, item_list items)
 {
     const char *output = bundle->options.output, *staged = new_staged_path(bundle);
@@ -158,12 +197,10 @@ void write_output(struct bundle *bundle, item_list items)
         write_tar(bundle, items, staged);
     else
         write_folder(bundle, items, staged);
-    if (has_failed(bundle) || is_interrupted(bundle) || !is_vacant(bundle, output) ||
-        rename(staged, output) == 0)
+    if (has_failed(bundle) || is_interrupted(bundle) || !is_vacant(bundle, output))
         return;
-    if (errno == EBUSY)
-        (void)fail(&bundle->failure, ELTOOL_INVALID, output,
-                   "is a mount point, which cannot be replaced whole; name a folder in it");
-    else
+    if (bundle->stage.is_in_output)
+        fill_output(bundle, items, staged);
+    else if (rename(staged, output) != 0)
         fail_to_write(bundle);
 }

@@ -51,11 +51,17 @@ bool fail_to_write(struct bundle *bundle)
     return fail_system(&bundle->failure, output ? output : scratch_folder(), errno);
 }
 
-static bool open_stage(struct bundle *bundle)
+static const char *place_for_stage(struct bundle *bundle)
 {
     const char *output = bundle->options.output;
-    const char *beside = output ? folder_of(&bundle->arena, output) : scratch_folder();
-    char *folder = (char *)text_of(bundle, "%s/.eltool-XXXXXX", beside);
+    if (!output)
+        return scratch_folder();
+    return bundle->stage.is_in_output ? output : folder_of(&bundle->arena, output);
+}
+
+static bool open_stage(struct bundle *bundle)
+{
+    char *folder = (char *)text_of(bundle, "%s/.eltool-XXXXXX", place_for_stage(bundle));
     if (has_failed(bundle))
         return false;
     hold_signals(&bundle->stage);
@@ -109,7 +115,7 @@ bool find_staged_file(struct bundle *bundle, const char *path, struct file *file
     return !failure || fail_system(&bundle->failure, path, failure);
 }
 
-bool write_whole(struct bundle *bundle, int descriptor, struct span bytes)
+static bool write_whole(struct bundle *bundle, int descriptor, struct span bytes)
 {
     for (size_t done = 0; done < bytes.size;) {
         ssize_t written = write(descriptor, bytes.data + done, bytes.size - done);

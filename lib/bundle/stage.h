@@ -1,5 +1,5 @@
 /*
- * The work folder, which lies beside the output. While it exists the signals that would end the
+ * The work folder, on the file system of the output. While it exists the signals that would end the
  * program wait, so that it can be removed first.
  */
 #ifndef BUNDLE_STAGE_H
@@ -21,7 +21,6 @@ bool is_interrupted(struct bundle *bundle);
 /* For a call that has failed with errno while the output was made. It is false. */
 bool fail_to_write(struct bundle *bundle);
 
-bool write_whole(struct bundle *bundle, int descriptor, struct span bytes);
 /* Hands all of a file to `put`, piece by piece. */
 typedef bool piece_taker(struct bundle *bundle, void *data, struct span piece);
 bool read_pieces(struct bundle *bundle, const struct file *file, piece_taker *put, void *data);
