@@ -6,57 +6,69 @@
 #include "bundle/relocatable.h"
 #include "bundle/secrets.h"
 #include "bundle/take.h"
+#include "check/check.h"
 
-/* A file or folder that has yet to be taken. */
+/* A file, a folder or a link that has yet to be taken. Of a link's file only the path is known. */
 struct entry {
     struct file file;
     const char *path, *reason;
     bool is_asked_for; /* or else a link has led to it */
+    bool is_named;     /* or else it was found in a folder */
 };
 
 struct walk {
     struct bundle *bundle;
     LIST(struct entry) entries;
-    LIST(struct destination) links; /* wait until the folders that they may lead into are known */
+    LIST(struct entry) links; /* wait until the folders that they may lead into are known */
+    struct map tops; /* where each file or folder that the walk starts at goes, by its source */
 };
 
-static const struct destination *destination_of(const struct bundle *bundle, const char *source)
+/* Where a file of the source goes, or NULL if the walk does not come to it. */
+static const char *destination_of(struct walk *walk, const char *source)
 {
-    list_each (destination, bundle->destinations)
-        if (lies_in(source, destination->source))
-            return destination;
-    return NULL;
+    struct arena *arena = &walk->bundle->arena;
+    for (const char *top = source;; top = folder_of(arena, top)) {
+        const char *path = map_get(&walk->tops, top);
+        if (path)
+            return arena_join(arena, path, "", rest_after(source, top));
+        if (!*base_name(top))
+            return NULL;
+    }
 }
 
 static void add_top(struct walk *walk, struct entry entry)
 {
-    struct bundle *bundle = walk->bundle;
-    list_add(&bundle->arena, &bundle->destinations,
-             (struct destination){entry.file.path, entry.path});
-    list_add(&bundle->arena, &walk->entries, entry);
+    struct arena *arena = &walk->bundle->arena;
+    map_add(arena, &walk->tops, entry.file.path, entry.path);
+    list_add(arena, &walk->entries, entry);
 }
 
-static void take_file(struct bundle *bundle, const struct entry *entry, bool is_named)
+static void take_file(struct bundle *bundle, const struct entry *entry)
 {
+    struct arena *arena = &bundle->arena;
     struct item *item =
         add_file_item(bundle, entry->path, &entry->file, (struct purpose){.reason = entry->reason});
     if (!item)
         return;
-    map_add(&bundle->arena, &bundle->copies, item->source, item);
-    list_add(&bundle->arena, &bundle->added, (struct added_file){item, is_named});
+    map_add(arena, &bundle->copies, item->source, item);
+    map_add(arena, &bundle->added_folders, folder_of(arena, item->source), item->folder);
+    list_add(arena, &bundle->added, (struct added_file){item, entry->is_named});
 }
 
+/* A stub of a provided library would be found before the target's own. */
 static void add_entry(struct walk *walk, const struct entry *folder,
                       const struct folder_entry *listed)
 {
     struct bundle *bundle = walk->bundle;
     const char *source = path_in(&bundle->arena, folder->file.path, listed->name);
-    struct entry entry = *folder;
-    entry.path = path_in(&bundle->arena, folder->path, listed->name);
-    if (is_excluded(bundle, source))
+    struct entry entry = {{.path = source},
+                          path_in(&bundle->arena, folder->path, listed->name),
+                          folder->reason,
+                          .is_asked_for = folder->is_asked_for};
+    if (is_excluded(bundle, source) || matches_any(bundle->checker->provided, listed->name))
         return;
     if (S_ISLNK(listed->type))
-        list_add(&bundle->arena, &walk->links, (struct destination){source, entry.path});
+        list_add(&bundle->arena, &walk->links, entry);
     else if (find_named(bundle, source, &entry.file) &&
              (entry.is_asked_for || may_copy_unasked(bundle, &entry.file)))
         list_add(&bundle->arena, &walk->entries, entry);
@@ -72,18 +84,18 @@ static void take_folder(struct walk *walk, const struct entry *folder)
         set_system_error(&bundle->failure, folder->file.path, failure);
     if (!item)
         return;
-    item->mode = S_IFDIR | S_IRWXU | (folder->file.status.mode & ACCESSPERMS);
+    item->mode = S_IFDIR | S_IRWXU | (folder->file.status.mode & (ACCESSPERMS | S_ISVTX));
     list_each (listed, entries)
         if (!has_failed(bundle))
             add_entry(walk, folder, listed);
 }
 
-static void take_entry(struct walk *walk, struct entry entry, bool is_named)
+static void take_entry(struct walk *walk, struct entry entry)
 {
     if (S_ISDIR(entry.file.status.mode))
         take_folder(walk, &entry);
     else if (S_ISREG(entry.file.status.mode))
-        take_file(walk->bundle, &entry, is_named);
+        take_file(walk->bundle, &entry);
     else
         add_warning(walk->bundle, entry.file.path, NULL,
                     "is a device, a pipe or a socket, and is left out");
@@ -98,62 +110,90 @@ static bool may_follow(struct bundle *bundle, const char *link, const struct fil
     return false;
 }
 
-static void keep_link(struct bundle *bundle, struct destination link, const char *text)
+static void keep_link(struct bundle *bundle, const struct entry *link, const char *text)
 {
-    add_link_item(bundle, link.path, text, link.source, (struct purpose){.reason = "added"});
+    add_link_item(bundle, link->path, text, link->file.path,
+                  (struct purpose){.reason = link->reason});
 }
 
-static void keep_link_as_it_is(struct bundle *bundle, struct destination link)
+static void keep_link_as_it_is(struct bundle *bundle, const struct entry *link)
 {
     struct trace trace = {.arena = &bundle->arena};
     struct found found;
-    trace_path(&bundle->source->root, link.source, TYPED, &trace, &found);
+    trace_path(&bundle->source->root, link->file.path, TYPED, &trace, &found);
     if (trace.waypoints.count)
         keep_link(bundle, link, trace.waypoints.items[0].link);
 }
 
+static void keep_link_to(struct bundle *bundle, const struct entry *link, const char *path)
+{
+    const char *way = relative_path(&bundle->arena, folder_of(&bundle->arena, link->path), path);
+    /* The link was named and found in a folder too, and its target has taken its place. */
+    if (!same_text(path, link->path))
+        keep_link(bundle, link, *way ? way : ".");
+}
+
 /* In a relocatable folder, what lies outside takes the place of the first link to it. */
-static void take_link(struct walk *walk, struct destination link)
+static void take_link(struct walk *walk, struct entry link)
 {
     struct bundle *bundle = walk->bundle;
-    struct arena *arena = &bundle->arena;
+    const char *source = link.file.path;
     struct found found;
-    bool is_there = !root_find_real(&bundle->source->root, link.source, &found) &&
+    bool is_there = !root_find_real(&bundle->source->root, source, &found) &&
                     !is_excluded(bundle, found.file.path);
-    const struct destination *known = is_there ? destination_of(bundle, found.file.path) : NULL;
-    if (!is_there || (!known && !may_follow(bundle, link.source, &found.file))) {
-        keep_link_as_it_is(bundle, link);
+    const char *known = is_there ? destination_of(walk, found.file.path) : NULL;
+    if (!is_there || !(known || link.is_named || may_follow(bundle, source, &found.file))) {
+        keep_link_as_it_is(bundle, &link);
         return;
     }
-    struct entry entry = {keep_file(arena, &found.file), link.path,
-                          text_of(bundle, "added through %s", base_name(link.source)), false};
+    struct entry target = {keep_file(&bundle->arena, &found.file), link.path,
+                           text_of(bundle, "added through %s", base_name(source)),
+                           .is_asked_for = link.is_named, .is_named = link.is_named};
     if (!bundle->options.relocatable) {
-        keep_link_as_it_is(bundle, link);
-        take_typed_path(bundle, link.source, (struct purpose){.reason = entry.reason});
-        entry.path = own_path(bundle, entry.file.path);
+        keep_link_as_it_is(bundle, &link);
+        take_typed_way(bundle, source);
+        target.path = own_path(bundle, target.file.path);
     } else if (known) {
-        const char *path =
-            arena_join(arena, known->path, "", rest_after(entry.file.path, known->source));
-        const char *way = relative_path(arena, folder_of(arena, link.path), path);
-        keep_link(bundle, link, *way ? way : ".");
+        keep_link_to(bundle, &link, known);
     }
     if (!known)
-        add_top(walk, entry);
+        add_top(walk, target);
+}
+
+/* The real path of a typed name itself, which is not that of its file if it is a link. */
+static const char *path_of_name(struct bundle *bundle, const char *typed, const struct file *file)
+{
+    const char *path = without_last_slashes(&bundle->arena, typed);
+    const char *name = base_name(path);
+    struct file folder;
+    if (!*name || same_text(name, ".") || same_text(name, "..") ||
+        !find_named(bundle, text_of(bundle, "%.*s.", (int)(name - path), path), &folder))
+        return file->path;
+    return path_in(&bundle->arena, folder.path, name);
 }
 
 static void add_named(struct walk *walk, const char *typed)
 {
     struct bundle *bundle = walk->bundle;
-    struct entry entry = {.reason = "added", .is_asked_for = true};
+    struct entry entry = {.reason = "added", .is_asked_for = true, .is_named = true};
     if (!find_named(bundle, typed, &entry.file))
         return;
-    if (bundle->options.relocatable) {
-        entry.path = place_for_added(bundle, typed, entry.file.path);
-    } else {
-        take_typed_path(bundle, typed, (struct purpose){.reason = entry.reason});
+    const char *source = path_of_name(bundle, typed, &entry.file);
+    if (is_excluded(bundle, source) || is_excluded(bundle, entry.file.path))
+        return;
+    if (!bundle->options.relocatable) {
+        take_typed_way(bundle, typed);
         entry.path = own_path(bundle, entry.file.path);
+        add_top(walk, entry);
+        return;
     }
-    add_top(walk, entry);
+    entry.path = place_for_added(bundle, source);
+    if (same_text(source, entry.file.path)) {
+        add_top(walk, entry);
+    } else {
+        entry.file = (struct file){.path = source};
+        list_add(&bundle->arena, &walk->links, entry);
+    }
 }
 
 void take_added(struct bundle *bundle)
@@ -162,14 +202,12 @@ void take_added(struct bundle *bundle)
     for (const char *const *path = bundle->options.added; path && *path && !has_failed(bundle);
          path++)
         add_named(&walk, *path);
-    size_t named = walk.entries.count, next_entry = 0, next_link = 0;
-    while (!has_failed(bundle) &&
-           (next_entry < walk.entries.count || next_link < walk.links.count)) {
-        if (next_entry < walk.entries.count) {
-            take_entry(&walk, walk.entries.items[next_entry], next_entry < named);
-            next_entry++;
-        } else {
+    for (size_t next_entry = 0, next_link = 0; !has_failed(bundle);) {
+        if (next_entry < walk.entries.count)
+            take_entry(&walk, walk.entries.items[next_entry++]);
+        else if (next_link < walk.links.count)
             take_link(&walk, walk.links.items[next_link++]);
-        }
+        else
+            break;
     }
 }

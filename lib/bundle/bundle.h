@@ -30,6 +30,7 @@ struct item {
     struct file original;   /* without a file system if it is made for the bundle */
     struct file contents;   /* the original, or what stands for it in the work folder */
     struct item *inode;     /* the first of its hard links */
+    bool is_program;        /* it is in the bundle's list of those */
     const char *written_as; /* of that one: the first name that has been written */
 
     /* Of a file in a relocatable folder. */
@@ -42,6 +43,7 @@ typedef LIST(struct item *) item_list;
 
 struct tree_of_items {
     struct fs fs; /* first, so that each converts to the other */
+    struct root root;
     struct map by_path, by_original;
     item_list all;
 };
@@ -64,11 +66,6 @@ struct scenario {
 struct added_file {
     struct item *item;
     bool is_named; /* or else it was found in a folder */
-};
-
-/* A file or folder of the source, and where it goes. */
-struct destination {
-    const char *source, *path;
 };
 
 struct version_use {
@@ -94,8 +91,8 @@ struct bundle {
     LIST(struct scenario) scenarios;
     item_list programs; /* the ELF files that were named, or that run the scripts */
     LIST(struct added_file) added;
-    LIST(struct destination) destinations;
     struct map copies, by_soname; /* items by their sources' real paths, and by SONAME */
+    struct map added_folders;     /* those that hold added files, by their sources' real paths */
     struct map search_lists_by_name;
     LIST(struct search_list *) search_lists;
     struct map used_globs, noted;

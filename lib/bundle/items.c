@@ -6,6 +6,9 @@
 
 #include "bundle/paths.h"
 
+/* What the loader's model takes for the top of the tree. */
+#define TREE_ROOT "/(bundle)"
+
 static const struct item *find(const struct fs *fs, const char *path)
 {
     char key[PATH_MAX + 1] = "/";
@@ -86,6 +89,7 @@ static struct item *insert(struct bundle *bundle, struct item *folder, const str
 void start_items(struct bundle *bundle)
 {
     bundle->items.fs = (struct fs){look_up, read_link, list, open_item, has_capabilities, NULL};
+    bundle->items.root = (struct root){TREE_ROOT, strlen(TREE_ROOT), .fs = &bundle->items.fs};
     insert(bundle, NULL, &(struct item){"/", .mode = S_IFDIR | 0755});
 }
 
@@ -164,6 +168,14 @@ struct item *add_made_item(struct bundle *bundle, const char *path, const struct
     if (item)
         item->contents = *contents;
     return item;
+}
+
+const struct item *item_reached_by(struct bundle *bundle, const char *path)
+{
+    const struct root *root = &bundle->items.root;
+    struct found found;
+    int failure = root_find(root, root_join(root, &bundle->arena, path), &found);
+    return failure ? NULL : item_with_id(found.file.status.id);
 }
 
 const char *name_in_output(const struct bundle *bundle, const struct item *item)

@@ -33,6 +33,9 @@ static inline struct item *item_at(const struct bundle *bundle, const char *path
     return map_get(&bundle->items.by_path, path);
 }
 
+/* The same for a path that may lead through links, as the kernel follows it. */
+const struct item *item_reached_by(struct bundle *bundle, const char *path);
+
 /* For a file that was found in the tree. */
 static inline const struct item *item_with_id(struct file_id id)
 {

@@ -56,8 +56,8 @@ static void take_steps(struct bundle *bundle)
 {
     static void (*const steps[])(struct bundle *) = {
         start_items,
-        take_programs,
         take_added,
+        take_programs,
         add_program_scenarios,
         add_plugin_scenarios,
         take_libraries,

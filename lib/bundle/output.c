@@ -42,10 +42,7 @@ static bool is_vacant(struct bundle *bundle, const char *path)
 static const char *real_output(struct bundle *bundle, const char *typed)
 {
     char real[PATH_MAX];
-    size_t length = strlen(typed);
-    while (length > 1 && typed[length - 1] == '/')
-        length--;
-    const char *path = arena_copy(&bundle->arena, typed, length);
+    const char *path = without_last_slashes(&bundle->arena, typed);
     if (!is_tar_name(path) && realpath(path, real))
         return arena_text(&bundle->arena, real);
     const char *folder = folder_of(&bundle->arena, path);

@@ -11,9 +11,17 @@ const char *path_in(struct arena *arena, const char *folder, const char *name)
     return arena_join(arena, same_text(folder, "/") ? "" : folder, "/", name);
 }
 
+const char *without_last_slashes(struct arena *arena, const char *path)
+{
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    return arena_copy(arena, path, length);
+}
+
 const char *rest_after(const char *path, const char *folder)
 {
-    return same_text(folder, "/") && path[1] ? path : path + strlen(folder);
+    return same_text(folder, "/") && !same_text(path, "/") ? path : path + strlen(folder);
 }
 
 bool lies_in(const char *path, const char *folder)

@@ -6,6 +6,8 @@
 
 const char *folder_of(struct arena *arena, const char *path);
 const char *path_in(struct arena *arena, const char *folder, const char *name);
+/* For any path. The top stays a slash. */
+const char *without_last_slashes(struct arena *arena, const char *path);
 /* Or is the folder itself. */
 bool lies_in(const char *path, const char *folder);
 /* What follows the folder in a path that lies in it: nothing, or a slash and more. */

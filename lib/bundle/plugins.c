@@ -147,7 +147,8 @@ void add_plugin_scenarios(struct bundle *bundle)
     elf_file_list files = {0};
     host_list hosts = {0};
     list_each (added, bundle->added)
-        read_added(bundle, *added, &files);
+        if (!added->item->is_program)
+            read_added(bundle, *added, &files);
     list_each (program, bundle->programs)
         if (files.count)
             add_host(bundle, *program, &hosts);

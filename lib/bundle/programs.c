@@ -41,21 +41,31 @@ static void take_interpreter(struct bundle *bundle, const struct item *script, c
         path && *path == '/'
             ? take_path(bundle, root_join(&bundle->source->root, &bundle->arena, path), purpose)
             : NULL;
-    if (item && S_ISREG(item->mode))
+    if (item)
         add_program(bundle, item, depth + 1);
     else if (strchr(name, '\r'))
         add_fault(bundle, script->source, "give it Unix line ends",
                   "is a script for %s, whose name ends in a carriage return", name);
+    else if (path && *path != '/')
+        add_fault(bundle, script->source, "give that an absolute path",
+                  "is a script for %s, which depends on the working directory", name);
     else
         add_fault(bundle, script->source, "install that, or correct the first line",
                   "is a script for %s, which %s", name,
                   path ? "is not there" : "is in no folder of the usual PATH");
 }
 
+static void require_executable(struct bundle *bundle, const struct item *item)
+{
+    if (!(item->mode & S_IXUSR))
+        add_fault(bundle, item->source, "chmod +x it", "may not be executed");
+}
+
 static void add_script(struct bundle *bundle, const struct item *item, struct script script,
                        unsigned depth)
 {
     const char *command = command_of_env(script, &bundle->arena);
+    require_executable(bundle, item);
     if (bundle->options.relocatable) {
         add_hint(bundle, command ? command : script.interpreter, "runs %s", base_name(item->path));
         return;
@@ -73,23 +83,22 @@ static void add_script(struct bundle *bundle, const struct item *item, struct sc
                     "has env run '%s', which is not followed", script.argument);
 }
 
-static bool is_listed(item_list items, const struct item *item)
-{
-    list_each (other, items)
-        if (*other == item)
-            return true;
-    return false;
-}
-
 static void add_program(struct bundle *bundle, struct item *item, unsigned depth)
 {
     struct script script = read_script(&item->original, &bundle->arena);
-    if (script.interpreter && !(item->mode & S_IXUSR))
-        add_fault(bundle, item->source, "chmod +x it", "may not be executed");
-    if (script.interpreter)
+    if (script.interpreter) {
         add_script(bundle, item, script, depth);
-    else if (!is_listed(bundle->programs, item))
+    } else if (!item->is_program) {
+        item->is_program = true;
         list_add(&bundle->arena, &bundle->programs, item);
+    }
+}
+
+static struct item *take_at_own_path(struct bundle *bundle, const char *typed,
+                                     const struct file *file)
+{
+    take_typed_way(bundle, typed);
+    return add_file_item(bundle, own_path(bundle, file->path), file, (struct purpose){0});
 }
 
 static void take_program(struct bundle *bundle, const char *path)
@@ -99,11 +108,12 @@ static void take_program(struct bundle *bundle, const char *path)
     if (!find_named(bundle, path, &file) || !file_open(&file, &extent, &bundle->failure))
         return;
     file_close(extent);
-    struct item *item = bundle->options.relocatable
-                            ? place_program(bundle, base_name(path), &file)
-                            : take_typed_path(bundle, path, (struct purpose){.reason = "named"});
-    if (item)
-        add_program(bundle, item, 0);
+    struct item *item = bundle->options.relocatable ? place_program(bundle, base_name(path), &file)
+                                                    : take_at_own_path(bundle, path, &file);
+    if (!item)
+        return;
+    item->reason = "named";
+    add_program(bundle, item, 0);
 }
 
 void take_programs(struct bundle *bundle)
@@ -119,8 +129,7 @@ static bool program_starts(struct bundle *bundle, const struct item *item,
     if (process->info.kind == ELTOOL_KIND_LIBRARY && !process->program->object->interpreter)
         return fail(&bundle->failure, ELTOOL_WRONG_KIND, item->source,
                     "is a library; name the program that opens it, and give this to --add");
-    if (!(item->mode & S_IXUSR))
-        add_fault(bundle, item->source, "chmod +x it", "may not be executed");
+    require_executable(bundle, item);
     if (!judge_last_load(&selection, ELTOOL_BUNDLE_FAULT))
         return false;
     if (process->info.kind != ELTOOL_KIND_STATIC_PROGRAM)

@@ -4,8 +4,9 @@
 
 #include "bundle/bundle.h"
 
+/* After what is added, for a program that is among that stays there. */
 void take_programs(struct bundle *bundle);
-/* Once all that is added has its place: judges each, and makes its scenario. */
+/* Judges each, and makes its scenario. */
 void add_program_scenarios(struct bundle *bundle);
 
 #endif

@@ -16,9 +16,7 @@ static struct eltool_target *open_result(struct bundle *bundle)
     struct eltool_target *target = eltool_target_open(NULL, &bundle->failure);
     if (!target)
         return NULL;
-    target->root.path = "/(bundle)";
-    target->root.length = strlen(target->root.path);
-    target->root.fs = &bundle->items.fs;
+    target->root = bundle->items.root;
     target->foreign = true;
     target->cpu_level = bundle->source->cpu_level;
     target->cpu_platform = bundle->source->cpu_platform;

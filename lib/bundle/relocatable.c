@@ -16,41 +16,42 @@ static struct item *add_copy(struct bundle *bundle, const char *path, const stru
     return item;
 }
 
-/* It lies beside the file, so that $ORIGIN is the same by either name. */
-static void add_other_name(struct bundle *bundle, const struct item *item, const char *name,
-                           const char *source)
+/* It may be there already, as the file's own name or as a link of an added folder. */
+static void add_name(struct bundle *bundle, const struct item *item, const char *path,
+                     const char *source)
 {
-    const char *path = path_in(&bundle->arena, item->folder->path, name),
-               *own = base_name(item->path);
-    struct purpose purpose = {.reason = text_of(bundle, "leads to %s", own)};
-    const struct item *there = item_at(bundle, path);
-    /* An added folder has brought its own links. */
-    if (there != item && !(there && there->link))
-        add_link_item(bundle, path, own, source, purpose);
+    struct arena *arena = &bundle->arena;
+    if (item_reached_by(bundle, path) == item)
+        return;
+    const char *way = relative_path(arena, folder_of(arena, path), item->path);
+    struct purpose purpose = {.reason = text_of(bundle, "leads to %s", base_name(item->path))};
+    add_link_item(bundle, path, way, source, purpose);
 }
 
+/* The kernel follows the links to a program, so they do not change its $ORIGIN. */
 struct item *place_program(struct bundle *bundle, const char *name, const struct file *file)
 {
+    const char *path = path_in(&bundle->arena, PROGRAMS, name);
     struct item *item = map_get(&bundle->copies, file->path);
     if (!item)
-        return add_copy(bundle, path_in(&bundle->arena, PROGRAMS, name), file, "named");
-    add_other_name(bundle, item, name, file->path);
+        return add_copy(bundle, path, file, NULL);
+    add_name(bundle, item, path, file->path);
     return item;
 }
 
-const char *place_for_added(struct bundle *bundle, const char *typed, const char *source)
+const char *place_for_added(struct bundle *bundle, const char *source)
 {
     struct arena *arena = &bundle->arena;
     struct file program;
     if (!find_named(bundle, bundle->options.programs[0], &program))
         return RELOCATABLE_FOLDER;
-    const char *folder = folder_of(arena, program.path), *prefix = folder_of(arena, folder);
+    const char *folder = folder_of(arena, program.path);
+    const char *prefix = folder_of(arena, folder);
     if (lies_in(source, folder))
         return arena_join(arena, PROGRAMS, "", rest_after(source, folder));
     if (lies_in(source, prefix))
         return arena_join(arena, RELOCATABLE_FOLDER, "", rest_after(source, prefix));
-    const char *name = base_name(typed);
-    return path_in(arena, RELOCATABLE_FOLDER, *name && *name != '.' ? name : base_name(source));
+    return path_in(arena, RELOCATABLE_FOLDER, base_name(source));
 }
 
 /* Two libraries of one name are kept apart: the second goes into lib/2. */
@@ -78,7 +79,8 @@ void place_library(struct bundle *bundle, const struct request *request)
         library = add_copy(bundle, free_path_for(bundle, name), &file, request->reason);
     if (!library || !user)
         return;
-    add_other_name(bundle, library, name, request->opened_as);
+    add_name(bundle, library, path_in(&bundle->arena, library->folder->path, name),
+             request->opened_as);
     list_add(&bundle->arena, &user->wanted,
              (struct wanted){library, copy_of(bundle, request->path_owner)});
 }

@@ -6,7 +6,7 @@
 
 struct item *place_program(struct bundle *bundle, const char *name, const struct file *file);
 /* It keeps its place beside the first program, if it lies near that. */
-const char *place_for_added(struct bundle *bundle, const char *typed, const char *source);
+const char *place_for_added(struct bundle *bundle, const char *source);
 /* The item that a module of the source has been given, or NULL. */
 struct item *copy_of(struct bundle *bundle, const struct module *module);
 /* The user must have its place already. */

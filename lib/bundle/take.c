@@ -12,37 +12,36 @@ static void take_waypoint(struct bundle *bundle, const struct waypoint *waypoint
         add_folder_item(bundle, path, purpose.is_supplied);
 }
 
-static struct item *take(struct bundle *bundle, const char *path, enum manner manner,
-                         struct purpose purpose)
+/* Gives false if the path leads nowhere. */
+static bool take_way(struct bundle *bundle, const char *path, enum manner manner, bool is_supplied,
+                     struct found *found)
 {
     const struct root *root = &bundle->source->root;
     struct trace trace = {.arena = &bundle->arena};
-    struct found found;
-    if (trace_path(root, path, manner, &trace, &found))
-        return NULL;
-    const struct file *file = &found.file;
-    struct purpose on_the_way = {text_of(bundle, "leads to %s", base_name(file->path)),
-                                 purpose.is_supplied};
+    if (trace_path(root, path, manner, &trace, found))
+        return false;
+    struct purpose purpose = {text_of(bundle, "leads to %s", base_name(found->file.path)),
+                              is_supplied};
     /* How the user came to the root is no part of it. */
-    bool only_inside = manner & TYPED && is_inside(root, file->path);
+    bool only_inside = manner & TYPED && is_inside(root, found->file.path);
     list_each (waypoint, trace.waypoints)
         if (!only_inside || is_inside(root, waypoint->path))
-            take_waypoint(bundle, waypoint, on_the_way);
-    if (S_ISDIR(file->status.mode))
-        return add_folder_item(bundle, own_path(bundle, file->path), purpose.is_supplied);
-    if (S_ISREG(file->status.mode))
-        return add_file_item(bundle, own_path(bundle, file->path), file, purpose);
-    return NULL;
+            take_waypoint(bundle, waypoint, purpose);
+    return true;
 }
 
 struct item *take_path(struct bundle *bundle, const char *path, struct purpose purpose)
 {
-    return take(bundle, path, 0, purpose);
+    struct found found;
+    if (!take_way(bundle, path, 0, purpose.is_supplied, &found) || !S_ISREG(found.file.status.mode))
+        return NULL;
+    return add_file_item(bundle, own_path(bundle, found.file.path), &found.file, purpose);
 }
 
-struct item *take_typed_path(struct bundle *bundle, const char *path, struct purpose purpose)
+void take_typed_way(struct bundle *bundle, const char *path)
 {
-    return take(bundle, path, TYPED, purpose);
+    struct found found;
+    take_way(bundle, path, TYPED, false, &found);
 }
 
 bool find_named(struct bundle *bundle, const char *path, struct file *file)
@@ -60,11 +59,11 @@ static bool matches(const char *glob, const char *path)
 {
     if (!strchr(glob, '/'))
         return matches_glob(glob, base_name(path));
-    for (const char *rest = path; rest; rest = strchr(rest + 1, '/'))
-        if (fnmatch(glob, rest + (*glob != '/' && *rest == '/'), FNM_LEADING_DIR) == 0)
+    if (*glob == '/')
+        return fnmatch(glob, path, FNM_LEADING_DIR) == 0;
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (fnmatch(glob, slash + 1, FNM_LEADING_DIR) == 0)
             return true;
-        else if (*glob == '/' || !*rest)
-            break;
     return false;
 }
 

@@ -4,15 +4,12 @@
 
 #include "bundle/items.h"
 
-/*
- * These give the item of the file or folder that the path leads to, or NULL if it leads to neither.
- * The first is for a path that the loader opens, and the second for one as the user sees it.
- */
+/* For a path that the loader opens. Gives NULL if it leads to no regular file. */
 struct item *take_path(struct bundle *bundle, const char *path, struct purpose purpose);
-struct item *take_typed_path(struct bundle *bundle, const char *path, struct purpose purpose);
+/* For a path as the user sees it: only what is on the way, and not what it leads to. */
+void take_typed_way(struct bundle *bundle, const char *path);
 
-/* The file that a path of the user's leads to, by its real path. It is a failure if there is none.
- */
+/* The file that a path of the user's leads to, by its real path. None is a failure. */
 bool find_named(struct bundle *bundle, const char *path, struct file *file);
 
 /* Whether --exclude matches a path of the source. */
