@@ -11,10 +11,11 @@
 
 #include "process/process.h"
 
-/* A library that an item has to find by a search path of its own. */
+/* A library that an item has to find. */
 struct wanted {
+    const char *name; /* as it is asked for, which may be a path */
     const struct item *library;
-    const struct item *path_owner; /* whose search path led to it at first, or NULL */
+    bool is_inherited; /* another item's search path leads to it */
 };
 
 /* A folder, a link or a file. */

@@ -46,35 +46,68 @@ static void take_libc_settings(const struct selection *selection, struct module 
     }
 }
 
-/* The bundle may run on a lesser processor than the source's. */
-static void take_plain_build(struct bundle *bundle, const struct request *request)
+/* The bundle may run on a lesser processor, where a search goes on to the plain build. */
+static void take_plain_build(struct bundle *bundle, const char *path, bool is_searched)
 {
-    const char *path = request->opened_as, *hwcaps = strstr(path, HWCAPS);
+    const char *hwcaps = strstr(path, HWCAPS);
     if (!hwcaps)
         return;
     const char *plain = text_of(bundle, "%.*s/%s", (int)(hwcaps - path), path, base_name(path));
-    bool is_searched = !bundle->options.relocatable && request->found_by != ELTOOL_FOUND_BY_DIRECT;
     if (!is_searched ||
         !take_path(bundle, plain, (struct purpose){.reason = "for older processors"}))
         add_warning(bundle, path, "to run on any, give --cpu=baseline",
                     "is built for newer processors only");
 }
 
-static void take_request(const struct selection *selection, const struct request *request)
+static void take_at_own_path(const struct selection *selection, const struct request *request,
+                             bool is_supplied)
 {
     struct bundle *bundle = selection->bundle;
-    bool is_bundled = request->opened_as && is_selected(selection, request->user) &&
-                      is_selected(selection, request->library);
-    if (!request->opened_as)
-        return;
-    if (is_bundled)
-        take_plain_build(bundle, request);
-    if (is_bundled && bundle->options.relocatable) {
-        place_library(bundle, request);
-        return;
+    take_path(bundle, request->opened_as, (struct purpose){request->reason, is_supplied});
+    bool is_cached = keep_findable(bundle, selection->process->loader, request);
+    if (!is_supplied)
+        take_plain_build(bundle, request->opened_as,
+                         !is_cached && request->found_by != ELTOOL_FOUND_BY_DIRECT);
+}
+
+static void take_into_root(const struct selection *selection, request_list requests)
+{
+    list_each (request, requests)
+        if (!request->is_repeat)
+            take_at_own_path(selection, request, !is_selected(selection, request->library));
+}
+
+/* Whether a library that the target supplies is on the way by which it was first loaded. */
+static bool comes_from_target(const struct selection *selection, const struct module *module)
+{
+    for (; module; module = module_of(module->public.needed_by))
+        if (!is_selected(selection, module))
+            return true;
+    return false;
+}
+
+/* The target's own build of a supplied library may not load what this one does. */
+static bool needs_a_copy(const struct selection *selection, const struct request *request)
+{
+    return is_selected(selection, request->user) && is_selected(selection, request->library) &&
+           (!request->is_repeat || comes_from_target(selection, request->library));
+}
+
+static void take_into_folder(const struct selection *selection, request_list requests)
+{
+    struct bundle *bundle = selection->bundle;
+    list_each (request, requests) {
+        bool is_copied = needs_a_copy(selection, request);
+        if (is_copied) {
+            place_library(bundle, request);
+            take_plain_build(bundle, request->opened_as, false);
+        }
+        if (!request->is_repeat && (!is_copied || comes_from_target(selection, request->user)))
+            take_at_own_path(selection, request, true);
     }
-    take_path(bundle, request->opened_as, (struct purpose){request->reason, !is_bundled});
-    keep_findable(bundle, selection->process->loader, request);
+    list_each (request, requests)
+        if (needs_a_copy(selection, request))
+            want_library(bundle, request);
 }
 
 static void take_from(struct bundle *bundle, const struct scenario *scenario,
@@ -82,8 +115,10 @@ static void take_from(struct bundle *bundle, const struct scenario *scenario,
 {
     struct selection selection = select_all(bundle, process);
     take_loader(&selection);
-    list_each (request, requests)
-        take_request(&selection, request);
+    if (bundle->options.relocatable)
+        take_into_folder(&selection, requests);
+    else
+        take_into_root(&selection, requests);
     bool has_symbols = process->info.kind != ELTOOL_KIND_STATIC_PROGRAM && open_scopes(process);
     list_each (module, selection.modules) {
         if (!has_symbols || (scenario->host_modules && !(*module)->load->by_dlopen))

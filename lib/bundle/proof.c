@@ -97,6 +97,14 @@ static bool original_has(const struct comparison *both, const struct problem *pr
     return false;
 }
 
+static const char *advice_for(const struct problem *problem)
+{
+    const char *name = problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY ? problem->subject : "";
+    if (strchr(name, '/') && *name != '/' && *name != '$')
+        return "that path starts at the working directory, so give --relocatable";
+    return NULL;
+}
+
 static bool has_no_new_problem(const struct comparison *both)
 {
     for (size_t i = 0; i < both->copy->problems.count; i++) {
@@ -104,7 +112,7 @@ static bool has_no_new_problem(const struct comparison *both)
         if (!problem->fatal || original_has(both, problem))
             continue;
         word_problem(both->copy, problem);
-        add_fault(both->bundle, source_of(problem->object), NULL,
+        add_fault(both->bundle, source_of(problem->object), advice_for(problem),
                   "would not load from the bundle, where it %s", problem->message);
         return false;
     }

@@ -72,15 +72,29 @@ struct item *copy_of(struct bundle *bundle, const struct module *module)
 void place_library(struct bundle *bundle, const struct request *request)
 {
     const char *name = base_name(request->name);
-    struct item *library = copy_of(bundle, request->library),
-                *user = copy_of(bundle, request->user);
+    struct item *library = copy_of(bundle, request->library);
     struct file file;
-    if (!library && find_named(bundle, request->library->public.path, &file))
-        library = add_copy(bundle, free_path_for(bundle, name), &file, request->reason);
-    if (!library || !user)
+    /* Another name lies beside the file, so that $ORIGIN is the same by either. */
+    if (library)
+        add_name(bundle, library, path_in(&bundle->arena, library->folder->path, name),
+                 request->opened_as);
+    else if (find_named(bundle, request->library->public.path, &file))
+        add_copy(bundle, free_path_for(bundle, name), &file, request->reason);
+}
+
+/* A search path that was inherited will be so again, which spares the user an edit. */
+void want_library(struct bundle *bundle, const struct request *request)
+{
+    struct arena *arena = &bundle->arena;
+    struct item *user = copy_of(bundle, request->user);
+    struct item *path_owner = copy_of(bundle, request->path_owner);
+    struct wanted wanted = {arena_text(arena, request->name),
+                            .library = copy_of(bundle, request->library)};
+    if (!user || !wanted.library)
         return;
-    add_name(bundle, library, path_in(&bundle->arena, library->folder->path, name),
-             request->opened_as);
-    list_add(&bundle->arena, &user->wanted,
-             (struct wanted){library, copy_of(bundle, request->path_owner)});
+    if (path_owner && path_owner != user) {
+        list_add(arena, &path_owner->wanted, wanted);
+        wanted.is_inherited = true;
+    }
+    list_add(arena, &user->wanted, wanted);
 }

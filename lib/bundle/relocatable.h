@@ -9,7 +9,8 @@ struct item *place_program(struct bundle *bundle, const char *name, const struct
 const char *place_for_added(struct bundle *bundle, const char *source);
 /* The item that a module of the source has been given, or NULL. */
 struct item *copy_of(struct bundle *bundle, const struct module *module);
-/* The user must have its place already. */
 void place_library(struct bundle *bundle, const struct request *request);
+/* Once all libraries of the process have their places: notes who has to find this one. */
+void want_library(struct bundle *bundle, const struct request *request);
 
 #endif

@@ -22,17 +22,36 @@ static const char *reason_for(struct bundle *bundle, const struct guess *guess)
                    opener);
 }
 
-/* No search path can lead an absolute name into a folder that moves. */
+/* No search path can lead a path into a folder that moves, and the working directory will be
+ * another. */
+static bool will_lead_elsewhere(const struct bundle *bundle, const char *name)
+{
+    bool is_relative = *name != '/' && *name != '$';
+    return strchr(name, '/') && (bundle->options.relocatable || is_relative);
+}
+
+static void warn_of_path(struct bundle *bundle, const struct guess *guess, const char *path)
+{
+    const char *real = target_real_path(bundle->source, path);
+    if (real && !map_get(&bundle->copies, real) && !is_excluded(bundle, real))
+        add_warning(bundle, real, "if it is needed, give it to --add",
+                    "is left out, for %s would open it by its path",
+                    base_name(guess->opener->public.name));
+}
+
 static bool may_be_bundled(const struct selection *selection, const struct guess *guess)
 {
     struct eltool_process *process = selection->process;
-    const struct module *loaded = process->rules->find_loaded(process, guess->name);
     if (!is_selected(selection, guess->opener) || is_supplied_name(selection, guess->name))
         return false;
-    if (selection->bundle->options.relocatable && strchr(guess->name, '/'))
+    const struct module *loaded = process->rules->find_loaded(process, guess->name);
+    if (loaded && is_selected(selection, loaded))
         return false;
-    return loaded ? !is_selected(selection, loaded)
-                  : find_for_dlopen(process, guess->opener, guess->name).path != NULL;
+    const char *path = find_for_dlopen(process, guess->opener, guess->name).path;
+    if (!path || !will_lead_elsewhere(selection->bundle, guess->name))
+        return path;
+    warn_of_path(selection->bundle, guess, path);
+    return false;
 }
 
 static void try_guess(const struct guess *guess, void *data)

@@ -69,42 +69,48 @@ static void note_path_owner(const struct eltool_attempt *attempt, void *data)
 
 /* The module remembers only the first way to it, so the search is made again. */
 static void add_request(struct eltool_process *process, request_list *requests,
-                        struct request request, struct module *searcher)
+                        struct request request)
 {
     struct search search = {.process = process,
                             .name = request.name,
-                            .requester = searcher,
+                            .requester = request.user,
                             .visit = note_path_owner,
                             .data = &request};
     run_search(&search);
-    if (search.found.binary && search.found.binary == request.library->binary) {
-        request.opened_as = search.opened_as;
-        request.found_by = search.found_by;
-    } else if (request.library->object &&
-               request.library->public.needed_by != public_of(searcher)) {
+    if (!search.found.binary || search.found.binary != request.library->binary)
         return;
-    }
+    request.opened_as = search.opened_as;
+    request.found_by = search.found_by;
     list_add(&process->arena, requests, request);
 }
 
-static bool takes_a_search(const struct eltool_need *need)
+static bool is_repeat(const struct eltool_need *need)
 {
     const struct object *object = module_of(need->object)->object;
-    if (need->kind == ELTOOL_NEED_DLOPEN || need->kind == ELTOOL_NEED_INTERPRETER)
-        return false;
-    return need->first || !object || strchr(need->name, '/') ||
-           !(same_text(need->name, need->object->name) ||
-             same_text(need->name, object->dynamic.soname));
+    return !need->first && !strchr(need->name, '/') &&
+           (same_text(need->name, need->object->name) ||
+            same_text(need->name, object->dynamic.soname));
 }
 
 static void add_needs(struct eltool_process *process, struct module *user, request_list *requests)
 {
     const char *needed = say(process, "needed by %s", base_name(user->public.name));
     for (const struct eltool_need *need = user->public.needs; need; need = need->next) {
-        const char *reason = need->kind == ELTOOL_NEED_PRELOAD ? "preloaded" : needed;
-        struct request request = {user, module_of(need->object), need->name, .reason = reason};
-        if (takes_a_search(need) && request.library != process->interpreter)
-            add_request(process, requests, request, user);
+        struct module *library = module_of(need->object);
+        if (need->kind == ELTOOL_NEED_DLOPEN || library == process->interpreter || !library->object)
+            continue;
+        struct request request = {user,
+                                  library,
+                                  need->name,
+                                  library->opened_as,
+                                  library->public.found_by,
+                                  .reason =
+                                      need->kind == ELTOOL_NEED_PRELOAD ? "preloaded" : needed,
+                                  .is_repeat = is_repeat(need)};
+        if (request.is_repeat)
+            list_add(&process->arena, requests, request);
+        else
+            add_request(process, requests, request);
     }
 }
 
@@ -121,8 +127,8 @@ struct eltool_process *replay_requests(struct bundle *bundle, const struct scena
         struct module *opener = library && !call->plugin ? opener_of(bundle, process, call) : NULL;
         if (opener)
             add_request(process, requests,
-                        (struct request){opener, library, call->name, .reason = call->reason},
-                        searcher_for(process, opener));
+                        (struct request){searcher_for(process, opener), library, call->name,
+                                         .reason = call->reason});
     }
     for (size_t i = scenario->host_modules; i < process->modules.count && !process_failed(process);
          i++)

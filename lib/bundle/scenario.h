@@ -17,13 +17,15 @@ void end_replay(struct bundle *bundle, struct eltool_process *process);
 struct file_id original_id(const struct bundle *bundle, const struct eltool_process *process,
                            const struct module *module);
 
-/* A name that the loader had to look for, and how it found the library. */
+/* A name that the loader was asked for, and how it found the library. */
 struct request {
-    struct module *user, *library;
+    struct module *user; /* whose search paths are used */
+    struct module *library;
     const char *name, *opened_as;
     enum eltool_found_by found_by;
     const struct module *path_owner; /* for RPATH and RUNPATH */
     const char *reason;
+    bool is_repeat; /* the library was loaded under that name, so there was no search */
 };
 
 typedef LIST(struct request) request_list;

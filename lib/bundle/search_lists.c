@@ -13,7 +13,6 @@ struct search_list {
     text_list defaults; /* the target's own names, without a last slash */
     ldcache_entry_list entries;
     struct map has_entry;
-    const char *needed_for; /* a library that would not be found without it */
 };
 
 static struct search_list *list_of(struct bundle *bundle, const struct loader *loader)
@@ -43,40 +42,43 @@ static bool is_in_defaults(const struct loader *loader, const char *path)
     return false;
 }
 
-/* A relative search path starts at the working directory, which will be another. */
+/*
+ * A relative search path starts at the working directory, which will be another. The paths of the
+ * files in a relocatable folder do not lead to what its target supplies.
+ */
 static bool is_found_by_file(const struct bundle *bundle, const struct request *request)
 {
     bool by_search_path =
         request->found_by == ELTOOL_FOUND_BY_RPATH || request->found_by == ELTOOL_FOUND_BY_RUNPATH;
+    if (bundle->options.relocatable)
+        return false;
     return request->found_by == ELTOOL_FOUND_BY_DIRECT ||
-           (by_search_path && *request->opened_as == '/' && !bundle->options.relocatable);
+           (by_search_path && *request->opened_as == '/');
 }
 
 static const char *absolute(struct bundle *bundle, const char *path)
 {
     char folder[PATH_MAX];
-    bool is_relative = *path != '/' && getcwd(folder, sizeof folder);
-    return is_relative ? path_in(&bundle->arena, folder, path)
-                       : arena_text(&bundle->arena, own_path(bundle, path));
+    if (*path != '/' && getcwd(folder, sizeof folder))
+        path = path_in(&bundle->arena, folder, path);
+    return arena_text(&bundle->arena, own_path(bundle, path));
 }
 
-void keep_findable(struct bundle *bundle, const struct loader *loader,
+bool keep_findable(struct bundle *bundle, const struct loader *loader,
                    const struct request *request)
 {
     struct arena *arena = &bundle->arena;
     struct search_list *list = is_found_by_file(bundle, request) ? NULL : list_of(bundle, loader);
-    if (!list)
-        return;
-    struct ldcache_entry entry = {arena_text(arena, request->name),
-                                  absolute(bundle, request->opened_as),
-                                  loader->machine->cache_flags[0]};
     /* musl's default folders are those of the list, so there it is always needed. */
-    bool is_needed = !list->is_cache || !is_in_defaults(loader, request->opened_as);
-    if (!is_needed ||
-        !map_add(arena, &list->has_entry, text_of(bundle, "%u %s", entry.flags, entry.name), list))
-        return;
-    list_add(arena, &list->entries, entry);
-    list->needed_for = list->needed_for ? list->needed_for : entry.name;
+    if (!list || (list->is_cache && is_in_defaults(loader, request->opened_as)))
+        return false;
+    const char *name = base_name(request->name);
+    uint32_t flags = loader->machine->cache_flags[0];
+    if (map_add(arena, &list->has_entry, text_of(bundle, "%u %s", flags, name), list))
+        list_add(arena, &list->entries,
+                 (struct ldcache_entry){arena_text(arena, name),
+                                        absolute(bundle, request->opened_as), flags});
+    return list->is_cache;
 }
 
 static bool has_text(text_list texts, const char *text)
@@ -109,12 +111,13 @@ static void make_search_list(struct bundle *bundle, const struct search_list *li
 {
     struct arena *arena = &bundle->arena;
     struct file contents;
-    if (!list->needed_for || item_at(bundle, list->path))
+    if (!list->entries.count || item_at(bundle, list->path))
         return;
+    struct purpose purpose = {
+        text_of(bundle, "made so that %s is found", list->entries.items[0].name),
+        bundle->options.relocatable};
     struct span bytes = list->is_cache ? ldcache_make(arena, list->entries, list->swapped)
                                        : list_folders(arena, list);
-    struct purpose purpose = {text_of(bundle, "made so that %s is found", list->needed_for),
-                              bundle->options.relocatable};
     if (stage_bytes(bundle, bytes, &contents))
         add_made_item(bundle, list->path, &contents, purpose);
 }

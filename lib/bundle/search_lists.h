@@ -8,7 +8,8 @@
 
 #include "bundle/scenario.h"
 
-void keep_findable(struct bundle *bundle, const struct loader *loader,
+/* Says whether it will be found through the new cache, which names one file alone. */
+bool keep_findable(struct bundle *bundle, const struct loader *loader,
                    const struct request *request);
 /* Adds those that are needed. */
 void make_search_lists(struct bundle *bundle);

@@ -52,5 +52,10 @@ struct selection select_all(struct bundle *bundle, struct eltool_process *proces
     struct selection selection = {bundle, .process = process};
     list_each (load, process->loads)
         select_module(&selection, (*load)->root);
+    /* A provided library must get the parts of the root's own C library, for no others fit. */
+    list_each (module, process->modules)
+        if (!bundle->options.relocatable && (*module)->object &&
+            comes_with_libc(process->traits, (*module)->object->dynamic.soname))
+            select_module(&selection, *module);
     return selection;
 }
