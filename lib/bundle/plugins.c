@@ -4,6 +4,7 @@
 #include "bundle/runtime.h"
 #include "bundle/scenario.h"
 #include "process/build.h"
+#include "process/undefined.h"
 
 struct elf_file {
     struct added_file added;
@@ -74,19 +75,37 @@ static bool open_missing_first(struct bundle *bundle, const struct eltool_proces
     return false;
 }
 
-static bool loads_in(struct bundle *bundle, struct scenario *scenario)
+/* How well a program suits a plugin, the worst first. */
+enum fit {
+    DOES_NOT_LOAD,
+    LACKS_SYMBOLS, /* which something that it opens earlier may yet define */
+    FITS
+};
+
+static bool lacks_symbols(struct eltool_process *process)
 {
+    if (process->info.kind == ELTOOL_KIND_STATIC_PROGRAM || process->loader->machine->no_binding)
+        return false;
+    undefined_list all = undefined_references(process);
+    list_each (undefined, all)
+        if (undefined->user == last_load(process)->root)
+            return true;
+    return false;
+}
+
+static enum fit fit_of(struct bundle *bundle, struct scenario *scenario)
+{
+    enum fit fit = DOES_NOT_LOAD;
     for (bool is_longer = true; is_longer;) {
         struct eltool_process *process = replay(bundle, bundle->source, scenario);
         if (!process)
-            return false;
-        bool works = last_load_works(&(struct selection){bundle, .process = process});
-        is_longer = !works && open_missing_first(bundle, process, scenario);
+            break;
+        if (last_load_works(&(struct selection){bundle, .process = process}))
+            fit = lacks_symbols(process) ? LACKS_SYMBOLS : FITS;
+        is_longer = fit == DOES_NOT_LOAD && open_missing_first(bundle, process, scenario);
         close_trial(process, &bundle->arena);
-        if (works)
-            return true;
     }
-    return false;
+    return fit;
 }
 
 struct host {
@@ -107,23 +126,25 @@ static void add_host(struct bundle *bundle, const struct item *program, host_lis
     close_trial(process, &bundle->arena);
 }
 
-/* In the first program where it loads. Failing that it is judged in the first, or else by itself.
- */
+/* In the first of the programs that suit it best, or by itself if there is none. */
 static struct scenario scenario_for(struct bundle *bundle, const struct elf_file *file,
                                     host_list hosts)
 {
     const struct item *item = file->added.item;
-    struct scenario fallback = {.program = item};
+    struct scenario best = {.program = item};
+    enum fit best_fit = DOES_NOT_LOAD;
     list_each (host, hosts) {
-        if (!file->is_library || host->machine != file->machine)
+        if (!file->is_library || host->machine != file->machine || best_fit == FITS)
             continue;
         struct scenario scenario = {host->program, .host_modules = host->modules};
         list_add(&bundle->arena, &scenario.calls, (struct call){.plugin = item});
-        if (loads_in(bundle, &scenario))
-            return scenario;
-        fallback = fallback.calls.count ? fallback : scenario;
+        enum fit fit = fit_of(bundle, &scenario);
+        if (fit > best_fit || !best.calls.count) {
+            best = scenario;
+            best_fit = fit;
+        }
     }
-    return fallback;
+    return best;
 }
 
 static void add_scenario(struct bundle *bundle, struct added_file added, struct scenario scenario)
