@@ -10,14 +10,14 @@
 #define AFTER_PATCHELF "try a newer patchelf, or link it with a search path that starts at $ORIGIN"
 #define TO_KEEP_APART "bundle the programs apart, or leave one library out"
 
-/* The same source, with the bundle for its root and nothing in the environment. */
+/* The source's processor, with the bundle for its root and no library path. */
 static struct eltool_target *open_result(struct bundle *bundle)
 {
     struct eltool_target *target = eltool_target_open(NULL, &bundle->failure);
     if (!target)
         return NULL;
     target->root = bundle->items.root;
-    target->foreign = true;
+    target->foreign = bundle->source->foreign;
     target->cpu_level = bundle->source->cpu_level;
     target->cpu_platform = bundle->source->cpu_platform;
     target->preload = bundle->source->preload;
