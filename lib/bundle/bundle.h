@@ -96,6 +96,7 @@ struct bundle {
     struct map added_folders;     /* those that hold added files, by their sources' real paths */
     struct map search_lists_by_name;
     LIST(struct search_list *) search_lists;
+    struct map damaged; /* the names for dlopen that lead to a malformed library */
     struct map used_globs, noted;
     LIST(struct version_use) supplied_versions;
     struct map newest_versions; /* of those, by family */

@@ -35,9 +35,26 @@ static bool is_left_out(const struct selection *selection, const struct module *
     return is_excluded(bundle, module->opened_as) || (real && is_excluded(bundle, real));
 }
 
+bool has_bindings(const struct eltool_process *process)
+{
+    return process->info.kind != ELTOOL_KIND_STATIC_PROGRAM &&
+           !process->loader->machine->no_binding;
+}
+
+/* Damage is found here, where it can still be laid at the door of this load. */
+static bool has_sound_tables(struct eltool_process *process)
+{
+    if (!has_bindings(process) || !open_scopes(process))
+        return !process_failed(process);
+    list_each (module, last_load(process)->added)
+        if (!binary_references((*module)->binary, &process->failure))
+            return false;
+    return true;
+}
+
 bool last_load_works(struct selection *selection)
 {
-    const struct eltool_process *process = selection->process;
+    struct eltool_process *process = selection->process;
     if (process_failed(process))
         return false;
     list_each (problem, process->problems)
@@ -46,7 +63,7 @@ bool last_load_works(struct selection *selection)
     list_each (module, last_load(process)->local_scope)
         if (is_left_out(selection, *module))
             return false;
-    return true;
+    return has_sound_tables(process);
 }
 
 bool judge_last_load(struct selection *selection, enum eltool_bundle_note_kind kind)
@@ -82,7 +99,7 @@ static bool lacks_a_library(const struct eltool_process *process)
 void judge_symbols(struct selection *selection)
 {
     struct eltool_process *process = selection->process;
-    if (process->loader->machine->no_binding || lacks_a_library(process))
+    if (!has_bindings(process) || lacks_a_library(process))
         return;
     undefined_list all = undefined_references(process);
     list_each (module, process->modules) {

@@ -4,7 +4,10 @@
 
 #include "bundle/selection.h"
 
-/* Whether nothing keeps the last load of the process from working. */
+/* Whether it has symbols whose binding can be modelled. */
+bool has_bindings(const struct eltool_process *process);
+/* Whether nothing keeps the last load of the process from working. Damage makes the process fail.
+ */
 bool last_load_works(struct selection *selection);
 /* The same, with a note of that kind for each thing that does. */
 bool judge_last_load(struct selection *selection, enum eltool_bundle_note_kind kind);

@@ -84,7 +84,7 @@ enum fit {
 
 static bool lacks_symbols(struct eltool_process *process)
 {
-    if (process->info.kind == ELTOOL_KIND_STATIC_PROGRAM || process->loader->machine->no_binding)
+    if (!has_bindings(process))
         return false;
     undefined_list all = undefined_references(process);
     list_each (undefined, all)

@@ -132,8 +132,7 @@ static bool program_starts(struct bundle *bundle, const struct item *item,
     require_executable(bundle, item);
     if (!judge_last_load(&selection, ELTOOL_BUNDLE_FAULT))
         return false;
-    if (process->info.kind != ELTOOL_KIND_STATIC_PROGRAM)
-        judge_symbols(&selection);
+    judge_symbols(&selection);
     return true;
 }
 

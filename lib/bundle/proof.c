@@ -1,6 +1,7 @@
 #include "bundle/proof.h"
 
 #include "bundle/items.h"
+#include "bundle/judge.h"
 #include "bundle/scenario.h"
 #include "bundle/stage.h"
 #include "bundle/unchanged.h"
@@ -159,8 +160,7 @@ static void compare(const struct comparison *both, size_t first_module)
     if (process_failed(original) || process_failed(copy) || !has_no_new_problem(both) ||
         !has_same_libraries(both))
         return;
-    if (original->info.kind == ELTOOL_KIND_STATIC_PROGRAM ||
-        original->loader->machine->no_binding || !open_scopes(original) || !open_scopes(copy))
+    if (!has_bindings(original) || !open_scopes(original) || !open_scopes(copy))
         return;
     for (size_t i = first_module; i < original->modules.count; i++)
         compare_bindings(both, original->modules.items[i], copy->modules.items[i]);
