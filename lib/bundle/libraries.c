@@ -102,6 +102,9 @@ static void take_into_folder(const struct selection *selection, request_list req
             place_library(bundle, request);
             take_plain_build(bundle, request->opened_as, false);
         }
+        if (is_supplied(selection, request->library) && copy_of(bundle, request->library))
+            add_warning(bundle, request->opened_as, "leave it out with --exclude",
+                        "is for the target to supply, but was added, and may be loaded instead");
         if (!request->is_repeat && (!is_copied || comes_from_target(selection, request->user)))
             take_at_own_path(selection, request, true);
     }

@@ -7,6 +7,13 @@
 #define PROGRAMS RELOCATABLE_FOLDER "/bin"
 #define LIBRARIES RELOCATABLE_FOLDER "/lib"
 
+/* An added folder may have made bin or lib a link to another of its folders. */
+static const char *real_folder(struct bundle *bundle, const char *path)
+{
+    const struct item *item = item_reached_by(bundle, path);
+    return item && S_ISDIR(item->mode) && !item->is_supplied ? item->path : path;
+}
+
 static struct item *add_copy(struct bundle *bundle, const char *path, const struct file *file,
                              const char *reason)
 {
@@ -31,7 +38,7 @@ static void add_name(struct bundle *bundle, const struct item *item, const char 
 /* The kernel follows the links to a program, so they do not change its $ORIGIN. */
 struct item *place_program(struct bundle *bundle, const char *name, const struct file *file)
 {
-    const char *path = path_in(&bundle->arena, PROGRAMS, name);
+    const char *path = path_in(&bundle->arena, real_folder(bundle, PROGRAMS), name);
     struct item *item = map_get(&bundle->copies, file->path);
     if (!item)
         return add_copy(bundle, path, file, NULL);
@@ -57,9 +64,10 @@ const char *place_for_added(struct bundle *bundle, const char *source)
 /* Two libraries of one name are kept apart: the second goes into lib/2. */
 static const char *free_path_for(struct bundle *bundle, const char *name)
 {
-    const char *path = path_in(&bundle->arena, LIBRARIES, name);
+    const char *folder = real_folder(bundle, LIBRARIES);
+    const char *path = path_in(&bundle->arena, folder, name);
     for (unsigned number = 2; item_at(bundle, path) && !has_failed(bundle); number++)
-        path = text_of(bundle, LIBRARIES "/%u/%s", number, name);
+        path = text_of(bundle, "%s/%u/%s", folder, number, name);
     return path;
 }
 
