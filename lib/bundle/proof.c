@@ -17,6 +17,7 @@ static struct eltool_target *open_result(struct bundle *bundle)
     struct eltool_target *target = eltool_target_open(NULL, &bundle->failure);
     if (!target)
         return NULL;
+    root_close(&target->root);
     target->root = bundle->items.root;
     target->foreign = bundle->source->foreign;
     target->cpu_level = bundle->source->cpu_level;
