@@ -158,6 +158,8 @@ static void write_tar(struct bundle *bundle, item_list items, const char *path)
     list_each (item, items)
         is_written = is_written && write_member(bundle, &tar, *item, date);
     is_written = is_written && finish_tar(&tar);
+    if (is_interrupted(bundle))
+        abandon_tar(&tar);
     release_tar(&tar);
     if (close(descriptor) != 0 && is_written)
         fail_to_write(bundle);

@@ -19,7 +19,7 @@
     F(read_support_format_cpio) F(read_support_format_ar) F(read_support_format_zip_seekable) \
     F(entry_pathname) F(entry_symlink) F(entry_hardlink) F(entry_mode) F(entry_uid) F(entry_gid) \
     F(entry_size) F(entry_sparse_count) F(entry_xattr_reset) F(entry_xattr_next) \
-    F(write_new) F(write_free) F(write_set_format_gnutar) F(write_add_filter_by_name) \
+    F(write_new) F(write_fail) F(write_free) F(write_set_format_gnutar) F(write_add_filter_by_name) \
     F(write_set_options) F(write_open_fd) F(write_header) F(write_data) F(write_close) \
     F(entry_new) F(entry_free) F(entry_copy_pathname) F(entry_copy_symlink) \
     F(entry_copy_hardlink) F(entry_set_mode) F(entry_set_size) F(entry_set_mtime)

@@ -85,6 +85,12 @@ bool finish_tar(struct tar *tar)
     return succeeded(tar, tar->functions.write_close(tar->archive));
 }
 
+void abandon_tar(struct tar *tar)
+{
+    if (tar->archive)
+        tar->functions.write_fail(tar->archive);
+}
+
 void release_tar(struct tar *tar)
 {
     if (tar->archive)

@@ -29,6 +29,8 @@ bool start_tar(struct tar *tar, int descriptor);
 bool add_tar_member(struct tar *tar, const struct tar_member *member);
 bool add_tar_bytes(struct tar *tar, const void *bytes, size_t size);
 bool finish_tar(struct tar *tar);
+/* Spares the release from filling an unfinished member with zeros, which may take minutes. */
+void abandon_tar(struct tar *tar);
 void release_tar(struct tar *tar);
 
 #endif
