@@ -323,7 +323,7 @@ test_musl() {
     runs_in root 3 "$PWD/bin/app"
 }
 
-# runs_under_qemu TRIPLE EMULATOR LOADER: with a cache, which is in that machine's byte order.
+# runs_under_qemu TRIPLE EMULATOR LOADER: with a cache, which has that machine's flags.
 runs_under_qemu() {
     local libc=/usr/$1/lib compiler
     requires "qemu-$2 and libc for $1" test -e "$libc/$3" -a -n "$(command -v "qemu-$2")" || return 0

@@ -215,6 +215,13 @@ test_a_provided_library_is_the_targets() {
     same 15 env LD_LIBRARY_PATH=target far/away/bin/app
 }
 
+test_an_added_copy_of_the_c_library_is_named() {
+    program src/bin/app '' RUNPATH='$ORIGIN/../lib'
+    install -D "$(gcc -print-file-name=libc.so.6)" src/lib/libc.so.6
+    relocates src/bin/app --add=src/lib
+    says err 'libc.so.6: warning'
+}
+
 test_what_a_provided_library_loads_first_is_still_bundled() {
     with_patchelf || return 0
     product
@@ -263,6 +270,14 @@ test_a_bad_edit_is_found() {
     is_refused 1 .text '$real "$@"; overwrite $file $(section_offset $file .text) 4 0'
     is_refused 1 relocations '$real "$@"; overwrite $file $(section_offset $file .rela.dyn)+16 1 1'
     is_refused 1 constructors '$real "$@"; overwrite $file $(dynamic_offset $file INIT_ARRAYSZ)+8 8 0'
+}
+
+test_patchelf_is_not_blamed_for_a_malformed_original() {
+    with_patchelf || return 0
+    program app '' RPATH=/nowhere
+    overwrite app $(($(segment_offset app LOAD 2) + 48)) 8 0x1001
+    leaves_nothing 1 malformed eltool bundle --relocatable app
+    does_not_say err patchelf
 }
 
 test_a_signal_leaves_nothing() {

@@ -26,46 +26,61 @@ static struct eltool_target *open_result(struct bundle *bundle)
     return target;
 }
 
-struct edited {
-    struct bundle *bundle;
-    const struct item *item;
+struct malformation {
+    struct arena *arena;
+    const char *statement;
 };
 
-static void report_damage(const struct edited *edited, const char *damage)
+static void keep_first(const struct eltool_finding *finding, void *data)
 {
-    add_fault(edited->bundle, edited->item->source, AFTER_PATCHELF,
-              "is damaged by patchelf: its copy %s", damage);
+    struct malformation *first = data;
+    if (!first->statement)
+        first->statement = arena_text(first->arena, finding->statement);
 }
 
-static void report_malformed(const struct eltool_finding *finding, void *data)
+/* What the rule `malformed` finds in a file, or NULL. */
+static const char *malformation_of(struct bundle *bundle, struct eltool_target *target,
+                                   const char *path)
 {
-    const struct edited *edited = data;
-    report_damage(edited, text_of(edited->bundle, "is malformed (%s)", finding->statement));
-}
-
-static void check_structure(struct edited *edited, struct eltool_target *result)
-{
-    struct bundle *bundle = edited->bundle;
+    struct malformation first = {.arena = &bundle->arena};
     struct eltool_error *error = &bundle->failure;
     struct eltool_checker *checker = eltool_checker_open(error);
-    const char *path = root_join(&result->root, &bundle->arena, edited->item->path);
     if (checker && eltool_checker_set(checker, "disable", "all", error) &&
         eltool_checker_set(checker, "enable", "malformed", error) &&
-        eltool_checker_check(checker, result, path, error))
-        eltool_checker_findings(checker, report_malformed, edited, error);
+        eltool_checker_check(checker, target, path, error))
+        eltool_checker_findings(checker, keep_first, &first, error);
     eltool_checker_close(checker);
+    return first.statement;
+}
+
+static void report_damage(struct bundle *bundle, const struct item *item, const char *damage)
+{
+    add_fault(bundle, item->source, AFTER_PATCHELF, "is damaged by patchelf: its copy %s", damage);
+}
+
+static void check_structure(struct bundle *bundle, struct eltool_target *result,
+                            const struct item *item)
+{
+    const char *path = root_join(&result->root, &bundle->arena, item->path);
+    const char *in_copy = malformation_of(bundle, result, path);
+    const char *in_original =
+        in_copy ? malformation_of(bundle, bundle->source, item->source) : NULL;
+    if (in_original)
+        add_fault(bundle, item->source, "link it again", "needs an edit, but is malformed (%s)",
+                  in_original);
+    else if (in_copy)
+        report_damage(bundle, item, text_of(bundle, "is malformed (%s)", in_copy));
 }
 
 static void prove_edit(struct bundle *bundle, struct eltool_target *result, const struct item *item)
 {
-    struct edited edited = {bundle, item};
-    check_structure(&edited, result);
+    check_structure(bundle, result, item);
     struct object *before =
         is_sound(bundle) ? object_open(&item->original, &bundle->failure) : NULL;
     struct object *after = before ? object_open(&item->contents, &bundle->failure) : NULL;
     const char *damage = after ? damage_by_edit(bundle, before, after) : NULL;
     if (damage)
-        report_damage(&edited, damage);
+        report_damage(bundle, item, damage);
     object_close(before);
     object_close(after);
 }
