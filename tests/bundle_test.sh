@@ -121,12 +121,12 @@ test_hard_links_stay_one_file() {
 test_a_script_brings_its_interpreter() {
     with_chroot || return 0
     printf '#!/usr/bin/env sh\necho by env\n' >by-env
-    printf '#!/usr/bin/env -S sh -e\necho split\n' >split
+    printf '#!/usr/bin/env -S sh -e\necho with-words\n' >with-words
     printf '#!%s/by-env\n' "$PWD" >nested
-    chmod +x by-env split nested
-    bundles nested split -o root
+    chmod +x by-env with-words nested
+    bundles nested with-words -o root
     runs_in root 'by env' "$PWD/nested"
-    runs_in root split "$PWD/split"
+    runs_in root with-words "$PWD/with-words"
 }
 
 test_scripts_that_would_not_start() {
