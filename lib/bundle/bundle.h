@@ -11,10 +11,11 @@
 
 #include "process/process.h"
 
-/* A library that an item has to find by a search path of its own. */
+/* A library that an item has to find. */
 struct wanted {
+    const char *name; /* as it is asked for, which may be a path */
     const struct item *library;
-    const struct item *path_owner; /* whose search path led to it at first, or NULL */
+    bool is_inherited; /* another item's search path leads to it */
 };
 
 /* A folder, a link or a file. */
@@ -30,6 +31,7 @@ struct item {
     struct file original;   /* without a file system if it is made for the bundle */
     struct file contents;   /* the original, or what stands for it in the work folder */
     struct item *inode;     /* the first of its hard links */
+    bool is_program;        /* it is in the bundle's list of those */
     const char *written_as; /* of that one: the first name that has been written */
 
     /* Of a file in a relocatable folder. */
@@ -42,6 +44,7 @@ typedef LIST(struct item *) item_list;
 
 struct tree_of_items {
     struct fs fs; /* first, so that each converts to the other */
+    struct root root;
     struct map by_path, by_original;
     item_list all;
 };
@@ -66,17 +69,13 @@ struct added_file {
     bool is_named; /* or else it was found in a folder */
 };
 
-/* A file or folder of the source, and where it goes. */
-struct destination {
-    const char *source, *path;
-};
-
 struct version_use {
     const char *version, *user;
 };
 
 struct stage {
     const char *folder; /* NULL until it is needed */
+    bool is_in_output;  /* which is an empty folder; or else it lies beside that */
     unsigned files;
     sigset_t held; /* the signals that wait until it has been removed */
 };
@@ -93,10 +92,11 @@ struct bundle {
     LIST(struct scenario) scenarios;
     item_list programs; /* the ELF files that were named, or that run the scripts */
     LIST(struct added_file) added;
-    LIST(struct destination) destinations;
     struct map copies, by_soname; /* items by their sources' real paths, and by SONAME */
+    struct map added_folders;     /* those that hold added files, by their sources' real paths */
     struct map search_lists_by_name;
     LIST(struct search_list *) search_lists;
+    struct map damaged; /* the names for dlopen that lead to a malformed library */
     struct map used_globs, noted;
     LIST(struct version_use) supplied_versions;
     struct map newest_versions; /* of those, by family */

@@ -1,6 +1,7 @@
 #include "bundle/proof.h"
 
 #include "bundle/items.h"
+#include "bundle/judge.h"
 #include "bundle/scenario.h"
 #include "bundle/stage.h"
 #include "bundle/unchanged.h"
@@ -10,62 +11,76 @@
 #define AFTER_PATCHELF "try a newer patchelf, or link it with a search path that starts at $ORIGIN"
 #define TO_KEEP_APART "bundle the programs apart, or leave one library out"
 
-/* The same source, with the bundle for its root and nothing in the environment. */
+/* The source's processor, with the bundle for its root and no library path. */
 static struct eltool_target *open_result(struct bundle *bundle)
 {
     struct eltool_target *target = eltool_target_open(NULL, &bundle->failure);
     if (!target)
         return NULL;
-    target->root.path = "/(bundle)";
-    target->root.length = strlen(target->root.path);
-    target->root.fs = &bundle->items.fs;
-    target->foreign = true;
+    root_close(&target->root);
+    target->root = bundle->items.root;
+    target->foreign = bundle->source->foreign;
     target->cpu_level = bundle->source->cpu_level;
     target->cpu_platform = bundle->source->cpu_platform;
     target->preload = bundle->source->preload;
     return target;
 }
 
-struct edited {
-    struct bundle *bundle;
-    const struct item *item;
+struct malformation {
+    struct arena *arena;
+    const char *statement;
 };
 
-static void report_damage(const struct edited *edited, const char *damage)
+static void keep_first(const struct eltool_finding *finding, void *data)
 {
-    add_fault(edited->bundle, edited->item->source, AFTER_PATCHELF,
-              "is damaged by patchelf: its copy %s", damage);
+    struct malformation *first = data;
+    if (!first->statement)
+        first->statement = arena_text(first->arena, finding->statement);
 }
 
-static void report_malformed(const struct eltool_finding *finding, void *data)
+/* What the rule `malformed` finds in a file, or NULL. */
+static const char *malformation_of(struct bundle *bundle, struct eltool_target *target,
+                                   const char *path)
 {
-    const struct edited *edited = data;
-    report_damage(edited, text_of(edited->bundle, "is malformed (%s)", finding->statement));
-}
-
-static void check_structure(struct edited *edited, struct eltool_target *result)
-{
-    struct bundle *bundle = edited->bundle;
+    struct malformation first = {.arena = &bundle->arena};
     struct eltool_error *error = &bundle->failure;
     struct eltool_checker *checker = eltool_checker_open(error);
-    const char *path = root_join(&result->root, &bundle->arena, edited->item->path);
     if (checker && eltool_checker_set(checker, "disable", "all", error) &&
         eltool_checker_set(checker, "enable", "malformed", error) &&
-        eltool_checker_check(checker, result, path, error))
-        eltool_checker_findings(checker, report_malformed, edited, error);
+        eltool_checker_check(checker, target, path, error))
+        eltool_checker_findings(checker, keep_first, &first, error);
     eltool_checker_close(checker);
+    return first.statement;
+}
+
+static void report_damage(struct bundle *bundle, const struct item *item, const char *damage)
+{
+    add_fault(bundle, item->source, AFTER_PATCHELF, "is damaged by patchelf: its copy %s", damage);
+}
+
+static void check_structure(struct bundle *bundle, struct eltool_target *result,
+                            const struct item *item)
+{
+    const char *path = root_join(&result->root, &bundle->arena, item->path);
+    const char *in_copy = malformation_of(bundle, result, path);
+    const char *in_original =
+        in_copy ? malformation_of(bundle, bundle->source, item->source) : NULL;
+    if (in_original)
+        add_fault(bundle, item->source, "link it again", "needs an edit, but is malformed (%s)",
+                  in_original);
+    else if (in_copy)
+        report_damage(bundle, item, text_of(bundle, "is malformed (%s)", in_copy));
 }
 
 static void prove_edit(struct bundle *bundle, struct eltool_target *result, const struct item *item)
 {
-    struct edited edited = {bundle, item};
-    check_structure(&edited, result);
+    check_structure(bundle, result, item);
     struct object *before =
         is_sound(bundle) ? object_open(&item->original, &bundle->failure) : NULL;
     struct object *after = before ? object_open(&item->contents, &bundle->failure) : NULL;
     const char *damage = after ? damage_by_edit(bundle, before, after) : NULL;
     if (damage)
-        report_damage(&edited, damage);
+        report_damage(bundle, item, damage);
     object_close(before);
     object_close(after);
 }
@@ -99,6 +114,14 @@ static bool original_has(const struct comparison *both, const struct problem *pr
     return false;
 }
 
+static const char *advice_for(const struct problem *problem)
+{
+    const char *name = problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY ? problem->subject : "";
+    if (strchr(name, '/') && *name != '/' && *name != '$')
+        return "that path starts at the working directory, so give --relocatable";
+    return NULL;
+}
+
 static bool has_no_new_problem(const struct comparison *both)
 {
     for (size_t i = 0; i < both->copy->problems.count; i++) {
@@ -106,7 +129,7 @@ static bool has_no_new_problem(const struct comparison *both)
         if (!problem->fatal || original_has(both, problem))
             continue;
         word_problem(both->copy, problem);
-        add_fault(both->bundle, source_of(problem->object), NULL,
+        add_fault(both->bundle, source_of(problem->object), advice_for(problem),
                   "would not load from the bundle, where it %s", problem->message);
         return false;
     }
@@ -153,8 +176,7 @@ static void compare(const struct comparison *both, size_t first_module)
     if (process_failed(original) || process_failed(copy) || !has_no_new_problem(both) ||
         !has_same_libraries(both))
         return;
-    if (original->info.kind == ELTOOL_KIND_STATIC_PROGRAM ||
-        original->loader->machine->no_binding || !open_scopes(original) || !open_scopes(copy))
+    if (!has_bindings(original) || !open_scopes(original) || !open_scopes(copy))
         return;
     for (size_t i = first_module; i < original->modules.count; i++)
         compare_bindings(both, original->modules.items[i], copy->modules.items[i]);

@@ -7,6 +7,13 @@
 #define PROGRAMS RELOCATABLE_FOLDER "/bin"
 #define LIBRARIES RELOCATABLE_FOLDER "/lib"
 
+/* An added folder may have made bin or lib a link to another of its folders. */
+static const char *real_folder(struct bundle *bundle, const char *path)
+{
+    const struct item *item = item_reached_by(bundle, path);
+    return item && S_ISDIR(item->mode) && !item->is_supplied ? item->path : path;
+}
+
 static struct item *add_copy(struct bundle *bundle, const char *path, const struct file *file,
                              const char *reason)
 {
@@ -16,49 +23,51 @@ static struct item *add_copy(struct bundle *bundle, const char *path, const stru
     return item;
 }
 
-/* It lies beside the file, so that $ORIGIN is the same by either name. */
-static void add_other_name(struct bundle *bundle, const struct item *item, const char *name,
-                           const char *source)
+/* It may be there already, as the file's own name or as a link of an added folder. */
+static void add_name(struct bundle *bundle, const struct item *item, const char *path,
+                     const char *source)
 {
-    const char *path = path_in(&bundle->arena, item->folder->path, name),
-               *own = base_name(item->path);
-    struct purpose purpose = {.reason = text_of(bundle, "leads to %s", own)};
-    const struct item *there = item_at(bundle, path);
-    /* An added folder has brought its own links. */
-    if (there != item && !(there && there->link))
-        add_link_item(bundle, path, own, source, purpose);
+    struct arena *arena = &bundle->arena;
+    if (item_reached_by(bundle, path) == item)
+        return;
+    const char *way = relative_path(arena, folder_of(arena, path), item->path);
+    struct purpose purpose = {.reason = text_of(bundle, "leads to %s", base_name(item->path))};
+    add_link_item(bundle, path, way, source, purpose);
 }
 
+/* The kernel follows the links to a program, so they do not change its $ORIGIN. */
 struct item *place_program(struct bundle *bundle, const char *name, const struct file *file)
 {
+    const char *path = path_in(&bundle->arena, real_folder(bundle, PROGRAMS), name);
     struct item *item = map_get(&bundle->copies, file->path);
     if (!item)
-        return add_copy(bundle, path_in(&bundle->arena, PROGRAMS, name), file, "named");
-    add_other_name(bundle, item, name, file->path);
+        return add_copy(bundle, path, file, NULL);
+    add_name(bundle, item, path, file->path);
     return item;
 }
 
-const char *place_for_added(struct bundle *bundle, const char *typed, const char *source)
+const char *place_for_added(struct bundle *bundle, const char *source)
 {
     struct arena *arena = &bundle->arena;
     struct file program;
     if (!find_named(bundle, bundle->options.programs[0], &program))
         return RELOCATABLE_FOLDER;
-    const char *folder = folder_of(arena, program.path), *prefix = folder_of(arena, folder);
+    const char *folder = folder_of(arena, program.path);
+    const char *prefix = folder_of(arena, folder);
     if (lies_in(source, folder))
         return arena_join(arena, PROGRAMS, "", rest_after(source, folder));
     if (lies_in(source, prefix))
         return arena_join(arena, RELOCATABLE_FOLDER, "", rest_after(source, prefix));
-    const char *name = base_name(typed);
-    return path_in(arena, RELOCATABLE_FOLDER, *name && *name != '.' ? name : base_name(source));
+    return path_in(arena, RELOCATABLE_FOLDER, base_name(source));
 }
 
 /* Two libraries of one name are kept apart: the second goes into lib/2. */
 static const char *free_path_for(struct bundle *bundle, const char *name)
 {
-    const char *path = path_in(&bundle->arena, LIBRARIES, name);
+    const char *folder = real_folder(bundle, LIBRARIES);
+    const char *path = path_in(&bundle->arena, folder, name);
     for (unsigned number = 2; item_at(bundle, path) && !has_failed(bundle); number++)
-        path = text_of(bundle, LIBRARIES "/%u/%s", number, name);
+        path = text_of(bundle, "%s/%u/%s", folder, number, name);
     return path;
 }
 
@@ -71,14 +80,29 @@ struct item *copy_of(struct bundle *bundle, const struct module *module)
 void place_library(struct bundle *bundle, const struct request *request)
 {
     const char *name = base_name(request->name);
-    struct item *library = copy_of(bundle, request->library),
-                *user = copy_of(bundle, request->user);
+    struct item *library = copy_of(bundle, request->library);
     struct file file;
-    if (!library && find_named(bundle, request->library->public.path, &file))
-        library = add_copy(bundle, free_path_for(bundle, name), &file, request->reason);
-    if (!library || !user)
+    /* Another name lies beside the file, so that $ORIGIN is the same by either. */
+    if (library)
+        add_name(bundle, library, path_in(&bundle->arena, library->folder->path, name),
+                 request->opened_as);
+    else if (find_named(bundle, request->library->public.path, &file))
+        add_copy(bundle, free_path_for(bundle, name), &file, request->reason);
+}
+
+/* A search path that was inherited will be so again, which spares the user an edit. */
+void want_library(struct bundle *bundle, const struct request *request)
+{
+    struct arena *arena = &bundle->arena;
+    struct item *user = copy_of(bundle, request->user);
+    struct item *path_owner = copy_of(bundle, request->path_owner);
+    struct wanted wanted = {arena_text(arena, request->name),
+                            .library = copy_of(bundle, request->library)};
+    if (!user || !wanted.library)
         return;
-    add_other_name(bundle, library, name, request->opened_as);
-    list_add(&bundle->arena, &user->wanted,
-             (struct wanted){library, copy_of(bundle, request->path_owner)});
+    if (path_owner && path_owner != user) {
+        list_add(arena, &path_owner->wanted, wanted);
+        wanted.is_inherited = true;
+    }
+    list_add(arena, &user->wanted, wanted);
 }
