@@ -67,6 +67,7 @@ bool eltool_copy_symbol(struct eltool_copy *copy, const char *name, unsigned fla
 
 enum eltool_hook_flags {
     ELTOOL_HOOK_DIRECT_CALLS = 1, /* also redirect the calls that go through no slot */
+    ELTOOL_HOOK_UNGUARDED = 2,    /* their callers keep no register that the psABI gives up */
 };
 
 struct eltool_hook {
@@ -81,6 +82,11 @@ struct eltool_hook {
 const struct eltool_hook *eltool_hook_install(const void *address, const char *name,
                                               void *replacement, void **original, unsigned flags,
                                               struct eltool_error *error);
+/* The same for the function that starts at this address, in its own object, direct calls included.
+ */
+const struct eltool_hook *eltool_hook_install_at(const void *function, void *replacement,
+                                                 void **original, unsigned flags,
+                                                 struct eltool_error *error);
 /* Frees the hook, unless it fails. Of two on one function, the later goes first. */
 bool eltool_hook_remove(const struct eltool_hook *hook, struct eltool_error *error);
 

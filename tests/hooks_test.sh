@@ -53,6 +53,42 @@ test_a_direct_call_inside_a_program() {
     host @hooks/direct_call.c -O0
 }
 
+test_a_direct_call_keeps_every_register() {
+    on_x86_64 || return 0
+    # In a library, since qemu does not keep up the pretence of /proc/self/exe.
+    library libregisters.so @hooks/registers.c -D_GNU_SOURCE -I"$TOP/lib" -Wl,-Bsymbolic
+    plain_host '' ./libregisters.so -Wl,-rpath,"$PWD"
+    requires 'qemu for x86-64' command -v qemu-x86_64 || return 0
+    # Without XSAVE, and with AVX but without XSAVEC.
+    expect 0 qemu-x86_64 -cpu Nehalem ./host
+    expect 0 qemu-x86_64 -cpu Haswell ./host
+}
+
+test_arguments_and_results_in_optimised_code() {
+    on_x86_64 || return 0
+    local options
+    for options in -O0 -O2 -Os '-O3 -march=native' '-O2 -fno-pie -no-pie' '-O2 -mindirect-branch=thunk' \
+        '-O2 -fno-omit-frame-pointer -maccumulate-outgoing-args -fcf-protection'; do
+        # shellcheck disable=SC2086 # a list of words
+        LIBRARY_CC=gcc plain_host @hooks/optimised.c $options -lm
+    done
+    LIBRARY_CC=clang plain_host @hooks/optimised.c -O2 -lm
+    host @hooks/optimised.c -lm
+}
+
+test_exceptions_longjmp_recursion_and_coroutines() {
+    on_x86_64 || return 0
+    compiler=g++ program host @hooks/leaving.cc -O2 -I"$TOP/lib" "${PLAIN%/*}/libeltool.a" -lelf -lbsd -ldl -pthread
+    expect 0 ./host
+}
+
+test_a_function_without_a_name() {
+    on_x86_64 || return 0
+    library named.so @hooks/stripped.c -O2
+    strip named.so -o stripped.so
+    host @hooks/by_address.c -- "$(nm named.so | awk '$3 == "twice" { print $1 }')"
+}
+
 test_hooks_on_one_function_come_off_in_order() {
     on_x86_64 || return 0
     library libtwice.so "$TWICE"

@@ -9,6 +9,10 @@
 /* NAME stands for any version of it, and NAME@VERSION for one. */
 static bool is_wanted(const struct call_search *search, const struct symbols *symbols, size_t index)
 {
+    const Elf64_Sym *symbol = &symbols->entries[index];
+    if (!search->name)
+        return symbol->st_value == search->address && symbol->st_shndx != SHN_UNDEF &&
+               ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
     const char *name = symbol_name(symbols, index), *wanted = search->name;
     size_t length = strcspn(wanted, "@");
     if (strncmp(name, wanted, length) != 0 || (name[length] && name[length] != '@'))
@@ -138,6 +142,8 @@ static bool read_symbols(struct call_search *search, struct eltool_error *error)
     find_definitions(search, object->symbols);
     if (section && section_symbols(object, section, &full, error))
         find_definitions(search, &full);
+    if (!search->name)
+        list_add(search->arena, &search->definitions, search->address);
     sort_addresses(search->definitions);
     sort_addresses(search->resolvers);
     search->result.defined = search->definitions.count || search->resolvers.count;
@@ -166,7 +172,7 @@ bool find_calls(struct call_search *search, struct eltool_error *error)
         else if (!decode_x86_64(search, error))
             return false;
     }
-    if (!search->result.imported && !search->slots_only)
+    if (search->name && !search->result.imported && !search->slots_only)
         find_runtime_lookup(search);
     if (search->sites.count)
         qsort(search->sites.items, search->sites.count, sizeof(struct site), compare_sites);

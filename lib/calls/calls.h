@@ -25,7 +25,8 @@ struct site {
 struct call_search {
     struct arena *arena;
     struct object *object;
-    const char *name;
+    const char *name; /* or NULL, for the function that starts at `address` */
+    uint64_t address;
     bool slots_only;
     struct eltool_calls result;
 

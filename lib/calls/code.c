@@ -53,5 +53,7 @@ void find_code(struct call_search *search)
     struct unwind_index index = object_unwind_index(object);
     for (size_t i = 0; i < index.count; i++)
         list_add(search->arena, &search->starts, unwind_start(object, &index, i));
+    if (!search->name)
+        list_add(search->arena, &search->starts, search->address);
     sort_addresses(search->starts);
 }

@@ -3,11 +3,7 @@
  * displacement that would lead to a wanted address. Only then is the code decoded, from the last
  * known start of an instruction, to see whether those bytes really are one's displacement.
  */
-#include <Zydis/Decoder.h>
-#include <Zydis/Zydis.h>
-#include <stdio.h>
-
-#include "base/lazy.h"
+#include "calls/decoder.h"
 #include "calls/sites.h"
 
 enum {
@@ -19,36 +15,15 @@ enum {
 
 static const unsigned char endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
 
-struct zydis {
-    __typeof__(ZydisDecoderInit) *init;
-    __typeof__(ZydisDecoderEnableMode) *enable_mode;
-    __typeof__(ZydisDecoderDecodeInstruction) *decode;
-};
-
 struct sweep {
     struct call_search *search;
-    struct zydis zydis;
-    ZydisDecoder decoder;
+    struct decoder decoder;
     address_list wanted;
     const struct code *code;
     size_t decoded; /* the offset that decoding has reached */
     uint64_t last_start;
     void (*examine)(struct sweep *sweep, size_t offset, const ZydisDecodedInstruction *instruction);
 };
-
-static bool open_zydis(struct sweep *sweep, struct eltool_error *error)
-{
-    static const char *const functions[] = {"ZydisDecoderInit", "ZydisDecoderEnableMode",
-                                            "ZydisDecoderDecodeInstruction", NULL};
-    char soname[32];
-    snprintf(soname, sizeof soname, "libZydis.so.%u.%u", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
-             ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
-    if (!open_lazily(soname, functions, &sweep->zydis, error))
-        return false;
-    sweep->zydis.init(&sweep->decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    sweep->zydis.enable_mode(&sweep->decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
-    return true;
-}
 
 /* The slot that an instruction reads through the instruction pointer, or 0. */
 static uint64_t slot_of(const struct sweep *sweep, size_t offset,
@@ -143,8 +118,9 @@ static void decode_through(struct sweep *sweep, size_t offset)
     while (sweep->decoded <= offset) {
         ZydisDecodedInstruction instruction;
         size_t at = sweep->decoded;
-        bool valid = ZYAN_SUCCESS(sweep->zydis.decode(&sweep->decoder, NULL, code->bytes.data + at,
-                                                      code->bytes.size - at, &instruction));
+        bool valid = ZYAN_SUCCESS(sweep->decoder.zydis.decode(&sweep->decoder.state, NULL,
+                                                              code->bytes.data + at,
+                                                              code->bytes.size - at, &instruction));
         sweep->decoded += valid ? instruction.length : 1U;
         if (valid && sweep->decoded > offset)
             sweep->examine(sweep, at, &instruction);
@@ -190,8 +166,9 @@ static void sweep_all(struct sweep *sweep, bool only_plt)
 bool decode_x86_64(struct call_search *search, struct eltool_error *error)
 {
     struct sweep sweep = {.search = search, .examine = examine_for_stub};
-    if (!open_zydis(&sweep, error))
+    if (!open_decoder(&sweep.decoder, error))
         return false;
+    sweep.decoder.zydis.enable_mode(&sweep.decoder.state, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
     want(&sweep, search->slots);
     sweep_all(&sweep, search->object->sections.count);
     sort_addresses(search->stubs);

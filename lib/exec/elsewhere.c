@@ -59,6 +59,13 @@ const struct eltool_hook *eltool_hook_install(const void *address, const char *n
     return unsupported(error);
 }
 
+const struct eltool_hook *eltool_hook_install_at(const void *function, void *replacement,
+                                                 void **original, unsigned flags,
+                                                 struct eltool_error *error)
+{
+    return unsupported(error);
+}
+
 bool eltool_hook_remove(const struct eltool_hook *hook, struct eltool_error *error)
 {
     return !hook || unsupported(error);

@@ -1,11 +1,21 @@
 /* A hook is a patch for each slot and direct call that the search of lib/calls finds. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <inttypes.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-#include "calls/calls.h"
+#include "calls/footprint.h"
 #include "exec/live.h"
 #include "exec/patch.h"
+
+enum {
+    KNOWN_FLAGS = ELTOOL_HOOK_DIRECT_CALLS | ELTOOL_HOOK_UNGUARDED,
+    /* How much of the stack a guard copies. The replacement may use what the original ignores. */
+    LEAST_ARGUMENT_SIZE = 256,
+    ARGUMENT_SIZE_AT_JUMP = 4096,
+    MOST_ARGUMENT_SIZE = 65536
+};
 
 struct hook {
     struct arena arena;
@@ -23,6 +33,9 @@ struct installation {
     struct dl_phdr_info loaded;
     struct call_search search;
     uint64_t replacement;
+    unsigned flags;
+    bool guarded; /* whether direct calls go through a guard */
+    struct footprint footprint;
     void *unbound; /* where the slots would lead, if the loader has yet to fill them */
     uint64_t original;
     struct eltool_error *error;
@@ -53,7 +66,27 @@ static bool read_object(struct installation *work, const void *address)
         hook->handle = dlopen(*work->loaded.dlpi_name ? work->loaded.dlpi_name : NULL,
                               RTLD_LAZY | RTLD_NOLOAD);
     work->search.arena = &work->search.object->arena;
+    work->search.address = (uintptr_t)address - work->loaded.dlpi_addr;
+    hook->name = work->search.name ? arena_text(&hook->arena, work->search.name)
+                                   : arena_printf(&hook->arena, "the function at %#" PRIx64,
+                                                  work->search.address);
     return find_calls(&work->search, work->error);
+}
+
+/* A jump to a label is not a call, and would not survive a hook. */
+static bool is_start_of_function(struct installation *work)
+{
+    uint64_t address = work->search.address;
+    const struct function *function = function_holding(work->search.object->functions, address);
+    bool is_code = false;
+    list_each (code, work->search.code)
+        is_code |= within(address, code->address, code->bytes.size);
+    if (!is_code)
+        return refuse(work->error, work->hook->path, "has no code at %#" PRIx64, address);
+    if (function && function->address != address)
+        return refuse(work->error, work->hook->path, "%#" PRIx64 " is inside %s, not at its start",
+                      address, function->name);
+    return true;
 }
 
 /* The caller gets one original, so the name must mean one function. */
@@ -125,6 +158,41 @@ static void add_slot(struct installation *work, const struct site *site)
     work->hook->public.slots++;
 }
 
+/*
+ * A compiler takes a function that calls through a slot or a pointer to change all that the psABI
+ * lets it, and to need an aligned stack. Its callers need no guard.
+ */
+static bool study_original(struct installation *work)
+{
+    const struct call_search *search = &work->search;
+    bool is_called = false;
+    list_each (site, search->sites)
+        is_called |= site->public.kind == ELTOOL_DIRECT_CALL;
+    if (!is_called || work->flags & ELTOOL_HOOK_UNGUARDED)
+        return true;
+    if (!find_footprint(search, search->definitions.items[0], &work->footprint, work->error))
+        return false;
+    work->guarded = !work->footprint.calls_out;
+    return true;
+}
+
+/* Where the original does not show how many arguments it takes, the caller's frame bounds them. */
+static bool plan_guard(struct installation *work, const struct site *site, struct guard *guard)
+{
+    const struct footprint *footprint = &work->footprint;
+    uint64_t size = MAX(footprint->argument_size, LEAST_ARGUMENT_SIZE), bound = 0;
+    if (footprint->points_at_arguments && site->public.tail)
+        bound = size + ARGUMENT_SIZE_AT_JUMP;
+    else if (footprint->points_at_arguments &&
+             !find_stack_growth(&work->search, site->public.address, &bound, work->error))
+        return false;
+    size = MAX(size, bound);
+    /* Rounded, so that most calls share a trampoline. */
+    guard->argument_size = (uint32_t)round_up(MIN(size, MOST_ARGUMENT_SIZE), LEAST_ARGUMENT_SIZE);
+    guard->results = footprint->results;
+    return true;
+}
+
 static bool add_direct_call(struct installation *work, const struct site *site)
 {
     struct hook *hook = work->hook;
@@ -137,7 +205,10 @@ static bool add_direct_call(struct installation *work, const struct site *site)
     if (hook->descriptor < 0 &&
         (hook->descriptor = file_reopen(&work->search.object->file, work->error)) < 0)
         return false;
-    int failure = find_way(work->replacement, end, &way);
+    struct guard guard;
+    if (work->guarded && !plan_guard(work, site, &guard))
+        return false;
+    int failure = find_way(work->replacement, work->guarded ? &guard : NULL, end, &way);
     if (failure)
         return fail_system(work->error, hook->path, failure);
     object_locate(work->search.object, patch.address - work->loaded.dlpi_addr, &patch.file_offset,
@@ -145,7 +216,7 @@ static bool add_direct_call(struct installation *work, const struct site *site)
     patch.values[false] = read_patch(&patch);
     patch.values[true] = (uint32_t)(way - end);
     if (!work->original)
-        work->original = end + (uint64_t)(int32_t)patch.values[false];
+        work->original = end_of_way(end + (uint64_t)(int32_t)patch.values[false]);
     list_add(&hook->arena, &hook->patches, patch);
     hook->public.direct_calls++;
     return true;
@@ -201,14 +272,16 @@ static bool install(struct installation *work, void **original)
     return installed;
 }
 
-const struct eltool_hook *eltool_hook_install(const void *address, const char *name,
-                                              void *replacement, void **original, unsigned flags,
-                                              struct eltool_error *error)
+/* Without a name, the address is the function's own. */
+static const struct eltool_hook *make_hook(const void *address, const char *name, void *replacement,
+                                           void **original, unsigned flags,
+                                           struct eltool_error *error)
 {
     struct hook *hook = arena_bootstrap(sizeof *hook);
     struct installation work = {
         .hook = hook,
         .replacement = (uintptr_t)replacement,
+        .flags = flags,
         .error = error,
         .search = {.name = name, .slots_only = !(flags & ELTOOL_HOOK_DIRECT_CALLS)}};
     if (!hook) {
@@ -216,14 +289,34 @@ const struct eltool_hook *eltool_hook_install(const void *address, const char *n
         return NULL;
     }
     hook->descriptor = -1;
-    hook->name = arena_text(&hook->arena, name);
-    bool installed = knows_flags(flags, ELTOOL_HOOK_DIRECT_CALLS, error) &&
-                     read_object(&work, address) && names_one_function(&work) &&
-                     bind_slots(&work) && install(&work, original);
+    bool installed = knows_flags(flags, KNOWN_FLAGS, error) && read_object(&work, address) &&
+                     (name ? names_one_function(&work) : is_start_of_function(&work)) &&
+                     bind_slots(&work) && study_original(&work) && install(&work, original);
     object_close(work.search.object);
     if (!installed)
         free_hook(hook);
     return installed ? &hook->public : NULL;
+}
+
+const struct eltool_hook *eltool_hook_install(const void *address, const char *name,
+                                              void *replacement, void **original, unsigned flags,
+                                              struct eltool_error *error)
+{
+    if (name)
+        return make_hook(address, name, replacement, original, flags, error);
+    (void)fail(error, ELTOOL_INVALID, NULL, "no name; eltool_hook_install_at takes an address");
+    return NULL;
+}
+
+const struct eltool_hook *eltool_hook_install_at(const void *function, void *replacement,
+                                                 void **original, unsigned flags,
+                                                 struct eltool_error *error)
+{
+    if (function)
+        return make_hook(function, NULL, replacement, original, flags | ELTOOL_HOOK_DIRECT_CALLS,
+                         error);
+    (void)fail(error, ELTOOL_INVALID, NULL, "the function's address is null");
+    return NULL;
 }
 
 static bool is_on_top(const struct hook *hook, struct eltool_error *error)

@@ -12,13 +12,17 @@ enum {
     SEARCH_STRIDE = 256 * 1024
 };
 
+/* The start of a page. The code finds the other members relative to itself. */
 struct trampoline {
-    uint64_t address, target;
+    unsigned char code[24];
+    uint64_t target;
+    struct guard guard;
+    uint64_t guard_entry;
 };
 
 /* They are reused and never unmapped, since a thread may be on one when its hook is removed. */
 static struct arena arena;
-static LIST(struct trampoline) trampolines;
+static LIST(const struct trampoline *) trampolines;
 
 static uint64_t page_of(uint64_t address)
 {
@@ -96,27 +100,56 @@ static void *map_page_near(uint64_t from)
     return page;
 }
 
-int find_way(uint64_t target, uint64_t from, uint64_t *way)
+static struct trampoline trampoline_to(uint64_t target, const struct guard *guard)
 {
-    static const unsigned char jump[] = {
+    static const unsigned char plain[] = {
         0xf3, 0x0f, 0x1e, 0xfa,       /* endbr64 */
-        0xff, 0x25, 0,    0,    0, 0, /* jmp through the word that follows */
+        0xff, 0x25, 14,   0,    0, 0, /* jmp *target */
     };
+    static const unsigned char guarded[] = {
+        0xf3, 0x0f, 0x1e, 0xfa,       /* endbr64 */
+        0xff, 0x35, 14,   0,    0, 0, /* push target */
+        0xff, 0x35, 16,   0,    0, 0, /* push guard */
+        0xff, 0x25, 18,   0,    0, 0, /* jmp *guard_entry */
+    };
+    struct trampoline trampoline = {.target = target};
+    memcpy(trampoline.code, guard ? guarded : plain, guard ? sizeof guarded : sizeof plain);
+    if (guard) {
+        trampoline.guard = *guard;
+        trampoline.guard_entry = guard_entry();
+    }
+    return trampoline;
+}
+
+int find_way(uint64_t target, const struct guard *guard, uint64_t from, uint64_t *way)
+{
+    struct trampoline wanted = trampoline_to(target, guard);
     *way = target;
-    list_each (known, trampolines)
-        if (known->target == target && !is_in_reach(*way, from))
-            *way = known->address;
-    if (is_in_reach(*way, from))
+    if (!guard && is_in_reach(target, from))
         return 0;
-    char *page = map_page_near(from);
+    list_each (known, trampolines) {
+        *way = (uintptr_t)*known;
+        if (is_in_reach(*way, from) && !memcmp(*known, &wanted, sizeof wanted))
+            return 0;
+    }
+    struct trampoline *page = map_page_near(from);
     if (!page)
         return ENOMEM;
-    memcpy(mempcpy(page, jump, sizeof jump), &target, sizeof target);
+    *page = wanted;
     if (mprotect(page, 1, PROT_READ | PROT_EXEC) != 0) {
         int failure = errno;
         munmap(page, 1);
         return failure;
     }
-    list_add(&arena, &trampolines, (struct trampoline){ *way = (uintptr_t)page, target});
+    list_add(&arena, &trampolines, page);
+    *way = (uintptr_t)page;
     return 0;
+}
+
+uint64_t end_of_way(uint64_t way)
+{
+    list_each (known, trampolines)
+        if (way == (uintptr_t)*known)
+            return (*known)->target;
+    return way;
 }

@@ -3,6 +3,7 @@
 #define EXEC_PATCH_H
 
 #include "base/error.h"
+#include "exec/guard.h"
 
 struct patch {
     uint64_t address;
@@ -15,7 +16,12 @@ struct patch {
 /* These give an errno value, and are called under one lock. The descriptor is the object's file. */
 int write_patch(const struct patch *patch, bool hooked, int descriptor);
 uint64_t read_patch(const struct patch *patch);
-/* An address that leads to `target`, and that a call that ends at `from` can reach. */
-int find_way(uint64_t target, uint64_t from, uint64_t *way);
+/*
+ * An address that leads to `target`, through the guard if there is one, and that a call that ends
+ * at `from` can reach.
+ */
+int find_way(uint64_t target, const struct guard *guard, uint64_t from, uint64_t *way);
+/* The target of a way. Any other address is its own. */
+uint64_t end_of_way(uint64_t way);
 
 #endif
