@@ -13,6 +13,10 @@ build_shim() {
         fail 'the shim does not build'
 }
 
+totals() {
+    awk '{ print $1, $2 }' err
+}
+
 # keeps_arguments FLAG RUNNER...
 keeps_arguments() {
     library real/libarguments.so @arguments.c -DLIBRARY "$1"
@@ -22,6 +26,9 @@ keeps_arguments() {
     build_shim real/libarguments.so --trace
     LD_LIBRARY_PATH=shim expect 0 "${@:2}" ./app
     same '8 integers|9 returned_in_memory|8 swaps_errno|8 variadic|8 vectors' awk '{ print $1, $2 }' <(sort err | uniq -c)
+    build_shim real/libarguments.so --count
+    LD_LIBRARY_PATH=shim expect 0 "${@:2}" ./app
+    same '9 returned_in_memory|8 integers|8 swaps_errno|8 variadic|8 vectors' totals
 }
 
 test_every_argument_arrives() {
@@ -37,7 +44,7 @@ test_every_argument_arrives_on_aarch64() {
     keeps_arguments -O2 qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max
 }
 
-test_versions_are_kept_and_data_is_named() {
+test_versions_are_kept() {
     library real/libv.so 'int old(void) { return 1; } int new(void) { return 2; } int plain(void) { return 4; } int table[2];
         __asm__(".symver old, f@V_1.0; .symver new, f@@V_2.0");' VERSIONS='V_1.0 {}; V_2.0 {}; EMPTY {};'
     program app 'int f(void), f_old(void), plain(void); __asm__(".symver f_old, f@V_1.0");
@@ -46,7 +53,7 @@ test_versions_are_kept_and_data_is_named() {
     local compiler
     for compiler in gcc clang; do
         build_shim real/libv.so
-        says notes 'data cannot be forwarded, so the shim lacks: table'
+        same '' cat notes
         same "$(exports real/libv.so)" exports shim/libv.so
         LD_LIBRARY_PATH=shim expect 121 ./app
     done
@@ -70,6 +77,120 @@ test_the_real_library_can_be_moved_but_is_never_the_shim() {
     cp shim/libx.so real/
     LD_LIBRARY_PATH=shim expect 127 ./app
     says err 'this is the shim itself'
+}
+
+test_the_variable_finds_a_library_that_has_moved() {
+    library deps/libbelow.so 'int below(void) { return 5; }'
+    library real/libx.so 'int below(void); int f(void) { return below(); }' deps/libbelow.so
+    program app 'int f(void); int main(void) { return f(); }' real/libx.so
+    build_shim real/libx.so
+    mv real moved
+    LD_LIBRARY_PATH=shim:deps expect 127 ./app
+    says err 'set SHIM_REAL_LIBX to its path'
+    LD_LIBRARY_PATH=shim:deps SHIM_REAL_LIBX=moved/libx.so expect 5 ./app
+}
+
+test_the_variable_chooses_functions_but_not_data() {
+    library real/libx.so 'int data = 10; int f(void) { return data + 1; }'
+    library other/libx.so 'int data = 20; int f(void) { return data + 2; }'
+    program app 'extern int data; int f(void); int main(void) { data++; return f(); }' real/libx.so
+    build_shim real/libx.so
+    LD_LIBRARY_PATH=shim SHIM_REAL_LIBX=real/libx.so expect 12 ./app
+    same '' cat err
+    LD_LIBRARY_PATH=shim SHIM_REAL_LIBX=other/libx.so expect 13 ./app
+    says err "the data is that of $PWD/real/libx.so"
+}
+
+# keeps_data RUNNER...
+keeps_data() {
+    local options
+    library real/libdata.so @shim/data.c -DLIBRARY VERSIONS='V1 {}; V2 { global: *; } V1;'
+    build_shim real/libdata.so --count
+    # With copy relocations, and without.
+    for options in '-fno-pie -no-pie' '-fPIC -pie'; do
+        # shellcheck disable=SC2086 # a list of words
+        program app @shim/data.c real/libdata.so $options
+        LD_LIBRARY_PATH=real expect 0 "$@" ./app
+        LD_LIBRARY_PATH=shim expect 0 "$@" ./app
+        same '2 total' totals
+    done
+}
+
+test_data_is_the_real_librarys() {
+    keeps_data
+    local compiler=aarch64-linux-gnu-gcc
+    requires 'gcc for AArch64' command -v $compiler || return 0
+    keeps_data qemu-aarch64 -L /usr/aarch64-linux-gnu
+}
+
+test_a_cxx_program_starts_under_a_shim_of_libstdcxx() {
+    compiler=g++ program app @shim/streams.cc
+    build_shim "$(g++ -print-file-name=libstdc++.so.6)" --count --only='__cxa_*catch'
+    same '' cat notes
+    LD_LIBRARY_PATH=shim expect 0 ./app
+    same 'caught 42' cat out
+    same '1 __cxa_begin_catch|1 __cxa_end_catch' totals
+}
+
+test_dependencies_stay_in_scope() {
+    local runpath
+    library real/libbelow.so 'int below(void) { return 5; }'
+    program app '#include <dlfcn.h>
+        int main(void) { int (*below)(void) = dlsym(dlopen("libx.so", RTLD_NOW), "below"); return below(); }'
+    for runpath in '' RUNPATH='$ORIGIN'; do
+        library real/libx.so 'void f(void) {}' real/libbelow.so ${runpath:+"$runpath"}
+        build_shim real/libx.so
+        LD_LIBRARY_PATH=shim:real expect 5 ./app
+    done
+    LD_LIBRARY_PATH=shim expect 5 ./app
+}
+
+test_a_shim_is_still_there_after_dlclose() {
+    local data
+    program app @shim/reopen.c
+    echo 'int hook_f(void) { return 10; }' >hooks.c
+    for data in '' 'int data;'; do
+        library real/libx.so "$data int f(void) { return 1; }"
+        build_shim real/libx.so --hook=f --count
+        LD_LIBRARY_PATH=shim expect 30 ./app
+        same '3 f' totals
+    done
+}
+
+test_counts_are_exact_under_threads_and_fork() {
+    library real/libx.so "$(defining often once never)"
+    program app @shim/counted.c real/libx.so -pthread
+    build_shim real/libx.so --count
+    LD_LIBRARY_PATH=shim expect 0 ./app
+    same '1 once|400000 often' totals
+}
+
+test_only_limits_tracing_and_counting() {
+    library real/libx.so "$(defining get_a get_b put other)"
+    program app 'void get_a(void), get_b(void), put(void), other(void);
+        int main(void) { get_b(), other(), put(), get_b(); }' real/libx.so
+    build_shim real/libx.so --trace --count --only='get_*' --only=put
+    LD_LIBRARY_PATH=shim expect 0 ./app
+    same 'get_b|put|get_b|2 get_b|1 put' sed 's/^ *//' err
+    refuses 'no function that matches --only=set_*' eltool shim real/libx.so --count --only='set_*'
+    refuses '--only needs --trace or --count' eltool shim real/libx.so --only=put
+}
+
+test_a_warning_names_a_few() {
+    library libx.so "$(defining f shim_{enter,exports,fail,hook,library,start,trace})"
+    expect 0 eltool shim libx.so -o shim.c
+    says err ' and 3 more'
+    same 4 grep -c shim_ <(tr ' ' '\n' <err)
+}
+
+test_an_odd_path_stays_text_in_the_command() {
+    local folder=$'-a b,c\'"`touch x`;$(touch x)%s*/\\n\n\xff'
+    library plain/libx.so 'int data = 3; void f(void) {}'
+    program app 'extern int data; int main(void) { return data; }' plain/libx.so
+    mkdir -p "./$folder" && mv plain/libx.so "./$folder/"
+    build_shim "./$folder/libx.so"
+    LD_LIBRARY_PATH=shim expect 3 ./app
+    assertFalse 'a command was run' 'test -e shim/x'
 }
 
 test_odd_names_stay_text() {
@@ -97,6 +218,9 @@ test_hooks_fire_through_cugetprocaddress() {
     build_shim real/libcuda.so.1 --hook=cuAlloc_v2
     says notes 'hook these too: cuAlloc'
     LD_LIBRARY_PATH=shim expect 21 ./app
+    build_shim real/libcuda.so.1 --count --only=cuAlloc_v2
+    LD_LIBRARY_PATH=shim expect 3 ./app
+    same '1 cuAlloc_v2' totals
 }
 
 test_nvidias_runtime_over_nvidias_driver() {

@@ -3,23 +3,33 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 
-static struct strings hooks;
+enum {
+    MOST_NAMES = 4,
+    LONGEST_NAME = 40
+};
+
+static struct strings hooks, patterns;
 static const char *output;
-static bool traces;
+static bool traces, counts;
+
+/* Names for a warning: the first few, and how many there are. */
+struct sample {
+    struct buffer text;
+    size_t count;
+};
 
 struct reading {
     struct shim *shim;
     struct name_set versions;
-    struct buffer data, unspellable; /* the names of what cannot be forwarded */
+    struct sample unspellable;
+    bool has_search_path, has_odd_need;
 };
 
-/*
- * Such a name means the same in C strings, in the assembler, in a version script and in the shell.
- */
-static bool is_plain_name(const char *name, const char *others)
+bool is_plain_name(const char *name, const char *others)
 {
     for (const unsigned char *letter = (const unsigned char *)name; *letter; letter++)
         if (!isalnum(*letter) && *letter != '_' && !strchr(others, *letter) &&
@@ -28,10 +38,21 @@ static bool is_plain_name(const char *name, const char *others)
     return *name && *name != '-' && *name != '.';
 }
 
-static void list_name(struct buffer *names, const char *name)
+static void list_name(struct sample *sample, const char *name)
 {
-    put(names, names->used ? ", " : "");
-    put(names, name);
+    if (++sample->count > MOST_NAMES)
+        return;
+    size_t length = strnlen(name, LONGEST_NAME);
+    put(&sample->text, sample->count > 1 ? ", " : "");
+    put_bytes(&sample->text, name, length);
+    put(&sample->text, name[length] ? "..." : "");
+}
+
+static const char *end_list(struct sample *sample)
+{
+    if (sample->count > MOST_NAMES)
+        put_format(&sample->text, " and %zu more", sample->count - MOST_NAMES);
+    return buffer_text(&sample->text);
 }
 
 static bool is_function(const struct eltool_symbol *symbol)
@@ -69,8 +90,12 @@ static void take_symbol(struct reading *reading, const struct eltool_symbol *sym
     }
     if (version && !strcmp(name, version))
         return;
-    if (!is_function(symbol) || !is_plain_name(name, ".$") || is_shims_own_name(name)) {
-        list_name(is_function(symbol) ? &reading->unspellable : &reading->data, name);
+    if (!is_function(symbol)) {
+        shim->has_data = true;
+        return;
+    }
+    if (!is_plain_name(name, ".$") || is_shims_own_name(name)) {
+        list_name(&reading->unspellable, name);
         return;
     }
     shim->functions = room_for_one_more(shim->functions, shim->count, sizeof *shim->functions);
@@ -93,11 +118,44 @@ static void read_symbol(const struct eltool_symbol *symbol, void *reading)
     free(version);
 }
 
-static void read_soname(const struct eltool_entry *entry, void *data)
+/* Every shim has the C library and the loader, and an empty one must not hide them. */
+static bool comes_anyway(const char *need)
 {
-    struct shim *shim = data;
-    if (entry->kind == ELTOOL_ENTRY_SONAME)
+    return !strncmp(need, "libc.so", 7) || !strncmp(need, "libc.musl-", 10) ||
+           !strncmp(need, "ld-linux", 8);
+}
+
+static void read_entry(const struct eltool_entry *entry, void *data)
+{
+    struct reading *reading = data;
+    struct shim *shim = reading->shim;
+    if (entry->kind == ELTOOL_ENTRY_SONAME) {
         shim->soname = copy_or_exit(entry->value);
+    } else if (entry->kind == ELTOOL_ENTRY_NEEDED && !comes_anyway(entry->value)) {
+        char *need = copy_or_exit(entry->value);
+        reading->has_odd_need |= !is_plain_name(need, ".+-");
+        strings_add(&shim->needs, need);
+    } else if (entry->kind == ELTOOL_ENTRY_RPATH || entry->kind == ELTOOL_ENTRY_RUNPATH) {
+        reading->has_search_path = true;
+    } else if (entry->kind == ELTOOL_ENTRY_FILTER || entry->kind == ELTOOL_ENTRY_AUXILIARY) {
+        reading->has_odd_need = true;
+    }
+}
+
+/*
+ * What the shim lacks must be in scope before anything is relocated, and only DT_NEEDED does that.
+ * But then the real library cannot move, so its dependencies are named instead where they will do.
+ */
+static void choose_needs(const struct reading *reading)
+{
+    struct shim *shim = reading->shim;
+    shim->needs_path = shim->has_data || reading->unspellable.count || reading->has_odd_need ||
+                       (reading->has_search_path && shim->needs.count);
+    if (!shim->needs_path)
+        return;
+    while (shim->needs.count)
+        free((char *)shim->needs.items[--shim->needs.count]);
+    strings_add(&shim->needs, shim->path);
 }
 
 static int compare_functions(const void *left, const void *right)
@@ -124,7 +182,7 @@ static bool read_library(struct shim *shim, const char *path)
     struct eltool_error error;
     struct reading reading = {.shim = shim};
     struct eltool_file *file = eltool_file_open(NULL, path, &error);
-    bool read = file && eltool_file_entries(file, read_soname, shim, &error) &&
+    bool read = file && eltool_file_entries(file, read_entry, &reading, &error) &&
                 eltool_file_symbols(file, ELTOOL_DYNAMIC_SYMBOLS, read_symbol, &reading, &error);
     shim->soname = shim->soname ? shim->soname : copy_or_exit(last_name(path));
     const char *refusal = read ? why_no_shim(shim, eltool_file_kind(file)) : NULL;
@@ -134,17 +192,13 @@ static bool read_library(struct shim *shim, const char *path)
         report_error(&error);
     else if (refusal)
         complain(path, "%s", refusal);
-    if (shim->path && reading.data.used)
-        complain(path, "exported data cannot be forwarded, so the shim lacks: %s",
-                 buffer_text(&reading.data));
-    if (shim->path && reading.unspellable.used)
-        complain(
-            path,
-            "an assembler cannot spell these names, or the shim has them itself, so it lacks: %s",
-            buffer_text(&reading.unspellable));
+    if (shim->path)
+        choose_needs(&reading);
+    if (shim->path && reading.unspellable.count)
+        complain(path, "calls go straight to the library for names that the shim lacks: %s",
+                 end_list(&reading.unspellable));
     name_set_release(&reading.versions);
-    buffer_release(&reading.data);
-    buffer_release(&reading.unspellable);
+    buffer_release(&reading.unspellable.text);
     eltool_file_close(file);
     return shim->path;
 }
@@ -152,19 +206,19 @@ static bool read_library(struct shim *shim, const char *path)
 /* The driver answers one name with _v2 and _ptsz variants, whose prototypes can differ. */
 static void tell_of_variants(const struct shim *shim, const char *path, const char *name)
 {
-    struct buffer others = {0};
+    struct sample others = {0};
     size_t stem = strcspn(name, "_");
     for (const struct forwarded *function = shim->functions;
          function < shim->functions + shim->count; function++)
         if (!function->hooked && !strncmp(function->name, name, stem) &&
             strcspn(function->name, "_") == stem)
             list_name(&others, function->name);
-    if (others.used)
+    if (others.count)
         complain(path,
                  "a program may get a variant of %s in its place, with another prototype; hook "
                  "these too: %s",
-                 name, buffer_text(&others));
-    buffer_release(&others);
+                 name, end_list(&others));
+    buffer_release(&others.text);
 }
 
 static bool add_hook(struct shim *shim, const char *path, const char *name)
@@ -177,6 +231,17 @@ static bool add_hook(struct shim *shim, const char *path, const char *name)
         offer(&suggestion, shim->functions[i].name);
     complain(path, "exports no function %s that C can name%s", name, did_you_mean(&suggestion));
     return false;
+}
+
+static bool watch(struct shim *shim, const char *path, const char *pattern)
+{
+    bool matched = false;
+    for (size_t i = 0; i < shim->count; i++)
+        if (fnmatch(pattern, shim->functions[i].name, 0) == 0)
+            matched = shim->functions[i].watched = true;
+    if (!matched)
+        complain(path, "exports no function that matches --only=%s", pattern);
+    return matched;
 }
 
 /* Building the shim under the library's own name must not overwrite the library. */
@@ -199,6 +264,9 @@ static bool write_shim(struct shim *shim, const char *path)
     for (size_t i = 0; i < hooks.count; i++)
         if (!add_hook(shim, path, hooks.items[i]))
             return false;
+    for (size_t i = 0; i < patterns.count; i++)
+        if (!watch(shim, path, patterns.items[i]))
+            return false;
     for (size_t i = 0; i < hooks.count && find_forwarded(shim, "cuGetProcAddress"); i++)
         tell_of_variants(shim, path, hooks.items[i]);
     choose_names(shim, &other_name);
@@ -215,9 +283,14 @@ static int run(void)
     static struct shim shim;
     if (settings.operands.count != 1)
         usage_error("name one library");
+    if (patterns.count && !traces && !counts)
+        usage_error("--only needs --trace or --count");
     if (!output_is_allowed(output))
         return EXIT_TROUBLE;
+    if (!patterns.count && (traces || counts))
+        strings_add(&patterns, "*");
     shim.traces = traces;
+    shim.counts = counts;
     const char *path = settings.operands.items[0];
     return read_library(&shim, path) && write_shim(&shim, path) ? EXIT_YES : EXIT_TROUBLE;
 }
@@ -227,11 +300,14 @@ const struct command shim_command = {
     .operands = "LIBRARY",
     .summary = "C for a library that stands in for another",
     .examples = "  eltool shim --trace /usr/lib/x86_64-linux-gnu/libz.so.1 -o shim.c\n"
+                "  eltool shim --count --only='cuMem*' /path/to/libcuda.so.1 -o shim.c\n"
                 "  eltool shim --hook=cuLaunchKernel /path/to/libcuda.so.1 -o shim.c\n",
     .options =
         (const struct option_spec[]){
             {"hook", "NAME", "call your hook_NAME in its place; may be repeated", .list = &hooks},
             {"trace", NULL, "log each call's name on standard error", .flag = &traces},
+            {"count", NULL, "at exit, write the numbers of calls there", .flag = &counts},
+            {"only", "GLOB", "trace or count only these; may be repeated", .list = &patterns},
             {"output", "FILE", "write the C there, whole or not at all", .text = &output,
              .letter = 'o'},
             {0}},

@@ -8,6 +8,7 @@ struct forwarded {
     char *name, *version;
     bool is_default; /* the one that a new program would get */
     bool hooked;
+    bool watched; /* its calls are traced or counted */
 };
 
 struct shim {
@@ -16,8 +17,16 @@ struct shim {
     struct forwarded *functions;
     size_t count;
     struct strings versions;
-    bool traces, has_hooks;
+    struct strings needs; /* the real library's path, or else what that library needs */
+    bool needs_path, has_data;
+    bool traces, counts, has_hooks;
 };
+
+/*
+ * shim.c. Such a name means the same in C strings, in the assembler, in a version script and in the
+ * shell. It has letters, digits, underscores and `others`.
+ */
+bool is_plain_name(const char *name, const char *others);
 
 /* shim_source.c */
 void put_shim(struct buffer *out, const struct shim *shim);

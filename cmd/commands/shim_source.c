@@ -3,7 +3,7 @@
  */
 #include <ctype.h>
 
-#include "commands/shim.h"
+#include "commands/shim_build.h"
 #include "output/template.h"
 
 static const unsigned char template[] = {
@@ -48,17 +48,15 @@ static void fill_variable(struct buffer *out, const void *shim)
         put_char(out, (char)(isalnum((unsigned char)*letter) ? toupper(*letter) : '_'));
 }
 
-static void fill_command(struct buffer *out, const void *data)
+static void fill_command(struct buffer *out, const void *shim)
 {
-    const struct shim *shim = data;
-    const char *source = shim->source_name;
-    if (shim->versions.count)
-        put_format(out, "cc -E -P -undef -DSHIM_VERSION_SCRIPT %s -o %s.map && ", source, source);
-    put_format(out, "cc -shared -fPIC -O2 -o %s %s%s -Wl,-soname,%s", shim->built_name, source,
-               shim->has_hooks ? " hooks.c" : "", shim->soname);
-    if (shim->versions.count)
-        put_format(out, " -Wl,--version-script=%s.map", source);
-    put(out, " -ldl");
+    put_build_command(out, shim);
+}
+
+static void fill_need_notes(struct buffer *out, const void *shim)
+{
+    if (((const struct shim *)shim)->needs_path)
+        put(out, " * The loader also needs the first path, for what cannot be forwarded.\n");
 }
 
 static void fill_hook_notes(struct buffer *out, const void *data)
@@ -85,6 +83,16 @@ static void fill_trace(struct buffer *out, const void *shim)
     put_decimal(out, ((const struct shim *)shim)->traces);
 }
 
+static void fill_counts(struct buffer *out, const void *shim)
+{
+    put_decimal(out, ((const struct shim *)shim)->counts);
+}
+
+static void fill_has_data(struct buffer *out, const void *shim)
+{
+    put_decimal(out, ((const struct shim *)shim)->has_data);
+}
+
 static void fill_functions(struct buffer *out, const void *data)
 {
     const struct shim *shim = data;
@@ -92,11 +100,11 @@ static void fill_functions(struct buffer *out, const void *data)
         const struct forwarded *function = &shim->functions[i];
         put_format(out, " \\\n    X(%zu, ", i);
         put_quoted(out, function->name, SYNTAX_C);
-        put_format(out, ", \"%s\", \"%s\")",
+        put_format(out, ", \"%s\", \"%s\", %d)",
                    !function->version     ? ""
                    : function->is_default ? "@@"
                                           : "@",
-                   function->version ? function->version : "");
+                   function->version ? function->version : "", function->watched);
     }
 }
 
@@ -127,7 +135,10 @@ void put_shim(struct buffer *out, const struct shim *shim)
                                           {"COMMAND", fill_command},
                                           {"HOOK_NOTES", fill_hook_notes},
                                           {"VERSIONS", fill_versions},
+                                          {"NEED_NOTES", fill_need_notes},
                                           {"TRACE", fill_trace},
+                                          {"COUNTS", fill_counts},
+                                          {"HAS_DATA", fill_has_data},
                                           {"FUNCTIONS", fill_functions},
                                           {"HOOKS", fill_hooks},
                                           {"PROC_ADDRESS", fill_proc_address},
