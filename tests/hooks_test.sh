@@ -59,7 +59,7 @@ test_a_direct_call_keeps_every_register() {
     library libregisters.so @hooks/registers.c -D_GNU_SOURCE -I"$TOP/lib" -Wl,-Bsymbolic
     plain_host '' ./libregisters.so -Wl,-rpath,"$PWD"
     requires 'qemu for x86-64' command -v qemu-x86_64 || return 0
-    # Without XSAVE, and with AVX but without XSAVEC.
+    # With SSE alone, and with AVX but not AVX-512.
     expect 0 qemu-x86_64 -cpu Nehalem ./host
     expect 0 qemu-x86_64 -cpu Haswell ./host
 }

@@ -6,43 +6,43 @@
 #include "exec/guard.h"
 
 #include <cpuid.h>
-#include <sys/param.h>
+#include <stdbool.h>
 
 #include "calls/footprint.h"
 
-/* The components of XSAVE. That of x87 is left out, so a result in st0 passes. */
+/* The bits of XCR0 by which the kernel turns registers on. */
 enum {
-    STATE_SSE = 1 << 1,
     STATE_AVX = 1 << 2,
     STATE_AVX512 = 7 << 5,
     STATE_APX = 1 << 19,
-    FIRST_EXTENDED_COMPONENT = 2,
-    AREA_START_SIZE = 576, /* the part for SSE, and the header */
-    LEAF_XSAVE = 0xd
+    LEAF_FEATURES = 7
 };
 
 #define FOR_THE_GUARD __attribute__((visibility("hidden"), used))
-FOR_THE_GUARD uint32_t guard_components; /* 0 without AVX, where XSAVE is not needed */
-FOR_THE_GUARD uint32_t guard_compacts;   /* with XSAVEC, which passes over what is not in use */
+FOR_THE_GUARD uint32_t guard_vector_size;
 FOR_THE_GUARD uint64_t guard_area_size;
+FOR_THE_GUARD bool guard_has_wide_masks, guard_has_apx;
 __attribute__((visibility("hidden"))) void guard_code(void);
 
 _Static_assert(RESULT_RAX == 1 && RESULT_RDX == 2 && RESULT_XMM0 == 4 && RESULT_XMM1 == 8,
                "the guard's code has these numbers");
 
-/* Offsets from rbp, and then from rbx, which is aligned to 64 bytes. */
 #define ARGUMENTS "32(%rbp)"
 #define REPLACEMENT "16(%rbp)"
 #define RESULTS "12(%rbp)"
 #define ARGUMENT_SIZE "8(%rbp)"
 #define SAVED_RAX "-16(%rbp)"
 #define SAVED_RDX "-24(%rbp)"
-#define NEW_ZMM0 "0"
-#define NEW_XMM1 "64"
-#define NEW_MXCSR "80"
-#define AREA "128"
 
-#define EACH_XMM ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"
+/* rbx leads to an area with 64 bytes for each vector register, and then the masks. */
+#define VECTOR "64*\\n(%rbx)"
+#define MASK "2048+8*\\n(%rbx)"
+#define LOW "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15"
+#define HIGH "16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31"
+#define EIGHT "0,1,2,3,4,5,6,7"
+#define EACH(numbers, code) ".irp n, " numbers "\n" code "\n .endr\n"
+#define BY_VECTOR_SIZE(if_32, if_64) \
+    "cmpl $32, guard_vector_size(%rip)\n je " if_32 "\n ja " if_64 "\n"
 
 /* clang-format off */
 #define OPEN_FRAME \
@@ -53,24 +53,31 @@ _Static_assert(RESULT_RAX == 1 && RESULT_RDX == 2 && RESULT_XMM0 == 4 && RESULT_
     "push %rbx\n .cfi_offset %rbx, -40\n" \
     ".irp r, rax, rdx, rcx, rsi, rdi, r8, r9, r10, r11\n push %\\r\n .endr\n" \
     "sub guard_area_size(%rip), %rsp\n" \
-    "sub $" AREA ", %rsp\n" \
     "and $-64, %rsp\n" \
     "mov %rsp, %rbx\n"
 
+/* r16 to r31 are pushed and popped with the prefix REX2, which few assemblers know. */
+#define SAVE_APX \
+    "cmpb $0, guard_has_apx(%rip)\n je 1f\n" \
+    EACH(LOW, ".byte 0xd5, 0x10 + (\\n >> 3), 0x50 + (\\n & 7)") \
+    "1:\n"
+
+#define RESTORE_APX \
+    "cmpb $0, guard_has_apx(%rip)\n je 1f\n" \
+    "lea -128(%rbx), %rsp\n" \
+    EACH(LOW, ".byte 0xd5, 0x11 - (\\n >> 3), 0x5f - (\\n & 7)") \
+    "1:\n"
+
+/* XSAVE and XRSTOR would take ten times as long, and undo a change of the rounding mode. */
 #define SAVE_VECTORS \
-    "mov guard_components(%rip), %eax\n" \
-    "test %eax, %eax\n" \
-    "jz 2f\n" \
-    "xor %edx, %edx\n" \
-    ".irp n, 0,1,2,3,4,5,6,7\n mov %rdx, " AREA "+512+8*\\n(%rbx)\n .endr\n" \
-    "cmpl $0, guard_compacts(%rip)\n" \
-    "je 1f\n" \
-    "xsavec " AREA "(%rbx)\n" \
-    "jmp 3f\n" \
-    "1: xsave " AREA "(%rbx)\n" \
-    "jmp 3f\n" \
-    "2:\n" EACH_XMM "movaps %xmm\\n, " AREA "+16*\\n(%rbx)\n .endr\n" \
-    "3:\n"
+    BY_VECTOR_SIZE("1f", "2f") \
+    EACH(LOW, "movaps %xmm\\n, " VECTOR) "jmp 4f\n" \
+    "1:" EACH(LOW, "vmovaps %ymm\\n, " VECTOR) "jmp 4f\n" \
+    "2:" EACH(LOW "," HIGH, "vmovaps %zmm\\n, " VECTOR) \
+    "cmpb $0, guard_has_wide_masks(%rip)\n je 3f\n" \
+    EACH(EIGHT, "kmovq %k\\n, " MASK) "jmp 4f\n" \
+    "3:" EACH(EIGHT, "kmovw %k\\n, " MASK) \
+    "4:\n"
 
 /*
  * Leaves in r8 how much can be copied. The size is only a bound, and the stack of a coroutine may
@@ -117,46 +124,46 @@ _Static_assert(RESULT_RAX == 1 && RESULT_RDX == 2 && RESULT_XMM0 == 4 && RESULT_
     "mov .Lplace(%rbp), %\\r\n .set .Lplace, .Lplace - 8\n" \
     ".endr\n"
 
-/* Flags and modes of floating point are the replacement's to change, as they are any function's. */
-#define TAKE_RESULTS \
-    "testb $1, " RESULTS "\n jz 1f\n mov %rax, " SAVED_RAX "\n" \
-    "1: testb $2, " RESULTS "\n jz 1f\n mov %rdx, " SAVED_RDX "\n" \
-    "1: stmxcsr " NEW_MXCSR "(%rbx)\n" \
-    "testb $12, " RESULTS "\n" \
-    "jz 4f\n" \
-    ".irp n, 2,3,4,5,6,7\n movq $0, " NEW_ZMM0 "+8*\\n(%rbx)\n .endr\n" \
-    "movaps %xmm1, " NEW_XMM1 "(%rbx)\n" \
-    "testb $0xe0, guard_components(%rip)\n jnz 3f\n" \
-    "testb $4, guard_components(%rip)\n jnz 2f\n" \
-    "movaps %xmm0, " NEW_ZMM0 "(%rbx)\n jmp 4f\n" \
-    "2: vmovaps %ymm0, " NEW_ZMM0 "(%rbx)\n jmp 4f\n" \
-    "3: vmovaps %zmm0, " NEW_ZMM0 "(%rbx)\n" \
-    "4:\n"
+/* A result takes the place of what was saved. The registers of x87 are never touched. */
+#define TAKE_GENERAL(bit, name, place) \
+    "testb $" bit ", " RESULTS "\n jz 1f\n mov %" name ", " place "\n 1:\n"
 
+#define TAKE_VECTOR(bit, number) \
+    "testb $" bit ", " RESULTS "\n jz 3f\n" \
+    BY_VECTOR_SIZE("1f", "2f") \
+    EACH(number, "movaps %xmm\\n, " VECTOR) "jmp 3f\n" \
+    "1:" EACH(number, "vmovaps %ymm\\n, " VECTOR) "jmp 3f\n" \
+    "2:" EACH(number, "vmovaps %zmm\\n, " VECTOR) \
+    "3:\n"
+
+/* Leaves in eax a bit for each eighth of zmm0 to zmm15 that is not zero in all of them. */
+#define RESTORE_AVX512_ALONE \
+    "vpxord %zmm16, %zmm16, %zmm16\n" \
+    EACH(LOW, "vporq " VECTOR ", %zmm16, %zmm16") \
+    "vptestmq %zmm16, %zmm16, %k1\n" \
+    "kmovw %k1, %eax\n" \
+    EACH(HIGH, "vmovaps " VECTOR ", %zmm\\n") \
+    "cmpb $0, guard_has_wide_masks(%rip)\n je 8f\n" \
+    EACH(EIGHT, "kmovq " MASK ", %k\\n") "jmp 9f\n" \
+    "8:" EACH(EIGHT, "kmovw " MASK ", %k\\n") \
+    "9:\n"
+
+/* By the narrowest loads that will do, since wider ones slow all SSE code that follows. */
 #define RESTORE_VECTORS \
-    "mov guard_components(%rip), %eax\n" \
-    "test %eax, %eax\n" \
-    "jz 1f\n" \
-    "xor %edx, %edx\n" \
-    "xrstor " AREA "(%rbx)\n" \
-    "ldmxcsr " NEW_MXCSR "(%rbx)\n" \
-    "jmp 2f\n" \
-    "1:\n" EACH_XMM "movaps " AREA "+16*\\n(%rbx), %xmm\\n\n .endr\n" \
-    "2:\n"
-
-/* By the narrowest load that will do, since a wider one slows the SSE code that follows. */
-#define GIVE_VECTOR_RESULTS \
-    "testb $8, " RESULTS "\n jz 1f\n movaps " NEW_XMM1 "(%rbx), %xmm1\n" \
-    "1: testb $4, " RESULTS "\n jz 5f\n" \
-    "xor %eax, %eax\n" \
-    ".irp n, 4,5,6,7\n or " NEW_ZMM0 "+8*\\n(%rbx), %rax\n .endr\n jnz 4f\n" \
-    ".irp n, 2,3\n or " NEW_ZMM0 "+8*\\n(%rbx), %rax\n .endr\n jnz 3f\n" \
-    "testb $4, guard_components(%rip)\n jnz 2f\n" \
-    "movaps " NEW_ZMM0 "(%rbx), %xmm0\n jmp 5f\n" \
-    "2: vmovaps " NEW_ZMM0 "(%rbx), %xmm0\n jmp 5f\n" \
-    "3: vmovaps " NEW_ZMM0 "(%rbx), %ymm0\n jmp 5f\n" \
-    "4: vmovaps " NEW_ZMM0 "(%rbx), %zmm0\n" \
-    "5:\n"
+    BY_VECTOR_SIZE("1f", "2f") \
+    "jmp 3f\n" \
+    "1: vzeroupper\n" \
+    "vxorps %xmm0, %xmm0, %xmm0\n" \
+    EACH(LOW, "vorps 16+" VECTOR ", %xmm0, %xmm0") \
+    "vptest %xmm0, %xmm0\n jz 3f\n jmp 4f\n" \
+    "2: vzeroupper\n" \
+    RESTORE_AVX512_ALONE \
+    "test $0xf0, %al\n jnz 5f\n" \
+    "test $0x0c, %al\n jnz 4f\n" \
+    "3:" EACH(LOW, "movaps " VECTOR ", %xmm\\n") "jmp 6f\n" \
+    "4:" EACH(LOW, "vmovaps " VECTOR ", %ymm\\n") "jmp 6f\n" \
+    "5:" EACH(LOW, "vmovaps " VECTOR ", %zmm\\n") \
+    "6:\n"
 
 #define CLOSE_FRAME \
     "mov -8(%rbp), %rbx\n .cfi_restore %rbx\n" \
@@ -171,13 +178,17 @@ __asm__(".pushsection .text\n"
         ".cfi_startproc\n"
         OPEN_FRAME
         SAVE_VECTORS
+        SAVE_APX
         MEASURE_ARGUMENTS
         COPY_ARGUMENTS
         RELOAD_GENERAL
         "call *" REPLACEMENT "\n"
-        TAKE_RESULTS
+        TAKE_GENERAL("1", "rax", SAVED_RAX)
+        TAKE_GENERAL("2", "rdx", SAVED_RDX)
+        TAKE_VECTOR("4", "0")
+        TAKE_VECTOR("8", "1")
+        RESTORE_APX
         RESTORE_VECTORS
-        GIVE_VECTOR_RESULTS
         RELOAD_GENERAL
         CLOSE_FRAME
         ".cfi_endproc\n"
@@ -185,32 +196,28 @@ __asm__(".pushsection .text\n"
         ".popsection\n");
 /* clang-format on */
 
-/* Those that the kernel has turned on, and in which a compiler may keep a value. */
-static uint32_t components_in_use(void)
+static uint32_t read_xcr0(void)
 {
     uint32_t eax, ebx, ecx, edx;
     __cpuid(1, eax, ebx, ecx, edx);
     if (!(ecx & bit_OSXSAVE))
         return 0;
     __asm__ volatile("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
-    return eax & STATE_AVX ? eax & (STATE_SSE | STATE_AVX | STATE_AVX512 | STATE_APX) : 0;
+    return eax;
 }
 
 static void read_processor(void)
 {
-    uint32_t size, offset, ecx, edx, features;
-    guard_components = components_in_use();
-    guard_area_size = AREA_START_SIZE;
-    if (!guard_components)
+    uint32_t state = read_xcr0(), eax, ebx, ecx, edx;
+    guard_has_apx = state & STATE_APX;
+    guard_vector_size = state & STATE_AVX ? 32 : 16;
+    guard_area_size = 16 * 64;
+    if (!(state & STATE_AVX512))
         return;
-    for (unsigned component = FIRST_EXTENDED_COMPONENT; guard_components >> component;
-         component++) {
-        __cpuid_count(LEAF_XSAVE, component, size, offset, ecx, edx);
-        if (guard_components >> component & 1)
-            guard_area_size = MAX(guard_area_size, offset + size);
-    }
-    __cpuid_count(LEAF_XSAVE, 1, features, offset, ecx, edx);
-    guard_compacts = features & bit_XSAVEC;
+    __cpuid_count(LEAF_FEATURES, 0, eax, ebx, ecx, edx);
+    guard_has_wide_masks = ebx & bit_AVX512BW;
+    guard_vector_size = 64;
+    guard_area_size = 32 * 64 + 8 * 8;
 }
 
 uint64_t guard_entry(void)
