@@ -68,7 +68,7 @@ test_arguments_and_results_in_optimised_code() {
     on_x86_64 || return 0
     local options
     for options in -O0 -O2 -Os '-O3 -march=native' '-O2 -fno-pie -no-pie' '-O2 -mindirect-branch=thunk' \
-        '-O2 -fno-omit-frame-pointer -maccumulate-outgoing-args -fcf-protection'; do
+        '-O2 -fno-omit-frame-pointer -maccumulate-outgoing-args -fcf-protection' '-O2 -fstack-protector-all'; do
         # shellcheck disable=SC2086 # a list of words
         LIBRARY_CC=gcc plain_host @hooks/optimised.c $options -lm
     done
@@ -78,7 +78,7 @@ test_arguments_and_results_in_optimised_code() {
 
 test_exceptions_longjmp_recursion_and_coroutines() {
     on_x86_64 || return 0
-    compiler=g++ program host @hooks/leaving.cc -O2 -I"$TOP/lib" "${PLAIN%/*}/libeltool.a" -lelf -lbsd -ldl -pthread
+    compiler=g++ program host @hooks/leaving.cc -O2 "${PLAIN%/*}/libeltool.a" -lelf -lbsd -ldl -pthread
     expect 0 ./host
 }
 

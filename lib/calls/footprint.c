@@ -30,12 +30,19 @@ struct path {
     bool may_be_over;        /* there has been only padding since a call or a label */
 };
 
+/* Indirect jumps of one kind. */
+struct jumps {
+    LIST(struct path) waiting;
+    struct map inward; /* the functions in which they are known to lead to labels */
+};
+
 struct walk {
     const struct call_search *search;
     struct decoder decoder;
     struct arena arena;
-    struct map seen, switches; /* by address: instructions, and functions with a jump table */
-    LIST(struct path) paths, table_jumps, callees;
+    struct map seen; /* instructions, by address */
+    struct jumps table_jumps, pointer_jumps;
+    LIST(struct path) paths, callees;
     struct footprint *footprint;
 };
 
@@ -235,10 +242,12 @@ static void branch_indirectly(struct walk *walk, const struct path *path,
     } else if (bit & (path->sums | path->elements) || is_element(target)) {
         /* Only a switch adds an offset to a base, while an array may also hold functions. */
         if (bit & path->sums)
-            mark(walk, &walk->switches, last_up_to(walk->search->starts, path->address));
-        list_add(&walk->arena, &walk->table_jumps, *path);
-    } else {
+            mark(walk, &walk->table_jumps.inward, last_up_to(walk->search->starts, path->address));
+        list_add(&walk->arena, &walk->table_jumps.waiting, *path);
+    } else if (is_based_on(target, ZYDIS_REGISTER_RIP)) {
         walk->footprint->calls_out = true;
+    } else {
+        list_add(&walk->arena, &walk->pointer_jumps.waiting, *path);
     }
 }
 
@@ -305,11 +314,12 @@ static void find_extent(const struct call_search *search, uint64_t address, uint
 }
 
 /*
- * A jump through a table leads to whatever of its function is reached in no other way. If there is
- * no such code, the table is one of functions.
+ * An indirect jump leads to whatever of its function is reached in no other way. If there is no
+ * such code, it is a tail call.
  */
-static void follow_table(struct walk *walk, struct path path)
+static void follow_jump(struct walk *walk, struct jumps *jumps)
 {
+    struct path path = jumps->waiting.items[--jumps->waiting.count];
     struct instruction instruction;
     uint64_t function = last_up_to(walk->search->starts, path.address), end;
     find_extent(walk->search, path.address, &path.address, &end);
@@ -319,19 +329,25 @@ static void follow_table(struct walk *walk, struct path path)
         if (mnemonic == ZYDIS_MNEMONIC_NOP || is_trap(mnemonic) ||
             is_marked(&walk->seen, path.address))
             continue;
-        mark(walk, &walk->switches, function);
+        mark(walk, &jumps->inward, function);
         follow(walk, path);
     }
-    walk->footprint->calls_out |= !is_marked(&walk->switches, function);
+    walk->footprint->calls_out |= !is_marked(&jumps->inward, function);
 }
 
-/* Callees come last, since code that is also jumped to shares the function's arguments. */
+/*
+ * Tables come before pointers, so that the cases of a switch do not pass for the labels of a
+ * computed goto. Callees come last, since code that is also jumped to shares the function's
+ * arguments.
+ */
 static bool follow_next(struct walk *walk)
 {
     if (walk->paths.count)
         follow(walk, walk->paths.items[--walk->paths.count]);
-    else if (walk->table_jumps.count)
-        follow_table(walk, walk->table_jumps.items[--walk->table_jumps.count]);
+    else if (walk->table_jumps.waiting.count)
+        follow_jump(walk, &walk->table_jumps);
+    else if (walk->pointer_jumps.waiting.count)
+        follow_jump(walk, &walk->pointer_jumps);
     else if (walk->callees.count)
         follow(walk, walk->callees.items[--walk->callees.count]);
     else

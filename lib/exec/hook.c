@@ -73,6 +73,19 @@ static bool read_object(struct installation *work, const void *address)
     return find_calls(&work->search, work->error);
 }
 
+/* Without symbols, only a call or the unwind index tells a function from a label. */
+static bool looks_like_label(const struct call_search *search)
+{
+    struct unwind_index index = object_unwind_index(search->object);
+    for (size_t i = 0; i < index.count; i++)
+        if (unwind_start(search->object, &index, i) == search->address)
+            return false;
+    list_each (site, search->sites)
+        if (!site->public.tail)
+            return false;
+    return index.count && search->sites.count;
+}
+
 /* A jump to a label is not a call, and would not survive a hook. */
 static bool is_start_of_function(struct installation *work)
 {
@@ -86,6 +99,10 @@ static bool is_start_of_function(struct installation *work)
     if (function && function->address != address)
         return refuse(work->error, work->hook->path, "%#" PRIx64 " is inside %s, not at its start",
                       address, function->name);
+    if (!function && looks_like_label(&work->search))
+        return refuse(work->error, work->hook->path,
+                      "only jumps to %#" PRIx64 ", where its unwind tables have no function",
+                      address);
     return true;
 }
 
