@@ -85,8 +85,7 @@ struct eltool_hook {
 const struct eltool_hook *eltool_hook_install(const void *address, const char *name,
                                               void *replacement, void **original, unsigned flags,
                                               struct eltool_error *error);
-/* The same for the function that starts at this address, in its own object, direct calls included.
- */
+/* The same for the function that starts at this address, in its own object, with direct calls. */
 const struct eltool_hook *eltool_hook_install_at(const void *function, void *replacement,
                                                  void **original, unsigned flags,
                                                  struct eltool_error *error);

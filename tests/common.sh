@@ -68,6 +68,12 @@ on_x86_64() {
     requires 'an x86-64 machine' test "$(uname -m)" = x86_64
 }
 
+# Sets LIBPYTHON to the shared library of /usr/bin/python3.
+with_libpython() {
+    LIBPYTHON=$(gcc -print-file-name="lib$(basename "$(realpath /usr/bin/python3)").so")
+    on_x86_64 && requires "Python's shared library" test -f "$LIBPYTHON"
+}
+
 # expect STATUS COMMAND...: runs it, and leaves its output in the files out and err.
 expect() {
     local wanted_status=$1

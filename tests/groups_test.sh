@@ -4,7 +4,6 @@
 . "$(dirname "$0")/common.sh"
 
 PYTHON=(/usr/bin/python3 -I -c)
-LIBPYTHON=$(gcc -print-file-name="lib$(basename "$(realpath /usr/bin/python3)").so")
 
 host_with_plugins() {
     library libhost.so @groups/host.c -O2 -D_GNU_SOURCE RUNPATH='$ORIGIN/plugins'
@@ -109,7 +108,7 @@ test_threads_make_their_calls_at_once() {
 }
 
 test_each_python_has_its_own_extension_modules() {
-    on_x86_64 && requires "Python's shared library" test -f "$LIBPYTHON" || return 0
+    with_libpython || return 0
     expect 0 "$PLAIN" load --copies=4 --threads --timeout=100 --format=tsv --call=Py_BytesMain "$LIBPYTHON" -- "${PYTHON[@]}" '
 import ctypes, decimal, os, sqlite3
 assert ctypes.pythonapi.Py_IsInitialized() and sqlite3.connect(":memory:").execute("select 6 * 7").fetchone() == (42,)

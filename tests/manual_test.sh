@@ -65,11 +65,12 @@ test_the_librarys_example_runs() {
     says out "libc.so.6 => $(ldd /bin/true | awk '/libc.so/ { print $3 }')"
 }
 
-test_the_example_of_copies_runs() {
-    on_x86_64 || return 0
+test_the_example_of_four_pythons_runs() {
+    with_libpython || return 0
     example_of "$TOP/man/eltool_exec.3" >example.c
     with_library example example.c
-    same '1000000 2000000' ./example "$(gcc -print-file-name=libsqlite3.so)"
+    ASAN_OPTIONS=detect_leaks=0 expect 0 ./example "$LIBPYTHON"
+    same 4 grep -cx '252 [0-9]*' <(sort -u out)
 }
 
 . shunit2
