@@ -584,7 +584,7 @@ struct eltool_finding {
     const char *statement, *advice; /* the two parts of the message */
     const char *symbol;             /* the subject without its version, if it is a symbol */
     size_t symbol_offset;           /* where the statement, and so the message, has that name */
-    const char *cause;              /* the same in those that one change would mend */
+    const char *cause;              /* the same in those that one change would fix */
 };
 
 /* Visits, sorted, what was found in all files. The records last as long as the checker. */

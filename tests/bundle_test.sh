@@ -187,6 +187,17 @@ test_added_plugins_bring_their_libraries() {
     leaves_nothing 2 nothing eltool bundle app --add=nothing
 }
 
+test_text_counts_a_folder_of_links_in_one_line() {
+    local n
+    mkdir links files
+    for n in {10..39}; do
+        touch files/$n && ln -s ../files/$n links/a$n && ln -s a$n links/b$n
+    done
+    expect 0 eltool bundle --dry-run /bin/true --add=links
+    same 1 grep -c '^  (60 files) *added$' out
+    same 1 grep -c "^  (30 files) *added through $PWD/links$" out
+}
+
 test_a_plugin_belongs_to_the_program_that_has_its_symbols() {
     with_chroot || return 0
     empty_libraries {first,second}/libdep.so
@@ -410,7 +421,7 @@ test_an_output_in_use_is_left_alone() {
         refuses 'is not an empty' eltool bundle /bin/true -o $name
     done
     same '1|1|1' cat full/.hidden file full.tar
-    refuses 'No such file' eltool bundle /bin/true -o absent/out
+    refuses 'parent folder does not exist' eltool bundle /bin/true -o absent/out
     refuses -o eltool bundle /bin/true
     output=out.zip leaves_nothing 2 .tar.gz eltool bundle /bin/true
     output=out.tar.lz4 leaves_nothing 2 .tar.gz eltool bundle /bin/true

@@ -1,10 +1,12 @@
 /* eltool bundle: programs with all that they need. */
 #include <bsd/libutil.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "commands/commands.h"
 
 enum {
+    NAME_WIDTH = 30,
     LONGEST_RUN = 20 /* of files in one folder with one reason, that text lists in full */
 };
 
@@ -35,34 +37,49 @@ static size_t run_length(const struct eltool_bundle_file *first)
     return count;
 }
 
-static const struct eltool_bundle_file *put_run(struct table *table,
-                                                const struct eltool_bundle_file *file, size_t count)
+/* Gives the file that the next line starts with. */
+static const struct eltool_bundle_file *put_line(struct buffer *out,
+                                                 const struct eltool_bundle_file *file)
 {
-    struct buffer text = {0};
-    put_format(&text, "%.*s (%zu files)", folder_length(file->path), file->path, count);
-    table_row(table,
-              (struct cell[]){text_cell(buffer_text(&text)), ABSENT, text_cell(file->reason)});
-    buffer_release(&text);
+    size_t count = run_length(file), start = out->used;
+    put(out, "  ");
+    if (count > LONGEST_RUN) {
+        put_format(out, "(%zu files)", count);
+    } else {
+        put_name(out, last_name(file->path));
+        count = 1;
+    }
+    put_spaces(out, 2 + NAME_WIDTH - MIN(NAME_WIDTH, out->used - start));
+    put_name(out, file->reason);
+    put(out, "\n");
     while (count--)
         file = file->next;
     return file;
 }
 
-static void put_files(struct buffer *out, const struct eltool_bundle *bundle)
+static void put_folders(struct buffer *out, const struct eltool_bundle *bundle)
+{
+    char *last = NULL;
+    for (const struct eltool_bundle_file *file = bundle->files; file; file = put_line(out, file)) {
+        char *folder = or_exit(strndup(file->path, (size_t)folder_length(file->path)));
+        if (!last || strcmp(folder, last) != 0) {
+            put_name(out, *folder ? folder : "./");
+            put(out, "\n");
+        }
+        free(last);
+        last = folder;
+    }
+    free(last);
+}
+
+static void put_rows(struct buffer *out, const struct eltool_bundle *bundle)
 {
     struct table table = {.selection = &settings.selection, .out = out};
     if (settings.header && format_is("tsv"))
         table_header(&settings.selection, out);
-    for (const struct eltool_bundle_file *file = bundle->files; file;) {
-        size_t count = format_is("text") && !settings.columns ? run_length(file) : 0;
-        if (count > LONGEST_RUN) {
-            file = put_run(&table, file, count);
-            continue;
-        }
+    for (const struct eltool_bundle_file *file = bundle->files; file; file = file->next)
         table_row(&table, (struct cell[]){text_cell(file->path), text_cell(file->source),
                                           text_cell(file->reason)});
-        file = file->next;
-    }
     table_end(&table);
     table_release(&table);
 }
@@ -96,6 +113,8 @@ static void put_hints(struct buffer *out, const struct eltool_bundle *bundle)
         put_name(out, note->message);
         put(out, "\n");
     }
+    if (!added.count)
+        put(out, "Data, such as an interpreter's own modules, comes only with --add.\n");
 }
 
 static void tell_notes(const struct eltool_bundle *bundle)
@@ -115,8 +134,10 @@ static int show(const struct eltool_bundle *bundle)
     tell_notes(bundle);
     if (!bundle->loads)
         return EXIT_NO;
-    put_files(&out, bundle);
-    if (format_is("text") && !settings.columns) {
+    if (!wants_prose()) {
+        put_rows(&out, bundle);
+    } else {
+        put_folders(&out, bundle);
         put_size(&out, bundle);
         put_hints(&out, bundle);
     }
@@ -190,6 +211,6 @@ const struct command bundle_command = {
             {"library-path", "LIST", "as LD_LIBRARY_PATH", .text = &settings.target.library_path},
             {"cpu", "LEVEL", "the processor, such as x86-64-v2", .text = &settings.target.cpu},
             {0}},
-    .views = (const struct view[]){{NULL, columns, NULL, "path,reason", NULL}, {0}},
+    .views = (const struct view[]){{.columns = columns}, {0}},
     .main = run,
 };

@@ -134,7 +134,7 @@ static void put_remarks(struct tree *tree, struct node *node)
             put_paragraph(tree, remark->fatal ? "error" : "warning",
                           remark->fatal ? STYLE_RED : STYLE_YELLOW, remark->message);
         if (!remark->next || strcmp(remark->next->advice, remark->advice) != 0)
-            put_paragraph(tree, "mend", STYLE_GREEN, remark->advice);
+            put_paragraph(tree, "fix", STYLE_GREEN, remark->advice);
         node->first = remark->next;
         free(remark->message);
         free(remark->advice);

@@ -56,7 +56,7 @@ void doubt_operand(struct eltool_target *target, const char *path)
         return;
     char *real = eltool_target_path(target, path, &error);
     if (real && !after_root(real) && is_in_root(target, path, strlen(path)))
-        complain(path, "is this machine's, and lies outside the root; the root's own is %s%s",
+        complain(path, "warning: is this machine's file; the one in the root is %s%s",
                  settings.target.root, path);
     free(real);
 }

@@ -146,12 +146,13 @@ static void take_link(struct walk *walk, struct entry link)
         keep_link_as_it_is(bundle, &link);
         return;
     }
+    const char *through = link.is_named ? source : folder_of(&bundle->arena, source);
     struct entry target = {keep_file(&bundle->arena, &found.file), link.path,
-                           text_of(bundle, "added through %s", base_name(source)),
+                           text_of(bundle, "added through %s", own_path(bundle, through)),
                            .is_asked_for = link.is_named, .is_named = link.is_named};
     if (!bundle->options.relocatable) {
         keep_link_as_it_is(bundle, &link);
-        take_typed_way(bundle, source);
+        take_typed_way(bundle, source, link.reason);
         target.path = own_path(bundle, target.file.path);
     } else if (known) {
         keep_link_to(bundle, &link, known);
@@ -182,7 +183,7 @@ static void add_named(struct walk *walk, const char *typed)
     if (is_excluded(bundle, source) || is_excluded(bundle, entry.file.path))
         return;
     if (!bundle->options.relocatable) {
-        take_typed_way(bundle, typed);
+        take_typed_way(bundle, typed, entry.reason);
         entry.path = own_path(bundle, entry.file.path);
         add_top(walk, entry);
         return;

@@ -66,6 +66,14 @@ bool last_load_works(struct selection *selection)
     return has_sound_tables(process);
 }
 
+static const char *advice_on(struct bundle *bundle, const struct problem *problem)
+{
+    if (problem->kind != ELTOOL_PROBLEM_MISSING_LIBRARY || !problem->advice)
+        return problem->advice;
+    return text_of(bundle, "%s; or give --library-path, or --provided if the target has it",
+                   problem->advice);
+}
+
 bool judge_last_load(struct selection *selection, enum eltool_bundle_note_kind kind)
 {
     struct eltool_process *process = selection->process;
@@ -76,8 +84,8 @@ bool judge_last_load(struct selection *selection, enum eltool_bundle_note_kind k
         if (!stops_last_load(selection, problem))
             continue;
         word_problem(process, problem);
-        add_note(selection->bundle, kind, problem->object->public.path, problem->advice, "%s",
-                 problem->message);
+        add_note(selection->bundle, kind, problem->object->public.path,
+                 advice_on(selection->bundle, problem), "%s", problem->message);
     }
     list_each (module, last_load(process)->local_scope)
         if (is_left_out(selection, *module))

@@ -68,6 +68,8 @@ bool claim_output(struct bundle *bundle)
                     "a bundle is a folder, or a file that ends in .tar, .tar.gz, .tar.xz, .tar.zst "
                     "or .tar.bz2");
     const char *real = real_output(bundle, typed);
+    if (!real && errno == ENOENT)
+        return fail(&bundle->failure, ELTOOL_INVALID, typed, "its parent folder does not exist");
     if (!real)
         return fail_to_write(bundle);
     if (!is_vacant(bundle, real))

@@ -97,7 +97,7 @@ static void add_program(struct bundle *bundle, struct item *item, unsigned depth
 static struct item *take_at_own_path(struct bundle *bundle, const char *typed,
                                      const struct file *file)
 {
-    take_typed_way(bundle, typed);
+    take_typed_way(bundle, typed, NULL);
     return add_file_item(bundle, own_path(bundle, file->path), file, (struct purpose){0});
 }
 

@@ -20,7 +20,7 @@ static void hold_to_ceiling(const struct selection *selection, struct module *mo
               symbol ? symbol : "", profile->name, ceiling);
 }
 
-/* Only the newest of each family is told of, for to mend that is to mend all. */
+/* Only the newest of each family is reported, since a fix for that is a fix for all. */
 static void hold_to_ceilings(const struct selection *selection, struct module *module,
                              const struct profile *profile)
 {

@@ -13,15 +13,15 @@ static void take_waypoint(struct bundle *bundle, const struct waypoint *waypoint
 }
 
 /* Gives false if the path leads nowhere. */
-static bool take_way(struct bundle *bundle, const char *path, enum manner manner, bool is_supplied,
-                     struct found *found)
+static bool take_way(struct bundle *bundle, const char *path, enum manner manner,
+                     struct purpose purpose, struct found *found)
 {
     const struct root *root = &bundle->source->root;
     struct trace trace = {.arena = &bundle->arena};
     if (trace_path(root, path, manner, &trace, found))
         return false;
-    struct purpose purpose = {text_of(bundle, "leads to %s", base_name(found->file.path)),
-                              is_supplied};
+    if (!purpose.reason)
+        purpose.reason = text_of(bundle, "leads to %s", base_name(found->file.path));
     /* How the user came to the root is no part of it. */
     bool only_inside = manner & TYPED && is_inside(root, found->file.path);
     list_each (waypoint, trace.waypoints)
@@ -33,15 +33,16 @@ static bool take_way(struct bundle *bundle, const char *path, enum manner manner
 struct item *take_path(struct bundle *bundle, const char *path, struct purpose purpose)
 {
     struct found found;
-    if (!take_way(bundle, path, 0, purpose.is_supplied, &found) || !S_ISREG(found.file.status.mode))
+    struct purpose of_links = {.is_supplied = purpose.is_supplied};
+    if (!take_way(bundle, path, 0, of_links, &found) || !S_ISREG(found.file.status.mode))
         return NULL;
     return add_file_item(bundle, own_path(bundle, found.file.path), &found.file, purpose);
 }
 
-void take_typed_way(struct bundle *bundle, const char *path)
+void take_typed_way(struct bundle *bundle, const char *path, const char *reason)
 {
     struct found found;
-    take_way(bundle, path, TYPED, false, &found);
+    take_way(bundle, path, TYPED, (struct purpose){.reason = reason}, &found);
 }
 
 bool find_named(struct bundle *bundle, const char *path, struct file *file)
@@ -83,5 +84,8 @@ void warn_of_unused_globs(struct bundle *bundle)
 {
     for (const char *const *glob = bundle->options.excluded; glob && *glob; glob++)
         if (!map_get(&bundle->used_globs, *glob))
-            add_warning(bundle, *glob, NULL, "matches no file, so nothing is left out for it");
+            add_warning(bundle, *glob,
+                        strchr(*glob, '/') ? NULL
+                                           : "a glob for a folder has a slash, as in */gconv",
+                        "matches no file, so nothing is left out for it");
 }

@@ -6,8 +6,11 @@
 
 /* For a path that the loader opens. Gives NULL if it leads to no regular file. */
 struct item *take_path(struct bundle *bundle, const char *path, struct purpose purpose);
-/* For a path as the user sees it: only what is on the way, and not what it leads to. */
-void take_typed_way(struct bundle *bundle, const char *path);
+/*
+ * For a path as the user sees it: only what is on the way, and not what it leads to. The links
+ * get this reason, or for NULL one that names their target.
+ */
+void take_typed_way(struct bundle *bundle, const char *path, const char *reason);
 
 /* The file that a path of the user's leads to, by its real path. None is a failure. */
 bool find_named(struct bundle *bundle, const char *path, struct file *file);

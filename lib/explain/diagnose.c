@@ -207,7 +207,7 @@ static const char *guess_other_version(const struct inquiry *inquiry)
         text_list names = root_names(&process->target->root, &process->arena, *folder, pattern);
         list_each (name, names)
             if (same_text(*name, inquiry->name))
-                return say(process, "%s%s is a link that leads nowhere: mend it", *folder, *name);
+                return say(process, "%s%s is a link that leads nowhere: repair it", *folder, *name);
         list_each (name, names)
             if (has_soname(inquiry, say(process, "%s%s", *folder, *name)))
                 return say(process,

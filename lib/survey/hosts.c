@@ -25,7 +25,7 @@ static bool has_one_namer(const struct member *plugin)
 
 /*
  * An entry point shows the host even where the plugin fares worse there than alone, and so does a
- * name that one program holds and one file has. Other evidence must mend something, or at least do
+ * name that one program holds and one file has. Other evidence must fix something, or at least do
  * no harm where it is the first.
  */
 static bool is_better(const struct placement *tried, const struct member *plugin)

@@ -187,7 +187,7 @@ static void add_traits_of_release(struct traits *traits, unsigned release,
     traits->stops_at_file_in_path = release < 39;
     traits->has_builtin_services = release >= 34;
     traits->prefers_exact_version = release >= 42;
-    /* The mend of 2.36 went into the branches of 2.33 and later. */
+    /* The fix of 2.36 went into the branches of 2.33 and later. */
     traits->adds_to_slots = release < 33;
     traits->biases_absolute_symbols = release < 28;
     traits->aligns_to_segments = release >= 35;
