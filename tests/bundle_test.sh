@@ -191,7 +191,7 @@ test_text_counts_a_folder_of_links_in_one_line() {
     local n
     mkdir links files
     for n in {10..39}; do
-        touch files/$n && ln -s ../files/$n links/a$n && ln -s a$n links/b$n
+        touch "files/$n" && ln -s "../files/$n" "links/a$n" && ln -s "a$n" "links/b$n"
     done
     expect 0 eltool bundle --dry-run /bin/true --add=links
     same 1 grep -c '^  (60 files) *added$' out
