@@ -31,9 +31,13 @@ static void drop_all(void)
         drop_lock(lock);
 }
 
-/* The child's thread has another number, and so is not the owner that could drop them. */
+/*
+ * The child's thread has another ID than the owner, so unlocking leaves them in no sound state. It
+ * still tells a race detector that they are free.
+ */
 static void renew_all(void)
 {
+    drop_all();
     for (enum lock lock = 0; lock < LOCK_COUNT; lock++)
         pthread_rwlock_init(&locks[lock], NULL);
 }
