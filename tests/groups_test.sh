@@ -35,6 +35,21 @@ test_dlopen_and_its_kin_work_as_in_a_program() {
     says once 'kept by its user: 104'
 }
 
+test_scopes_are_searched_in_the_loaders_order() {
+    on_x86_64 || return 0
+    local name
+    for name in deep second own; do
+        library lib$name.so "const char *which(void) { return \"$name\"; } char *getlogin(void) { return \"$name\"; }"
+    done
+    library libfirst.so 'void *which(void); static void *choose(void) { return which; }
+        void *chosen(void) __attribute__((ifunc("choose")));' ./libdeep.so RUNPATH='$ORIGIN' -Wl,-z,now
+    library underlinked.so 'const char *which(void); const char *ask(void) { return which(); }'
+    library wide.so @groups/scopes.c -D_GNU_SOURCE -DPLUGIN ./libfirst.so ./libown.so RUNPATH='$ORIGIN'
+    library libtop.so @groups/scopes.c -D_GNU_SOURCE ./libfirst.so ./libsecond.so RUNPATH='$ORIGIN'
+    runs_as_when_linked libtop.so
+    says once 'by handle: own'
+}
+
 test_groups_share_only_what_binds_to_none() {
     on_x86_64 || return 0
     host_with_plugins

@@ -1,5 +1,7 @@
 #include "exec/choice.h"
 
+#include <dlfcn.h>
+
 #include "elf/linkage.h"
 #include "exec/locks.h"
 #include "exec/scope.h"
@@ -12,31 +14,37 @@ static bool must_be_shared(const struct eltool_process *process, const struct mo
            same_text(soname, "libgcc_s.so.1");
 }
 
-static module_list providers_for(struct eltool_process *process, struct module *user)
+static struct bindings bindings_of(struct eltool_process *process, struct module *user)
 {
-    module_list providers = {0};
+    const struct symbols *symbols = user->object->symbols;
+    struct bindings bindings = {0};
     for (uint32_t i = 0; (i = next_import(user->object, i));) {
-        struct reference reference = reference_to(user->object->symbols, i, LOOKUP_PLT);
+        struct reference reference = reference_to(symbols, i, LOOKUP_PLT);
         struct module *provider = resolve(process, user, &reference).module;
         if (provider && !provider->marked) {
             provider->marked = true;
-            list_add(&process->arena, &providers, provider);
+            list_add(&process->arena, &bindings.providers, provider);
         }
+        if (!provider && !is_weak(&symbols->entries[i]))
+            list_add(&process->arena, &bindings.undefined, symbol_name(symbols, i));
     }
-    list_each (provider, providers)
+    list_each (provider, bindings.providers)
         (*provider)->marked = false;
-    return providers;
+    return bindings;
 }
 
-static bool study_bindings(struct eltool_plan *plan, struct eltool_error *error)
+/* The first copy of a group is a copy whatever it binds to. */
+static bool study_bindings(const struct set *set, struct eltool_error *error)
 {
+    struct eltool_plan *plan = set->plan;
+    const struct module *settled = is_first_set(set) ? plan->process->file : NULL;
     struct eltool_process *process = plan->process;
     take_lock(LOCK_PLANS);
-    if (!plan->providers && order_loads(process) &&
-        (plan->providers = arena_new(&process->arena, module_list, process->info.object_count)))
+    if (!plan->bindings && order_loads(process) &&
+        (plan->bindings = arena_new(&process->arena, struct bindings, process->info.object_count)))
         list_each (module, process->modules)
-            if (*module != process->file && !must_be_shared(process, *module))
-                plan->providers[(*module)->public.index] = providers_for(process, *module);
+            if (*module != settled && !must_be_shared(process, *module))
+                plan->bindings[(*module)->public.index] = bindings_of(process, *module);
     bool is_sound = process_sound(process, error);
     drop_lock(LOCK_PLANS);
     return is_sound;
@@ -70,6 +78,17 @@ static bool binds_to_one_of(const struct module *module, library_list libraries)
     return false;
 }
 
+/* To the system's loader the shared libraries of a group are not global, so it would miss these. */
+static bool lacks_what_is_in(const struct set *set, const struct module *module,
+                             library_list global)
+{
+    list_each (name, set->plan->bindings[module->public.index].undefined)
+        list_each (library, global)
+            if (library->handle && dlsym(library->handle, *name) && !dlsym(RTLD_DEFAULT, *name))
+                return true;
+    return false;
+}
+
 static bool is_chosen(const struct set *set, const struct module *module)
 {
     text_list globs = set->group->plan->private_libraries;
@@ -88,7 +107,7 @@ static bool uses_a_copy(const struct set *set, const struct module *user)
     for (const struct eltool_need *need = user->public.needs; need; need = need->next)
         if (is_copy(set, module_of(need->object)))
             return true;
-    list_each (provider, set->plan->providers[user->public.index])
+    list_each (provider, set->plan->bindings[user->public.index].providers)
         if (is_copy(set, *provider))
             return true;
     return false;
@@ -114,9 +133,9 @@ bool choose_copies(struct set *set, struct eltool_error *error)
 {
     const struct eltool_process *process = set->plan->process;
     const struct group *group = set->group;
-    bool is_first = set == TAILQ_FIRST(&group->sets);
+    bool is_first = is_first_set(set);
     set->parts = arena_new(&set->arena, struct part, process->info.object_count);
-    if (!arena_held(&set->arena, set->plan->path, error) || !study_bindings(set->plan, error))
+    if (!arena_held(&set->arena, set->plan->path, error) || !study_bindings(set, error))
         return false;
     reach(set, all_visible(&set->arena, group), process->file);
     part_of(set, process->file)->is_new_copy = is_first;
@@ -124,8 +143,9 @@ bool choose_copies(struct set *set, struct eltool_error *error)
         is_first ? scopes_ahead(&set->arena, group) : search_order(&set->arena, group, NULL);
     list_each (module, process->modules)
         if (is_undecided(set, *module))
-            part_of(set, *module)->is_new_copy =
-                is_chosen(set, *module) || binds_to_one_of(*module, global);
+            part_of(set, *module)->is_new_copy = is_chosen(set, *module) ||
+                                                 binds_to_one_of(*module, global) ||
+                                                 lacks_what_is_in(set, *module, global);
     while (copy_the_users(set))
         continue;
     return arena_held(&set->arena, set->plan->path, error);

@@ -1,10 +1,12 @@
 #include "exec/dlsym.h"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 
 #include "exec/dlerror.h"
 #include "exec/exports.h"
 #include "exec/lifetime.h"
+#include "exec/live.h"
 #include "exec/registry.h"
 #include "exec/scope.h"
 
@@ -14,97 +16,128 @@ struct question {
     const char *name, *version;
 };
 
+struct answer {
+    bool is_found; /* a symbol's address may be NULL */
+    void *address;
+    struct eltool_copy *copy; /* that defines it, or NULL */
+};
+
 /* What dlopen gives for NULL. To a copy it stands for the global scope of its group. */
 static bool is_the_program(const void *handle)
 {
     return handle == _r_debug.r_map;
 }
 
-static void *ask_system(const struct question *question, void *handle)
+static void *system_dlsym(const struct question *question, void *handle)
 {
-    struct eltool_copy *caller = question->caller;
-    void *address = question->version ? dlvsym(handle, question->name, question->version)
-                                      : dlsym(handle, question->name);
-    void *stand_in = address ? caller->set->group->stand_in_for(caller, question->name) : NULL;
-    return stand_in ? stand_in : address;
+    return question->version ? dlvsym(handle, question->name, question->version)
+                             : dlsym(handle, question->name);
 }
 
-static struct found_symbol ask_copies(const struct question *question, library_list libraries)
+static struct answer ask_system(const struct question *question, void *handle)
+{
+    void *address = system_dlsym(question, handle);
+    return (struct answer){address || !dlerror(), .address = address};
+}
+
+static struct answer ask_copies(const struct question *question, library_list libraries)
 {
     struct version exact;
-    return find_in_copies(libraries, dlsym_query(question->name, question->version, &exact));
+    struct found_symbol found =
+        find_in_copies(libraries, dlsym_query(question->name, question->version, &exact));
+    return found.copy ? (struct answer){true, address_in(found.copy, found.symbol), found.copy}
+                      : (struct answer){0};
 }
 
-/* The handle of a copy: its scope, in order. */
-static void *find_in_scope(const struct question *question, const struct eltool_copy *copy)
+static struct answer ask_in_order(const struct question *question, library_list scope, size_t start)
 {
-    list_each (library, copy->scope) {
-        struct found_symbol found = ask_copies(question, (library_list){library, .count = 1});
-        void *address = library->handle ? ask_system(question, library->handle) : NULL;
-        if (found.copy || address)
-            return found.copy ? address_in(found.copy, found.symbol) : address;
+    struct answer last_resort = {0};
+    for (size_t i = start; i < scope.count; i++) {
+        void *handle = scope.items[i].handle;
+        struct answer answer =
+            handle ? ask_system(question, handle)
+                   : ask_copies(question, (library_list){&scope.items[i], .count = 1});
+        if (answer.is_found && !(handle && is_from_another(scope, handle, answer.address)))
+            return answer;
+        if (!last_resort.is_found)
+            last_resort = answer;
     }
-    return NULL;
+    return last_resort;
 }
 
-static library_list after(library_list libraries, const struct eltool_copy *copy)
+static bool is_in_libc(const void *address)
 {
-    for (size_t i = 0; i < libraries.count; i++)
-        if (libraries.items[i].copy == copy)
-            return (library_list){libraries.items + i + 1, .count = libraries.count - i - 1};
-    return libraries;
+    uintptr_t bias, libc;
+    return find_bias(address, &bias) && find_bias(gnu_get_libc_version(), &libc) && bias == libc;
+}
+
+/*
+ * What dlopen has loaded sees only the scope of that call. The first copies see the global scope,
+ * where the process stands for the C library, so that there is still one malloc.
+ */
+static struct answer find_next(struct question *question)
+{
+    const struct set *set = question->caller->set;
+    library_list scope =
+        is_first_set(set) ? search_order(&question->arena, set->group, NULL) : top_of(set)->scope;
+    struct answer answer = ask_in_order(question, scope, position_in(scope, question->caller) + 1);
+    bool is_for_process = is_first_set(set) && (!answer.is_found || is_in_libc(answer.address));
+    return is_for_process ? ask_system(question, RTLD_DEFAULT) : answer;
 }
 
 /* In the order in which the caller's own references bind. */
-static void *find_by_default(struct question *question, void *handle)
+static struct answer find_by_default(struct question *question, void *handle)
 {
-    struct eltool_copy *caller = question->caller;
-    struct group *group = caller->set->group;
-    void *const *override = handle == RTLD_NEXT ? NULL : map_get(&group->overrides, question->name);
-    library_list scopes =
-        search_order(&question->arena, group, is_the_program(handle) ? NULL : top_of(caller->set));
-    struct found_symbol found =
-        ask_copies(question, handle == RTLD_NEXT ? after(scopes, caller) : scopes);
+    struct set *set = question->caller->set;
+    void *const *override = map_get(&set->group->overrides, question->name);
     if (override)
-        return *override;
-    if (found.copy && handle == RTLD_DEFAULT)
-        add_need_of_set(caller->set, found.copy->set);
-    if (found.copy)
-        return address_in(found.copy, found.symbol);
-    void *address = ask_system(question, RTLD_DEFAULT);
-    list_each (library, scopes)
-        if (!address && library->handle)
-            address = ask_system(question, library->handle);
-    return address;
+        return (struct answer){true, *override, question->caller};
+    library_list scopes =
+        search_order(&question->arena, set->group, is_the_program(handle) ? NULL : top_of(set));
+    struct answer answer = ask_copies(question, scopes);
+    if (answer.is_found && handle == RTLD_DEFAULT)
+        add_need_of_set(set, answer.copy->set);
+    if (!answer.is_found)
+        answer = ask_system(question, RTLD_DEFAULT);
+    return answer.is_found ? answer : ask_in_order(question, scopes, 0);
 }
 
-static void *find_with_lock(struct question *question, void *handle)
+static struct answer find_with_lock(struct question *question, void *handle)
 {
     pthread_mutex_t *lock = &question->caller->set->group->lock;
     pthread_mutex_lock(lock);
-    void *address = find_by_default(question, handle);
+    struct answer answer =
+        handle == RTLD_NEXT ? find_next(question) : find_by_default(question, handle);
     pthread_mutex_unlock(lock);
-    return address;
+    return answer;
+}
+
+static void *with_stand_in(const struct question *question, void *address)
+{
+    struct eltool_copy *caller = question->caller;
+    void *stand_in = address ? caller->set->group->stand_in_for(caller, question->name) : NULL;
+    return stand_in ? stand_in : address;
 }
 
 void *dlvsym_in_group(struct eltool_copy *caller, void *handle, const char *name,
                       const char *version)
 {
     struct question question = {.caller = caller, .name = name, .version = version};
-    bool is_default = handle == RTLD_DEFAULT || handle == RTLD_NEXT || is_the_program(handle);
-    const struct eltool_copy *copy = is_default ? caller : copy_with_handle(handle);
+    bool is_pseudo = handle == RTLD_DEFAULT || handle == RTLD_NEXT || is_the_program(handle);
+    const struct eltool_copy *copy = is_pseudo ? caller : copy_with_handle(handle);
     clear_dlerror();
     if (!copy)
-        return ask_system(&question, handle);
-    void *address = is_default ? find_with_lock(&question, handle) : find_in_scope(&question, copy);
-    if (address)
+        return with_stand_in(&question, system_dlsym(&question, handle));
+    struct answer answer =
+        is_pseudo ? find_with_lock(&question, handle) : ask_in_order(&question, copy->scope, 0);
+    if (answer.is_found)
         clear_dlerror();
     else
         set_dlerror(copy->plan->full_path,
                     arena_printf(&question.arena, "undefined symbol: %s%s%s", name,
                                  version ? ", version " : "", version ? version : ""));
     arena_release(&question.arena);
-    return address;
+    return answer.copy ? answer.address : with_stand_in(&question, answer.address);
 }
 
 void *dlsym_in_group(struct eltool_copy *caller, void *handle, const char *name)

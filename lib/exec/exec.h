@@ -50,6 +50,12 @@ struct fixup {
     enum eltool_action action;
 };
 
+/* What the model makes of one library's imports. */
+struct bindings {
+    module_list providers;
+    text_list undefined; /* the names that nothing in the plan's process defines, unless weak */
+};
+
 struct eltool_plan {
     struct arena arena;
     atomic_size_t holds;
@@ -63,7 +69,7 @@ struct eltool_plan {
     LIST(struct eltool_plan *) others; /* for the rest of its groups */
 
     /* Filled in on demand, under LOCK_PLANS. */
-    module_list *providers; /* by the index of a module: the others that its imports bind to */
+    struct bindings *bindings; /* by the index of a module */
     bool has_checksum;
     uint32_t checksum;
 
@@ -179,12 +185,18 @@ static inline struct eltool_copy *top_of(const struct set *set)
     return part_of(set, set->plan->process->file)->library.copy;
 }
 
+/* The one that eltool_copy_load has made. */
+static inline bool is_first_set(const struct set *set)
+{
+    return set == TAILQ_FIRST(&set->group->sets);
+}
+
 /* What a copy loads later is part of the step that it does so in. */
 static inline void note_progress(const struct set *set, enum eltool_stage stage,
                                  const struct module *module, uint64_t function)
 {
     volatile struct progress *progress = set->group->progress;
-    if (progress && set == TAILQ_FIRST(&set->group->sets))
+    if (progress && is_first_set(set))
         *progress = (struct progress){stage, module->public.index, function, 0};
 }
 
@@ -223,6 +235,12 @@ static inline struct place place_in(struct eltool_copy *copy, const Elf64_Sym *s
 static inline uint64_t run_resolver(uint64_t address)
 {
     return ((uint64_t(*)(void))address)();
+}
+
+/* glibc's handles are its link maps. dlinfo would say so too, but it clears dlerror. */
+static inline const struct link_map *link_map_of(const void *handle)
+{
+    return handle;
 }
 
 /* Absolute, and with the link that it was found by. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "calls/footprint.h"
+#include "exec/lazy_slot.h"
 #include "exec/live.h"
 #include "exec/locks.h"
 #include "exec/patch.h"

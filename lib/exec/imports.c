@@ -26,8 +26,6 @@ static bool find_through(struct binder *binder, void *handle, const struct impor
         import->version ? import->version->name
         : provider      ? symbol_version_name(provider->object->symbols, import->predicted.index)
                         : NULL;
-    if (*address)
-        return true;
     if (!find_shared(handle, import->name, version, address, binder->error))
         return false;
     if (!*address && version && !import->version)
@@ -35,27 +33,18 @@ static bool find_through(struct binder *binder, void *handle, const struct impor
     return true;
 }
 
-static void *handle_of_provider(const struct set *set, const struct module *provider)
+static bool find_in_shared(struct binder *binder, const struct import *import, void **address)
 {
-    list_each (module, set->shared)
-        if (provider && same_text((*module)->public.name, provider->public.name))
-            return part_of(set, *module)->library.handle;
-    return NULL;
-}
-
-/* A handle also searches what its library needs, so the predicted provider is asked first. */
-static bool find_in_process(struct binder *binder, const struct import *import, void **address)
-{
-    if (!find_through(binder, RTLD_DEFAULT, import, address))
-        return false;
-    void *likely =
-        *address ? NULL : handle_of_provider(binder->copy->set, import->predicted.module);
-    if (likely && !find_through(binder, likely, import, address))
-        return false;
-    list_each (library, binder->scopes)
-        if (library->handle && library->handle != likely &&
-            !find_through(binder, library->handle, import, address))
+    list_each (library, binder->scopes) {
+        void *found = NULL;
+        if (library->handle && !find_through(binder, library->handle, import, &found))
             return false;
+        bool is_final = found && !is_from_another(binder->scopes, library->handle, found);
+        if (is_final || !*address)
+            *address = found;
+        if (is_final)
+            break;
+    }
     return true;
 }
 
@@ -76,7 +65,9 @@ static bool find_outside(struct binder *binder, const struct import *import, str
 {
     struct eltool_copy *copy = binder->copy;
     void *address = copy->set->group->stand_in_for(copy, import->name);
-    if (!find_in_process(binder, import, &address))
+    if (!address && !find_through(binder, RTLD_DEFAULT, import, &address))
+        return false;
+    if (!address && !find_in_shared(binder, import, &address))
         return false;
     if (!address && is_weak(&import->symbol))
         return true;
@@ -144,18 +135,16 @@ static bool has_fixed_offset(struct binder *binder, const struct import *import,
 
 static library_list before(library_list scopes, const struct eltool_copy *copy)
 {
-    library_list earlier = {.items = scopes.items};
-    bool is_symbolic = object_is_symbolic(object_of(copy->plan));
-    while (!is_symbolic && earlier.count < scopes.count && scopes.items[earlier.count].copy != copy)
-        earlier.count++;
-    return earlier;
+    return (library_list){scopes.items, .count = position_in(scopes, copy)};
 }
 
 bool find_places(struct eltool_copy *copy, library_list scopes, struct eltool_error *error)
 {
     struct set *set = copy->set;
-    struct binder binder = {copy, scopes, before(scopes, copy),
-                            all_visible(&set->arena, set->group), error};
+    struct binder binder = {copy, scopes, .all = all_visible(&set->arena, set->group),
+                            .error = error};
+    if (!object_is_symbolic(object_of(copy->plan)))
+        binder.earlier = before(scopes, copy);
     copy->places = calloc(PLACE_OF_FIRST_IMPORT + copy->plan->imports.count, sizeof *copy->places);
     if (!copy->places)
         return fail_memory(error, copy->plan->path);

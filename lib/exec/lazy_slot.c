@@ -1,4 +1,5 @@
-/* Where the system's loader would send a lazy slot, found without making it do so. */
+#include "exec/lazy_slot.h"
+
 #include <dlfcn.h>
 
 #include "exec/live.h"
@@ -20,15 +21,6 @@ static int note_path(struct dl_phdr_info *loaded, size_t size, void *data)
         list_add(&question->arena, &question->paths,
                  arena_text(&question->arena, loaded->dlpi_name));
     return false;
-}
-
-/* The handle is good for as long as the library stays loaded anyway. */
-static void *handle_of(const char *name)
-{
-    void *handle = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-    if (handle)
-        dlclose(handle);
-    return handle;
 }
 
 /* A handle also answers for what its library needs, which counts only if none answers itself. */
@@ -54,9 +46,8 @@ static bool find_in_libraries(const struct question *question, void **address, s
 /* Makes the library the root, if it needs the one that is. */
 static bool climb(void *handle, void **root, struct eltool_error *error)
 {
-    struct link_map *map;
     struct dl_phdr_info loaded;
-    if (dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0 || !find_loaded(map->l_ld, &loaded))
+    if (!find_loaded(link_map_of(handle)->l_ld, &loaded))
         return true;
     struct object *object = read_loaded(&loaded, error);
     if (!object)

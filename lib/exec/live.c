@@ -36,6 +36,46 @@ bool find_loaded(const void *address, struct dl_phdr_info *loaded)
         holds_address, &(struct address_search){.address = (uintptr_t)address, .found = loaded});
 }
 
+bool find_bias(const void *address, uintptr_t *bias)
+{
+    struct dl_phdr_info loaded;
+    if (!address || !find_loaded(address, &loaded))
+        return false;
+    *bias = loaded.dlpi_addr;
+    return true;
+}
+
+void *handle_of(const char *name)
+{
+    void *handle = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+    if (handle)
+        dlclose(handle);
+    return handle;
+}
+
+/* The loader adds the bias to DT_STRTAB, unless the dynamic section is read-only. */
+static const char *strings_of(const struct link_map *map)
+{
+    const Elf64_Dyn *entry = map->l_ld;
+    while (entry->d_tag != DT_NULL && entry->d_tag != DT_STRTAB)
+        entry++;
+    uint64_t address = entry->d_un.d_ptr;
+    return (const char *)(address < map->l_addr ? map->l_addr + address : address);
+}
+
+library_list needs_of_handle(struct arena *arena, const void *handle)
+{
+    const struct link_map *map = link_map_of(handle);
+    library_list needs = {0};
+    for (const Elf64_Dyn *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+        void *need =
+            entry->d_tag == DT_NEEDED ? handle_of(strings_of(map) + entry->d_un.d_val) : NULL;
+        if (need)
+            list_add(arena, &needs, (struct loaded){.handle = need});
+    }
+    return needs;
+}
+
 /* The program headers and the notes, which hold the build ID, tell one build from another. */
 static bool is_image_of(const struct dl_phdr_info *loaded, const struct object *object)
 {

@@ -6,6 +6,12 @@
 
 /* NULL stands for the program. False if the address is in no object. */
 bool find_loaded(const void *address, struct dl_phdr_info *loaded);
+/* The load bias of that object. False for NULL too. */
+bool find_bias(const void *address, uintptr_t *bias);
+/* NULL if it is not loaded. The handle is good for as long as the library stays loaded anyway. */
+void *handle_of(const char *name);
+/* The libraries that the system's loader has found for a library's DT_NEEDED entries. */
+library_list needs_of_handle(struct arena *arena, const void *handle);
 /* Its file, which must be the one that was loaded. */
 struct object *read_loaded(const struct dl_phdr_info *loaded, struct eltool_error *error);
 /* Where a relocation would bind in the scope of a dlopen handle. NULL is an answer too. */
@@ -15,9 +21,5 @@ bool find_shared(void *handle, const char *name, const char *version, void **add
 bool find_tls_index(const void *address, struct place *place);
 /* Fills in tls_block, if the module's block is at one offset in every thread. */
 bool find_static_block(struct place *place);
-
-/* lazy_slot.c. `handle` is that of the object whose symbol it is. NULL is an answer too. */
-bool find_for_lazy_slot(void *handle, const struct symbols *symbols, uint32_t index, void **address,
-                        struct eltool_error *error);
 
 #endif

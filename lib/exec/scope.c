@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "exec/live.h"
 #include "exec/locks.h"
 
 static void add_each(struct arena *arena, library_list *list, library_list more)
@@ -15,15 +16,35 @@ static void add_each(struct arena *arena, library_list *list, library_list more)
     }
 }
 
-/* The handle of a shared library stands for what that needs too. */
 library_list closure_of(struct arena *arena, struct eltool_copy *copy)
 {
     library_list closure = {0};
     list_add(arena, &closure, (struct loaded){.copy = copy});
-    for (size_t i = 0; i < closure.count; i++)
-        if (closure.items[i].copy)
-            add_each(arena, &closure, closure.items[i].copy->needs);
+    for (size_t i = 0; i < closure.count; i++) {
+        struct loaded user = closure.items[i];
+        add_each(arena, &closure,
+                 user.copy ? user.copy->needs : needs_of_handle(arena, user.handle));
+    }
     return closure;
+}
+
+size_t position_in(library_list libraries, const struct eltool_copy *copy)
+{
+    size_t position = 0;
+    while (position < libraries.count && libraries.items[position].copy != copy)
+        position++;
+    return position;
+}
+
+bool is_from_another(library_list scope, const void *handle, const void *address)
+{
+    uintptr_t bias;
+    if (!find_bias(address, &bias) || bias == link_map_of(handle)->l_addr)
+        return false;
+    list_each (library, scope)
+        if (library->handle && link_map_of(library->handle)->l_addr == bias)
+            return true;
+    return false;
 }
 
 library_list scopes_ahead(struct arena *arena, const struct group *group)

@@ -6,8 +6,16 @@
 
 /* The copy and all that it needs, breadth first. */
 library_list closure_of(struct arena *arena, struct eltool_copy *copy);
-/* The first copy, the copies ahead, the global scope, and the local one of `top`, which may be
- * NULL. */
+/* The length of the list, if it is not there. */
+size_t position_in(library_list libraries, const struct eltool_copy *copy);
+/*
+ * dlsym on a handle also searches what that library needs. This says whether the address that it
+ * gave is in another shared library of the scope, which has to wait for its own turn. Such an
+ * address is still the last resort, for the library's own resolver may have chosen it.
+ */
+bool is_from_another(library_list scope, const void *handle, const void *address);
+
+/* The first copy, those ahead, the global scope, and the scope of `top`, which may be NULL. */
 library_list search_order(struct arena *arena, const struct group *group,
                           const struct eltool_copy *top);
 library_list scopes_ahead(struct arena *arena, const struct group *group);

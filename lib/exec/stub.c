@@ -139,9 +139,7 @@ void close_stub(struct stub *stub)
 
 uint64_t tls_block_of_stub(const struct stub *stub)
 {
-    struct link_map *map;
-    dlinfo(stub->handle, RTLD_DI_LINKMAP, &map);
-    return ((const struct preamble *)map->l_addr)->tls_block;
+    return ((const struct preamble *)link_map_of(stub->handle)->l_addr)->tls_block;
 }
 
 bool is_about_stub(const char *message)
