@@ -50,6 +50,25 @@ test_scopes_are_searched_in_the_loaders_order() {
     says once 'by handle: own'
 }
 
+test_names_and_files_are_matched_as_by_the_loader() {
+    on_x86_64 || return 0
+    local plugin
+    for plugin in nameless late; do library store/$plugin.so "$(using in_host)" SONAME=; done
+    library store/libneeded.so "$(using in_host)"
+    library user.so '' store/libneeded.so RUNPATH='$ORIGIN'
+    library libtop.so @groups/files.c -D_GNU_SOURCE
+    runs_as_when_linked libtop.so
+    says once 'gone: 1 without its dependency: 0 with it: 1'
+}
+
+test_plugins_that_were_closed_do_not_pile_up() {
+    on_x86_64 || return 0
+    library plugin.so "$(using open_and_close)"
+    library libtop.so 'int open_and_close(char *name) { void *h = dlopen(name, RTLD_NOW); return !h || dlclose(h); }' \
+        -include dlfcn.h
+    plain_host @groups/many_plugins.c
+}
+
 test_groups_share_only_what_binds_to_none() {
     on_x86_64 || return 0
     host_with_plugins

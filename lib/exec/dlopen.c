@@ -7,7 +7,7 @@
 #include "exec/dlerror.h"
 #include "exec/lifetime.h"
 #include "exec/locks.h"
-#include "exec/plan.h"
+#include "exec/plan_cache.h"
 #include "exec/registry.h"
 #include "exec/scope.h"
 #include "exec/set.h"
@@ -19,6 +19,7 @@ struct request {
     struct group *group;
     const char *name;
     const char *path; /* NULL if the search has found nothing */
+    struct eltool_plan *plan;
     int flags;
 
     /* The answer is a copy, a failure, or else that the system's loader is to be asked. */
@@ -35,18 +36,30 @@ static const char *absolute(struct arena *arena, const char *path)
                : arena_join(arena, folder, "/", path);
 }
 
-/* The limits on a search are meant for one answer, not for the life of a process. */
+/* A path is expanded here even if it leads nowhere, for the system's $ORIGIN is another. */
 static const char *search_for(struct request *request)
 {
     struct eltool_process *process = request->caller->set->plan->process;
+    struct module *caller = request->caller->module;
     if (strchr(request->name, '/') && !strchr(request->name, '$'))
         return request->name;
     take_lock(LOCK_PLANS);
+    /* The limits on a search are meant for one answer, not for the life of a process. */
     process->probes = process->root_steps = 0;
-    const char *path = arena_text(
-        &request->arena, find_for_dlopen(process, request->caller->module, request->name).path);
+    const char *path = process->rules->expand_name(process, caller, request->name);
+    if (path && !strchr(path, '/'))
+        path = find_for_dlopen(process, caller, request->name).path;
+    path = arena_text(&request->arena, path);
     drop_lock(LOCK_PLANS);
     return path;
+}
+
+/* The loader matches names before it looks at files. With a token, a name depends on who asks. */
+static void remember_name(struct eltool_copy *copy, const char *name)
+{
+    struct arena *arena = &copy->set->arena;
+    if (!strchr(name, '$') && !answers_to(copy, name))
+        list_add(arena, &copy->names, arena_text(arena, name));
 }
 
 /* A copy ahead is in another group, which this one holds already. */
@@ -56,6 +69,7 @@ static void open_copy(struct request *request, struct eltool_copy *copy)
     if (copy->set->group != request->group)
         return;
     copy->opens++;
+    remember_name(copy, request->name);
     copy->set->references++;
     if (request->flags & RTLD_GLOBAL)
         make_global(copy);
@@ -95,7 +109,7 @@ static void open_in_group(struct request *request)
     library_list visible = all_visible(&request->arena, group);
     struct eltool_copy *copy = copy_named(visible, request->name);
     request->path = copy ? NULL : absolute(&request->arena, search_for(request));
-    struct eltool_plan *plan =
+    struct eltool_plan *plan = request->plan =
         request->path ? plan_beside(group->plan, request->path, &unread) : NULL;
     if (plan)
         copy = copy_of_file(visible, object_of(plan)->file.status.id);
@@ -147,6 +161,9 @@ void *dlopen_in_group(struct eltool_copy *caller, const char *name, int flags)
         set_dlerror(request.error.path, request.error.message);
     if (handle)
         clear_dlerror();
+    else if (request.plan && !(flags & RTLD_NOLOAD))
+        forget_plan(request.group->plan, request.plan);
+    eltool_plan_close(request.plan);
     arena_release(&request.arena);
     return handle;
 }

@@ -20,11 +20,11 @@
 /* Where a symbol is in this process. */
 struct place {
     uint64_t value; /* an address, or an offset in a TLS block */
-    struct eltool_copy
-        *tls_owner; /* or else the block is a shared library's, and these say which: */
+    bool indirect;  /* the address is a resolver's */
+    struct eltool_copy *tls_owner;
+    /* For the block of a shared library, which has no owner: */
     uint64_t tls_module;
     uint64_t tls_block; /* its offset from the thread pointer, if it is static and that is asked */
-    bool indirect;      /* the address is a resolver's */
 };
 
 enum {
@@ -113,6 +113,7 @@ struct eltool_copy {
     library_list needs;
     library_list scope; /* itself and all that it needs, breadth first */
     size_t opens;       /* by dlopen, less those by dlclose */
+    text_list names;    /* by which dlopen has been asked for it */
 
     char *start;
     size_t size;
@@ -125,6 +126,7 @@ struct eltool_copy {
     struct stub tls_stub;
 
     bool listed;
+    atomic_int visitors; /* callbacks of dl_iterate_phdr that are looking at it */
     struct debugger_entry *debugger_entry;
     TAILQ_ENTRY(eltool_copy) link;
 };
@@ -132,7 +134,8 @@ struct eltool_copy {
 /* What stands for one module of a set's process. */
 struct part {
     struct loaded library;
-    bool is_reached; /* other than through a copy that was there before */
+    struct eltool_plan *plan; /* of a dependency that is copied; the set holds it */
+    bool is_reached;          /* other than through a copy that was there before */
     bool is_new_copy;
 };
 

@@ -49,8 +49,7 @@ static void run_destructors(void *data)
     run_functions(copy, ELTOOL_STEP_DESTRUCTOR, ELTOOL_STAGE_DESTRUCTOR);
 }
 
-/* As a handler for exit, the destructors run after those of all that was loaded later, and only
- * once. */
+/* As handlers for exit, the destructors run once, after those of all that was loaded later. */
 void construct_set(struct set *set)
 {
     list_each (copy, set->copies) {
@@ -115,11 +114,13 @@ void discard_set(struct set *set)
     list_each (need, set->needs)
         if (!group->is_ending)
             release_set(*need);
+    for (size_t i = 0; set->parts && i < set->plan->process->info.object_count; i++)
+        eltool_plan_close(set->parts[i].plan);
+    eltool_plan_close(set->plan);
     arena_release(&set->arena);
 }
 
-/* A constructor may be waiting for this thread with the group locked, so only the last one locks.
- */
+/* A constructor that has the group locked may be waiting for this thread, so avoid that lock. */
 static bool drop_unless_last(atomic_size_t *count)
 {
     size_t seen = *count;
@@ -145,11 +146,10 @@ void release_set(struct set *set)
 
 static struct set *last_to_destruct(struct group *group)
 {
-    struct set *set;
-    TAILQ_FOREACH_REVERSE(set, &group->sets, set_queue, link)
-    if (!set->is_destructed)
-        return set;
-    return NULL;
+    struct set *set = TAILQ_LAST(&group->sets, set_queue);
+    while (set && set->is_destructed)
+        set = TAILQ_PREV(set, set_queue, link);
+    return set;
 }
 
 /* What the copies have opened and not closed goes first, as it would at exit. */

@@ -2,7 +2,7 @@
 #ifndef EXEC_LOCKS_H
 #define EXEC_LOCKS_H
 
-/* They are taken in this order. Foreign code runs only under a share of the first. */
+/* They are taken in this order. The code of a copy runs under none of them. */
 enum lock {
     LOCK_COPIES,
     LOCK_HOOKS,

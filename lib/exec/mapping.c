@@ -56,8 +56,7 @@ static bool take_step(struct eltool_copy *copy, const struct eltool_step *step, 
     }
 }
 
-/* Only the plan that the user has opened keeps a descriptor: a group may have hundreds of others.
- */
+/* Only the user's own plan keeps a descriptor, since a group may have hundreds of others. */
 bool map_copy(struct eltool_copy *copy, struct eltool_error *error)
 {
     const struct eltool_plan *plan = copy->plan;
@@ -88,8 +87,11 @@ static bool give_static_tls(struct eltool_copy *copy, const struct eltool_step *
         copy->tls_block = tls_block_of_stub(&copy->tls_stub);
         return true;
     }
+    int failure = errno;
     const char *cause = dlerror();
-    if (cause && !strstr(cause, "TLS"))
+    if (!cause)
+        return fail_system(error, copy->plan->path, failure);
+    if (!strstr(cause, "TLS"))
         return refuse(error, copy->plan->path,
                       "has initial-exec TLS, for which /proc must be mounted: %s", cause);
     return refuse(error, copy->plan->path,

@@ -13,7 +13,6 @@
 #include "plan/lifetime.h"
 #include "process/search.h"
 #include "process/tokens.h"
-#include "system/folders.h"
 
 static bool word_refusal(struct eltool_plan *plan, struct problem *problem,
                          struct eltool_error *error)
@@ -200,23 +199,6 @@ bool prepare_plan(struct eltool_plan *plan, struct eltool_error *error)
     return no_kept_error(&plan->refusal, plan->path, error);
 }
 
-struct search_paths {
-    const char *library_path, *inherited_rpath;
-};
-
-/* The first copy is to its group what a program is to a process. */
-static struct search_paths paths_beside(struct eltool_plan *first)
-{
-    folder_list rpath = with_paths(first->process, first->process->file)->rpath;
-    struct search_paths paths = {.library_path = first->target->library_path};
-    list_each (folder, rpath)
-        paths.inherited_rpath =
-            paths.inherited_rpath
-                ? arena_join(&first->arena, paths.inherited_rpath, ":", (*folder)->path)
-                : (*folder)->path;
-    return paths;
-}
-
 /* $ORIGIN is settled now, for the working directory may be another when a copy calls dlopen. */
 static bool read_library(struct eltool_plan *plan, struct search_paths paths,
                          struct eltool_error *error)
@@ -224,7 +206,7 @@ static bool read_library(struct eltool_plan *plan, struct search_paths paths,
     struct eltool_target_options system = {sizeof system, .library_path = paths.library_path};
     if (!(plan->target = eltool_target_open(&system, error)))
         return false;
-    plan->target->inherited_rpath = paths.inherited_rpath;
+    plan->target->inherited_rpath = arena_text(&plan->arena, paths.inherited_rpath);
     if (!(plan->process = eltool_process_open(plan->target, plan->path, error)))
         return false;
     list_each (module, plan->process->modules)
@@ -233,8 +215,8 @@ static bool read_library(struct eltool_plan *plan, struct search_paths paths,
     return is_for_this_process(plan, error) && arena_held(&plan->arena, plan->path, error);
 }
 
-static struct eltool_plan *read_plan(const char *path, struct search_paths paths,
-                                     struct eltool_error *error)
+struct eltool_plan *read_plan(const char *path, struct search_paths paths,
+                              struct eltool_error *error)
 {
     struct eltool_plan *plan = arena_bootstrap(sizeof *plan);
     if (!plan) {
@@ -248,44 +230,6 @@ static struct eltool_plan *read_plan(const char *path, struct search_paths paths
         return plan;
     eltool_plan_close(plan);
     return NULL;
-}
-
-/* A plugin may have been built anew since it was last opened. */
-static bool is_plan_of(const struct eltool_plan *plan, const struct file *file)
-{
-    const struct file_status *then = &object_of(plan)->file.status, *now = &file->status;
-    return same_text(plan->path, file->path) && same_file(then->id, now->id) &&
-           then->size == now->size && then->modified == now->modified;
-}
-
-static struct eltool_plan *find_or_read(struct eltool_plan *first, const struct file *file,
-                                        struct eltool_error *error)
-{
-    list_each (other, first->others)
-        if (is_plan_of(*other, file))
-            return *other;
-    struct eltool_plan *plan = read_plan(file->path, paths_beside(first), error);
-    if (plan)
-        list_add(&first->arena, &first->others, plan);
-    if (!plan || arena_held(&first->arena, file->path, error))
-        return plan;
-    eltool_plan_close(plan);
-    return NULL;
-}
-
-struct eltool_plan *plan_beside(struct eltool_plan *first, const char *path,
-                                struct eltool_error *error)
-{
-    struct found found;
-    int failure = root_find_typed(&no_root, path, &found);
-    if (failure) {
-        set_system_error(error, path, failure);
-        return NULL;
-    }
-    take_lock(LOCK_PLANS);
-    struct eltool_plan *plan = find_or_read(first, &found.file, error);
-    drop_lock(LOCK_PLANS);
-    return plan;
 }
 
 struct eltool_plan *eltool_plan_open(const char *path, const struct eltool_plan_options *given,

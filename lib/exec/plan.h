@@ -4,12 +4,13 @@
 
 #include "exec/exec.h"
 
-/*
- * The plan of another library of the groups that start with `first`, which keeps it. It has a
- * process, and is not yet prepared.
- */
-struct eltool_plan *plan_beside(struct eltool_plan *first, const char *path,
-                                struct eltool_error *error);
+struct search_paths {
+    const char *library_path, *inherited_rpath;
+};
+
+/* It has a process, and is not yet prepared. */
+struct eltool_plan *read_plan(const char *path, struct search_paths paths,
+                              struct eltool_error *error);
 /* Makes it ready to be copied, once. */
 bool prepare_plan(struct eltool_plan *plan, struct eltool_error *error);
 

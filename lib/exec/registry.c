@@ -4,6 +4,8 @@
  */
 #include "exec/registry.h"
 
+#include <unistd.h>
+
 #include "base/lazy.h"
 #include "exec/locks.h"
 
@@ -30,7 +32,7 @@ bool list_copy(struct eltool_copy *copy, struct eltool_error *error)
     take_lock(LOCK_COPIES);
     if (!unwinder.add)
         unwinder = found;
-    TAILQ_INSERT_HEAD(&copies, copy, link);
+    TAILQ_INSERT_TAIL(&copies, copy, link);
     copy->listed = true;
     drop_lock(LOCK_COPIES);
     if (unwind_records(copy))
@@ -45,6 +47,11 @@ void unlist_copy(struct eltool_copy *copy)
     if (unwind_records(copy))
         unwinder.remove(unwind_records(copy));
     take_lock(LOCK_COPIES);
+    while (copy->visitors > 0) {
+        drop_lock(LOCK_COPIES);
+        usleep(100);
+        take_lock(LOCK_COPIES);
+    }
     TAILQ_REMOVE(&copies, copy, link);
     drop_lock(LOCK_COPIES);
 }
@@ -85,11 +92,13 @@ struct eltool_copy *copy_with_handle(const void *handle)
     return copy;
 }
 
-/* In a child of fork, the thread that had locked a group may not exist. */
+/* In a child of fork, the thread that had locked a group or was visiting a copy may not exist. */
 static void unlock_groups(void)
 {
-    for (struct eltool_copy *copy = TAILQ_FIRST(&copies); copy; copy = TAILQ_NEXT(copy, link))
+    for (struct eltool_copy *copy = TAILQ_FIRST(&copies); copy; copy = TAILQ_NEXT(copy, link)) {
         copy->set->group->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+        copy->visitors = 0;
+    }
 }
 
 __attribute__((constructor)) static void prepare_for_fork(void)
@@ -97,7 +106,10 @@ __attribute__((constructor)) static void prepare_for_fork(void)
     pthread_atfork(NULL, NULL, unlock_groups);
 }
 
-/* The record ends before the loader's counters, which tells a caller to remember nothing of it. */
+/*
+ * The record ends before the loader's counters, which tells a caller to remember nothing of it. The
+ * callback runs without the lock, since it may call dlopen.
+ */
 int iterate_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
 {
     int result = dl_iterate_phdr(visit, data);
@@ -109,7 +121,11 @@ int iterate_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *d
                                       .dlpi_name = copy->plan->full_path,
                                       .dlpi_phdr = object->segments.items,
                                       .dlpi_phnum = (Elf64_Half)object->segments.count};
+        copy->visitors++;
+        drop_lock(LOCK_COPIES);
         result = visit(&loaded, offsetof(struct dl_phdr_info, dlpi_adds), data);
+        share_lock(LOCK_COPIES);
+        copy->visitors--;
     }
     drop_lock(LOCK_COPIES);
     return result;

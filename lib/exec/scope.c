@@ -86,10 +86,17 @@ library_list all_visible(struct arena *arena, const struct group *group)
     return list;
 }
 
-static bool answers_to(const struct eltool_copy *copy, const char *name)
+/* Whoever links with a first copy that has no SONAME knows it by the name of its file. */
+bool answers_to(const struct eltool_copy *copy, const char *name)
 {
     const char *soname = object_of(copy->plan)->dynamic.soname;
-    return same_text(name, soname ? soname : base_name(copy->plan->path)) ||
+    if (!soname && copy->plan == copy->set->group->plan)
+        soname = base_name(copy->plan->path);
+    /* One that was closed may stay with its set, and must not hide a new file at the same path. */
+    list_each (known, copy->names)
+        if (same_text(*known, name) && (copy->opens || !strchr(name, '/')))
+            return true;
+    return same_text(name, soname) ||
            (!strchr(name, '/') && same_text(name, copy->module->public.name));
 }
 

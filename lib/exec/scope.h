@@ -22,6 +22,7 @@ library_list scopes_ahead(struct arena *arena, const struct group *group);
 /* The copies ahead, and then every copy of the group in the order of loading. */
 library_list all_visible(struct arena *arena, const struct group *group);
 
+bool answers_to(const struct eltool_copy *copy, const char *name);
 /* These give NULL if there is none. */
 struct eltool_copy *copy_named(library_list libraries, const char *name);
 struct eltool_copy *copy_of_file(library_list libraries, struct file_id id);

@@ -11,15 +11,22 @@
 #include "exec/lifetime.h"
 #include "exec/mapping.h"
 #include "exec/plan.h"
+#include "exec/plan_cache.h"
 #include "exec/registry.h"
 #include "exec/scope.h"
 
+static struct eltool_plan *plan_for(struct set *set, const struct module *module,
+                                    struct eltool_error *error)
+{
+    if (module == set->plan->process->file)
+        return set->plan;
+    return part_of(set, module)->plan =
+               plan_beside(set->group->plan, full_path_of(&set->arena, module), error);
+}
+
 static bool add_copy(struct set *set, struct module *module, struct eltool_error *error)
 {
-    struct eltool_plan *plan =
-        module == set->plan->process->file
-            ? set->plan
-            : plan_beside(set->group->plan, full_path_of(&set->arena, module), error);
+    struct eltool_plan *plan = plan_for(set, module, error);
     if (!plan || !prepare_plan(plan, error))
         return false;
     struct eltool_copy *copy = arena_new(&set->arena, struct eltool_copy, 1);
@@ -49,6 +56,7 @@ struct set *begin_set(struct group *group, struct eltool_plan *plan, int flags,
     }
     set->group = group;
     set->plan = plan;
+    plan->holds++;
     set->flags = flags;
     set->references = 1;
     TAILQ_INSERT_TAIL(&group->sets, set, link);
