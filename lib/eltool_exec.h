@@ -95,7 +95,7 @@ bool eltool_hook_remove(const struct eltool_hook *hook, struct eltool_error *err
 /* ---- A child process that stays ---- */
 
 /* Of a request or a reply. */
-#define ELTOOL_EXECUTOR_MOST_BYTES (16 << 20)
+#define ELTOOL_EXECUTOR_MAX_BYTES (16 << 20)
 
 struct eltool_executor_options {
     size_t size;

@@ -5,8 +5,13 @@
 
 test_machine_code_runs_and_may_crash_or_hang() {
     on_x86_64 || return 0
-    # The sanitizers would catch the crash.
-    plain_host @executor/code.c
+    host @executor/code.c
+}
+
+test_the_parents_handlers_and_streams_stay_its_own() {
+    on_x86_64 || return 0
+    host @executor/inheritance.c
+    same 'first words|last words|parent|child' cat out parents childs
 }
 
 test_libraries_stay_loaded_between_requests() {

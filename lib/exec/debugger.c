@@ -29,8 +29,7 @@ __attribute__((noinline, used)) static void tell_debugger(void)
     __asm__ volatile("" : : "r"(&descriptor) : "memory");
 }
 
-/* A symbol file costs a pass over the library, so it is made only if that function has a
- * breakpoint. */
+/* A symbol file costs a pass over the library. gdb shows itself by a breakpoint there. */
 static bool is_wanted(void)
 {
     const unsigned char breakpoint = 0xcc;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/child.h"
+#include "exec/inheritance.h"
 #include "exec/server.h"
 
 enum {
@@ -96,11 +97,11 @@ static bool ask(struct executor *executor, struct message *message, const char *
                 struct eltool_error *error)
 {
     if (executor->mishap)
-        return fail(error, ELTOOL_CHILD, NULL, "%s came too late, for the executor %s before",
+        return fail(error, ELTOOL_CHILD, NULL, "%s was not sent, because the executor %s earlier",
                     request, executor->mishap);
-    if (message->header.size > ELTOOL_EXECUTOR_MOST_BYTES)
+    if (message->header.size > ELTOOL_EXECUTOR_MAX_BYTES)
         return fail(error, ELTOOL_LIMIT, NULL, "%s has more than %d bytes", request,
-                    ELTOOL_EXECUTOR_MOST_BYTES);
+                    ELTOOL_EXECUTOR_MAX_BYTES);
     if (!exchange(executor, message))
         return fail(error, ELTOOL_CHILD, NULL, "the executor %s in %s", executor->mishap, request);
     return !message->header.status || pass_error_on(message, request, error);
@@ -121,7 +122,6 @@ bool ask_executor(const struct eltool_executor *public, struct message *message,
     return answered;
 }
 
-/* What the parent has buffered must not be written by both. */
 static bool start_child(struct executor *executor)
 {
     int ends[2];
@@ -133,7 +133,8 @@ static bool start_child(struct executor *executor)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
     executor->socket = ends[0];
-    fflush(NULL);
+    /* What the parent has printed comes before what the child prints. */
+    flush_streams();
     if ((executor->public.pid = fork()) == 0) {
         close(ends[0]);
         serve(ends[1], executor->progress);

@@ -35,8 +35,7 @@ static void reset_getopt(void)
     (void)getopt(1, no_arguments, "");
 }
 
-/* A process that the function has forked may return from it too, and has no part in what follows.
- */
+/* A process that the function has forked may return from it too, and must go no further. */
 static void *run(void *data)
 {
     struct main_call *call = data;

@@ -10,8 +10,7 @@ struct main_call;
 struct main_call *new_main_call(struct arena *arena, uint64_t function, struct span words);
 int make_main_call(struct main_call *call);
 
-/* On a thread, which leaves its number in the progress if it crashes or exits. Gives an errno
- * value. */
+/* On a thread, which notes its number if it crashes or exits. Gives an errno value. */
 int start_main_call(struct main_call *call, unsigned number, volatile struct progress *progress);
 int join_main_call(struct main_call *call);
 

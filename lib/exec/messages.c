@@ -42,7 +42,7 @@ int receive_message(const struct channel *channel, struct message *message)
     int failure = transfer(channel, (char *)&message->header, sizeof message->header, POLLIN);
     if (failure)
         return failure;
-    if (message->header.size > ELTOOL_EXECUTOR_MOST_BYTES)
+    if (message->header.size > ELTOOL_EXECUTOR_MAX_BYTES)
         return EBADMSG;
     message->bytes = calloc(message->header.size + 1, 1);
     return message->bytes ? transfer(channel, message->bytes, message->header.size, POLLIN)

@@ -24,7 +24,7 @@ enum request_kind {
     REQUEST_COUNT
 };
 
-/* `size` bytes follow it, at most ELTOOL_EXECUTOR_MOST_BYTES. */
+/* `size` bytes follow it, at most ELTOOL_EXECUTOR_MAX_BYTES. */
 struct header {
     uint32_t kind;   /* of the request */
     uint32_t status; /* of a reply; unless it is ELTOOL_OK the bytes are a struct eltool_error */
@@ -37,13 +37,13 @@ struct message {
     void *bytes; /* those that were received have a NUL after them, and must be freed */
 };
 
-/* These give 0 or an errno value: ETIMEDOUT, EPIPE if the other side is gone, or EBADMSG. */
 struct channel {
     int socket;
     bool (*may_go_on)(void *data); /* is asked whenever there is a wait; may be NULL */
     void *data;
 };
 
+/* These give 0, ETIMEDOUT, EPIPE if the other side is gone, EBADMSG or ENOMEM. */
 int send_message(const struct channel *channel, const struct message *message);
 int receive_message(const struct channel *channel, struct message *message);
 

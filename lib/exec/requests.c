@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#define OF_BYTES " of %zu bytes at %#" PRIx64
+#define AT_ADDRESS " at %#" PRIx64 " (size %zu)"
 
 bool take_word(struct message *reply, uint64_t *word)
 {
@@ -25,9 +25,9 @@ static bool take_bytes(struct message *reply, void *bytes, size_t size, struct e
 
 static bool fits_in_reply(size_t count, size_t size, struct eltool_error *error)
 {
-    return count <= ELTOOL_EXECUTOR_MOST_BYTES / size ||
+    return count <= ELTOOL_EXECUTOR_MAX_BYTES / size ||
            fail(error, ELTOOL_LIMIT, NULL, "a reply may have no more than %d bytes",
-                ELTOOL_EXECUTOR_MOST_BYTES);
+                ELTOOL_EXECUTOR_MAX_BYTES);
 }
 
 struct span pack_words(struct arena *arena, const char *const *words)
@@ -53,7 +53,7 @@ bool eltool_executor_write(const struct eltool_executor *executor, uint64_t addr
                            const void *bytes, size_t size, struct eltool_error *error)
 {
     struct message message = {{REQUEST_WRITE, .words = {address}, .size = size}, (void *)bytes};
-    return ask_executor(executor, &message, error, "the writing" OF_BYTES, size, address) &&
+    return ask_executor(executor, &message, error, "the write" AT_ADDRESS, address, size) &&
            take_word(&message, NULL);
 }
 
@@ -62,7 +62,7 @@ bool eltool_executor_read(const struct eltool_executor *executor, uint64_t addre
 {
     struct message message = {.header = {REQUEST_READ, .words = {address, size}}};
     return fits_in_reply(size, 1, error) &&
-           ask_executor(executor, &message, error, "the reading" OF_BYTES, size, address) &&
+           ask_executor(executor, &message, error, "the read" AT_ADDRESS, address, size) &&
            take_bytes(&message, bytes, size, error);
 }
 
@@ -73,7 +73,8 @@ bool eltool_executor_protect(const struct eltool_executor *executor, uint64_t ad
         .header = {REQUEST_PROTECT, .words = {address, size, (unsigned)protection}}};
     if (protection & PROT_WRITE && protection & PROT_EXEC)
         return fail(error, ELTOOL_INVALID, NULL, "no page may be both writable and executable");
-    return ask_executor(executor, &message, error, "the protection" OF_BYTES, size, address) &&
+    return ask_executor(executor, &message, error, "the change of protection" AT_ADDRESS, address,
+                        size) &&
            take_word(&message, NULL);
 }
 
@@ -81,7 +82,7 @@ bool eltool_executor_release(const struct eltool_executor *executor, uint64_t ad
                              struct eltool_error *error)
 {
     struct message message = {.header = {REQUEST_RELEASE, .words = {address, size}}};
-    return ask_executor(executor, &message, error, "the release" OF_BYTES, size, address) &&
+    return ask_executor(executor, &message, error, "the release" AT_ADDRESS, address, size) &&
            take_word(&message, NULL);
 }
 
@@ -163,7 +164,8 @@ bool eltool_executor_run_main(const struct eltool_executor *executor, uint64_t f
         arena_held(&arena, NULL, error) &&
         ask_executor(executor, &message, error, "the run of the main at %#" PRIx64, function) &&
         take_word(&message, &word);
-    *result = (int)word;
+    if (returned && result)
+        *result = (int)word;
     arena_release(&arena);
     return returned;
 }

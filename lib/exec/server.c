@@ -7,11 +7,11 @@
 #include <poll.h>
 #include <semaphore.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/child.h"
+#include "exec/inheritance.h"
 #include "exec/service.h"
 
 struct server {
@@ -79,6 +79,7 @@ void serve(int socket, volatile struct progress *progress)
     struct server server = {.channel.socket = socket};
     struct service service = {.progress = progress};
     pid_t self = getpid();
+    drop_inheritance();
     expect_crashes();
     sem_init(&server.for_main, 0, 0);
     sem_init(&server.for_messenger, 0, 0);
@@ -89,7 +90,7 @@ void serve(int socket, volatile struct progress *progress)
         /* A process that the library has forked may return from it too. */
         if (getpid() != self)
             _exit(0);
-        fflush(NULL);
+        flush_streams();
         sem_post(&server.for_messenger);
     }
 }

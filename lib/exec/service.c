@@ -117,8 +117,7 @@ static bool load_plan(struct task *task)
         task, (struct loaded){.copy = load_copy(plan, NULL, task->service->progress, task->error)});
 }
 
-/* A program would leave to exit what is pinned or still open, and threads may be running in that.
- */
+/* What is pinned or still open stays mapped, as at exit, for threads may be running in it. */
 static bool unload(struct task *task)
 {
     struct eltool_copy *copy = task->service->libraries.items[task->words[0] - 1].copy;

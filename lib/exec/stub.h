@@ -1,5 +1,4 @@
-/* Libraries without code, made in memory to have the system's loader do something. They need /proc.
- */
+/* Libraries without code, made in memory for the system's loader. They need /proc. */
 #ifndef EXEC_STUB_H
 #define EXEC_STUB_H
 

@@ -38,8 +38,7 @@ static void add_section(struct writer *writer, const char *name, Elf64_Shdr head
     list_add(writer->arena, &writer->sections, header);
 }
 
-/* gdb reads the unwind table from no other file, and finds installed debug files by the build ID.
- */
+/* gdb takes the unwind table only from this file, and finds debug files by its build ID. */
 static void add_loaded_section(struct writer *writer, const struct eltool_copy *copy,
                                const struct section *section)
 {
