@@ -157,6 +157,20 @@ test_a_shim_is_still_there_after_dlclose() {
     done
 }
 
+test_a_first_call_does_not_involve_the_loader() {
+    library real/libx.so "$(defining first second)"
+    library plugin.so @shim/first_call.c -DPLUGIN real/libx.so -pthread
+    program app @shim/first_call.c real/libx.so
+    build_shim real/libx.so
+    LD_LIBRARY_PATH=real expect 0 ./app
+    LD_LIBRARY_PATH=shim expect 0 ./app
+}
+
+test_an_allocator_is_refused() {
+    library libx.so "$(defining malloc free)" -fno-builtin
+    refuses 'has the malloc that dlopen calls' eltool shim libx.so
+}
+
 test_counts_are_exact_under_threads_and_fork() {
     library real/libx.so "$(defining often once never)"
     program app @shim/counted.c real/libx.so -pthread

@@ -1,11 +1,11 @@
 /* eltool shim: one C file for a library that stands in for another and forwards to it. */
-#include "commands/shim.h"
-
-#include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
+
+#include "commands/shim_names.h"
+#include "commands/shim_source.h"
 
 enum {
     MOST_NAMES = 4,
@@ -28,15 +28,6 @@ struct reading {
     struct sample unspellable;
     bool has_search_path, has_odd_need;
 };
-
-bool is_plain_name(const char *name, const char *others)
-{
-    for (const unsigned char *letter = (const unsigned char *)name; *letter; letter++)
-        if (!isalnum(*letter) && *letter != '_' && !strchr(others, *letter) &&
-            (*letter < 0x80 || !strchr(others, '$')))
-            return false;
-    return *name && *name != '-' && *name != '.';
-}
 
 static void list_name(struct sample *sample, const char *name)
 {
@@ -173,6 +164,8 @@ static const char *why_no_shim(const struct shim *shim, enum eltool_kind kind)
         return "exports no function, so there is nothing to forward";
     if (find_forwarded(shim, "dlopen") && find_forwarded(shim, "dlsym"))
         return "has the dlopen that a shim itself needs; use LD_PRELOAD for it";
+    if (find_forwarded(shim, "malloc"))
+        return "has the malloc that dlopen calls while a shim starts; use LD_PRELOAD for it";
     return is_plain_name(shim->soname, ".+-") ? NULL
                                               : "has a name that cannot be put in a command line";
 }

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "commands/shim_names.h"
+
 /* Any other path is spelt in octal, which means nothing to the shell or in a comment. */
 static void put_path(struct buffer *out, const char *path)
 {

@@ -1,6 +1,5 @@
-/*
- * Filling in the shim's template. All names but the library's path have been checked to be plain.
- */
+#include "commands/shim_source.h"
+
 #include <ctype.h>
 
 #include "commands/shim_build.h"
