@@ -70,7 +70,7 @@ bool eltool_copy_symbol(struct eltool_copy *copy, const char *name, unsigned fla
 
 enum eltool_hook_flags {
     ELTOOL_HOOK_DIRECT_CALLS = 1, /* also redirect the calls that go through no slot */
-    ELTOOL_HOOK_UNGUARDED = 2,    /* their callers keep no register that the psABI gives up */
+    ELTOOL_HOOK_UNGUARDED = 2,    /* those callers follow the psABI: save no registers */
 };
 
 struct eltool_hook {
@@ -94,7 +94,7 @@ bool eltool_hook_remove(const struct eltool_hook *hook, struct eltool_error *err
 
 /* ---- A child process that stays ---- */
 
-/* Of a request or a reply. */
+/* The most that a request or a reply may carry. More is ELTOOL_LIMIT. */
 #define ELTOOL_EXECUTOR_MAX_BYTES (16 << 20)
 
 struct eltool_executor_options {
@@ -114,7 +114,7 @@ const struct eltool_executor *eltool_executor_open(const struct eltool_executor_
 /* Kills the child. */
 void eltool_executor_close(const struct eltool_executor *executor);
 
-/* All addresses are the child's. New memory holds zeros, and can be read and written. */
+/* All addresses are the child's. New memory is page-aligned, zero, readable and writable. */
 bool eltool_executor_reserve(const struct eltool_executor *executor, size_t size, uint64_t *address,
                              struct eltool_error *error);
 bool eltool_executor_write(const struct eltool_executor *executor, uint64_t address,
@@ -143,7 +143,7 @@ struct eltool_executor_symbol {
     uint64_t address; /* is filled in; 0 if it is missing */
 };
 
-/* Library 0 is the child's global scope. */
+/* As dlsym, but in a copy as eltool_copy_symbol. Library 0 is the child's global scope. */
 bool eltool_executor_lookup(const struct eltool_executor *executor, uint64_t library,
                             struct eltool_executor_symbol *symbols, size_t count,
                             struct eltool_error *error);
@@ -153,10 +153,13 @@ bool eltool_executor_run_main(const struct eltool_executor *executor, uint64_t f
                               const char *const *arguments, int *result,
                               struct eltool_error *error);
 
-/* It gives the size of its result, even if that is more than the room. */
+/* Writes at most `room` bytes, and returns the size of its whole result, as snprintf does. */
 typedef size_t eltool_executor_function(const void *argument, size_t size, void *result,
                                         size_t room);
-/* Calls such a function. *result_size is the room before, and what the function gave after. */
+/*
+ * Calls such a function. *result_size is the room on entry, and what the function returned on exit.
+ * If that is more than the room, it fails with ELTOOL_LIMIT and leaves `result` alone.
+ */
 bool eltool_executor_call(const struct eltool_executor *executor, uint64_t function,
                           const void *argument, size_t argument_size, void *result,
                           size_t *result_size, struct eltool_error *error);

@@ -216,7 +216,7 @@ static bool plan_guard(struct installation *work, const struct site *site, struc
 static bool add_direct_call(struct installation *work, const struct site *site)
 {
     struct hook *hook = work->hook;
-    uint64_t end = work->loaded.dlpi_addr + site->public.address + site->size, way, left;
+    uint64_t end = work->loaded.dlpi_addr + site->public.address + site->size, destination, left;
     struct patch patch = {end - site->displacement_size, .in_code = true};
     if (site->displacement_size != sizeof(int32_t)) {
         hook->public.short_jumps++;
@@ -228,15 +228,16 @@ static bool add_direct_call(struct installation *work, const struct site *site)
     struct guard guard;
     if (work->guarded && !plan_guard(work, site, &guard))
         return false;
-    int failure = find_way(work->replacement, work->guarded ? &guard : NULL, end, &way);
+    int failure =
+        find_destination(work->replacement, work->guarded ? &guard : NULL, end, &destination);
     if (failure)
         return fail_system(work->error, hook->path, failure);
     object_locate(work->search.object, patch.address - work->loaded.dlpi_addr, &patch.file_offset,
                   &left);
     patch.values[false] = read_patch(&patch);
-    patch.values[true] = (uint32_t)(way - end);
+    patch.values[true] = (uint32_t)(destination - end);
     if (!work->original)
-        work->original = end_of_way(end + (uint64_t)(int32_t)patch.values[false]);
+        work->original = past_trampoline(end + (uint64_t)(int32_t)patch.values[false]);
     list_add(&hook->arena, &hook->patches, patch);
     hook->public.direct_calls++;
     return true;

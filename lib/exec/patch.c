@@ -121,15 +121,16 @@ static struct trampoline trampoline_to(uint64_t target, const struct guard *guar
     return trampoline;
 }
 
-int find_way(uint64_t target, const struct guard *guard, uint64_t from, uint64_t *way)
+int find_destination(uint64_t target, const struct guard *guard, uint64_t from,
+                     uint64_t *destination)
 {
     struct trampoline wanted = trampoline_to(target, guard);
-    *way = target;
+    *destination = target;
     if (!guard && is_in_reach(target, from))
         return 0;
     list_each (known, trampolines) {
-        *way = (uintptr_t)*known;
-        if (is_in_reach(*way, from) && !memcmp(*known, &wanted, sizeof wanted))
+        *destination = (uintptr_t)*known;
+        if (is_in_reach(*destination, from) && !memcmp(*known, &wanted, sizeof wanted))
             return 0;
     }
     struct trampoline *page = map_page_near(from);
@@ -142,14 +143,14 @@ int find_way(uint64_t target, const struct guard *guard, uint64_t from, uint64_t
         return failure;
     }
     list_add(&arena, &trampolines, page);
-    *way = (uintptr_t)page;
+    *destination = (uintptr_t)page;
     return 0;
 }
 
-uint64_t end_of_way(uint64_t way)
+uint64_t past_trampoline(uint64_t address)
 {
     list_each (known, trampolines)
-        if (way == (uintptr_t)*known)
+        if (address == (uintptr_t)*known)
             return (*known)->target;
-    return way;
+    return address;
 }

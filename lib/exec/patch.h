@@ -20,8 +20,9 @@ uint64_t read_patch(const struct patch *patch);
  * An address that leads to `target`, through the guard if there is one, and that a call that ends
  * at `from` can reach.
  */
-int find_way(uint64_t target, const struct guard *guard, uint64_t from, uint64_t *way);
-/* The target of a way. Any other address is its own. */
-uint64_t end_of_way(uint64_t way);
+int find_destination(uint64_t target, const struct guard *guard, uint64_t from,
+                     uint64_t *destination);
+/* The target of a trampoline. Any other address comes back as it is. */
+uint64_t past_trampoline(uint64_t address);
 
 #endif
