@@ -229,6 +229,17 @@ static void branch(struct walk *walk, const struct path *path,
         list_add(&walk->arena, &walk->paths, taken);
 }
 
+/* Code that is not position-independent has the addresses of a switch's labels in the file. */
+static bool is_table_of_labels(const struct walk *walk, const ZydisDecodedOperand *table,
+                               uint64_t function)
+{
+    if (!is_element(table) || !is_based_on(table, ZYDIS_REGISTER_NONE))
+        return false;
+    uint64_t first =
+        (uint64_t)object_stored_value(walk->search->object, (uint64_t)table->mem.disp.value, WORD);
+    return first > function && last_up_to(walk->search->starts, first) == function;
+}
+
 static void branch_indirectly(struct walk *walk, const struct path *path,
                               const struct instruction *instruction)
 {
@@ -241,8 +252,9 @@ static void branch_indirectly(struct walk *walk, const struct path *path,
         walk->footprint->calls_out |= !is_tls;
     } else if (bit & (path->sums | path->elements) || is_element(target)) {
         /* Only a switch adds an offset to a base, while an array may also hold functions. */
-        if (bit & path->sums)
-            mark(walk, &walk->table_jumps.inward, last_up_to(walk->search->starts, path->address));
+        uint64_t function = last_up_to(walk->search->starts, path->address);
+        if (bit & path->sums || is_table_of_labels(walk, target, function))
+            mark(walk, &walk->table_jumps.inward, function);
         list_add(&walk->arena, &walk->table_jumps.waiting, *path);
     } else if (is_based_on(target, ZYDIS_REGISTER_RIP)) {
         walk->footprint->calls_out = true;
