@@ -10,7 +10,8 @@ test_machine_code_runs_and_may_crash_or_hang() {
 
 test_the_parents_handlers_and_streams_stay_its_own() {
     on_x86_64 || return 0
-    host @executor/inheritance.c
+    # ThreadSanitizer allows no thread in the child of a process that has several.
+    plain_host @executor/inheritance.c
     same 'first words|last words|parent|child' cat out parents childs
 }
 

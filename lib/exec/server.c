@@ -48,6 +48,8 @@ static void *carry_messages(void *data)
     if (server->has_own_table && socket)
         close_range(0, socket - 1, 0);
     sem_post(&server->for_main);
+    /* To a race detector there is one table, so the socket is not used while it is closed. */
+    wait_for(&server->for_messenger);
     while (!receive_message(&server->channel, &server->request)) {
         sem_post(&server->for_main);
         wait_for_reply(server);
@@ -72,6 +74,7 @@ static void start_messenger(struct server *server)
     wait_for(&server->for_main);
     if (server->has_own_table)
         close(server->channel.socket);
+    sem_post(&server->for_messenger);
 }
 
 void serve(int socket, volatile struct progress *progress)
