@@ -126,7 +126,7 @@ void *dlvsym_in_group(struct eltool_copy *caller, void *handle, const char *name
     bool is_pseudo = handle == RTLD_DEFAULT || handle == RTLD_NEXT || is_the_program(handle);
     const struct eltool_copy *copy = is_pseudo ? caller : copy_with_handle(handle);
     clear_dlerror();
-    if (!copy)
+    if (!is_pseudo && !copy)
         return with_stand_in(&question, system_dlsym(&question, handle));
     struct answer answer =
         is_pseudo ? find_with_lock(&question, handle) : ask_in_order(&question, copy->scope, 0);
