@@ -35,6 +35,40 @@ test_dlopen_and_its_kin_work_as_in_a_program() {
     says once 'kept by its user: 104'
 }
 
+test_scopes_are_searched_in_the_loaders_order() {
+    on_x86_64 || return 0
+    local name
+    for name in deep second own; do
+        library lib$name.so "const char *which(void) { return \"$name\"; } char *getlogin(void) { return \"$name\"; }"
+    done
+    library libfirst.so 'void *which(void); static void *choose(void) { return which; }
+        void *chosen(void) __attribute__((ifunc("choose")));' ./libdeep.so RUNPATH='$ORIGIN' -Wl,-z,now
+    library underlinked.so 'const char *which(void); const char *ask(void) { return which(); }'
+    library wide.so @groups/scopes.c -D_GNU_SOURCE -DPLUGIN ./libfirst.so ./libown.so RUNPATH='$ORIGIN'
+    library libtop.so @groups/scopes.c -D_GNU_SOURCE ./libfirst.so ./libsecond.so RUNPATH='$ORIGIN'
+    runs_as_when_linked libtop.so
+    says once 'by handle: own'
+}
+
+test_names_and_files_are_matched_as_by_the_loader() {
+    on_x86_64 || return 0
+    local plugin
+    for plugin in nameless late; do library store/$plugin.so "$(using in_host)" SONAME=; done
+    library store/libneeded.so "$(using in_host)"
+    library user.so '' store/libneeded.so RUNPATH='$ORIGIN'
+    library libtop.so @groups/files.c -D_GNU_SOURCE
+    runs_as_when_linked libtop.so
+    says once 'gone: 1 without its dependency: 0 with it: 1'
+}
+
+test_plugins_that_were_closed_do_not_pile_up() {
+    on_x86_64 || return 0
+    library plugin.so "$(using open_and_close)"
+    library libtop.so 'int open_and_close(char *name) { void *h = dlopen(name, RTLD_NOW); return !h || dlclose(h); }' \
+        -include dlfcn.h
+    plain_host @groups/many_plugins.c
+}
+
 test_groups_share_only_what_binds_to_none() {
     on_x86_64 || return 0
     host_with_plugins

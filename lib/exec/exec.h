@@ -20,11 +20,11 @@
 /* Where a symbol is in this process. */
 struct place {
     uint64_t value; /* an address, or an offset in a TLS block */
-    struct eltool_copy
-        *tls_owner; /* or else the block is a shared library's, and these say which: */
+    bool indirect;  /* the address is a resolver's */
+    struct eltool_copy *tls_owner;
+    /* For the block of a shared library, which has no owner: */
     uint64_t tls_module;
     uint64_t tls_block; /* its offset from the thread pointer, if it is static and that is asked */
-    bool indirect;      /* the address is a resolver's */
 };
 
 enum {
@@ -50,6 +50,12 @@ struct fixup {
     enum eltool_action action;
 };
 
+/* What the model makes of one library's imports. */
+struct bindings {
+    module_list providers;
+    text_list undefined; /* the names that nothing in the plan's process defines, unless weak */
+};
+
 struct eltool_plan {
     struct arena arena;
     atomic_size_t holds;
@@ -63,7 +69,7 @@ struct eltool_plan {
     LIST(struct eltool_plan *) others; /* for the rest of its groups */
 
     /* Filled in on demand, under LOCK_PLANS. */
-    module_list *providers; /* by the index of a module: the others that its imports bind to */
+    struct bindings *bindings; /* by the index of a module */
     bool has_checksum;
     uint32_t checksum;
 
@@ -107,6 +113,7 @@ struct eltool_copy {
     library_list needs;
     library_list scope; /* itself and all that it needs, breadth first */
     size_t opens;       /* by dlopen, less those by dlclose */
+    text_list names;    /* by which dlopen has been asked for it */
 
     char *start;
     size_t size;
@@ -119,6 +126,7 @@ struct eltool_copy {
     struct stub tls_stub;
 
     bool listed;
+    atomic_int visitors; /* callbacks of dl_iterate_phdr that are looking at it */
     struct debugger_entry *debugger_entry;
     TAILQ_ENTRY(eltool_copy) link;
 };
@@ -126,7 +134,8 @@ struct eltool_copy {
 /* What stands for one module of a set's process. */
 struct part {
     struct loaded library;
-    bool is_reached; /* other than through a copy that was there before */
+    struct eltool_plan *plan; /* of a dependency that is copied; the set holds it */
+    bool is_reached;          /* other than through a copy that was there before */
     bool is_new_copy;
 };
 
@@ -179,12 +188,18 @@ static inline struct eltool_copy *top_of(const struct set *set)
     return part_of(set, set->plan->process->file)->library.copy;
 }
 
+/* The one that eltool_copy_load has made. */
+static inline bool is_first_set(const struct set *set)
+{
+    return set == TAILQ_FIRST(&set->group->sets);
+}
+
 /* What a copy loads later is part of the step that it does so in. */
 static inline void note_progress(const struct set *set, enum eltool_stage stage,
                                  const struct module *module, uint64_t function)
 {
     volatile struct progress *progress = set->group->progress;
-    if (progress && set == TAILQ_FIRST(&set->group->sets))
+    if (progress && is_first_set(set))
         *progress = (struct progress){stage, module->public.index, function, 0};
 }
 
@@ -223,6 +238,12 @@ static inline struct place place_in(struct eltool_copy *copy, const Elf64_Sym *s
 static inline uint64_t run_resolver(uint64_t address)
 {
     return ((uint64_t(*)(void))address)();
+}
+
+/* glibc's handles are its link maps. dlinfo would say so too, but it clears dlerror. */
+static inline const struct link_map *link_map_of(const void *handle)
+{
+    return handle;
 }
 
 /* Absolute, and with the link that it was found by. */

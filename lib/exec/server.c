@@ -7,11 +7,11 @@
 #include <poll.h>
 #include <semaphore.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/child.h"
+#include "exec/inheritance.h"
 #include "exec/service.h"
 
 struct server {
@@ -48,6 +48,8 @@ static void *carry_messages(void *data)
     if (server->has_own_table && socket)
         close_range(0, socket - 1, 0);
     sem_post(&server->for_main);
+    /* To a race detector there is one table, so the socket is not used while it is closed. */
+    wait_for(&server->for_messenger);
     while (!receive_message(&server->channel, &server->request)) {
         sem_post(&server->for_main);
         wait_for_reply(server);
@@ -72,6 +74,7 @@ static void start_messenger(struct server *server)
     wait_for(&server->for_main);
     if (server->has_own_table)
         close(server->channel.socket);
+    sem_post(&server->for_messenger);
 }
 
 void serve(int socket, volatile struct progress *progress)
@@ -79,6 +82,7 @@ void serve(int socket, volatile struct progress *progress)
     struct server server = {.channel.socket = socket};
     struct service service = {.progress = progress};
     pid_t self = getpid();
+    drop_inheritance();
     expect_crashes();
     sem_init(&server.for_main, 0, 0);
     sem_init(&server.for_messenger, 0, 0);
@@ -89,7 +93,7 @@ void serve(int socket, volatile struct progress *progress)
         /* A process that the library has forked may return from it too. */
         if (getpid() != self)
             _exit(0);
-        fflush(NULL);
+        flush_streams();
         sem_post(&server.for_messenger);
     }
 }
