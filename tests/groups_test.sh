@@ -141,6 +141,29 @@ test_threads_make_their_calls_at_once() {
     refuses 'goes with --call' eltool load --threads ./libtop.so
 }
 
+test_a_thread_that_hangs_does_not_hide_the_results_of_the_others() {
+    on_x86_64 || return 0
+    library libcount.so 'static int count; int next(void) { return ++count; }'
+    library libtop.so 'int next(void); static int place;
+        __attribute__((constructor)) static void start(void) { place = next(); }
+        int run(void) { return place == 1 ? pause() : place; }' -include unistd.h ./libcount.so RUNPATH='$ORIGIN'
+    expect 1 "$PLAIN" load --copies=3 --threads --timeout=5 --call=run ./libtop.so
+    same './libtop.so: copy 2: run returned 2|./libtop.so: copy 3: run returned 3' cat out
+    says err 'copy 1: hung'
+}
+
+test_a_private_glob_that_can_match_nothing_gets_a_warning() {
+    on_x86_64 || return 0
+    library libdep.so.1 "$(defining helper)"
+    library libtop.so "$(using helper)" ./libdep.so.1 RUNPATH='$ORIGIN'
+    library libopener.so "$(calling_dlopen later libdep.so.1)"
+    expect 0 eltool load --private='libdep*' --private=libdep ./libtop.so
+    says err 'matches --private=libdep;'
+    does_not_say err 'libdep*'
+    expect 0 eltool load --private=libdep.so.1 ./libopener.so
+    same '' cat err
+}
+
 test_each_python_has_its_own_extension_modules() {
     with_libpython || return 0
     expect 0 "$PLAIN" load --copies=4 --threads --timeout=100 --format=tsv --call=Py_BytesMain "$LIBPYTHON" -- "${PYTHON[@]}" '

@@ -1,5 +1,6 @@
 /* eltool load: the one command that runs the file. */
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include "commands/commands.h"
@@ -101,6 +102,38 @@ static bool try_apart(struct eltool_plan *plan, struct report *report, struct el
     return tried;
 }
 
+static void note_dlopen(const struct eltool_binding *binding, void *uses_dlopen)
+{
+    *(bool *)uses_dlopen |= !strcmp(binding->symbol, "dlopen");
+}
+
+static bool loads_a_match(const struct eltool_process *process, const char *glob)
+{
+    const struct eltool_object *object = eltool_process_info(process)->objects;
+    while (object && fnmatch(glob, last_name(object->name), 0) != 0)
+        object = object->next;
+    return object;
+}
+
+/* Where something can call dlopen, a glob may be meant for a library that comes later. */
+static void doubt_private_globs(const char *path)
+{
+    struct eltool_error error;
+    struct eltool_target *target = eltool_target_open(&settings.target, &error);
+    struct eltool_process *process = target ? eltool_process_open(target, path, &error) : NULL;
+    bool uses_dlopen = false;
+    if (process && eltool_process_bindings(process, note_dlopen, &uses_dlopen, &error) &&
+        !uses_dlopen)
+        for (const char *const *glob = private_libraries.items; *glob; glob++)
+            if (!loads_a_match(process, *glob))
+                complain(path,
+                         "warning: needs no library whose name matches --private=%s; "
+                         "`eltool needed` lists their names",
+                         *glob);
+    eltool_process_close(process);
+    eltool_target_close(target);
+}
+
 static int run(void)
 {
     choose_view(settings.view);
@@ -120,6 +153,8 @@ static int run(void)
     if (settings.header && format_is("tsv"))
         table_header(&settings.selection, &report.out);
     struct eltool_plan *plan = eltool_plan_open(report.path, &options, &error);
+    if (plan && *private_libraries.items)
+        doubt_private_globs(report.path);
     if (!plan || !try_apart(plan, &report, &error)) {
         report_error(&error);
         report.status = error.status == ELTOOL_REFUSED || error.status == ELTOOL_NOT_FOUND

@@ -9,7 +9,7 @@ struct main_call {
     LIST(char *) arguments;
     pthread_t thread;
     unsigned number;
-    int result;
+    struct thread_result *result;
 };
 
 static volatile struct progress *shared_progress;
@@ -36,22 +36,28 @@ static void reset_getopt(void)
 }
 
 /* A process that the function has forked may return from it too, and must go no further. */
-static void *run(void *data)
+static int run(struct main_call *call)
 {
-    struct main_call *call = data;
     pid_t self = getpid();
-    own_number = call->number;
-    call->result = call->function((int)call->arguments.count - 1, call->arguments.items, environ);
+    int result = call->function((int)call->arguments.count - 1, call->arguments.items, environ);
     if (getpid() != self)
         _exit(0);
-    return NULL;
+    return result;
 }
 
 int make_main_call(struct main_call *call)
 {
     reset_getopt();
-    run(call);
-    return call->result;
+    return run(call);
+}
+
+static void *run_on_thread(void *data)
+{
+    struct main_call *call = data;
+    own_number = call->number;
+    call->result->value = run(call);
+    call->result->has_returned = true;
+    return NULL;
 }
 
 static void note_culprit(void)
@@ -78,18 +84,19 @@ static void watch_for_the_end(volatile struct progress *progress)
             sigaction(crashes[i], &action, NULL);
 }
 
-int start_main_call(struct main_call *call, unsigned number, volatile struct progress *progress)
+int start_main_call(struct main_call *call, unsigned number, volatile struct progress *progress,
+                    struct thread_result *result)
 {
     if (!shared_progress) {
         watch_for_the_end(progress);
         reset_getopt();
     }
     call->number = number;
-    return pthread_create(&call->thread, NULL, run, call);
+    call->result = result;
+    return pthread_create(&call->thread, NULL, run_on_thread, call);
 }
 
-int join_main_call(struct main_call *call)
+void join_main_call(struct main_call *call)
 {
     pthread_join(call->thread, NULL);
-    return call->result;
 }

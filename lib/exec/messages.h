@@ -19,7 +19,7 @@ enum request_kind {
     /* For a trial. */
     REQUEST_LOAD_PLAN, /* one that the parent had when it forked */
     REQUEST_UNLOAD,
-    REQUEST_START_MAIN, /* on a thread */
+    REQUEST_START_MAIN, /* on a thread, with the address of a struct thread_result */
     REQUEST_JOIN,
     REQUEST_COUNT
 };

@@ -116,7 +116,7 @@ bool refuse_missing(const struct eltool_plan *plan, const struct import *import,
 {
     return refuse(error, plan->path,
                   "uses %s%s%s, which nothing defines; link the library that has it, or if its "
-                  "host has, use `eltool check --host`",
+                  "host program defines it, use `eltool check --host`",
                   import->name, import->version ? "@" : "",
                   import->version ? import->version->name : "");
 }

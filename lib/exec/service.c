@@ -184,14 +184,14 @@ static bool start_main(struct task *task)
     list_add(&service->arena, &service->threads, call);
     if (!arena_held(&service->arena, NULL, task->error))
         return false;
-    errno = start_main_call(call, (unsigned)service->threads.count, service->progress);
+    errno = start_main_call(call, (unsigned)service->threads.count, service->progress,
+                            (struct thread_result *)task->words[1]);
     return succeeded(task, !errno);
 }
 
 static bool join(struct task *task)
 {
-    task->reply.header.words[0] =
-        (uint64_t)join_main_call(task->service->threads.items[task->words[0] - 1]);
+    join_main_call(task->service->threads.items[task->words[0] - 1]);
     return true;
 }
 

@@ -1,8 +1,10 @@
 /* Trying a plan in an executor, whose child notes each step before it takes it. */
+#include <sys/mman.h>
 #include <sys/param.h>
 
 #include "exec/exports.h"
 #include "exec/locks.h"
+#include "exec/main_call.h"
 #include "exec/plan.h"
 #include "exec/requests.h"
 
@@ -12,6 +14,7 @@ struct trial {
     struct eltool_trial_options options;
     struct executor *executor;
     unsigned copy; /* that is at work, from 1. The executor gives its library the same number. */
+    struct thread_result *results; /* one for each copy */
     struct eltool_error error;
     LIST(struct eltool_trial_event) events; /* they wait for all that the library prints */
 };
@@ -25,18 +28,17 @@ static void begin(struct trial *trial, unsigned copy, enum eltool_stage stage)
     progress->function = 0;
 }
 
-static bool ask(struct trial *trial, struct message message, uint64_t *word)
+static bool ask(struct trial *trial, struct message message)
 {
     return ask_executor(&trial->executor->public, &message, &trial->error, "the trial") &&
-           take_word(&message, word);
+           take_word(&message, NULL);
 }
 
 static bool load(struct trial *trial, unsigned copy)
 {
     begin(trial, copy, ELTOOL_STAGE_LOAD);
     if (!ask(trial,
-             (struct message){.header = {REQUEST_LOAD_PLAN, .words = {(uintptr_t)trial->plan}}},
-             NULL))
+             (struct message){.header = {REQUEST_LOAD_PLAN, .words = {(uintptr_t)trial->plan}}}))
         return false;
     if (!trial->options.function)
         list_add(&trial->arena, &trial->events,
@@ -44,10 +46,10 @@ static bool load(struct trial *trial, unsigned copy)
     return true;
 }
 
-static bool note_result(struct trial *trial, int result)
+static bool note_result(struct trial *trial, unsigned copy, int result)
 {
     list_add(&trial->arena, &trial->events,
-             (struct eltool_trial_event){trial->copy, ELTOOL_STAGE_CALL, trial->plan->path,
+             (struct eltool_trial_event){copy, ELTOOL_STAGE_CALL, trial->plan->path,
                                          trial->options.function, .returned = true,
                                          .result = result});
     return true;
@@ -69,7 +71,7 @@ static bool call(struct trial *trial, unsigned copy)
     return find_function(trial, copy, &function) &&
            eltool_executor_run_main(&trial->executor->public, function, trial->options.arguments,
                                     &result, &trial->error) &&
-           note_result(trial, result);
+           note_result(trial, copy, result);
 }
 
 static bool start_call(struct trial *trial, unsigned copy)
@@ -78,25 +80,29 @@ static bool start_call(struct trial *trial, unsigned copy)
     struct span words = pack_words(&trial->arena, trial->options.arguments);
     return arena_held(&trial->arena, NULL, &trial->error) &&
            find_function(trial, copy, &function) &&
-           ask(trial,
-               (struct message){{REQUEST_START_MAIN, .words = {function}, .size = words.size},
-                                (void *)words.data},
-               NULL);
+           ask(trial, (struct message){{REQUEST_START_MAIN,
+                                        .words = {function, (uintptr_t)&trial->results[copy - 1]},
+                                        .size = words.size},
+                                       (void *)words.data});
 }
 
 static bool join_call(struct trial *trial, unsigned copy)
 {
-    uint64_t result;
     begin(trial, copy, ELTOOL_STAGE_CALL);
-    return ask(trial, (struct message){.header = {REQUEST_JOIN, .words = {copy}}}, &result) &&
-           note_result(trial, (int)result);
+    return ask(trial, (struct message){.header = {REQUEST_JOIN, .words = {copy}}});
+}
+
+static bool note_if_returned(struct trial *trial, unsigned copy)
+{
+    const struct thread_result *result = &trial->results[copy - 1];
+    return !result->has_returned || note_result(trial, copy, result->value);
 }
 
 static bool unload_from_the_end(struct trial *trial, unsigned count)
 {
     unsigned copy = trial->options.copies + 1 - count;
     begin(trial, copy, ELTOOL_STAGE_DESTRUCTOR);
-    return ask(trial, (struct message){.header = {REQUEST_UNLOAD, .words = {copy}}}, NULL);
+    return ask(trial, (struct message){.header = {REQUEST_UNLOAD, .words = {copy}}});
 }
 
 static bool for_each_copy(struct trial *trial, bool (*step)(struct trial *, unsigned))
@@ -111,7 +117,9 @@ static bool make_calls(struct trial *trial)
 {
     if (!trial->options.threads)
         return for_each_copy(trial, call);
-    return for_each_copy(trial, start_call) && for_each_copy(trial, join_call);
+    bool all_returned = for_each_copy(trial, start_call) && for_each_copy(trial, join_call);
+    for_each_copy(trial, note_if_returned);
+    return all_returned;
 }
 
 static const char *name_of_function(struct object *object, uint64_t address)
@@ -165,6 +173,17 @@ static bool run(struct trial *trial, struct eltool_error *error)
     return arena_held(&trial->arena, trial->plan->path, error);
 }
 
+static bool run_with_shared_results(struct trial *trial, struct eltool_error *error)
+{
+    size_t size = trial->options.copies * sizeof *trial->results;
+    trial->results = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (trial->results == MAP_FAILED)
+        return fail_memory(error, trial->plan->path);
+    bool ran = run(trial, error);
+    munmap(trial->results, size);
+    return ran;
+}
+
 /* The caller's own libraries must not make up for what the library lacks. */
 static bool stands_alone(struct eltool_plan *plan, struct eltool_error *error)
 {
@@ -194,7 +213,7 @@ bool eltool_trial_run(struct eltool_plan *plan, const struct eltool_trial_option
         (trial.options.function && !exports_function(plan, trial.options.function, error)))
         return false;
     trial.options.copies = MAX(trial.options.copies, 1);
-    bool ran = run(&trial, error);
+    bool ran = trial.options.threads ? run_with_shared_results(&trial, error) : run(&trial, error);
     list_each (event, trial.events)
         if (ran)
             visit(event, data);
