@@ -458,4 +458,17 @@ test_a_full_disk_leaves_nothing() {
     done
 }
 
+test_a_plugin_that_lacks_a_symbol_in_its_host_gets_a_warning() {
+    opening_program app "$(defining api)"
+    library plugins/base.so "$(defining helper)"
+    library plugins/upper.so "$(using api helper)"
+    expect 0 eltool bundle app --add=plugins --dry-run
+    same '' cat err
+    library plugins/newer.so "$(using api helper gone)"
+    expect 1 ./app plugins/newer.so
+    expect 0 eltool bundle app --add=plugins --dry-run
+    says err 'newer.so: warning: uses gone, which neither app nor any added file defines'
+    refuses 'give it to --add' eltool bundle plugins --dry-run
+}
+
 . shunit2

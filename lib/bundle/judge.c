@@ -95,7 +95,7 @@ bool judge_last_load(struct selection *selection, enum eltool_bundle_note_kind k
     return false;
 }
 
-static bool lacks_a_library(const struct eltool_process *process)
+bool lacks_a_library(const struct eltool_process *process)
 {
     list_each (problem, process->problems)
         if (problem->fatal && problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY)

@@ -1,10 +1,10 @@
 #include "bundle/plugins.h"
 
 #include "bundle/judge.h"
+#include "bundle/lacks.h"
 #include "bundle/runtime.h"
 #include "bundle/scenario.h"
 #include "process/build.h"
-#include "process/undefined.h"
 
 struct elf_file {
     struct added_file added;
@@ -82,17 +82,6 @@ enum fit {
     FITS
 };
 
-static bool lacks_symbols(struct eltool_process *process)
-{
-    if (!has_bindings(process))
-        return false;
-    undefined_list all = undefined_references(process);
-    list_each (undefined, all)
-        if (undefined->user == last_load(process)->root)
-            return true;
-    return false;
-}
-
 static enum fit fit_of(struct bundle *bundle, struct scenario *scenario)
 {
     enum fit fit = DOES_NOT_LOAD;
@@ -101,7 +90,7 @@ static enum fit fit_of(struct bundle *bundle, struct scenario *scenario)
         if (!process)
             break;
         if (last_load_works(&(struct selection){bundle, .process = process}))
-            fit = lacks_symbols(process) ? LACKS_SYMBOLS : FITS;
+            fit = symbols_lacked(process, &process->arena).count ? LACKS_SYMBOLS : FITS;
         is_longer = fit == DOES_NOT_LOAD && open_missing_first(bundle, process, scenario);
         close_trial(process, &bundle->arena);
     }
@@ -147,13 +136,28 @@ static struct scenario scenario_for(struct bundle *bundle, const struct elf_file
     return best;
 }
 
-static void add_scenario(struct bundle *bundle, struct added_file added, struct scenario scenario)
+/* A library that the target supplies may define anything. */
+static void note_lack(struct bundle *bundle, struct eltool_process *process,
+                      const struct scenario *scenario, const struct item *plugin, lack_list *lacks)
+{
+    if (!scenario->calls.count || lacks_a_library(process))
+        return;
+    struct lack lack = {plugin->source, base_name(scenario->program->path),
+                        symbols_lacked(process, &bundle->arena)};
+    if (lack.symbols.count)
+        list_add(&bundle->arena, lacks, lack);
+}
+
+static void add_scenario(struct bundle *bundle, struct added_file added, struct scenario scenario,
+                         lack_list *lacks)
 {
     struct eltool_process *process = replay(bundle, bundle->source, &scenario);
     if (!process)
         return;
     bool works =
         judge_last_load(&(struct selection){bundle, .process = process}, gravity_of(added));
+    if (works)
+        note_lack(bundle, process, &scenario, added.item, lacks);
     if (process->failure.status)
         note_failure(bundle, added, &process->failure);
     close_trial(process, &bundle->arena);
@@ -167,6 +171,7 @@ void add_plugin_scenarios(struct bundle *bundle)
 {
     elf_file_list files = {0};
     host_list hosts = {0};
+    lack_list lacks = {0};
     list_each (added, bundle->added)
         if (!added->item->is_program)
             read_added(bundle, *added, &files);
@@ -175,5 +180,6 @@ void add_plugin_scenarios(struct bundle *bundle)
             add_host(bundle, *program, &hosts);
     list_each (file, files)
         if (!has_failed(bundle))
-            add_scenario(bundle, file->added, scenario_for(bundle, file, hosts));
+            add_scenario(bundle, file->added, scenario_for(bundle, file, hosts), &lacks);
+    judge_lacks(bundle, lacks);
 }

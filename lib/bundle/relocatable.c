@@ -31,7 +31,7 @@ static void add_name(struct bundle *bundle, const struct item *item, const char 
     if (item_reached_by(bundle, path) == item)
         return;
     const char *way = relative_path(arena, folder_of(arena, path), item->path);
-    struct purpose purpose = {.reason = text_of(bundle, "leads to %s", base_name(item->path))};
+    struct purpose purpose = {.reason = text_of(bundle, "a link to %s", base_name(item->path))};
     add_link_item(bundle, path, way, source, purpose);
 }
 

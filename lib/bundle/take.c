@@ -21,7 +21,7 @@ static bool take_way(struct bundle *bundle, const char *path, enum manner manner
     if (trace_path(root, path, manner, &trace, found))
         return false;
     if (!purpose.reason)
-        purpose.reason = text_of(bundle, "leads to %s", base_name(found->file.path));
+        purpose.reason = text_of(bundle, "on the way to %s", base_name(found->file.path));
     /* How the user came to the root is no part of it. */
     bool only_inside = manner & TYPED && is_inside(root, found->file.path);
     list_each (waypoint, trace.waypoints)
