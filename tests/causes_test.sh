@@ -169,4 +169,41 @@ test_the_parts_of_glibc_are_one_family() {
     does_not_say out duplicate-symbol
 }
 
+test_programs_that_repeat_the_same_code_of_a_library_are_one_entry() {
+    library dist/libcommon.so.1 "$(defining api shared_a shared_b other)"
+    program dist/first "$(using api && defining shared_a shared_b)" dist/libcommon.so.1 "$HERE"
+    program dist/second "$(using api && defining shared_b shared_a)" dist/libcommon.so.1 "$HERE"
+    prints 1 0 dist
+    program dist/third "$(using api && defining other)" dist/libcommon.so.1 "$HERE"
+    prints 2 0 dist
+}
+
+test_a_root_without_the_link_to_its_loader_is_one_entry() {
+    make_root root
+    program root/app ''
+    mkdir -p root/usr/lib/any-linux-gnu
+    local interpreter
+    interpreter=$(patchelf --print-interpreter root/app)
+    mv "root$interpreter" root/usr/lib/any-linux-gnu/
+    prints 1 1 --root=root root
+    says out "the loader is at /usr/lib/any-linux-gnu/${interpreter##*/}, but the link to it is missing"
+}
+
+test_a_library_with_the_wrong_linkage_is_not_called_unused() {
+    library dist/libdraw.so.1 "$(defining draw)"
+    program dist/app "$(using draw)" dist/libdraw.so.1 "$HERE"
+    library dist/libdraw.so.1 "$(defining _Z4drawv)"
+    expect 127 dist/app
+    finds 1 'missing-symbol draw' dist
+}
+
+test_an_ignored_library_path_is_mentioned_if_a_library_is_missing() {
+    library deps/libdep.so "$(defining api)"
+    program app "$(using api)" deps/libdep.so
+    LD_LIBRARY_PATH=deps expect 0 ./app
+    LD_LIBRARY_PATH=deps expect 1 eltool check app
+    says err 'LD_LIBRARY_PATH is ignored'
+    LD_LIBRARY_PATH=deps passes --library-path=deps app
+}
+
 . shunit2

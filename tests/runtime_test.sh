@@ -193,4 +193,14 @@ test_a_library_that_a_module_needs_may_have_any_name() {
     passes wheel
 }
 
+test_a_module_is_named_for_the_python_of_its_wheel() {
+    library tree/spam.cpython-311-x86_64-linux-gnu.so "$(defining PyInit_spam)" SONAME=
+    pack tree a-1-cp{311-cp311,312-cp312}-linux_"$(uname -m)".whl
+    passes a-1-cp311-*
+    finds 0 'module-name spam.cpython-312-x86_64-linux-gnu.so' a-1-cp312-*
+    cp tree/spam.cpython-31{1,2}-x86_64-linux-gnu.so
+    pack tree both-1-cp312-cp312-linux_"$(uname -m)".whl
+    passes both-1-*
+}
+
 . shunit2

@@ -256,6 +256,17 @@ static bool sort_findings(struct report *report)
     return false;
 }
 
+/* The file may well run in the user's shell. */
+static void mention_ignored_path(const struct report *report)
+{
+    const char *list = getenv("LD_LIBRARY_PATH");
+    bool lacks_library = false;
+    for (size_t i = 0; i < report->count; i++)
+        lacks_library |= !strcmp(report->findings[i]->rule->name, "missing-library");
+    if (lacks_library && list && *list && !settings.target.library_path && !settings.target.root)
+        complain(NULL, "LD_LIBRARY_PATH is ignored; if the target sets it, give --library-path");
+}
+
 static int check_files(void)
 {
     struct report report = {.warnings_fail = warnings_fail, .verbose = verbose};
@@ -270,6 +281,7 @@ static int check_files(void)
         return EXIT_TROUBLE;
     }
     apply_waivers(policy.waivers, &report);
+    mention_ignored_path(&report);
     int status = waivers_path ? write_waivers(&report) : write_report(&report);
     free(report.findings);
     return MAX(status, report.outcome.status);

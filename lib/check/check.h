@@ -46,6 +46,7 @@ struct eltool_checker {
     text_list ceilings, allowed, provided, provided_symbols;
     profile_list profiles; /* at most one for each libc */
     text_list tagged_machines;
+    const char *tagged_python; /* the 312 of a wheel for cp312 alone */
     struct {
         const char *name, *wheel;
     } unknown_tag;

@@ -5,10 +5,17 @@
 #include "check/report.h"
 #include "process/modules.h"
 
+/* A symbol that the program defines although a library does. */
+struct repetition {
+    size_t finding;
+    const char *library, *symbol;
+};
+
 struct comparison {
     struct check *check;
     struct map copied; /* the addresses of the program's copy relocations */
     struct name_budget budget;
+    LIST(struct repetition) repetitions;
 };
 
 static void find_copies(struct comparison *comparison)
@@ -96,6 +103,9 @@ static void compare_symbol(struct comparison *comparison, struct definition own,
                       name_of(first), name_of(second));
     finding->cause = cause_for_pair(check, name_of(first), name_of(second));
     finding->is_explained = are_one_family(own, rival);
+    if (first->object->kind == ELTOOL_KIND_PROGRAM)
+        list_add(&check->arena, &comparison->repetitions,
+                 (struct repetition){check->findings.count - 1, name_of(second), query.name});
 }
 
 /* The symbols of the smaller table are looked up in the larger. */
@@ -175,6 +185,28 @@ static void compare_shipped(struct comparison *comparison)
     }
 }
 
+/*
+ * Programs that repeat the same symbols of a library have linked the same code, so the first of
+ * those by name takes the program's place in the cause.
+ */
+static void blame_repeated_code(struct comparison *comparison)
+{
+    struct check *check = comparison->check;
+    struct map by_library = {0};
+    list_each (each, comparison->repetitions) {
+        map_add(&check->arena, &by_library, each->library, each);
+        struct repetition *first = map_get(&by_library, each->library);
+        if (first && strcmp(each->symbol, first->symbol) < 0)
+            first->symbol = each->symbol;
+    }
+    list_each (each, comparison->repetitions) {
+        const struct repetition *first = map_get(&by_library, each->library);
+        if (first && each->finding < check->findings.count)
+            check->findings.items[each->finding].cause =
+                cause_for_pair(check, first->symbol, each->library);
+    }
+}
+
 void check_duplicate_symbols(struct check *check)
 {
     struct comparison comparison = {.check = check};
@@ -189,4 +221,5 @@ void check_duplicate_symbols(struct check *check)
     }
     if (shipped > 1)
         compare_shipped(&comparison);
+    blame_repeated_code(&comparison);
 }

@@ -97,9 +97,10 @@ static const char *advice_for(const struct check *check, const char *host, const
     if (host)
         return "build it for that host, or link the library that has it";
     if (check->object->kind == ELTOOL_KIND_LIBRARY && !check->process->info.host)
-        return "link the library that has it, or export it there (visibility, extern \"C\"); if "
-               "this is a plugin, name its --host";
-    return "link the library that has it, or export it there (visibility, extern \"C\")";
+        return "link the library that has it, or if this is a plugin, name its --host; a library "
+               "that is linked and should have it is too old, or does not export it";
+    return "link the library that has it; one that is linked and should have it is too old, or "
+           "does not export it";
 }
 
 static struct explanation explain_by_definer(const struct check *check, const char *definer)

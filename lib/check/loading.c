@@ -37,6 +37,14 @@ static const char *advice_for_library(struct check *check, const struct problem 
     return words(check, "%s; if the target supplies it, say so with --provided", problem->advice);
 }
 
+/* Without its loader, where a target keeps the parts of its C library is not known. */
+static bool follows_from_missing_loader(const struct eltool_process *process, const char *library)
+{
+    const struct loader *loader = process->loader;
+    return !loader_object(loader) && (same_text(library, base_name(loader->name)) ||
+                                      is_of_libc_family(process->traits, library));
+}
+
 static void report_problems(struct check *check, enum eltool_problem_kind kind)
 {
     struct eltool_process *process = check->process;
@@ -54,6 +62,9 @@ static void report_problems(struct check *check, enum eltool_problem_kind kind)
         finding->public.is_error = true;
         if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY)
             set_user(check, finding, problem->object);
+        if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY &&
+            follows_from_missing_loader(process, problem->subject))
+            finding->cause = process->loader->name;
         if (kind == ELTOOL_PROBLEM_START_UP)
             finding->culprit = library_of(&check->checker->survey, problem->object);
         if (kind == ELTOOL_PROBLEM_MISSING_VERSION && problem->library)

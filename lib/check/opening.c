@@ -7,6 +7,7 @@
 #include "survey/libc_parts.h"
 #include "survey/namers.h"
 #include "survey/naming.h"
+#include "survey/python.h"
 
 static void report_if_absent(struct check *check, const struct module *user,
                              const struct libc_part *part)
@@ -107,15 +108,27 @@ void check_mentions(struct check *check)
     }
 }
 
+/* Some wheels hold a module once for each release of Python. */
+static void check_python_release(struct check *check, const struct member *member)
+{
+    const char *python = check->checker->tagged_python;
+    const char *name = python ? name_for_python(member->name, python, &check->arena) : NULL;
+    if (name && !members_called(&check->checker->survey, name).count)
+        report(check, name, "build it with that Python, or correct the tag",
+               "is named for another Python than the tag's cp%s, which looks for %s", python, name);
+}
+
 void check_module_names(struct check *check)
 {
     list_each (each, check->checker->survey.members) {
         const struct member *member = *each;
-        if (!member->absent_entry || member->library->needer)
+        if (!member->mark.convention || member->library->needer)
             continue;
         check->path = member->path;
-        report(check, member->absent_entry, "give the file the name of its module",
-               "exports %s, but Python's import looks for %s in a file of this name",
-               member->mark.symbol, member->absent_entry);
+        check_python_release(check, member);
+        if (member->absent_entry)
+            report(check, member->absent_entry, "give the file the name of its module",
+                   "exports %s, but Python's import looks for %s in a file of this name",
+                   member->mark.symbol, member->absent_entry);
     }
 }

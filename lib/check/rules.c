@@ -105,7 +105,7 @@ const struct rule rules[RULE_COUNT] = {
                        "one is a warning."},
         .run = check_exports},
     [RULE_MODULE_NAME] = {{WARNING_BY_DEFAULT("module-name"),
-        .explanation = "A Python module lacks the entry point that its file name calls for."},
+        .explanation = "A Python module's file name does not fit its entry point, or its wheel's tag."},
         .run_on_tree = check_module_names},
     [RULE_PLUGIN_ORDER] = {{WARNING_BY_DEFAULT("plugin-order"),
         .explanation = "The plugins of one host load by themselves, but not in every order."},

@@ -89,12 +89,21 @@ bool set_profile(struct eltool_checker *checker, const char *name, struct eltool
                 join_texts(arena, names, names.count));
 }
 
+/* The ABI tag is the last part of the name but one, and may join several with dots. */
+static const char *python_in(struct arena *arena, const char *name)
+{
+    text_list parts = split_text(arena, name, "-", true);
+    const char *abi = parts.count >= 2 ? parts.items[parts.count - 2] : "";
+    return starts_with(abi, "cp3") && !strchr(abi, '.') ? abi + strlen("cp") : NULL;
+}
+
 void hold_to_wheel_name(struct eltool_checker *checker, const char *path)
 {
     const char *tags = strrchr(base_name(path), '-');
     if (checker->has_profile || !tags || !matches_glob("*.whl", tags))
         return;
     struct arena *arena = &checker->arena;
+    checker->tagged_python = python_in(arena, base_name(path));
     const char *joined = arena_copy(arena, tags + 1, strlen(tags + 1) - strlen(".whl"));
     const char *unknown = add_tags(checker, read_profiles(arena), joined);
     if (!unknown || !(starts_with(unknown, "manylinux") || starts_with(unknown, "musllinux")))

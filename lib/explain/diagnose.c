@@ -60,11 +60,50 @@ static const char *short_name(const struct module *module)
     return base_name(module->public.name);
 }
 
+static bool has_soname(struct eltool_process *process, const char *path, const char *soname)
+{
+    struct candidate file;
+    return target_probe(process->target, path, &file, &process->failure) && file.binary &&
+           file.binary->object && same_text(file.binary->object->dynamic.soname, soname);
+}
+
+static text_list usual_folders(struct eltool_process *process)
+{
+    static const char *const tops[] = {"/usr/lib64", "/lib64", "/usr/lib", "/lib"};
+    const struct root *root = &process->target->root;
+    text_list folders = {0};
+    for (size_t i = 0; i < COUNT_OF(tops); i++) {
+        text_list multiarch = root_names(root, &process->arena,
+                                         root_join(root, &process->arena, tops[i]), "*-linux-*");
+        list_add(&process->arena, &folders, tops[i]);
+        list_each (name, multiarch)
+            list_add(&process->arena, &folders, say(process, "%s/%s", tops[i], *name));
+    }
+    return folders;
+}
+
+const char *advise_on_stray_loader(struct eltool_process *process)
+{
+    const char *wanted = process->loader->name;
+    text_list folders = usual_folders(process);
+    list_each (folder, folders) {
+        const char *path = say(process, "%s/%s", *folder, base_name(wanted));
+        const char *in_root = root_join(&process->target->root, &process->arena, path);
+        if (has_soname(process, in_root, base_name(wanted)))
+            return say(process, "the loader is at %s, but the link to it is missing: add %s", path,
+                       wanted);
+    }
+    return NULL;
+}
+
 static const char *guess_other_system(const struct inquiry *inquiry)
 {
     const struct loader *loader = inquiry->process->loader;
     if (loader_object(loader))
         return NULL;
+    const char *advice = advise_on_stray_loader(inquiry->process);
+    if (advice)
+        return advice;
     return say(inquiry->process, "name a system with %s for %s: %s", loader->traits.libc_name,
                loader->machine->name,
                loader->target->root.length ? "this root has none, or is not the top of its image"
@@ -188,14 +227,6 @@ static const char *guess_nearby(const struct inquiry *inquiry)
     return NULL;
 }
 
-static bool has_soname(const struct inquiry *inquiry, const char *path)
-{
-    struct candidate file;
-    return target_probe(inquiry->process->target, path, &file, &inquiry->process->failure) &&
-           file.binary && file.binary->object &&
-           same_text(file.binary->object->dynamic.soname, inquiry->name);
-}
-
 static const char *guess_other_version(const struct inquiry *inquiry)
 {
     struct eltool_process *process = inquiry->process;
@@ -209,7 +240,7 @@ static const char *guess_other_version(const struct inquiry *inquiry)
             if (same_text(*name, inquiry->name))
                 return say(process, "%s%s is a link that leads nowhere: repair it", *folder, *name);
         list_each (name, names)
-            if (has_soname(inquiry, say(process, "%s%s", *folder, *name)))
+            if (has_soname(process, say(process, "%s%s", *folder, *name), inquiry->name))
                 return say(process,
                            "%s%s is that library, but the link to it is missing: ln -s %s %s%s",
                            *folder, *name, *name, *folder, inquiry->name);

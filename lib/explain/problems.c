@@ -26,10 +26,13 @@ static void word_missing_interpreter(struct eltool_process *process, struct prob
                              "is for the loader %s, which is not there, so the rules and usual "
                              "settings of %s %s are assumed",
                              loader->name, loader->traits.libc_name, loader->traits.release);
-    problem->advice = say(process,
-                          "install the %s for %s that has it, name such a system with --root, or "
-                          "link with the usual loader",
-                          loader->traits.libc_name, loader->machine->name);
+    problem->advice = problem->fatal ? advise_on_stray_loader(process) : NULL;
+    if (!problem->advice)
+        problem->advice =
+            say(process,
+                "install the %s for %s that has it, name such a system with --root, or "
+                "link with the usual loader",
+                loader->traits.libc_name, loader->machine->name);
 }
 
 static void word_missing_library(struct eltool_process *process, struct problem *problem,

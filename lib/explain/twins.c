@@ -106,7 +106,7 @@ struct explanation find_other_linkage(const struct absence *absence)
     return (struct explanation){say(process, "%s has only with the linkage of %s, as %s",
                                     twin.module->public.path, length ? "C" : "C++",
                                     name_of_twin(twin)),
-                                "declare it extern \"C\" for both", NULL};
+                                "declare it extern \"C\" for both", twin.module};
 }
 
 /* Whether two mangled names are alike up to their parameters, but for the tag of the new ABI. */

@@ -5,7 +5,7 @@
 #include "process/process.h"
 
 /*
- * "is setuid" and the like, or NULL. The program is taken to be run by somebody who gains by that.
+ * "is setuid" and the like, or NULL. The program is assumed to run with raised privileges.
  * Ask only where it matters, for capabilities take a look at the file.
  */
 const char *privilege_of(struct eltool_process *process);

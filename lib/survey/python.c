@@ -38,3 +38,14 @@ bool python_versions_fit(const char *plugin_name, const char *host_name)
     unsigned long offered = minor_version(host_name, "python3.");
     return !wanted || !offered || wanted == offered;
 }
+
+const char *name_for_python(const char *plugin_name, const char *version, struct arena *arena)
+{
+    const char *found = strstr(plugin_name, ".cpython-");
+    if (!found)
+        return NULL;
+    const char *own = found + strlen(".cpython-");
+    const char *name = arena_printf(arena, "%.*s%s%s", (int)(own - plugin_name), plugin_name,
+                                    version, own + strcspn(own, "-."));
+    return same_text(name, plugin_name) ? NULL : name;
+}

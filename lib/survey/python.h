@@ -11,4 +11,7 @@ const char *absent_python_entry(struct object *object, const char *path, struct 
 /* False for a.cpython-312-x86_64-linux-gnu.so and libpython3.11.so, which never meet. */
 bool python_versions_fit(const char *plugin_name, const char *host_name);
 
+/* The module's name under a Python such as "312", if it is named for another; or NULL. */
+const char *name_for_python(const char *plugin_name, const char *version, struct arena *arena);
+
 #endif
