@@ -176,4 +176,12 @@ test_an_interrupt_leaves_no_temporary_file() {
     done
 }
 
+test_a_message_is_wrapped_on_a_terminal_and_one_line_in_a_log() {
+    TERM=dumb exits 2 script -qec 'eltool check --profile=unknown .' /dev/null | tr -d '\r' >terminal
+    says terminal musllinux_1_2
+    same '' exits 1 grep '.\{81\}' terminal
+    expect 2 eltool check --profile=unknown .
+    same 1 grep -c 'unknown profile.*musllinux_1_2' err
+}
+
 . shunit2

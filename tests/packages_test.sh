@@ -460,4 +460,13 @@ test_the_library_takes_packages() {
     for name in kinds overlay requirements progress; do expect 0 ./host $name; done
 }
 
+test_needed_says_how_to_find_the_libraries_of_a_deb() {
+    empty_libraries tree/usr/lib/libown.so.1
+    program tree/usr/bin/app '' +libown.so.1
+    pack tree app.deb
+    expect 1 eltool needed app.deb
+    says err "add --overlay=$(realpath app.deb)"
+    expect 0 eltool needed --overlay=app.deb app.deb
+}
+
 . shunit2

@@ -424,4 +424,12 @@ test_provided_symbols() {
     finds 1 'missing-symbol typo' --provided=libvendor.so.1 --provided-symbol='vendor_*' plugin.so
 }
 
+test_a_terminal_gets_the_evidence_below_each_file() {
+    opening_program dist/app "$(defining api)"
+    library dist/plugin.so "$(using api)"
+    TERM=dumb exits 0 script -qec 'eltool roles dist' /dev/null | tr -d '\r' >terminal
+    expect 0 grep -A1 '^plugin  *dist/plugin.so$' terminal
+    says out 'in dist/app: '
+}
+
 . shunit2

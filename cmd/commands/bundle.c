@@ -159,6 +159,7 @@ static int make_bundle(struct eltool_target *target, const struct operands *oper
     doubt_root_options(target);
     for (size_t i = 0; i < operands->count; i++) {
         doubt_operand(target, operands->items[i].path);
+        doubt_image_operand(target, operands->items[i].path);
         strings_add(&programs, operands->items[i].path);
     }
     for (size_t i = 0; i < added.count; i++)
@@ -180,7 +181,7 @@ static int run(void)
     if (!output && !dry_run)
         usage_error("name the new folder or tar with -o, or give --dry-run");
     if (profile && !relocatable)
-        usage_error("--profile goes with --relocatable, for a root brings its own C library");
+        usage_error("--profile goes with --relocatable, because a root includes its own C library");
     struct operands operands = gather_operands();
     settings.target.whole_packages = true;
     struct eltool_target *target = open_first_target();

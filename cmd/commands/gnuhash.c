@@ -224,8 +224,10 @@ static void run_verify(struct job *job)
 {
     if (start(job) &&
         job_check(job, eltool_file_hash_verify(job->file, list_fault, job, &job->error)) &&
-        job->status == EXIT_YES && wants_prose())
+        job->status == EXIT_YES && wants_prose()) {
+        table_put_heading(&job->table);
         put(job->out, "Every export can be reached, and every chain ends.\n");
+    }
 }
 
 enum {

@@ -45,9 +45,9 @@ static bool count_converter(struct list *list, const struct eltool_runtime *libr
 
 static void put_library(const struct eltool_runtime *library, void *data)
 {
-    static const char *const phrases[] = {[ELTOOL_EVIDENCE_NOTE] = " (in a note, for ",
-                                          [ELTOOL_EVIDENCE_LIBC] = " (known of libc, for ",
-                                          [ELTOOL_EVIDENCE_NAME] = " (in a string, for "};
+    static const char *const sources[] = {[ELTOOL_EVIDENCE_NOTE] = "a note",
+                                          [ELTOOL_EVIDENCE_LIBC] = "libc's rules",
+                                          [ELTOOL_EVIDENCE_NAME] = "a string"};
     struct list *list = data;
     struct buffer *out = list->out;
     put(out, list->has_heading ? "" : "probably opened at run time:\n");
@@ -59,9 +59,9 @@ static void put_library(const struct eltool_runtime *library, void *data)
     put(out, " => ");
     put_short_path(out, library->path ? library->path : "not found");
     put_style(out, STYLE_DIM);
-    put(out, phrases[library->evidence]);
+    put(out, " (for ");
     put_name(out, last_name(library->needed_by));
-    put_char(out, ')');
+    put_format(out, ", from %s)", sources[library->evidence]);
     put_style(out, STYLE_PLAIN);
     put_char(out, '\n');
 }
@@ -73,7 +73,7 @@ void put_runtime(struct job *job)
     if (list.converters) {
         put_format(job->out, "    any of %zu files in ", list.converters);
         put_short_path(job->out, list.folder);
-        put(job->out, " (known of libc, for iconv)\n");
+        put(job->out, " (for iconv, from libc's rules)\n");
     }
     put(job->out, list.has_heading ? "" : "nothing is known to be opened at run time\n");
     free(list.folder);

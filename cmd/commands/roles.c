@@ -9,14 +9,35 @@ static const struct column columns[] = {
     {0},
 };
 
-static void list_role(const struct eltool_role *role, void *table)
+/* A row of two paths and a sentence would not fit a terminal. */
+static void put_role(struct buffer *out, const struct eltool_role *role, const char *word)
+{
+    struct buffer details = {0};
+    put_format(out, "%-14s", word);
+    put_styled(out, role->file, STYLE_BOLD);
+    put_char(out, '\n');
+    if (role->host)
+        put_format(&details, "in %s: ", role->host);
+    put(&details, role->evidence ? role->evidence : "");
+    if (details.used) {
+        put(out, "    ");
+        put_wrapped(out, buffer_text(&details), "    ", 4);
+    }
+    buffer_release(&details);
+}
+
+static void list_role(const struct eltool_role *role, void *data)
 {
     static const char *const words[] = {[ELTOOL_ROLE_PROGRAM] = "program",
                                         [ELTOOL_ROLE_LIBRARY] = "library",
                                         [ELTOOL_ROLE_PLUGIN] = "plugin",
                                         [ELTOOL_ROLE_UNREFERENCED] = "unreferenced"};
-    table_row(table, (struct cell[]){text_cell(role->file), text_cell(words[role->kind]),
-                                     text_cell(role->host), text_cell(role->evidence)});
+    struct table *table = data;
+    if (wants_prose() && settings.selection.on_terminal)
+        put_role(table->out, role, words[role->kind]);
+    else
+        table_row(table, (struct cell[]){text_cell(role->file), text_cell(words[role->kind]),
+                                         text_cell(role->host), text_cell(role->evidence)});
 }
 
 static bool list_roles(struct eltool_target *target, void *data)

@@ -299,7 +299,7 @@ const struct command shim_command = {
         (const struct option_spec[]){
             {"hook", "NAME", "call your hook_NAME in its place; may be repeated", .list = &hooks},
             {"trace", NULL, "log each call's name on standard error", .flag = &traces},
-            {"count", NULL, "at exit, write the numbers of calls there", .flag = &counts},
+            {"count", NULL, "at exit, print call counts on standard error", .flag = &counts},
             {"only", "GLOB", "trace or count only these; may be repeated", .list = &patterns},
             {"output", "FILE", "write the C there, whole or not at all", .text = &output,
              .letter = 'o'},

@@ -55,7 +55,7 @@ static void fill_command(struct buffer *out, const void *shim)
 static void fill_need_notes(struct buffer *out, const void *shim)
 {
     if (((const struct shim *)shim)->needs_path)
-        put(out, " * The loader also needs the first path, for what cannot be forwarded.\n");
+        put(out, " * Keep the real library at the first path, even if you set the variable.\n");
 }
 
 static void fill_hook_notes(struct buffer *out, const void *data)

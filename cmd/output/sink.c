@@ -43,15 +43,19 @@ void write_to_stderr(struct buffer *buffer)
     write_buffer(STDERR_FILENO, buffer);
 }
 
+/* A log has one line for each message. */
 void put_message(struct buffer *buffer, const char *path, const char *message)
 {
-    put(buffer, "eltool: ");
-    if (path && *path) {
-        put_name(buffer, path);
-        put(buffer, ": ");
+    struct buffer line = {0};
+    bool has_path = path && *path;
+    put_format(&line, "eltool: %s%s%s", has_path ? path : "", has_path ? ": " : "", message);
+    if (isatty(STDERR_FILENO)) {
+        put_wrapped(buffer, buffer_text(&line), "    ", 4);
+    } else {
+        put_name(buffer, buffer_text(&line));
+        put_char(buffer, '\n');
     }
-    put_name(buffer, message);
-    put_char(buffer, '\n');
+    buffer_release(&line);
 }
 
 void complain(const char *path, const char *format, ...)

@@ -121,6 +121,8 @@ void put_file_hint(struct buffer *out, const char *name);
 const char *symbol_hint(const char *name);
 /* Says so if an image's files are about to be judged on this machine. */
 void doubt_image_operand(struct eltool_target *target, const char *path);
+/* After a fault, which may only be that the package of `path` is not installed. */
+void suggest_overlay(struct eltool_target *target, const char *path);
 /* NULL if there is none. */
 const char *command_for_habit(const char *habit);
 

@@ -14,7 +14,7 @@ static void put_overview(struct buffer *out)
     for (const struct command *const *command = settings.commands; *command; command++)
         put_format(out, "  %-*s%s\n", COMMAND_WIDTH - 2, (*command)->name, (*command)->summary);
     put(out, "\nExample:\n  eltool needed /bin/ls\n\n"
-             "Exit status: 0 all is well, 1 the answer is no, 2 there is no answer.\n"
+             "Exit status: 0 all is well, 1 a fault was found, 2 bad usage or input.\n"
              "See 'eltool COMMAND --help', 'eltool --version' and 'man eltool'.\n");
 }
 

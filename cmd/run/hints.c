@@ -57,12 +57,22 @@ void put_file_hint(struct buffer *out, const char *name)
 void doubt_image_operand(struct eltool_target *target, const char *path)
 {
     struct eltool_error error;
-    bool searches = settings.command->traits & RESOLVES_LIBRARIES && !settings.target.root;
     const struct eltool_package *package =
-        searches ? eltool_target_package(target, path, &error) : NULL;
+        settings.target.root ? NULL : eltool_target_package(target, path, &error);
     if (package && package->kind == ELTOOL_PACKAGE_IMAGE)
         complain(path,
                  "is in an image, but libraries are looked for on this machine; add --root=%s",
+                 package->path);
+}
+
+void suggest_overlay(struct eltool_target *target, const char *path)
+{
+    struct eltool_error error;
+    const struct eltool_package *package =
+        settings.overlays.count ? NULL : eltool_target_package(target, path, &error);
+    if (package && (package->kind == ELTOOL_PACKAGE_DEB || package->kind == ELTOOL_PACKAGE_RPM ||
+                    package->kind == ELTOOL_PACKAGE_APK))
+        complain(path, "is not installed; to find the package's own libraries, add --overlay=%s",
                  package->path);
 }
 

@@ -311,9 +311,12 @@ struct outcome run_jobs(void)
     if (!target)
         return (struct outcome){.status = EXIT_TROUBLE};
     struct operands operands = gather_operands();
-    if (operands.count)
+    bool searches = operands.count && settings.command->traits & RESOLVES_LIBRARIES;
+    if (searches)
         doubt_image_operand(target, operands.items[0].path);
     struct outcome outcome = run_operands(target, &operands);
+    if (searches && outcome.status == EXIT_NO && outcome.target)
+        suggest_overlay(outcome.target, operands.items[0].path);
     release_operands(&operands);
     complain_if_none(outcome);
     return outcome;
