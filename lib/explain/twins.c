@@ -115,11 +115,11 @@ static bool name_one_function(const char *a, const char *b)
     static const char tag[] = "B5cxx11";
     size_t start = 2 + strspn(a + 2, "NK");
     bool is_nested = start > 2;
-    if (strncmp(a, b, start) != 0)
+    /* An identifier takes two bytes or more, and an operator has a code of two small letters. */
+    if (strncmp(a, b, start + 2) != 0)
         return false;
-    /* An operator has a code of two small letters. */
     if (!identifier_length(a + start))
-        return islower((unsigned char)a[start]) && strncmp(a, b, start + 2) == 0;
+        return islower((unsigned char)a[start]);
     for (a += start, b += start;;) {
         size_t length = identifier_length(a);
         if (!length)
