@@ -29,9 +29,4 @@ void add_to_shipments(struct shipments *shipments, const struct input *operand);
 void add_if_package(struct shipments *shipments, const char *path);
 void release_shipments(struct shipments *shipments);
 
-static inline bool is_installed(enum eltool_package_kind kind)
-{
-    return kind == ELTOOL_PACKAGE_DEB || kind == ELTOOL_PACKAGE_RPM || kind == ELTOOL_PACKAGE_APK;
-}
-
 #endif

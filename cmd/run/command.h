@@ -136,4 +136,9 @@ struct suggestion {
 void offer(struct suggestion *suggestion, const char *word);
 const char *did_you_mean(struct suggestion *suggestion);
 
+static inline bool is_installed(enum eltool_package_kind kind)
+{
+    return kind == ELTOOL_PACKAGE_DEB || kind == ELTOOL_PACKAGE_RPM || kind == ELTOOL_PACKAGE_APK;
+}
+
 #endif

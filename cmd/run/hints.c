@@ -70,8 +70,7 @@ void suggest_overlay(struct eltool_target *target, const char *path)
     struct eltool_error error;
     const struct eltool_package *package =
         settings.overlays.count ? NULL : eltool_target_package(target, path, &error);
-    if (package && (package->kind == ELTOOL_PACKAGE_DEB || package->kind == ELTOOL_PACKAGE_RPM ||
-                    package->kind == ELTOOL_PACKAGE_APK))
+    if (package && is_installed(package->kind))
         complain(path, "is not installed; to find the package's own libraries, add --overlay=%s",
                  package->path);
 }

@@ -5,10 +5,6 @@
 #include "process/lookup.h"
 #include "process/undefined.h"
 
-enum {
-    MOST_NAMES = 6
-};
-
 /* What the target supplies need not be here, and answers for its own libraries. */
 static bool stops_last_load(const struct selection *selection, const struct problem *problem)
 {
@@ -119,6 +115,6 @@ void judge_symbols(struct selection *selection)
         if (names.count)
             add_fault(selection->bundle, (*module)->public.path, "eltool check names the cause",
                       "uses %s, which no library defines",
-                      join_texts(&process->arena, names, MOST_NAMES));
+                      join_texts(&process->arena, names, MOST_SYMBOLS_NAMED));
     }
 }

@@ -4,6 +4,10 @@
 
 #include "bundle/selection.h"
 
+enum {
+    MOST_SYMBOLS_NAMED = 6 /* in one note */
+};
+
 /* Whether it has symbols whose binding can be modelled. */
 bool has_bindings(const struct eltool_process *process);
 bool lacks_a_library(const struct eltool_process *process);

@@ -4,10 +4,6 @@
 #include "process/build.h"
 #include "process/undefined.h"
 
-enum {
-    MOST_NAMES = 6
-};
-
 text_list symbols_lacked(struct eltool_process *process, struct arena *arena)
 {
     text_list names = {0};
@@ -27,8 +23,8 @@ static void note_exports(struct bundle *bundle, const struct item *item, const s
     struct object *object = object_open(&item->original, &error);
     const struct symbols *symbols = object ? object_symbols(object, &error) : NULL;
     for (size_t i = 1; symbols && i < symbols->count; i++) {
-        bool is_export = symbol_is_export(&symbols->entries[i]) && symbol_has_name(symbols, i);
-        const char *name = is_export ? map_get(wanted, symbol_name(symbols, i)) : NULL;
+        const char *export = export_name(symbols, i);
+        const char *name = export ? map_get(wanted, export) : NULL;
         if (name)
             map_add(&bundle->arena, defined, name, name);
     }
@@ -45,7 +41,7 @@ static void warn_of(struct bundle *bundle, const struct lack *lack, const struct
     if (names.count)
         add_warning(bundle, lack->plugin, "eltool check names the cause",
                     "uses %s, which neither %s nor any added file defines",
-                    join_texts(&bundle->arena, names, MOST_NAMES), lack->host);
+                    join_texts(&bundle->arena, names, MOST_SYMBOLS_NAMED), lack->host);
 }
 
 void judge_lacks(struct bundle *bundle, lack_list lacks)

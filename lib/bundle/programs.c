@@ -107,10 +107,12 @@ static void take_program(struct bundle *bundle, const char *path)
     struct extent extent;
     if (!find_named(bundle, path, &file))
         return;
-    if (S_ISDIR(file.status.mode))
-        set_error(&bundle->failure, ELTOOL_WRONG_KIND, path, ELTOOL_NO_OFFSET,
-                  "is a folder; name its programs, and give it to --add");
-    if (has_failed(bundle) || !file_open(&file, &extent, &bundle->failure))
+    if (S_ISDIR(file.status.mode)) {
+        (void)fail(&bundle->failure, ELTOOL_WRONG_KIND, path,
+                   "is a folder; name its programs, and give it to --add");
+        return;
+    }
+    if (!file_open(&file, &extent, &bundle->failure))
         return;
     file_close(extent);
     struct item *item = bundle->options.relocatable ? place_program(bundle, base_name(path), &file)

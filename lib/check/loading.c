@@ -60,11 +60,11 @@ static void report_problems(struct check *check, enum eltool_problem_kind kind)
         struct finding *finding = report(check, problem->subject, advice, "%s",
                                          with_actor(check, problem->object, problem->message));
         finding->public.is_error = true;
-        if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY)
+        if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY) {
             set_user(check, finding, problem->object);
-        if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY &&
-            follows_from_missing_loader(process, problem->subject))
-            finding->cause = process->loader->name;
+            if (follows_from_missing_loader(process, problem->subject))
+                finding->cause = process->loader->name;
+        }
         if (kind == ELTOOL_PROBLEM_START_UP)
             finding->culprit = library_of(&check->checker->survey, problem->object);
         if (kind == ELTOOL_PROBLEM_MISSING_VERSION && problem->library)

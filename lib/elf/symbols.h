@@ -141,6 +141,14 @@ static inline bool symbol_is_export(const Elf64_Sym *symbol)
            !symbol_is_hidden(symbol);
 }
 
+/* NULL if the symbol is no export, or its name is damaged. */
+static inline const char *export_name(const struct symbols *symbols, size_t index)
+{
+    if (!symbol_is_export(&symbols->entries[index]) || !symbol_has_name(symbols, index))
+        return NULL;
+    return symbol_name(symbols, index);
+}
+
 static inline bool symbol_is_function(const Elf64_Sym *symbol)
 {
     return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC ||

@@ -22,13 +22,6 @@ static bool may_read(const struct absence *absence, const struct symbols *symbol
            (absence->process->names_read += symbols->count * weight) <= MOST_NAMES_READ;
 }
 
-static const char *export_at(const struct symbols *symbols, size_t index)
-{
-    if (!symbol_is_export(&symbols->entries[index]) || !symbol_has_name(symbols, index))
-        return NULL;
-    return symbol_name(symbols, index);
-}
-
 static struct definition find_twin(const struct absence *absence, twin_test *is_twin,
                                    const char *wanted)
 {
@@ -38,7 +31,7 @@ static struct definition find_twin(const struct absence *absence, twin_test *is_
             !may_read(absence, symbols))
             continue;
         for (uint32_t i = 1; i < symbols->count; i++)
-            if (export_at(symbols, i) && is_twin(symbol_name(symbols, i), wanted))
+            if (export_name(symbols, i) && is_twin(symbol_name(symbols, i), wanted))
                 return (struct definition){*module, i};
     }
     return (struct definition){0};
@@ -225,7 +218,7 @@ static size_t longest_common_start(const struct absence *absence, const struct m
     if (!may_read(absence, symbols))
         return 0;
     for (uint32_t i = 1; i < symbols->count; i++) {
-        const char *export = export_at(symbols, i);
+        const char *export = export_name(symbols, i);
         size_t length = 0;
         while (export && length < LONGEST_NAME && name[length] && name[length] == export[length])
             length++;
