@@ -162,6 +162,9 @@ test_a_private_glob_that_can_match_nothing_gets_a_warning() {
     does_not_say err 'libdep*'
     expect 0 eltool load --private=libdep.so.1 ./libopener.so
     same '' cat err
+    library libdep.so.1 "$(defining helper)" SONAME=librenamed.so.1
+    expect 0 eltool load --private=librenamed.so.1 ./libtop.so
+    same '' cat err
 }
 
 test_each_python_has_its_own_extension_modules() {

@@ -107,12 +107,35 @@ static void note_dlopen(const struct eltool_binding *binding, void *uses_dlopen)
     *(bool *)uses_dlopen |= !strcmp(binding->symbol, "dlopen");
 }
 
+struct soname_match {
+    const char *glob;
+    bool matches;
+};
+
+static void match_soname(const struct eltool_entry *entry, void *data)
+{
+    struct soname_match *match = data;
+    match->matches |= entry->kind == ELTOOL_ENTRY_SONAME && !fnmatch(match->glob, entry->value, 0);
+}
+
+static bool soname_matches(const char *path, const char *glob)
+{
+    struct eltool_error error;
+    struct soname_match match = {glob, .matches = false};
+    struct eltool_file *file = path ? eltool_file_open(NULL, path, &error) : NULL;
+    if (file)
+        eltool_file_entries(file, match_soname, &match, &error);
+    eltool_file_close(file);
+    return match.matches;
+}
+
 static bool loads_a_match(const struct eltool_process *process, const char *glob)
 {
     const struct eltool_object *object = eltool_process_info(process)->objects;
-    while (object && fnmatch(glob, last_name(object->name), 0) != 0)
-        object = object->next;
-    return object;
+    for (; object; object = object->next)
+        if (!fnmatch(glob, last_name(object->name), 0) || soname_matches(object->path, glob))
+            return true;
+    return false;
 }
 
 /* Where something can call dlopen, a glob may be meant for a library that comes later. */
