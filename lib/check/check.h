@@ -16,26 +16,41 @@ enum rule_choice {
     RULE_ENABLED_BY_NAME
 };
 
+/* Its parts are joined into an eltool_finding only if it is given out, which most never are. */
 struct finding {
-    struct eltool_finding public; /* its message and its cause are made when it is given out */
+    const struct rule *rule;
+    const char *file;
+    const char *name, *version; /* of its subject; only a symbol has a version */
+    const char *lead;           /* for a symbol: what comes before it and the statement */
+    const char *statement, *advice;
     const char *cause; /* what is at fault, if that is neither its file nor its subject */
     const struct library *culprit; /* the same as a file, whose name in the tree is not yet known */
 
     /* Who lacks the subject, where that depends on the process. See check/witnesses.h. */
     const struct library *user;
-    bool is_silent;    /* it is not told, and only keeps its process from being a witness */
-    bool is_explained; /* by the rest of the tree, or by a closer look */
+
+    bool is_error;
+    bool omits_version; /* from the statement */
+    bool is_silent;     /* it is not told, and only keeps its process from being a witness */
+    bool is_explained;  /* by the rest of the tree, or by a closer look */
 
     /* It is dropped if another file turns out to be a closer successor of this old one. */
     const struct old_file *predecessor;
     uint64_t closeness; /* in folders */
 };
 
+/* A plugin by itself can lack thousands of symbols, in findings that differ in nothing else. */
+struct kept_finding {
+    const struct finding *pattern; /* for all but these two */
+    const char *name;
+    bool is_explained;
+};
+
 /* What has been found in one file. */
 struct result {
     struct member *member; /* NULL unless the file has a process */
     bool in_folder;
-    LIST(struct finding *) findings;
+    LIST(struct kept_finding) findings;
 };
 
 struct eltool_checker {

@@ -3,6 +3,7 @@
 
 #include "check/access.h"
 #include "check/exports.h"
+#include "check/records.h"
 #include "check/results.h"
 #include "check/running.h"
 #include "check/settings.h"
@@ -90,12 +91,11 @@ bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visi
         report_vanished_libraries(&rest);
     bool held = hand_in(&rest, NULL);
     arena_release(&rest.arena);
-    return held && survey_held(&checker->survey, error) &&
-           visit_results(checker, false, visit, data, error);
+    return held && visit_records(checker, false, visit, data, error);
 }
 
 bool eltool_checker_explained(struct eltool_checker *checker, eltool_finding_visitor *visit,
                               void *data, struct eltool_error *error)
 {
-    return visit_results(checker, true, visit, data, error);
+    return visit_records(checker, true, visit, data, error);
 }

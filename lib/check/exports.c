@@ -23,7 +23,8 @@ static struct map index_of(struct check *check, export_list exports)
 {
     struct map index = {0};
     list_each (export, exports)
-        map_add(&check->arena, &index, versioned(check, export->name, export->version), export);
+        map_add(&check->arena, &index, versioned(&check->arena, export->name, export->version),
+                export);
     list_each (export, exports)
         if (export->is_default)
             map_add(&check->arena, &index, export->name, export);
@@ -64,7 +65,7 @@ static void compare_sonames(struct check *check, const struct old_file *old)
         report(check, old->soname, "link its users again, and renew the baseline",
                "had the SONAME %s and now has %s, so what was linked with it will not find it",
                old->soname, soname ? soname : "none")
-            ->public.is_error = false;
+            ->is_error = false;
 }
 
 static void compare_export(struct check *check, const struct old_file *file,
@@ -97,19 +98,19 @@ static void compare_exports(struct check *check, const struct old_file *old)
     compare_sonames(check, old);
     struct map now = index_of(check, exports), kept = {0};
     list_each (export, old->exports) {
-        const char *subject = versioned(check, export->name, export->version);
+        const char *subject = versioned(&check->arena, export->name, export->version);
         const struct export *successor = map_get(&now, subject);
         compare_export(check, old, export, successor);
         if (successor)
-            map_add(&check->arena, &kept, versioned(check, successor->name, successor->version),
-                    successor);
+            map_add(&check->arena, &kept,
+                    versioned(&check->arena, successor->name, successor->version), successor);
     }
     list_each (export, exports) {
-        const char *subject = versioned(check, export->name, export->version);
+        const char *subject = versioned(&check->arena, export->name, export->version);
         if (!map_get(&kept, subject) && !comes_and_goes(export))
             report_symbol(check, about("now exports ", export), "hide it, or renew the baseline",
                           "%s", "")
-                ->public.is_error = false;
+                ->is_error = false;
     }
 }
 

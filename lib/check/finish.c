@@ -41,7 +41,7 @@ static bool has_news(const struct survey *survey, const struct member *member)
 static void withdraw_findings(struct result *result)
 {
     list_each (finding, result->findings)
-        (*finding)->is_explained |= ((const struct rule *)(*finding)->public.rule)->depends_on_host;
+        finding->is_explained |= finding->pattern->rule->depends_on_host;
 }
 
 /* A library that lacks the very symbols that it is needed for is not one to drop. */
@@ -52,8 +52,8 @@ static void excuse_unused_culprits(struct check *check, struct result *result)
         if (finding->culprit && finding->culprit->soname && finding->user)
             map_add(&check->arena, &culprits, finding->culprit->soname, finding);
     list_each (finding, result->findings)
-        if ((*finding)->public.rule == &rules[RULE_UNUSED_LIBRARY].public)
-            (*finding)->is_explained |= map_get(&culprits, (*finding)->public.subject) != NULL;
+        if (finding->pattern->rule == &rules[RULE_UNUSED_LIBRARY])
+            finding->is_explained |= map_get(&culprits, finding->name) != NULL;
 }
 
 static bool judge_in(struct check *check, struct result *result, struct eltool_process *process)

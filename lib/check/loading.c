@@ -59,7 +59,7 @@ static void report_problems(struct check *check, enum eltool_problem_kind kind)
             advice = advice_for_library(check, problem);
         struct finding *finding = report(check, problem->subject, advice, "%s",
                                          with_actor(check, problem->object, problem->message));
-        finding->public.is_error = true;
+        finding->is_error = true;
         if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY) {
             set_user(check, finding, problem->object);
             if (follows_from_missing_loader(process, problem->subject))

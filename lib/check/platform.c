@@ -87,7 +87,7 @@ void check_tag_is_known(struct check *check)
     if (check->path)
         report(check, checker->unknown_tag.name, "correct the tag, or give --profile",
                "has the tag %s, whose promises are not known", checker->unknown_tag.name)
-            ->public.is_error = false;
+            ->is_error = false;
 }
 
 static void add_ceilings(struct check *check, const struct profile *profile, text_list *ceilings)

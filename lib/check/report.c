@@ -22,14 +22,16 @@ static struct finding *lost_finding(void)
     return &lost;
 }
 
-static struct finding *add_finding(struct check *check, struct eltool_finding finding)
+static struct finding *add_finding(struct check *check, struct finding finding)
 {
-    finding.rule = &check->rule->public;
+    finding.rule = check->rule;
     finding.file = check->path;
     finding.is_error = check->reports_errors;
-    check->finding_bytes += sizeof(struct finding) + strlen(finding.subject) +
-                            strlen(finding.statement) + strlen(finding.advice);
-    list_add(&check->arena, &check->findings, (struct finding){.public = finding});
+    check->finding_bytes +=
+        sizeof finding + strlen(finding.name) + strlen(finding.statement) + strlen(finding.advice);
+    check->finding_bytes += finding.lead ? strlen(finding.lead) : 0;
+    check->finding_bytes += finding.version ? strlen(finding.version) : 0;
+    list_add(&check->arena, &check->findings, finding);
     return check->arena.exhausted ? lost_finding()
                                   : &check->findings.items[check->findings.count - 1];
 }
@@ -43,9 +45,9 @@ struct finding *report(struct check *check, const char *subject, const char *adv
     va_start(values, format);
     const char *statement = arena_vprintf(&check->arena, format, values);
     va_end(values);
-    return add_finding(check, (struct eltool_finding){.subject = arena_text(&check->arena, subject),
-                                                      .statement = statement,
-                                                      .advice = advice});
+    return add_finding(check, (struct finding){.name = arena_text(&check->arena, subject),
+                                               .statement = statement,
+                                               .advice = advice});
 }
 
 struct finding *report_symbol(struct check *check, struct about_symbol symbol, const char *advice,
@@ -57,20 +59,17 @@ struct finding *report_symbol(struct check *check, struct about_symbol symbol, c
     va_start(values, format);
     const char *rest = arena_vprintf(&check->arena, format, values);
     va_end(values);
-    const char *name = arena_text(&check->arena, symbol.name);
-    const char *subject = versioned(check, name, symbol.version);
-    const char *shown = symbol.omits_version ? name : subject;
-    return add_finding(check, (struct eltool_finding){
-                                  .subject = subject,
-                                  .statement = arena_join(&check->arena, symbol.lead, shown, rest),
-                                  .advice = advice,
-                                  .symbol = name,
-                                  .symbol_offset = strlen(symbol.lead)});
+    return add_finding(check, (struct finding){.name = arena_text(&check->arena, symbol.name),
+                                               .version = arena_text(&check->arena, symbol.version),
+                                               .lead = symbol.lead,
+                                               .statement = rest,
+                                               .advice = advice,
+                                               .omits_version = symbol.omits_version});
 }
 
-const char *versioned(struct check *check, const char *name, const char *version)
+const char *versioned(struct arena *arena, const char *name, const char *version)
 {
-    return version ? arena_join(&check->arena, name, "@", version) : name;
+    return version ? arena_join(arena, name, "@", version) : name;
 }
 
 static const char *role_of(const struct eltool_process *process, const struct module *module)
@@ -95,16 +94,21 @@ const char *cause_for_pair(struct check *check, const char *one, const char *oth
     return arena_join(&check->arena, in_order ? one : other, "+", in_order ? other : one);
 }
 
+static bool same_subject(const struct finding *a, const struct finding *b)
+{
+    return same_text(a->name, b->name) && same_text(a->version, b->version);
+}
+
 void blame_lone_subjects(struct check *check, size_t first)
 {
     struct finding *findings = check->findings.items;
     for (size_t start = first, end = first; start < check->findings.count; start = end) {
         bool is_alone = true;
         for (; end < check->findings.count && findings[end].user == findings[start].user; end++)
-            is_alone &= same_text(findings[end].public.subject, findings[start].public.subject);
+            is_alone &= same_subject(&findings[end], &findings[start]);
         for (size_t i = start; is_alone && i < end; i++)
             if (findings[i].culprit == findings[i].user)
-                findings[i].cause = findings[i].public.subject;
+                findings[i].cause = versioned(&check->arena, findings[i].name, findings[i].version);
     }
 }
 

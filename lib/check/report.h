@@ -21,7 +21,7 @@ __attribute__((format(printf, 4, 5))) struct finding *report_symbol(struct check
 
 #define words(check, ...) arena_printf(&(check)->arena, __VA_ARGS__)
 /* "name@version", or the name. */
-const char *versioned(struct check *check, const char *name, const char *version);
+const char *versioned(struct arena *arena, const char *name, const char *version);
 /* The verb, after nothing for the file itself, or else after "its library libfoo.so". */
 const char *with_actor(struct check *check, const struct module *module, const char *verb);
 

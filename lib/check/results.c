@@ -1,35 +1,55 @@
 #include "check/results.h"
 
-#include <stdlib.h>
+static bool same_words(const struct finding *a, const struct finding *b)
+{
+    return same_text(a->file, b->file) && same_text(a->version, b->version) &&
+           same_text(a->lead, b->lead) && same_text(a->statement, b->statement) &&
+           same_text(a->advice, b->advice) && same_text(a->cause, b->cause);
+}
 
-#include "check/baseline.h"
-#include "check/witnesses.h"
+static bool fits_pattern(const struct finding *a, const struct finding *b)
+{
+    return a->rule == b->rule && a->culprit == b->culprit && a->user == b->user &&
+           a->is_error == b->is_error && a->omits_version == b->omits_version &&
+           a->is_silent == b->is_silent && a->predecessor == b->predecessor &&
+           a->closeness == b->closeness && same_words(a, b);
+}
 
-typedef LIST(struct finding *) finding_list;
-
-/* Thousands of findings in a row can have one file, one cause and one advice. */
 static const char *kept_text(struct arena *arena, const char *text, const char *earlier)
 {
     return same_text(text, earlier) ? earlier : arena_text(arena, text);
 }
 
-static void keep_findings(struct arena *arena, const struct check *check, struct result *result)
+static const struct finding *keep_pattern(struct arena *arena, const struct finding *finding,
+                                          const struct finding *earlier)
 {
-    const struct finding *earlier = &(struct finding){0};
+    struct finding *pattern = arena_new(arena, struct finding, 1);
+    if (!pattern)
+        return NULL;
+    *pattern = *finding;
+    pattern->name = NULL;
+    pattern->file = kept_text(arena, finding->file, earlier->file);
+    pattern->version = kept_text(arena, finding->version, earlier->version);
+    pattern->lead = kept_text(arena, finding->lead, earlier->lead);
+    pattern->statement = kept_text(arena, finding->statement, earlier->statement);
+    pattern->advice = kept_text(arena, finding->advice, earlier->advice);
+    pattern->cause = kept_text(arena, finding->cause, earlier->cause);
+    return pattern;
+}
+
+static void keep_findings(const struct check *check, struct result *result)
+{
+    struct arena *arena = &check->checker->kept;
+    const struct finding *pattern = &(struct finding){0};
+    list_reserve(arena, &result->findings, result->findings.count + check->findings.count);
     list_each (finding, check->findings) {
-        struct finding *kept = arena_new(arena, struct finding, 1);
-        if (!kept)
+        if (!fits_pattern(finding, pattern))
+            pattern = keep_pattern(arena, finding, pattern);
+        if (!pattern)
             return;
-        *kept = *finding;
-        struct eltool_finding *record = &kept->public;
-        record->file = kept_text(arena, record->file, earlier->public.file);
-        record->subject = arena_text(arena, record->subject);
-        record->symbol = kept_text(arena, record->symbol, record->subject);
-        record->statement = arena_text(arena, record->statement);
-        record->advice = kept_text(arena, record->advice, earlier->public.advice);
-        kept->cause = kept_text(arena, kept->cause, earlier->cause);
-        list_add(arena, &result->findings, kept);
-        earlier = kept;
+        const char *name = shared_name(&check->checker->survey, finding->name);
+        list_add(arena, &result->findings,
+                 (struct kept_finding){pattern, name, finding->is_explained});
     }
 }
 
@@ -48,7 +68,7 @@ bool hand_in(struct check *check, struct member *member)
     struct result *result = arena_new(&checker->kept, struct result, 1);
     if (result) {
         *result = (struct result){member, .in_folder = check->in_folder};
-        keep_findings(&checker->kept, check, result);
+        keep_findings(check, result);
         list_add(&checker->kept, &checker->results, result);
     }
     bool is_kept = held(check);
@@ -58,72 +78,6 @@ bool hand_in(struct check *check, struct member *member)
 
 bool hand_in_again(struct check *check, struct result *result)
 {
-    keep_findings(&check->checker->kept, check, result);
+    keep_findings(check, result);
     return held(check);
-}
-
-static int compare_findings(const void *left, const void *right)
-{
-    const struct eltool_finding *a = &(*(struct finding *const *)left)->public,
-                                *b = &(*(struct finding *const *)right)->public;
-    int order = strcmp(a->file, b->file);
-    if (!order)
-        order = strcmp(a->rule->name, b->rule->name);
-    if (!order)
-        order = strcmp(a->subject, b->subject);
-    return order ? order : strcmp(a->message, b->message);
-}
-
-static const char *what_is_at_fault(const struct finding *finding)
-{
-    if (finding->cause)
-        return finding->cause;
-    if (finding->culprit)
-        return path_of(finding->culprit);
-    const struct rule *rule = (const struct rule *)finding->public.rule;
-    return rule->cause_is_subject ? finding->public.subject : finding->public.file;
-}
-
-static void word_finding(struct arena *arena, struct finding *finding)
-{
-    struct eltool_finding *record = &finding->public;
-    if (record->message)
-        return;
-    record->message = arena_join(arena, record->statement, "; ", record->advice);
-    record->cause = arena_join(arena, record->rule->name, ":", what_is_at_fault(finding));
-}
-
-static bool has_closer_successor(const struct finding *finding)
-{
-    return finding->predecessor && finding->closeness < finding->predecessor->best_closeness;
-}
-
-static finding_list sorted_findings(struct eltool_checker *checker, bool explained,
-                                    struct arena *scratch)
-{
-    finding_list findings = {0};
-    list_each (result, checker->results)
-        list_each (each, (*result)->findings)
-            if (!(*each)->is_silent && (*each)->is_explained == explained &&
-                !has_closer_successor(*each))
-                list_add(scratch, &findings, *each);
-    list_each (finding, findings)
-        word_finding(&checker->kept, *finding);
-    if (findings.count)
-        qsort(findings.items, findings.count, sizeof(struct finding *), compare_findings);
-    return findings;
-}
-
-bool visit_results(struct eltool_checker *checker, bool explained, eltool_finding_visitor *visit,
-                   void *data, struct eltool_error *error)
-{
-    struct arena scratch = {0};
-    hear_witnesses(checker, &scratch);
-    finding_list findings = sorted_findings(checker, explained, &scratch);
-    bool is_whole = arena_held(&scratch, NULL, error) && arena_held(&checker->kept, NULL, error);
-    list_each (finding, findings)
-        if (is_whole && (finding == findings.items || compare_findings(finding - 1, finding) != 0))
-            visit(&(*finding)->public, data);
-    arena_release(&scratch);
-    return is_whole;
 }

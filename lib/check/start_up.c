@@ -47,7 +47,7 @@ static void report_early_ifunc(struct check *check, const struct ifunc_import *i
         is_refused ? "the loader stops"
         : crashes  ? "it crashes"
                    : "it may crash");
-    finding->public.is_error = is_refused || crashes;
+    finding->is_error = is_refused || crashes;
     finding->culprit = library_of(&check->checker->survey, user);
 }
 
@@ -144,7 +144,7 @@ static void check_libc_release(struct check *check)
         report(check, "libc.so.6", "take all parts of glibc, the loader too, from one build",
                "loads %s, of glibc %s, with the loader of %s, and will probably crash",
                libc->public.path, version_number(found), loader->traits.release);
-    finding->public.is_error = false;
+    finding->is_error = false;
     finding->culprit = library_of(&check->checker->survey, libc);
 }
 

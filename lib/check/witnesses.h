@@ -8,7 +8,7 @@
 
 #include "check/check.h"
 
-/* Marks such findings as explained. It needs room only for a while. */
-void hear_witnesses(struct eltool_checker *checker, struct arena *scratch);
+/* Marks such findings as explained. */
+bool hear_witnesses(struct eltool_checker *checker, struct eltool_error *error);
 
 #endif

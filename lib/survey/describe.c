@@ -66,12 +66,15 @@ struct eltool_process *build_for_survey(const struct survey *survey, struct elto
     return trials.exhausted ? NULL : build_hosted(target, &hosting, path);
 }
 
-static void note_lacks(struct member *member, struct eltool_process *process)
+static void note_lacks(struct survey *survey, struct member *member, struct eltool_process *process)
 {
     struct arena *arena = &member->arena;
     undefined_list undefined = undefined_references(process);
-    list_each (each, undefined)
-        list_add(arena, &member->lacking_symbols, arena_text(arena, each->reference->name));
+    list_reserve(arena, &member->lacking_symbols, undefined.count);
+    list_each (each, undefined) {
+        const char *name = arena_text(&process->arena, each->reference->name);
+        list_add(arena, &member->lacking_symbols, shared_name(survey, name));
+    }
     list_each (problem, process->problems)
         if (problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY && problem->fatal)
             list_add(arena, &member->lacking_libraries, arena_text(arena, problem->subject));
@@ -159,14 +162,13 @@ static void note_host(struct member *member, const struct eltool_process *proces
     placement->hosting.host = host;
 }
 
-void describe_member(const struct survey *survey, struct member *member,
-                     struct eltool_process *process)
+void describe_member(struct survey *survey, struct member *member, struct eltool_process *process)
 {
     if (process->info.host)
         note_host(member, process);
     if (process->loader->machine->no_binding || !open_scopes(process) || !process->file->provider)
         return;
-    note_lacks(member, process);
+    note_lacks(survey, member, process);
     note_exports(member, process);
     if (member->kind == ELTOOL_KIND_PROGRAM)
         forget_copies(member, process);

@@ -9,8 +9,7 @@ struct eltool_process *build_for_survey(const struct survey *survey, struct elto
                                         const char *path);
 
 /* Reads its symbols, so it can make the process fail. */
-void describe_member(const struct survey *survey, struct member *member,
-                     struct eltool_process *process);
+void describe_member(struct survey *survey, struct member *member, struct eltool_process *process);
 
 /* Those that count against the file, less what an absent host would fix. That may be NULL. */
 size_t count_faults(struct eltool_process *process, const struct convention *absent);

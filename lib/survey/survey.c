@@ -42,6 +42,18 @@ struct library *library_of(struct survey *survey, const struct module *module)
     return library;
 }
 
+const char *shared_name(struct survey *survey, const char *name)
+{
+    pthread_mutex_lock(&survey->lock);
+    const char *shared = map_get(&survey->names, name);
+    if (!shared) {
+        shared = arena_text(&survey->arena, name);
+        map_add(&survey->arena, &survey->names, shared, shared);
+    }
+    pthread_mutex_unlock(&survey->lock);
+    return shared;
+}
+
 static bool join_tree(struct survey *survey, struct member *member, const struct module *file)
 {
     struct library *library = member->library = find_library(survey, file);

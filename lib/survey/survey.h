@@ -94,7 +94,7 @@ struct survey {
     convention_list conventions;
     text_list hosts; /* the user's, where there are several */
     member_list members;
-    struct map libraries;
+    struct map libraries, names;
 
     /* Once all files are described. */
     struct eltool_target *target;
@@ -113,6 +113,9 @@ void close_survey(struct survey *survey);
 struct library *library_of(struct survey *survey, const struct module *module);
 struct member *new_member(struct survey *survey, const struct eltool_process *process,
                           const char *path);
+/* One lasting copy of a name that many files may use. It is read under a lock, so not in a mapping.
+ */
+const char *shared_name(struct survey *survey, const char *name);
 /* Replaces its lists of libraries. */
 void note_loads(struct survey *survey, struct member *member, const struct eltool_process *process);
 
