@@ -111,6 +111,10 @@ static void retire(struct slot *slot)
     write_to_stderr(&slot->messages);
     keep_spare(&slot->out);
     buffer_release(&slot->messages);
+    for (size_t i = slot->index; i < slot->end; i++) {
+        free((char *)work.inputs[i].path);
+        free(work.inputs[i].error);
+    }
     slot->done = false;
     work.turn = slot->end;
 }
@@ -234,8 +238,8 @@ static void add_inputs(const struct input *batch, size_t count, bool last)
         show_progress(work.turn, work.count, work.walking);
     pthread_cond_broadcast(&work.inputs_added);
     pthread_mutex_unlock(&work.lock);
-    /* Not before it is clear how many threads can have work. */
-    if (!work.threads && (last || work.count >= MOST_THREADS)) {
+    bool knows_thread_count = last || (work.count >= MOST_THREADS && !settings.saves_memory);
+    if (!work.threads && knows_thread_count) {
         work.threads = threads_for(work.count);
         start_helpers(work.threads - 1, run_thread);
     }
@@ -253,10 +257,6 @@ struct outcome run_operands(struct eltool_target *target, struct operands *opera
     write_out(&work.pending);
     hide_progress();
     buffer_release(&work.pending);
-    while (work.count) {
-        free((char *)work.inputs[--work.count].path);
-        free(work.inputs[work.count].error);
-    }
     free(work.inputs);
     for (size_t i = 0; i < work.spent_count && !work.outcome.target; i++)
         work.outcome.target = work.spent[i].target;
@@ -282,7 +282,7 @@ void close_spare_targets(void)
 void forget_jobs(void)
 {
     close_spent(0);
-    work.threads = work.next = work.turn = 0;
+    work.threads = work.count = work.next = work.turn = 0;
     work.inputs = NULL;
     work.pending = (struct buffer){0};
     work.outcome = (struct outcome){0};

@@ -10,6 +10,14 @@
 /* Each thread maps for itself the libraries that it reads, and one can have a gigabyte. */
 #define ADDRESS_SPACE_FOR_A_THREAD (UINT64_C(4) << 30)
 
+/*
+ * A thread can take 100 MiB for one process as large as PyTorch's. So 256 MiB hold two, or one
+ * beside the index of a very large image and what is found in it.
+ */
+enum {
+    MOST_JOBS_FOR_TWO_THREADS = 100000
+};
+
 static pthread_t helpers[MOST_THREADS];
 static size_t helper_count;
 
@@ -26,11 +34,18 @@ static uint64_t address_space(void)
     return MIN(limit.rlim_cur, SIZE_MAX);
 }
 
+static uint64_t default_threads(size_t jobs)
+{
+    if (!settings.saves_memory)
+        return core_count();
+    return jobs > MOST_JOBS_FOR_TWO_THREADS ? 1 : MIN(core_count(), 2);
+}
+
 size_t threads_for(size_t jobs)
 {
     if (jobs <= 1)
         return 1;
-    uint64_t wanted = settings.jobs ? settings.jobs : core_count();
+    uint64_t wanted = settings.jobs ? settings.jobs : default_threads(jobs);
     uint64_t room = MAX(address_space() / ADDRESS_SPACE_FOR_A_THREAD, 1);
     return (size_t)MIN(MIN(wanted, room), MIN(jobs, MOST_THREADS));
 }

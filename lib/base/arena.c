@@ -25,7 +25,7 @@
 
 enum {
     ALIGNMENT = 8,
-    SMALLEST_CHUNK = 4096,
+    SMALLEST_CHUNK = 1024,
     LARGEST_CHUNK = 64 * 1024
 };
 
@@ -50,7 +50,7 @@ static char *add_chunk(struct arena *arena, size_t size)
 static char *take(struct arena *arena, size_t size)
 {
     if (size > arena->left) {
-        size_t chunk_size = MIN(MAX(arena->total / 4, SMALLEST_CHUNK), LARGEST_CHUNK);
+        size_t chunk_size = MIN(MAX(arena->total / 2, SMALLEST_CHUNK), LARGEST_CHUNK);
         if (size >= chunk_size / 2)
             return add_chunk(arena, size);
         char *bytes = add_chunk(arena, chunk_size);
@@ -85,6 +85,22 @@ void *arena_bootstrap(size_t size)
     if (owner)
         *owner = arena;
     return owner;
+}
+
+void arena_discard(struct arena *arena, const void *piece, size_t size)
+{
+    /* Only such a piece is sure to have a chunk to itself. */
+    if (size <= LARGEST_CHUNK)
+        return;
+    struct chunk **link = &arena->chunks;
+    while (*link && (*link)->bytes + RED_ZONE != piece)
+        link = &(*link)->next;
+    struct chunk *chunk = *link;
+    if (!chunk)
+        return;
+    *link = chunk->next;
+    arena->total -= size;
+    free(chunk);
 }
 
 void arena_release(struct arena *arena)

@@ -61,6 +61,7 @@ static bool grow(struct arena *arena, struct map *map)
         if (slot->key.bytes)
             *find_slot(&larger, slot->key) = *slot;
     }
+    arena_discard(arena, map->slots, map->capacity * sizeof *map->slots);
     *map = larger;
     return true;
 }

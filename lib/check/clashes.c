@@ -99,6 +99,7 @@ static bool make_room(struct arena *arena, struct hash_index *index, size_t more
     for (size_t i = 0; i < index->capacity; i++)
         if (index->slots[i].hash)
             *find_slot(&larger, index->slots[i].hash) = index->slots[i];
+    arena_discard(arena, index->slots, index->capacity * sizeof *index->slots);
     *index = larger;
     return true;
 }
