@@ -592,7 +592,10 @@ typedef void eltool_finding_visitor(const struct eltool_finding *, void *data);
 bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visitor *visit,
                              void *data, struct eltool_error *error);
 
-/* The same for what would have been found in a file by itself, but the tree explains. */
+/*
+ * Visits what would have been found in a file by itself, but the tree explains. These come in any
+ * order, some twice, and each record lasts only for its visit.
+ */
 bool eltool_checker_explained(struct eltool_checker *checker, eltool_finding_visitor *visit,
                               void *data, struct eltool_error *error);
 

@@ -72,6 +72,17 @@ test_the_programs_that_suffer_from_one_library() {
     says out libbroken.so.1
 }
 
+# A library of the system uses it twice, and only the use that is not lazy is told.
+test_a_lone_symbol_is_the_cause_however_it_is_bound() {
+    make_root root
+    library old/libsource.so "$(defining gone)" VERSIONS='GLIBC_PRIVATE { *; };'
+    library root/usr/lib/libsource.so "$(defining other)" VERSIONS='GLIBC_PRIVATE { *; };'
+    library root/usr/lib/libuser.so "void gone(void); void (*kept)(void) = gone; void user(void) { gone(); }" \
+        old/libsource.so -z lazy
+    program root/opt/app "$(using user)" root/usr/lib/libuser.so
+    same missing-symbol:gone@GLIBC_PRIVATE exits 1 rows cause check --root=root root/opt
+}
+
 test_different_causes_stay_apart() {
     many_symbols && many_programs && many_duplicates
     library dist/libother.so.1 "$(using net_{open,close})"

@@ -174,6 +174,27 @@ test_fifty_thousand_files() {
     same 50000 wc -l < <(confined symbols --bindings --format=tsv tree)
 }
 
+in_64_mib() {
+    (ulimit -d 65536 && judged "$PLAIN" "$@")
+}
+
+test_thirty_thousand_files_are_checked_in_little_memory() {
+    forge symbols=1 >libx.so
+    mkdir tree && (cd tree && seq 30000 | xargs -n 200 sh -c 'tee "$@" <../libx.so' sh >/dev/null)
+    same '' in_64_mib check -j1 tree
+}
+
+# By themselves the plugins lack half a million symbols.
+test_what_the_host_explains_takes_little_memory() {
+    opening_program dist/app "$(defining api_{1..5000})"
+    library plugin.so "$(using api_{1..5000})"
+    seq -f dist/%.0f.so 100 | xargs -n 1 cp plugin.so
+    expect 0 dist/app dist/*.so
+    same '' in_64_mib check -j1 dist
+    printf 'waive missing-symbol dist/%s the host has it\n' '1.so api_1' '99.so api_5000' >policy
+    same '' in_64_mib check -j1 --fail-on=warning --policy=policy dist
+}
+
 test_tables_beyond_4_gib() {
     forge symbols=3 >small.so
     cp small.so libx.so

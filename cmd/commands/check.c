@@ -212,35 +212,10 @@ static int write_report(struct report *report)
     return report->errors || (warnings && report->warnings_fail) ? EXIT_NO : EXIT_YES;
 }
 
-static bool has_unused_waiver(void)
-{
-    for (size_t i = 0; i < policy.waivers.count; i++)
-        if (!policy.waivers.items[i].used)
-            return true;
-    return false;
-}
-
-/* A waiver for what the tree now explains has done no harm, and is not told as unused. */
-static bool use_waivers_on_explained(struct eltool_error *error)
-{
-    struct report explained = {0};
-    bool listed =
-        !has_unused_waiver() || eltool_checker_explained(checker, collect, &explained, error);
-    apply_waivers(policy.waivers, &explained);
-    free(explained.findings);
-    return listed;
-}
-
-/* The report keeps what is waived until all shipments are done. */
 static bool add_findings(struct report *report, struct eltool_error *error)
 {
-    struct report found = {0};
-    bool listed = eltool_checker_findings(checker, collect, &found, error);
-    for (size_t i = 0; i < found.count; i++)
-        add_finding(report, found.findings[i]);
-    apply_waivers(policy.waivers, &found);
-    free(found.findings);
-    return listed;
+    return eltool_checker_findings(checker, collect, report, error) &&
+           use_waivers_on_explained(policy.waivers, checker, error);
 }
 
 static bool finish_shipment(struct eltool_target *target, void *data)
@@ -252,7 +227,7 @@ static bool finish_shipment(struct eltool_target *target, void *data)
         report_error(&error);
         is_whole = false;
     }
-    if (add_findings(report, &error) && use_waivers_on_explained(&error))
+    if (add_findings(report, &error))
         return is_whole;
     report_error(&error);
     report->is_lost = true;

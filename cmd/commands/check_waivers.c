@@ -7,6 +7,11 @@
 
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    SMALLEST_BATCH = 4096
+};
 
 struct ordering {
     bool subject_first, backwards;
@@ -164,4 +169,48 @@ void apply_waivers(struct waivers waivers, struct report *report)
     release_matcher(&matcher);
     drop_findings(report, waived);
     free(waived);
+}
+
+/* Copies of what is matched. Each batch meets every waiver, so it is no shorter than they are. */
+struct batch {
+    struct waivers waivers;
+    struct eltool_finding *copies;
+    size_t count, capacity;
+};
+
+static void try_batch(struct batch *batch)
+{
+    struct report report = {allocate_or_exit(batch->capacity, sizeof(struct eltool_finding *)),
+                            .count = batch->count};
+    for (size_t i = 0; i < batch->count; i++)
+        report.findings[i] = &batch->copies[i];
+    apply_waivers(batch->waivers, &report);
+    free(report.findings);
+    while (batch->count) {
+        const struct eltool_finding *copy = &batch->copies[--batch->count];
+        free((char *)copy->file);
+        free((char *)copy->subject);
+    }
+}
+
+static void add_to_batch(const struct eltool_finding *finding, void *data)
+{
+    struct batch *batch = data;
+    batch->copies[batch->count++] = (struct eltool_finding){
+        finding->rule, copy_or_exit(finding->file), .subject = copy_or_exit(finding->subject)};
+    if (batch->count == batch->capacity)
+        try_batch(batch);
+}
+
+bool use_waivers_on_explained(struct waivers waivers, struct eltool_checker *checker,
+                              struct eltool_error *error)
+{
+    if (!waivers.count)
+        return true;
+    struct batch batch = {waivers, .capacity = MAX(waivers.count, SMALLEST_BATCH)};
+    batch.copies = allocate_or_exit(batch.capacity, sizeof *batch.copies);
+    bool listed = eltool_checker_explained(checker, add_to_batch, &batch, error);
+    try_batch(&batch);
+    free(batch.copies);
+    return listed;
 }

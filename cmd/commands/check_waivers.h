@@ -27,5 +27,8 @@ struct waivers {
 
 /* Takes the findings that are waived out of the report, and marks the waivers that were used. */
 void apply_waivers(struct waivers waivers, struct report *report);
+/* A waiver for what the tree explains has done no harm, so it is marked as used too. */
+bool use_waivers_on_explained(struct waivers waivers, struct eltool_checker *checker,
+                              struct eltool_error *error);
 
 #endif

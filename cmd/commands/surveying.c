@@ -120,7 +120,7 @@ static void note_top_file(const char *path)
 
 static void aim_at(const struct shipment *shipment)
 {
-    settings.saves_memory = shipment->kind == ELTOOL_PACKAGE_IMAGE;
+    settings.saves_memory = shipment->kind == ELTOOL_PACKAGE_IMAGE && !settings.jobs;
     if (shipment->kind == ELTOOL_PACKAGE_IMAGE)
         settings.target.root = shipment->packages.items[0];
     for (size_t i = 0; is_installed(shipment->kind) && i < shipment->packages.count; i++)

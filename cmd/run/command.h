@@ -78,7 +78,7 @@ extern struct settings {
     const char *format, *columns, *color, *files_from;
     bool header, demangle, null_separated, help, version;
     uint64_t jobs;
-    bool saves_memory; /* by using fewer threads, unless their number is given */
+    bool saves_memory; /* by using fewer threads */
     struct eltool_target_options target;
     struct strings hosts; /* of which the target has the last */
     struct strings overlays;

@@ -238,6 +238,7 @@ static void add_inputs(const struct input *batch, size_t count, bool last)
         show_progress(work.turn, work.count, work.walking);
     pthread_cond_broadcast(&work.inputs_added);
     pthread_mutex_unlock(&work.lock);
+    /* To save memory, their number follows from that of all jobs. */
     bool knows_thread_count = last || (work.count >= MOST_THREADS && !settings.saves_memory);
     if (!work.threads && knows_thread_count) {
         work.threads = threads_for(work.count);

@@ -11,8 +11,9 @@
 #define ADDRESS_SPACE_FOR_A_THREAD (UINT64_C(4) << 30)
 
 /*
- * A thread can take 100 MiB for one process as large as PyTorch's. So 256 MiB hold two, or one
- * beside the index of a very large image and what is found in it.
+ * An image is to be checked in 256 MiB, and a thread can take 100 for one process as large as
+ * PyTorch's. That leaves room for two, or for one beside a very large index. Each file of the image
+ * is a job, whether it is an ELF file or not.
  */
 enum {
     MOST_JOBS_FOR_TWO_THREADS = 100000

@@ -41,7 +41,7 @@ struct finding {
 
 /* A plugin by itself can lack thousands of symbols, in findings that differ in nothing else. */
 struct kept_finding {
-    const struct finding *pattern; /* for all but these two */
+    const struct finding *pattern; /* whose name and is_explained do not count */
     const char *name;
     bool is_explained;
 };
@@ -74,7 +74,7 @@ struct eltool_checker {
     struct baseline *baseline;
     struct survey survey;
 
-    /* Checking threads write these under the lock. */
+    /* Checking threads write these under the lock, and may take the survey's while they hold it. */
     pthread_mutex_t lock;
     struct arena kept;
     LIST(struct result *) results;

@@ -7,6 +7,7 @@
 #include "check/results.h"
 #include "check/running.h"
 #include "check/settings.h"
+#include "check/witnesses.h"
 #include "survey/describe.h"
 
 struct eltool_checker *eltool_checker_open(struct eltool_error *error)
@@ -81,6 +82,12 @@ bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *
     return done;
 }
 
+static bool settle_findings(struct eltool_checker *checker, struct eltool_error *error)
+{
+    return survey_held(&checker->survey, error) && arena_held(&checker->kept, NULL, error) &&
+           hear_witnesses(checker, error);
+}
+
 bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visitor *visit,
                              void *data, struct eltool_error *error)
 {
@@ -91,11 +98,11 @@ bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visi
         report_vanished_libraries(&rest);
     bool held = hand_in(&rest, NULL);
     arena_release(&rest.arena);
-    return held && visit_records(checker, false, visit, data, error);
+    return held && settle_findings(checker, error) && visit_findings(checker, visit, data, error);
 }
 
 bool eltool_checker_explained(struct eltool_checker *checker, eltool_finding_visitor *visit,
                               void *data, struct eltool_error *error)
 {
-    return visit_records(checker, true, visit, data, error);
+    return settle_findings(checker, error) && visit_explained(checker, visit, data, error);
 }

@@ -163,7 +163,7 @@ static void judge(struct import_check *imports, const struct undefined *undefine
         report_undefined(imports, &(struct absence){check->process, user, symbol.name, version},
                          symbol);
     else
-        report_silently(check, versioned(&check->arena, symbol.name, symbol.version), user);
+        report_silently(check, symbol.name, symbol.version, user);
 }
 
 static int compare_undefined(const void *left, const void *right)

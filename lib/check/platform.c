@@ -154,7 +154,7 @@ static void report_unpromised(struct check *check, const struct module *user,
                               const struct eltool_need *need)
 {
     if (!answers_for(check, user)) {
-        report_silently(check, need->name, user);
+        report_silently(check, need->name, NULL, user);
         return;
     }
     bool other_libc = check->checker->profiles.count && starts_with(need->name, "libc.");

@@ -4,7 +4,6 @@
 
 #include "check/baseline.h"
 #include "check/report.h"
-#include "check/witnesses.h"
 
 typedef LIST(struct eltool_finding *) record_list;
 
@@ -39,12 +38,12 @@ static void name_symbol(struct arena *arena, struct eltool_finding *record,
     record->statement = arena_join(arena, pattern->lead, shown, pattern->statement);
 }
 
-static void add_record(struct arena *arena, record_list *records, const struct kept_finding *kept)
+static struct eltool_finding *new_record(struct arena *arena, const struct kept_finding *kept)
 {
     const struct finding *pattern = kept->pattern;
     struct eltool_finding *record = arena_new(arena, struct eltool_finding, 1);
     if (!record)
-        return;
+        return NULL;
     *record = (struct eltool_finding){.rule = &pattern->rule->public,
                                       .file = pattern->file,
                                       .subject = versioned(arena, kept->name, pattern->version),
@@ -56,7 +55,7 @@ static void add_record(struct arena *arena, record_list *records, const struct k
     record->message = arena_join(arena, record->statement, "; ", record->advice);
     record->cause =
         arena_join(arena, record->rule->name, ":", what_is_at_fault(pattern, record->subject));
-    list_add(arena, records, record);
+    return record;
 }
 
 static bool is_ever_told(const struct finding *finding)
@@ -66,28 +65,50 @@ static bool is_ever_told(const struct finding *finding)
     return !finding->is_silent && !has_closer_successor;
 }
 
-static record_list sorted_records(struct eltool_checker *checker, bool explained)
+static record_list sorted_records(struct eltool_checker *checker, struct arena *scratch)
 {
     record_list records = {0};
     list_each (result, checker->results)
         list_each (finding, (*result)->findings)
-            if (finding->is_explained == explained && is_ever_told(finding->pattern))
-                add_record(&checker->kept, &records, finding);
-    if (records.count)
+            if (!finding->is_explained && is_ever_told(finding->pattern))
+                list_add(scratch, &records, new_record(&checker->kept, finding));
+    if (records.count && !checker->kept.exhausted)
         qsort(records.items, records.count, sizeof(struct eltool_finding *), compare_records);
     return records;
 }
 
-bool visit_records(struct eltool_checker *checker, bool explained, eltool_finding_visitor *visit,
-                   void *data, struct eltool_error *error)
+bool visit_findings(struct eltool_checker *checker, eltool_finding_visitor *visit, void *data,
+                    struct eltool_error *error)
 {
-    if (!survey_held(&checker->survey, error) || !hear_witnesses(checker, error))
-        return false;
-    record_list records = sorted_records(checker, explained);
-    if (!arena_held(&checker->kept, NULL, error))
-        return false;
+    struct arena scratch = {0};
+    record_list records = sorted_records(checker, &scratch);
+    bool is_whole = arena_held(&scratch, NULL, error) && arena_held(&checker->kept, NULL, error);
     list_each (record, records)
-        if (record == records.items || compare_records(record - 1, record) != 0)
+        if (is_whole && (record == records.items || compare_records(record - 1, record) != 0))
             visit(*record, data);
+    arena_release(&scratch);
+    return is_whole;
+}
+
+static bool visit_briefly(const struct kept_finding *finding, eltool_finding_visitor *visit,
+                          void *data, struct eltool_error *error)
+{
+    struct arena scratch = {0};
+    const struct eltool_finding *record = new_record(&scratch, finding);
+    bool is_whole = arena_held(&scratch, NULL, error);
+    if (is_whole)
+        visit(record, data);
+    arena_release(&scratch);
+    return is_whole;
+}
+
+bool visit_explained(const struct eltool_checker *checker, eltool_finding_visitor *visit,
+                     void *data, struct eltool_error *error)
+{
+    list_each (result, checker->results)
+        list_each (finding, (*result)->findings)
+            if (finding->is_explained && is_ever_told(finding->pattern) &&
+                !visit_briefly(finding, visit, data, error))
+                return false;
     return true;
 }

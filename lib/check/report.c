@@ -117,9 +117,11 @@ void set_user(struct check *check, struct finding *finding, const struct module 
     finding->user = library_of(&check->checker->survey, user);
 }
 
-void report_silently(struct check *check, const char *subject, const struct module *user)
+void report_silently(struct check *check, const char *name, const char *version,
+                     const struct module *user)
 {
-    struct finding *finding = report(check, subject, "", "%s", "");
+    struct finding *finding = report(check, name, "", "%s", "");
+    finding->version = arena_text(&check->arena, version);
     finding->is_silent = true;
     set_user(check, finding, user);
 }

@@ -35,6 +35,7 @@ void blame_lone_subjects(struct check *check, size_t first);
 /* Says who lacks the subject, so that another process which has it can clear the file. */
 void set_user(struct check *check, struct finding *finding, const struct module *user);
 /* For what the user lacks here too, although that is not told. */
-void report_silently(struct check *check, const char *subject, const struct module *user);
+void report_silently(struct check *check, const char *name, const char *version,
+                     const struct module *user);
 
 #endif

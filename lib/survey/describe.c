@@ -72,8 +72,8 @@ static void note_lacks(struct survey *survey, struct member *member, struct elto
     undefined_list undefined = undefined_references(process);
     list_reserve(arena, &member->lacking_symbols, undefined.count);
     list_each (each, undefined) {
-        const char *name = arena_text(&process->arena, each->reference->name);
-        list_add(arena, &member->lacking_symbols, shared_name(survey, name));
+        const char *unmapped = arena_text(&process->arena, each->reference->name);
+        list_add(arena, &member->lacking_symbols, shared_name(survey, unmapped));
     }
     list_each (problem, process->problems)
         if (problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY && problem->fatal)

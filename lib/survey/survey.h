@@ -113,8 +113,7 @@ void close_survey(struct survey *survey);
 struct library *library_of(struct survey *survey, const struct module *module);
 struct member *new_member(struct survey *survey, const struct eltool_process *process,
                           const char *path);
-/* One lasting copy of a name that many files may use. It is read under a lock, so not in a mapping.
- */
+/* One lasting copy for all files. `name` is read under the lock, so it must not be mapped. */
 const char *shared_name(struct survey *survey, const char *name);
 /* Replaces its lists of libraries. */
 void note_loads(struct survey *survey, struct member *member, const struct eltool_process *process);
