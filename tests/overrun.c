@@ -7,6 +7,8 @@
 int main(int count, char **arguments)
 {
     struct arena arena = {0};
+    /* Chunks grow with the arena, and the next one is to hold the farthest write. */
+    arena_alloc(&arena, 8192, 1);
     arena_alloc(&arena, 10, 1);
     volatile char *piece = arena_alloc(&arena, 10, 1);
     arena_alloc(&arena, 10, 1);

@@ -22,13 +22,10 @@ test_the_sanitizer_sees_an_overrun_of_a_piece_of_an_arena() {
     gcc -fsanitize=address -D_GNU_SOURCE -I"$TOP/lib" -o overrun "$TOP/tests/overrun.c" "$TOP/lib/base/arena.c"
     local offset
     for offset in 0 9; do expect 0 env ASAN_OPTIONS= ./overrun $offset; done
-    for offset in -1 10 16 500; do
+    for offset in -1 10 16 1000; do
         expect 1 env ASAN_OPTIONS= ./overrun $offset
         says err use-after-poison
     done
-    # So far out, the size of a chunk decides whether it is our poison or malloc's that is hit.
-    expect 1 env ASAN_OPTIONS= ./overrun 1000
-    says err 'ERROR: AddressSanitizer'
 }
 
 test_every_export_is_found_through_its_hash_table() {
