@@ -33,12 +33,14 @@ endif
 # lib/exec/ is for x86-64 with glibc. Elsewhere one file stands in for it, and refuses.
 TRAITS := $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -dM -E -include features.h -x c /dev/null 2>/dev/null | \
 	grep -cE ' (__x86_64__|__LP64__|__GLIBC__) ')
-LEFT_OUT := $(if $(filter 3,$(TRAITS)),$(filter %/elsewhere.c,$(wildcard lib/exec/*.c)),\
-	$(filter-out %/elsewhere.c,$(wildcard lib/exec/*.c)))
+sources_of = $(sort $(wildcard lib/$1/*.c lib/$1/*/*.c))
+STAND_IN := lib/exec/unsupported.c
+LEFT_OUT := $(if $(filter 3,$(TRAITS)),$(STAND_IN),$(filter-out $(STAND_IN),$(call sources_of,exec)))
 
 # From the lowest up, which also puts what every command runs on the fewest pages.
-LAYERS := base fs package path arch elf system process plan explain file survey check bundle calls cuda exec
-LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(foreach layer,$(LAYERS),$(sort $(wildcard lib/$(layer)/*.c))))
+LAYERS := base fs package path arch elf system process plan explain file platform artifact survey check \
+	requires bundle calls cuda exec
+LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(foreach layer,$(LAYERS),$(call sources_of,$(layer))))
 PROGRAM_SOURCES := $(sort $(wildcard cmd/*.c cmd/*/*.c))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%.o)
@@ -148,7 +150,7 @@ profiles:
 	@test -d '$(AUDITWHEEL)' -a -n '$(RELEASE)' || { echo 'make profiles AUDITWHEEL=FOLDER RELEASE=VERSION'; exit 2; }
 	@mkdir -p $(BUILD)
 	.package/profiles '$(AUDITWHEEL)' '$(RELEASE)' >$(BUILD)/profiles.tsv
-	mv $(BUILD)/profiles.tsv lib/check/profiles.tsv
+	mv $(BUILD)/profiles.tsv lib/platform/profiles.tsv
 
 # Each is SOURCE:VARIABLE:NAME, and is installed as NAME in the folder that the variable holds.
 INSTALLED := $(BUILD)/eltool:BINDIR:eltool $(BUILD)/$(SONAME):LIBDIR:$(SONAME) \

@@ -186,7 +186,7 @@ for_each_convention() {
 }
 
 test_every_convention_is_tested_here() {
-    assertEquals "$(grep -v '^#' "$TOP/lib/survey/conventions.tsv" | cut -f5 | sort)" "$(cut -d' ' -f3 <<<"$CONVENTIONS" | sort)"
+    assertEquals "$(grep -v '^#' "$TOP/lib/platform/conventions.tsv" | cut -f5 | sort)" "$(cut -d' ' -f3 <<<"$CONVENTIONS" | sort)"
 }
 
 test_an_entry_point_leads_to_a_well_known_host() {

@@ -1,8 +1,8 @@
 #include "bundle/hints.h"
 
 #include "bundle/items.h"
-#include "check/ceilings.h"
 #include "elf/linkage.h"
+#include "platform/versions.h"
 
 static const struct {
     const char *path, *functions;

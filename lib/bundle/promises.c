@@ -1,8 +1,8 @@
 #include "bundle/promises.h"
 
-#include "check/ceilings.h"
 #include "check/check.h"
 #include "elf/linkage.h"
+#include "platform/versions.h"
 
 static void hold_to_ceiling(const struct selection *selection, struct module *module,
                             const struct profile *profile, const struct version *version)

@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 
-#include "check/profiles.h"
 #include "check/rules.h"
+#include "platform/profiles.h"
 #include "process/bind.h"
 #include "survey/survey.h"
 

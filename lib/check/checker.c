@@ -1,10 +1,10 @@
 /* The checker, and its first pass: each file by itself, on any thread. */
 #include <errno.h>
 
-#include "check/access.h"
-#include "check/exports.h"
+#include "check/baseline/exports.h"
 #include "check/records.h"
 #include "check/results.h"
+#include "check/rules/permissions.h"
 #include "check/running.h"
 #include "check/settings.h"
 #include "check/witnesses.h"

@@ -2,7 +2,7 @@
 #ifndef CHECK_NEEDS_H
 #define CHECK_NEEDS_H
 
-#include "check/profiles.h"
+#include "platform/profiles.h"
 #include "system/target.h"
 
 /* The first file that needs a library, a version of it, or a symbol of it. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "check/baseline.h"
+#include "check/baseline/baseline.h"
 #include "check/report.h"
 
 typedef LIST(struct eltool_finding *) record_list;

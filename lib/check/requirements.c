@@ -1,8 +1,8 @@
 /* What a target must offer to a tree as a whole, and the best tag for that. */
 #include <stdlib.h>
 
-#include "check/ceilings.h"
 #include "check/needs.h"
+#include "platform/versions.h"
 
 typedef LIST(struct eltool_requirement) requirement_list;
 

@@ -4,8 +4,8 @@
 #include <ctype.h>
 #include <errno.h>
 
-#include "check/baseline.h"
-#include "check/lists.h"
+#include "base/lists.h"
+#include "check/baseline/baseline.h"
 #include "check/tags.h"
 
 static bool choose(struct eltool_checker *checker, const char *name, bool enable,

@@ -4,7 +4,7 @@
 #include "process/build.h"
 #include "process/lookup.h"
 #include "process/undefined.h"
-#include "survey/naming.h"
+#include "survey/file_names.h"
 #include "survey/python.h"
 
 static bool is_fault(const struct eltool_process *process, const struct problem *problem,

@@ -1,8 +1,8 @@
 #include "survey/hosts.h"
 
 #include "survey/definers.h"
+#include "survey/file_names.h"
 #include "survey/leads.h"
-#include "survey/naming.h"
 #include "survey/trial.h"
 
 /* Of each kind of evidence, for one plugin. */

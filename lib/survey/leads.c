@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "survey/definers.h"
-#include "survey/namers.h"
-#include "survey/naming.h"
+#include "survey/file_names.h"
+#include "survey/mentions.h"
 #include "survey/python.h"
 
 struct candidate_host {

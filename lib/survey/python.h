@@ -2,7 +2,7 @@
 #ifndef SURVEY_PYTHON_H
 #define SURVEY_PYTHON_H
 
-#include "survey/conventions.h"
+#include "platform/conventions.h"
 
 /* The entry point that `import` would look for, if a Python module does not have it; or NULL. */
 const char *absent_python_entry(struct object *object, const char *path, struct mark mark,

@@ -10,8 +10,8 @@
 #include <pthread.h>
 
 #include "elf/mentions.h"
+#include "platform/conventions.h"
 #include "process/process.h"
-#include "survey/conventions.h"
 
 typedef LIST(struct member *) member_list;
 

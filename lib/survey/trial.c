@@ -6,8 +6,8 @@
 #include "process/undefined.h"
 #include "survey/definers.h"
 #include "survey/describe.h"
-#include "survey/namers.h"
-#include "survey/naming.h"
+#include "survey/file_names.h"
+#include "survey/mentions.h"
 
 /* One round finds libraries, and the next symbols. What they lack in turn takes another. */
 enum {

@@ -1,0 +1,134 @@
+#include "check/rules/dlopen.h"
+
+#include "check/provenance.h"
+#include "check/report.h"
+#include "process/build.h"
+#include "process/search.h"
+#include "survey/file_names.h"
+#include "survey/libc_parts.h"
+#include "survey/mentions.h"
+#include "survey/python.h"
+
+static void report_if_absent(struct check *check, const struct module *user,
+                             const struct libc_part *part)
+{
+    if (part->is_often_absent || matches_any(check->checker->provided, base_name(part->name)) ||
+        find_for_dlopen(check->process, part->opener, part->name).path)
+        return;
+    report(check, base_name(part->name), "add it to the root, unless that call is never made",
+           "%s %s, for which %s opens %s, and the root does not have it",
+           with_actor(check, user, "calls"), part->function, name_of(part->opener), part->name);
+}
+
+/* A root is often put together from what ldd names. A whole system has these parts. */
+void check_libc_parts(struct check *check)
+{
+    struct eltool_process *process = check->process;
+    if (!process->target->root.length || process->loader->machine->no_binding ||
+        !open_scopes(process))
+        return;
+    list_each (module, process->modules) {
+        libc_part_list parts =
+            answers_for(check, *module) ? libc_parts_for(process, *module) : (libc_part_list){0};
+        list_each (part, parts)
+            report_if_absent(check, *module, part);
+    }
+}
+
+/* Only a SONAME that stands by itself is likely to be passed to dlopen as it is. */
+static bool is_searched_for(const struct member *library, const struct namer *namer)
+{
+    const struct mention *mention = namer->mention;
+    return mention->is_whole && same_text(mention->path, library->library->soname) &&
+           !namer->opener->knows_its_place;
+}
+
+static struct eltool_process *process_of(struct survey *survey, const struct member *opener)
+{
+    const struct member *program = opener->library->program;
+    if (program)
+        return build_hosted(survey->target, &(struct hosting){0}, program->path);
+    return build_hosted(survey->target, &opener->placement.hosting, opener->path);
+}
+
+static bool would_miss(struct check *check, const struct member *opener, const char *name)
+{
+    struct eltool_process *process = process_of(&check->checker->survey, opener);
+    bool misses = false;
+    if (process && !process_failed(process)) {
+        const struct file_id *id = &opener->library->id;
+        struct module *module = map_get_bytes(&process->by_file, id, sizeof *id);
+        misses = !find_for_dlopen(process, module ? module : process->file, name).path;
+    }
+    close_trial(process, &check->arena);
+    return misses;
+}
+
+/* A stub for linking has the SONAME too, but no search would find it in its folder. */
+static bool lies_under_its_soname(struct check *check, const struct member *library)
+{
+    struct found found;
+    const char *path = words(check, "%.*s%s", (int)folder_length(library), library->path,
+                             library->library->soname);
+    return !root_find_typed(&check->checker->survey.target->root, path, &found);
+}
+
+static void check_namers_of(struct check *check, const struct member *library)
+{
+    const char *soname = library->library->soname;
+    list_each (namer, library->namers) {
+        if (!is_searched_for(library, namer) || !lies_under_its_soname(check, library) ||
+            !would_miss(check, namer->opener, soname))
+            continue;
+        check->path = namer->opener->path;
+        report(check, soname,
+               "if it opens that by its name alone, add the folder to its own RUNPATH",
+               "holds the name %s and calls dlopen, whose search would not find %s", soname,
+               library->path);
+    }
+}
+
+static bool is_candidate(const struct check *check, const struct member *member)
+{
+    return member->kind == ELTOOL_KIND_LIBRARY && !is_named_as_plugin(member) &&
+           members_called(&check->checker->survey, member->library->soname).items[0] == member &&
+           !matches_any(check->checker->provided, member->library->soname);
+}
+
+void check_mentions(struct check *check)
+{
+    struct survey *survey = &check->checker->survey;
+    if (survey->members.count < 2 || survey->arena.exhausted)
+        return;
+    list_each (member, survey->members) {
+        if (!is_candidate(check, *member))
+            continue;
+        find_namers(survey);
+        check_namers_of(check, *member);
+    }
+}
+
+/* Some wheels hold a module once for each release of Python. */
+static void check_python_release(struct check *check, const struct member *member)
+{
+    const char *python = check->checker->tagged_python;
+    const char *name = python ? name_for_python(member->name, python, &check->arena) : NULL;
+    if (name && !members_called(&check->checker->survey, name).count)
+        report(check, name, "build it with that Python, or correct the tag",
+               "is named for another Python than the tag's cp%s, which looks for %s", python, name);
+}
+
+void check_module_names(struct check *check)
+{
+    list_each (each, check->checker->survey.members) {
+        const struct member *member = *each;
+        if (!member->mark.convention || member->library->needer)
+            continue;
+        check->path = member->path;
+        check_python_release(check, member);
+        if (member->absent_entry)
+            report(check, member->absent_entry, "give the file the name of its module",
+                   "exports %s, but Python's import looks for %s in a file of this name",
+                   member->mark.symbol, member->absent_entry);
+    }
+}

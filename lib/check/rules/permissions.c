@@ -1,0 +1,212 @@
+#include "check/rules/permissions.h"
+
+#include "check/provenance.h"
+#include "check/report.h"
+#include "elf/script.h"
+#include "survey/file_names.h"
+
+#define EXECUTE_BITS (S_IXUSR | S_IXGRP | S_IXOTH)
+
+/* Elsewhere a script is often a template, and a program an input of a test. */
+static bool is_in_program_folder(const char *path, size_t length)
+{
+    const char *name = path + length;
+    if (length < strlen("bin/") || memcmp(name - strlen("bin/"), "bin/", strlen("bin/")) != 0)
+        return false;
+    name -= strlen("bin/");
+    name -= name > path && name[-1] == 's';
+    return name == path || name[-1] == '/';
+}
+
+void note_program_folder(struct eltool_checker *checker, const char *path)
+{
+    size_t length = (size_t)(base_name(path) - path);
+    if (!is_in_program_folder(path, length))
+        return;
+    pthread_mutex_lock(&checker->lock);
+    if (!map_get_bytes(&checker->is_program_folder, path, length)) {
+        const char *folder = arena_copy(&checker->kept, path, length);
+        map_add(&checker->kept, &checker->is_program_folder, folder, folder);
+        list_add(&checker->kept, &checker->program_folders, folder);
+    }
+    pthread_mutex_unlock(&checker->lock);
+}
+
+static const struct member *user_of(const struct member *library)
+{
+    const struct member *program = library->library->program;
+    return program ? program : library->placement.lead.opener;
+}
+
+/* Its own folder, if that is closed to others and does not hold the user too. Or else NULL. */
+static const char *private_folder(struct check *check, const struct member *library,
+                                  const struct member *user)
+{
+    struct found found;
+    const char *folder = arena_copy(&check->arena, library->path, folder_length(library));
+    bool is_closed = !starts_with(user->path, folder) &&
+                     !root_find_typed(&check->checker->survey.target->root, folder, &found) &&
+                     !(found.file.status.mode & S_IXOTH);
+    return is_closed ? folder : NULL;
+}
+
+void check_private_libraries(struct check *check)
+{
+    list_each (each, check->checker->survey.members) {
+        const struct member *library = *each, *user = user_of(library);
+        if (library->kind != ELTOOL_KIND_LIBRARY || !user || !(user->mode & S_IXOTH))
+            continue;
+        check->path = library->path;
+        const char *folder = private_folder(check, library, user);
+        if (!(library->mode & S_IROTH))
+            report(check, library->name, "chmod a+r it",
+                   "has mode %03o, so that not all who may run %s can read it",
+                   library->mode & ACCESSPERMS, user->path);
+        else if (folder)
+            report(check, library->name, "chmod a+x that",
+                   "lies in %s, which not all who may run %s can enter", folder, user->path)
+                ->cause = folder;
+    }
+}
+
+struct program_folder {
+    struct check *check;
+    const struct root *root;
+    const struct map *members;  /* by their paths */
+    const struct map *programs; /* by their names */
+    const struct member *model; /* a program there whose loader the target has */
+    bool has_modes;
+};
+
+static void check_link(const struct program_folder *folder, const struct file *link)
+{
+    struct found found;
+    char text[PATH_MAX];
+    int failure = root_find(folder->root, link->path, &found);
+    if ((failure != ENOENT && failure != ELOOP && failure != ENOTDIR) ||
+        link->fs->read_link(link->fs, link->fs_path, text))
+        return;
+    /* Without a root, an absolute link may be meant for where the tree will be installed. */
+    if (*text != '/' ||
+        (folder->root->length && !starts_with(text, "/proc/") && !starts_with(text, "/run/")))
+        report(folder->check, text, "install what it leads to, or remove it",
+               "is a link to %s, which leads nowhere", text);
+}
+
+/* The tree may bring its own, to where it will be installed. */
+static bool is_brought_along(const struct program_folder *folder, const struct file *script,
+                             const char *interpreter)
+{
+    struct found found;
+    const char *name = base_name(interpreter);
+    const char *beside = words(folder->check, "%.*s%s",
+                               (int)(base_name(script->path) - script->path), script->path, name);
+    return !folder->root->length &&
+           (map_get(folder->programs, name) || !root_find_real(folder->root, beside, &found));
+}
+
+/* NULL if it can be run. */
+static const char *why_no_interpreter(const struct program_folder *folder, const char *interpreter)
+{
+    struct found found;
+    if (root_find(folder->root, root_join(folder->root, &folder->check->arena, interpreter),
+                  &found))
+        return "is not there";
+    mode_t mode = found.file.status.mode;
+    return S_ISREG(mode) && mode & EXECUTE_BITS ? NULL : "cannot be executed";
+}
+
+static void check_script(const struct program_folder *folder, const struct file *file)
+{
+    struct check *check = folder->check;
+    struct script script = read_script(file, &check->arena);
+    const char *interpreter = script.interpreter;
+    if (!interpreter)
+        return;
+    if (strchr(script.argument ? script.argument : interpreter, '\r')) {
+        report(check, "#!", "give it Unix line ends",
+               "has a #! line that ends in a carriage return");
+        return;
+    }
+    const char *why = *interpreter == '/' ? why_no_interpreter(folder, interpreter) : NULL;
+    if (why && !is_brought_along(folder, file, interpreter))
+        report(check, interpreter, "install that, or correct the #! line",
+               "is a script for %s, which %s", interpreter, why);
+}
+
+static bool can_run_beside(const struct machine *machine, const struct machine *native)
+{
+    return machine->number == native->number ||
+           (machine->number == EM_386 && native->number == EM_X86_64) ||
+           (machine->number == EM_ARM && native->number == EM_AARCH64);
+}
+
+/* A dynamic one for another machine has been told that its loader is missing. */
+static void check_program(const struct program_folder *folder, const struct member *program)
+{
+    const struct member *model = folder->model;
+    if (program->kind == ELTOOL_KIND_LIBRARY)
+        return;
+    if (folder->has_modes && !(program->mode & EXECUTE_BITS))
+        report(folder->check, program->name, "chmod +x it", "is a program without an execute bit");
+    if (model && program->kind == ELTOOL_KIND_STATIC_PROGRAM &&
+        !can_run_beside(program->machine, model->machine))
+        report(folder->check, program->machine->name, "build it for the same machine",
+               "is built for %s, and %s beside it for %s", program->machine->name, model->name,
+               model->machine->name);
+}
+
+static void check_entry(const struct program_folder *folder, struct file file, mode_t type)
+{
+    const struct member *member = map_get(folder->members, file.path);
+    folder->check->path = file.path;
+    if (member)
+        check_program(folder, member);
+    else if (S_ISLNK(type))
+        check_link(folder, &file);
+    else if (S_ISREG(type) && !file.fs->look_up(file.fs, file.fs_path, &file.status) &&
+             file.status.mode & EXECUTE_BITS)
+        check_script(folder, &file);
+}
+
+static void check_folder(struct program_folder folder, const char *path)
+{
+    struct arena *arena = &folder.check->arena;
+    struct found found;
+    entry_list entries = {0};
+    if (root_find_real(folder.root, path, &found) ||
+        !is_in_checked_folder(folder.check->checker, arena_join(arena, found.file.path, "/", "")) ||
+        file_list(&found.file, arena, &entries))
+        return;
+    list_each (entry, entries) {
+        const struct member *member =
+            map_get(folder.members, arena_join(arena, path, "", entry->name));
+        if (member && !folder.model && member->kind == ELTOOL_KIND_PROGRAM &&
+            !member->lacking_libraries.count)
+            folder.model = member;
+    }
+    list_each (entry, entries)
+        check_entry(
+            &folder,
+            (struct file){arena_join(arena, path, "", entry->name), found.file.fs,
+                          .fs_path = arena_join(arena, found.file.fs_path, "/", entry->name)},
+            entry->type);
+}
+
+/* A tree that was unpacked without any modes says nothing about the real ones. */
+void check_program_folders(struct check *check)
+{
+    const struct survey *survey = &check->checker->survey;
+    struct map members = {0}, programs = {0};
+    struct program_folder folder = {check, &survey->target->root, &members, .programs = &programs};
+    if (!check->checker->program_folders.count)
+        return;
+    list_each (member, survey->members) {
+        map_add(&check->arena, &members, (*member)->path, *member);
+        if ((*member)->kind != ELTOOL_KIND_LIBRARY)
+            map_add(&check->arena, &programs, (*member)->name, *member);
+        folder.has_modes |= (*member)->mode & EXECUTE_BITS;
+    }
+    list_each (path, check->checker->program_folders)
+        check_folder(folder, *path);
+}

@@ -1,0 +1,26 @@
+/* What the names and places of files suggest. */
+#ifndef SURVEY_FILE_NAMES_H
+#define SURVEY_FILE_NAMES_H
+
+#include "survey/survey.h"
+
+/* Its SONAME is like libz.so.1, so it is meant to load by itself in any program. */
+bool is_made_for_linking(const struct member *member);
+/* It has no SONAME, or not one that -l would find. */
+bool is_named_as_plugin(const struct member *member);
+
+static inline size_t folder_length(const struct member *member)
+{
+    return (size_t)(member->name - member->path);
+}
+
+/* False for lua/5.1/lpeg.so or liblua5.1-lpeg.so, and lua5.4. */
+bool releases_fit(const struct member *plugin, const struct member *host);
+
+bool share_a_folder(const struct member *a, const struct member *b);
+/* The number of folders that the paths of both start with. */
+size_t nearness(const struct member *a, const struct member *b);
+/* Of those for the same machine. NULL if there is none. */
+const struct member *nearest_library(member_list members, const struct member *user);
+
+#endif
