@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "elf/reader.h"
-#include "package/format.h"
+#include "package/container.h"
 
 static const struct {
     const char *magic, *description, *advice;
@@ -69,7 +69,7 @@ void explain_foreign_file(const char *path, struct span start, struct advice *ad
         explain(path, "empty", "build or copy it again", advice, error);
         return;
     }
-    if (package_format(start) != FORMAT_NONE) {
+    if (container_of(start) != CONTAINER_NONE) {
         explain(path, "a package or compressed data, not ELF", "name a member, as PACKAGE/PATH",
                 advice, error);
         return;

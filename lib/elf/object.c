@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "elf/reader.h"
-#include "package/format.h"
+#include "package/container.h"
 
 enum {
     FIRST_READ = 1024 /* holds the headers and notes of nearly every file */
@@ -130,7 +130,7 @@ static bool read_loadable(struct reader *reader, struct span start, struct eltoo
 static bool read_contents(struct reader *reader, struct span start, struct eltool_error *error)
 {
     struct object *object = reader->object;
-    if (has_magic(start, ARMAG) && package_format(start) == FORMAT_NONE) {
+    if (has_magic(start, ARMAG) && container_of(start) == CONTAINER_NONE) {
         object->kind = ELTOOL_KIND_ARCHIVE;
         return true;
     }

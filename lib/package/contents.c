@@ -39,7 +39,8 @@ static bool may_be_settings(const char *name)
 static bool is_inner_package(const char *name, struct span start)
 {
     static const char *const names[] = {"*.whl", "*.rpm", "*.apk", "*.conda", NULL};
-    return package_format(start) != FORMAT_NONE && (!strchr(name, '/') || matches_one(names, name));
+    return container_of(start) != CONTAINER_NONE &&
+           (!strchr(name, '/') || matches_one(names, name));
 }
 
 /* The start of any other file is enough to tell what it is, and to read a script's first line. */
@@ -76,7 +77,7 @@ static bool copy_rest(struct contents *contents, const struct attributes *attrib
         if (!write_scratch(contents->reading, kept.offset + done, contents->buffer, wanted))
             return false;
         done += (uint64_t)got;
-        if (done >= kept.size && contents->format != FORMAT_ZIP)
+        if (done >= kept.size && contents->container != CONTAINER_ZIP)
             return true;
         got = read_some(contents, BLOCK_SIZE);
     }
@@ -108,7 +109,7 @@ bool keep_contents(struct contents *contents, struct archive_entry *entry,
     if (!attributes->size || (!S_ISREG(attributes->mode) && !member->is_hard_link))
         return true;
     uint64_t position = (uint64_t)reading->archive.filter_bytes(contents->archive, 0);
-    ssize_t got = read_some(contents, FORMAT_MARK_SIZE);
+    ssize_t got = read_some(contents, CONTAINER_MARK_SIZE);
     if (got < 0)
         return false;
     if (contents->may_borrow && borrow(contents, entry, member, position))

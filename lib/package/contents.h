@@ -7,7 +7,7 @@
 struct contents {
     struct reading *reading;
     struct archive *archive;
-    enum format format;
+    enum container container;
     struct extent extent;  /* of the archive */
     unsigned char *buffer; /* of BLOCK_SIZE bytes */
     bool may_borrow, has_borrowed;

@@ -129,11 +129,11 @@ static bool start_thread(struct decompression *decompression)
                                "cannot get a thread to read it: %s", strerror(failure));
 }
 
-struct decompression *start_decompression(struct source *source, enum format format, bool pads,
-                                          struct arena *arena)
+struct decompression *start_decompression(struct source *source, enum container container,
+                                          bool pads, struct arena *arena)
 {
     struct decompression *decompression = arena_new(arena, struct decompression, 1);
-    struct gzip *gzip = format == FORMAT_GZIP ? new_gzip(source, arena) : NULL;
+    struct gzip *gzip = container == CONTAINER_GZIP ? new_gzip(source, arena) : NULL;
     if (!decompression || arena->exhausted) {
         give_up_for_memory(source->reading);
         return NULL;

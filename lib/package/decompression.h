@@ -5,8 +5,8 @@
 #include "package/source.h"
 
 /* It can pad the stream to a whole block of tar. NULL if the reading has been given up. */
-struct decompression *start_decompression(struct source *source, enum format format, bool pads,
-                                          struct arena *arena);
+struct decompression *start_decompression(struct source *source, enum container container,
+                                          bool pads, struct arena *arena);
 bool open_on_decompression(struct archive *archive, struct decompression *decompression);
 /* libarchive holds all of a header in memory, whatever size that claims. */
 void expect_header(struct decompression *decompression, bool is_next);

@@ -39,13 +39,13 @@ struct cursor {
     locale_t locale, earlier_locale;
 };
 
-static void support_format(const struct libarchive *lib, struct archive *archive,
-                           enum format format)
+static void support_container(const struct libarchive *lib, struct archive *archive,
+                              enum container container)
 {
-    if (format == FORMAT_ZIP) {
+    if (container == CONTAINER_ZIP) {
         /* Only the directory at its end has the modes and links, and shows that it is whole. */
         lib->read_support_format_zip_seekable(archive);
-    } else if (format == FORMAT_DEB) {
+    } else if (container == CONTAINER_DEB) {
         lib->read_support_format_ar(archive);
     } else {
         lib->read_support_format_tar(archive);
@@ -57,17 +57,18 @@ static void support_format(const struct libarchive *lib, struct archive *archive
  * libarchive converts names for the thread's locale. It leaves the bytes of a tar's alone in "C",
  * but drops a zip's unless the locale has UTF-8.
  */
-static void choose_locale(struct cursor *cursor, enum format format)
+static void choose_locale(struct cursor *cursor, enum container container)
 {
-    cursor->locale = newlocale(LC_CTYPE_MASK, format == FORMAT_ZIP ? "C.UTF-8" : "C", NULL);
+    cursor->locale = newlocale(LC_CTYPE_MASK, container == CONTAINER_ZIP ? "C.UTF-8" : "C", NULL);
     cursor->earlier_locale = uselocale(cursor->locale);
 }
 
-static bool failed_to_open(struct reading *reading, enum format format, struct archive *archive)
+static bool failed_to_open(struct reading *reading, enum container container,
+                           struct archive *archive)
 {
-    if (format == FORMAT_ZIP)
+    if (container == CONTAINER_ZIP)
         return give_up_for_damage(reading, NO_DIRECTORY);
-    if (format == FORMAT_GZIP || format == FORMAT_COMPRESSED)
+    if (container == CONTAINER_GZIP || container == CONTAINER_COMPRESSED)
         return give_up(reading, ELTOOL_WRONG_KIND,
                        "is compressed, and holds no tar archive; unpack it first");
     return archive_failed(reading, archive);
@@ -76,21 +77,21 @@ static bool failed_to_open(struct reading *reading, enum format format, struct a
 static bool open_cursor(struct cursor *cursor, const struct pass *pass)
 {
     struct reading *reading = pass->reading;
-    enum format format = pass->members->format;
-    choose_locale(cursor, format);
+    enum container container = pass->members->container;
+    choose_locale(cursor, container);
     struct source *source = new_source(reading, &cursor->arena, pass->extent);
     struct archive *archive = new_archive(reading);
-    cursor->contents = (struct contents){reading, archive, format, pass->extent,
+    cursor->contents = (struct contents){reading, archive, container, pass->extent,
                                          .buffer = arena_alloc(&cursor->arena, BLOCK_SIZE, 1)};
     if (!source || !archive || !cursor->contents.buffer)
         return give_up_for_memory(reading);
-    support_format(&reading->archive, archive, format);
-    if (format < FORMAT_RPM)
-        return open_on_source(archive, source) || failed_to_open(reading, format, archive);
+    support_container(&reading->archive, archive, container);
+    if (container < CONTAINER_RPM)
+        return open_on_source(archive, source) || failed_to_open(reading, container, archive);
     cursor->decompression =
-        start_decompression(source, format, pass->nesting == AS_LAYER, &cursor->arena);
+        start_decompression(source, container, pass->nesting == AS_LAYER, &cursor->arena);
     return cursor->decompression && (open_on_decompression(archive, cursor->decompression) ||
-                                     failed_to_open(reading, format, archive));
+                                     failed_to_open(reading, container, archive));
 }
 
 /* Gives the size of the archive without its compression. */
@@ -212,10 +213,10 @@ static void read_entries(struct pass *pass, struct cursor *cursor)
     struct members *members = pass->members;
     struct package_member *member;
     while (next_entry(cursor) && (member = add_member(pass, cursor->entry))) {
-        if (members->format == FORMAT_ZIP && cursor->entries == 1 &&
+        if (members->container == CONTAINER_ZIP && cursor->entries == 1 &&
             !starts_with_this_entry(cursor))
             return;
-        if (members->format == FORMAT_ZIP && member->attributes.size >= LARGE_MEMBER)
+        if (members->container == CONTAINER_ZIP && member->attributes.size >= LARGE_MEMBER)
             list_add(&members->arena, &pass->large, (struct large_member){cursor->entries, member});
         else if (!keep_contents(&cursor->contents, cursor->entry, member))
             return;
@@ -272,10 +273,10 @@ bool read_members(struct reading *reading, struct extent extent, enum nesting ne
     struct pass pass = {reading, extent, nesting, .members = members};
     struct cursor cursor = {0};
     STAILQ_INIT(&members->all);
-    members->format = format_of_extent(extent);
+    members->container = container_of_extent(extent);
     bool is_open = open_cursor(&cursor, &pass);
-    cursor.contents.may_borrow =
-        nesting == OUTERMOST && (members->format == FORMAT_TAR || members->format == FORMAT_DEB);
+    cursor.contents.may_borrow = nesting == OUTERMOST && (members->container == CONTAINER_TAR ||
+                                                          members->container == CONTAINER_DEB);
     if (is_open)
         read_entries(&pass, &cursor);
     struct tar_end end = end_of_tar(reading, cursor.contents.archive);

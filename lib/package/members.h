@@ -28,7 +28,7 @@ struct package_member {
 struct members {
     struct arena arena;
     STAILQ_HEAD(, package_member) all;
-    enum format format;
+    enum container container;
     bool borrows_extent; /* some are kept where they lie */
 };
 

@@ -8,13 +8,13 @@
 
 bool is_package(const struct file *file)
 {
-    unsigned char start[FORMAT_MARK_SIZE];
+    unsigned char start[CONTAINER_MARK_SIZE];
     char buffer[PATH_MAX];
     struct file mark;
     if (S_ISDIR(file->status.mode))
         return !find_in_layout(file, "oci-layout", buffer, &mark) &&
                !find_in_layout(file, "index.json", buffer, &mark);
-    return package_format(file_start(file, start, sizeof start)) != FORMAT_NONE;
+    return container_of(file_start(file, start, sizeof start)) != CONTAINER_NONE;
 }
 
 static const struct package_member *member_like(const struct members *members, const char *glob)
@@ -39,14 +39,14 @@ static bool is_image(const struct members *members)
 
 static enum eltool_package_kind kind_of(const struct members *members, const char *path)
 {
-    if (members->format == FORMAT_DEB)
+    if (members->container == CONTAINER_DEB)
         return ELTOOL_PACKAGE_DEB;
-    if (members->format == FORMAT_RPM)
+    if (members->container == CONTAINER_RPM)
         return ELTOOL_PACKAGE_RPM;
-    if (members->format == FORMAT_ZIP &&
+    if (members->container == CONTAINER_ZIP &&
         (member_like(members, "*.dist-info/WHEEL") || matches_glob("*.whl", path)))
         return ELTOOL_PACKAGE_WHEEL;
-    if (members->format == FORMAT_ZIP)
+    if (members->container == CONTAINER_ZIP)
         return member_like(members, "metadata.json") && member_like(members, "pkg-*.tar.zst")
                    ? ELTOOL_PACKAGE_CONDA
                    : ELTOOL_PACKAGE_ARCHIVE;
@@ -143,7 +143,7 @@ static bool unpack(struct reading *reading, struct members *members, struct pack
     if (package->kind == ELTOOL_PACKAGE_DEB)
         return unpack_inner(reading, members, "control.tar*", NULL) &&
                unpack_inner(reading, members, "data.tar*", tree);
-    if (package->kind == ELTOOL_PACKAGE_CONDA && members->format == FORMAT_ZIP)
+    if (package->kind == ELTOOL_PACKAGE_CONDA && members->container == CONTAINER_ZIP)
         return unpack_inner(reading, members, "pkg-*.tar.zst", tree);
     if (package->kind == ELTOOL_PACKAGE_WHEEL &&
         !(flatten_links(reading, members) && spread_libraries(reading, members)))

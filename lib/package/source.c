@@ -82,9 +82,9 @@ bool archive_failed(struct reading *reading, struct archive *archive)
     return give_up_for_damage(reading, reading->archive.error_string(archive));
 }
 
-enum format format_of_extent(struct extent extent)
+enum container container_of_extent(struct extent extent)
 {
-    unsigned char start[FORMAT_MARK_SIZE];
+    unsigned char start[CONTAINER_MARK_SIZE];
     ssize_t got = extent_read(extent, start, sizeof start, 0);
-    return package_format((struct span){start, got < 0 ? 0 : (size_t)got});
+    return container_of((struct span){start, got < 0 ? 0 : (size_t)got});
 }

@@ -3,7 +3,7 @@
 #define PACKAGE_SOURCE_H
 
 #include "fs/file.h"
-#include "package/format.h"
+#include "package/container.h"
 #include "package/reading.h"
 
 enum {
@@ -28,6 +28,6 @@ struct archive *new_archive(struct reading *reading);
 /* Gives the reading up, for libarchive's reason. */
 bool archive_failed(struct reading *reading, struct archive *archive);
 
-enum format format_of_extent(struct extent extent);
+enum container container_of_extent(struct extent extent);
 
 #endif

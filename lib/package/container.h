@@ -1,0 +1,25 @@
+/* The archive or compression that a file starts with. Package formats are built on these. */
+#ifndef PACKAGE_CONTAINER_H
+#define PACKAGE_CONTAINER_H
+
+#include "base/span.h"
+
+enum {
+    CONTAINER_MARK_SIZE = 512 /* bytes that are enough to tell */
+};
+
+enum container {
+    CONTAINER_NONE,
+    CONTAINER_TAR,
+    CONTAINER_CPIO,
+    CONTAINER_ZIP,
+    CONTAINER_DEB,
+    /* These hold a tar or a cpio. */
+    CONTAINER_RPM,
+    CONTAINER_GZIP,
+    CONTAINER_COMPRESSED /* otherwise */
+};
+
+enum container container_of(struct span start);
+
+#endif
