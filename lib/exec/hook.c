@@ -31,7 +31,7 @@ struct hook {
     void *handle;
 };
 
-struct installation {
+struct hooking {
     struct hook *hook;
     struct dl_phdr_info loaded;
     struct call_search search;
@@ -54,7 +54,7 @@ static void free_hook(struct hook *hook)
     arena_release(&hook->arena);
 }
 
-static bool read_object(struct installation *work, const void *address)
+static bool read_object(struct hooking *work, const void *address)
 {
     struct hook *hook = work->hook;
     if (!find_loaded(address, &work->loaded))
@@ -90,7 +90,7 @@ static bool looks_like_label(const struct call_search *search)
 }
 
 /* A jump to a label is not a call, and would not survive a hook. */
-static bool is_start_of_function(struct installation *work)
+static bool is_start_of_function(struct hooking *work)
 {
     uint64_t address = work->search.address;
     const struct function *function = function_holding(work->search.object->functions, address);
@@ -110,7 +110,7 @@ static bool is_start_of_function(struct installation *work)
 }
 
 /* The caller gets one original, so the name must mean one function. */
-static bool names_one_function(struct installation *work)
+static bool names_one_function(struct hooking *work)
 {
     const struct call_search *search = &work->search;
     const char *path = work->hook->path;
@@ -134,7 +134,7 @@ static bool names_one_function(struct installation *work)
 }
 
 /* A lazy slot leads back into the PLT. So does the address that a program has given a function. */
-static bool is_unbound(const struct installation *work, const struct site *slot, uint64_t word)
+static bool is_unbound(const struct hooking *work, const struct site *slot, uint64_t word)
 {
     const struct object *object = work->search.object;
     const Elf64_Sym *symbol = slot->symbol ? &object->symbols->entries[slot->symbol] : NULL;
@@ -148,7 +148,7 @@ static bool is_unbound(const struct installation *work, const struct site *slot,
 }
 
 /* Calling the lazy stub would find it too, but would also write it over the hook. */
-static bool bind_slots(struct installation *work)
+static bool bind_slots(struct hooking *work)
 {
     const struct symbols *symbols = work->search.object->symbols;
     list_each (site, work->search.sites) {
@@ -165,7 +165,7 @@ static bool bind_slots(struct installation *work)
     return true;
 }
 
-static void add_slot(struct installation *work, const struct site *site)
+static void add_slot(struct hooking *work, const struct site *site)
 {
     struct patch patch = {work->loaded.dlpi_addr + site->public.address,
                           .read_only = site->public.read_only};
@@ -182,7 +182,7 @@ static void add_slot(struct installation *work, const struct site *site)
  * A compiler takes a function that calls through a slot or a pointer to change all that the psABI
  * lets it, and to need an aligned stack. Its callers need no guard.
  */
-static bool study_original(struct installation *work)
+static bool study_original(struct hooking *work)
 {
     const struct call_search *search = &work->search;
     bool is_called = false;
@@ -197,7 +197,7 @@ static bool study_original(struct installation *work)
 }
 
 /* Where the original does not show how many arguments it takes, the caller's frame bounds them. */
-static bool plan_guard(struct installation *work, const struct site *site, struct guard *guard)
+static bool plan_guard(struct hooking *work, const struct site *site, struct guard *guard)
 {
     const struct footprint *footprint = &work->footprint;
     uint64_t size = MAX(footprint->argument_size, LEAST_ARGUMENT_SIZE), bound = 0;
@@ -213,7 +213,7 @@ static bool plan_guard(struct installation *work, const struct site *site, struc
     return true;
 }
 
-static bool add_direct_call(struct installation *work, const struct site *site)
+static bool add_direct_call(struct hooking *work, const struct site *site)
 {
     struct hook *hook = work->hook;
     uint64_t end = work->loaded.dlpi_addr + site->public.address + site->size, destination, left;
@@ -243,7 +243,7 @@ static bool add_direct_call(struct installation *work, const struct site *site)
     return true;
 }
 
-static bool plan_patches(struct installation *work)
+static bool plan_patches(struct hooking *work)
 {
     struct hook *hook = work->hook;
     list_each (site, work->search.sites) {
@@ -282,7 +282,7 @@ static bool write_patches(const struct hook *hook, bool hooked, struct eltool_er
     return true;
 }
 
-static bool install(struct installation *work, void **original)
+static bool install(struct hooking *work, void **original)
 {
     take_lock(LOCK_HOOKS);
     bool planned = plan_patches(work);
@@ -299,7 +299,7 @@ static const struct eltool_hook *make_hook(const void *address, const char *name
                                            struct eltool_error *error)
 {
     struct hook *hook = arena_bootstrap(sizeof *hook);
-    struct installation work = {
+    struct hooking work = {
         .hook = hook,
         .replacement = (uintptr_t)replacement,
         .flags = flags,

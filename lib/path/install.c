@@ -9,7 +9,7 @@ struct move {
     const char *destination;
 };
 
-struct installation {
+struct installing {
     struct root *root;
     struct arena *arena;
     LIST(struct move) moves;
@@ -29,7 +29,7 @@ static bool start_overlay(struct root *root, struct arena *arena, struct eltool_
 }
 
 /* The root's own path for the folder that a path leads to, or NULL. */
-static const char *existing_folder(const struct installation *installation, const char *path)
+static const char *existing_folder(const struct installing *installation, const char *path)
 {
     const struct root *root = installation->root;
     struct found found;
@@ -48,7 +48,7 @@ static bool is_real_folder(const struct fs *fs, const char *path)
 }
 
 /* As with dpkg, /lib stays a link to /usr/lib, and a folder stays although a link comes for it. */
-static void install_entry(struct installation *installation, struct move move,
+static void install_entry(struct installing *installation, struct move move,
                           const struct folder_entry *entry)
 {
     struct arena *arena = installation->arena;
@@ -64,7 +64,7 @@ static void install_entry(struct installation *installation, struct move move,
         lay_over(overlay, path, (struct upper_file){.source = source});
 }
 
-static bool install_folder(struct installation *installation, struct move move, const char *name,
+static bool install_folder(struct installing *installation, struct move move, const char *name,
                            struct eltool_error *error)
 {
     struct arena scratch = {0};
@@ -80,7 +80,7 @@ static bool install_folder(struct installation *installation, struct move move, 
 bool install_over(struct root *root, struct arena *arena, const char *path,
                   struct eltool_error *error)
 {
-    struct installation installation = {root, .arena = arena};
+    struct installing installation = {root, .arena = arena};
     struct found found;
     /* What is laid over must not be read through the overlay, for that is about to change. */
     struct root machine = {.path = "", .mounts = root->mounts};
