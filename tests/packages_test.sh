@@ -255,6 +255,14 @@ test_packages_within_each_other() {
     holds 'libx.so x' both.tar
 }
 
+test_a_package_deep_in_an_archive_is_kept_by_its_name() {
+    local file names=(p.{whl,deb,rpm,apk,conda} p-1-0.conda.tar.bz2)
+    library tree/libx.so "int x[] = {$(seq -s, 7 7 7000)};" -nostdlib
+    pack tree "${names[@]/#/outer/cache/}" outer/cache/p.jar && pack outer outer.tar.gz
+    for file in "${names[@]}"; do holds 'libx.so x' "outer.tar.gz/cache/$file"; done
+    refuses 'unpack it' eltool symbols outer.tar.gz/cache/p.jar
+}
+
 test_check_takes_the_packages_directly_in_a_folder() {
     library tree/opt/x.so '' +libabsent.so.1
     variable dist/sound.so x

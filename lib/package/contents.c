@@ -36,11 +36,10 @@ static bool may_be_settings(const char *name)
 }
 
 /* Deep in an image there are many jars and compressed manuals that nobody will ask for. */
-static bool is_inner_package(const char *name, struct span start)
+static bool is_inner_package(const struct reading *reading, const char *name, struct span start)
 {
-    static const char *const names[] = {"*.whl", "*.rpm", "*.apk", "*.conda", NULL};
     return container_of(start) != CONTAINER_NONE &&
-           (!strchr(name, '/') || matches_one(names, name));
+           (!strchr(name, '/') || reading->is_named_as_package(name));
 }
 
 /* The start of any other file is enough to tell what it is, and to read a script's first line. */
@@ -52,7 +51,7 @@ static struct extent room_for(const struct reading *reading, const struct packag
     if (has_magic(start, ELFMAG) || has_magic(start, ARMAG))
         return reserve_scratch(scratch, size, true);
     bool is_needed = reading->options->keeps_all || may_be_inner_part(member->name) ||
-                     is_inner_package(member->name, start) ||
+                     is_inner_package(reading, member->name, start) ||
                      (size <= LARGEST_SETTINGS && may_be_settings(member->name));
     return reserve_scratch(scratch, is_needed ? size : start.size, false);
 }

@@ -5,11 +5,44 @@
 #include "fs/file.h"
 #include "package/settings.h"
 
+struct members;
+struct package;
 struct reading;
+
+enum installation {
+    UNPACKED_WITH_OTHERS, /* a plain archive: one more folder among the files that are named */
+    UNPACKED_ALONE,       /* wheel, conda */
+    LAID_OVER_TARGET,     /* deb, rpm, apk */
+    TAKEN_FOR_ROOT,       /* image */
+};
+
+/* What a package says of itself. */
+struct declarations {
+    const char *platform_tags; /* of a wheel, joined by dots; or NULL */
+    const char *python;        /* the 312 of a wheel whose one ABI tag is cp312; or NULL */
+};
+
+/* Each file in formats/ defines one row. */
+struct package_format {
+    enum eltool_package_kind kind;
+    enum installation installation;
+    /* May be NULL. Leaves the declarations alone if the name is not of the format's form. */
+    void (*read_name)(const char *file_name, struct arena *arena,
+                      struct declarations *declarations);
+    /*
+     * File names that only this format has, and names that other archives have too; or NULL.
+     * A format without a certain glob is not looked for in folders.
+     */
+    const char *certain_glob, *possible_glob;
+    /* Asked of the outermost archive, once the rows before this row have said no. */
+    bool (*matches)(const struct members *members, const char *path);
+    /* Fills the package from the members of the outermost archive, and may change those members. */
+    bool (*unpack)(struct reading *reading, struct members *members, struct package *package);
+};
 
 struct package {
     struct arena arena;
-    enum eltool_package_kind kind;
+    const struct package_format *format;
     struct image_settings image;
     const struct fs *fs;
     struct tree *tree;
@@ -18,6 +51,8 @@ struct package {
 
 /* By its first bytes, or for a folder by what marks an OCI layout. */
 bool is_package(const struct file *file);
+/* The format that a file found in a named folder is taken for by its name, or NULL. */
+const struct package_format *format_by_name(const char *file_name, bool *is_certain);
 
 /* NULL if the reading has been given up. */
 struct package *read_package(struct reading *reading, const struct file *file);
@@ -26,6 +61,8 @@ void free_package(struct package *package);
 /* The file system of one of its folders. NULL if memory has run out. */
 const struct fs *part_of_package(const struct package *package, struct arena *arena,
                                  const char *folder);
+/* words[0] of the file_id of each member. No other package, open or closed, has this number. */
+uint64_t package_device(const struct package *package);
 bool package_holds(const struct package *package, struct file_id id);
 
 #endif

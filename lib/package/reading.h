@@ -21,6 +21,8 @@ enum resource {
 struct reading {
     const char *path;
     const struct package_options *options;
+    /* From the table of formats, which lies above the code that reads members. */
+    bool (*is_named_as_package)(const char *path);
     struct libarchive archive;
     struct scratch *scratch;
     _Atomic uint64_t spent[RESOURCE_COUNT];

@@ -1,6 +1,6 @@
 #include "package/shared.h"
 
-#include "package/manifest.h"
+#include "package/formats/image.h"
 #include "package/scratch.h"
 
 static struct {

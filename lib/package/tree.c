@@ -66,18 +66,12 @@ static int find(const struct fs *fs, const char *path, size_t length, struct ino
     return descend(&(struct descent){self->tree, .follows_links = true}, inode, path, length);
 }
 
-/* No device has a number with the highest bit set. */
-static uint64_t device_of(const struct tree *tree)
-{
-    return UINT64_C(1) << 63 | (uintptr_t)tree;
-}
-
 static int look_up(const struct fs *fs, const char *path, struct file_status *status)
 {
     struct inode *inode;
     int failure = find(fs, path, strlen(path), &inode);
     const struct attributes *its = &inode->attributes;
-    struct file_id id = {{device_of(((const struct tree_fs *)fs)->tree), (uintptr_t)inode}};
+    struct file_id id = {{((const struct tree_fs *)fs)->tree->device, (uintptr_t)inode}};
     *status = (struct file_status){id, its->mode, its->owner, its->group, .size = its->size};
     return failure;
 }
@@ -128,6 +122,10 @@ static bool has_capabilities(const struct fs *fs, const char *path)
 
 void start_tree(struct tree *tree)
 {
+    /* No real device has the highest bit set, and no tree gets the number of a tree that is gone.
+     */
+    static _Atomic uint64_t next_device = UINT64_C(1) << 63;
+    tree->device = next_device++;
     tree->top = (struct inode){.attributes.mode = S_IFDIR | 0755, .parent = &tree->top};
     tree->fs = (struct tree_fs){
         {look_up, read_link, list, open_member, has_capabilities, NULL}, tree, &tree->top};
@@ -138,9 +136,4 @@ struct tree_fs subtree_as_fs(const struct tree *tree, const char *path)
     struct inode *top;
     find(&tree->fs.fs, path, strlen(path), &top);
     return (struct tree_fs){tree->fs.fs, tree, top};
-}
-
-bool tree_holds(const struct tree *tree, struct file_id id)
-{
-    return id.words[0] == device_of(tree);
 }

@@ -32,6 +32,8 @@ struct tree {
     struct map entries;
     struct inode top;
     struct tree_fs fs;
+    uint64_t device;
+    bool borrows_extent; /* some files are read from the package's own file */
 };
 
 void start_tree(struct tree *tree);
@@ -55,6 +57,5 @@ int descend(struct descent *descent, struct inode **inode, const char *path, siz
 
 /* The folder must be there. */
 struct tree_fs subtree_as_fs(const struct tree *tree, const char *path);
-bool tree_holds(const struct tree *tree, struct file_id id);
 
 #endif

@@ -137,6 +137,7 @@ bool unpack_members(struct reading *reading, struct tree *tree, const struct mem
 {
     struct unpacking unpacking = {reading, tree};
     const struct package_member *member;
+    tree->borrows_extent |= members->borrows_extent;
     STAILQ_FOREACH(member, &members->all, order)
     if (!add_member(&unpacking, member))
         return false;

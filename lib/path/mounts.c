@@ -24,7 +24,7 @@ struct mount *add_mount(struct mounts *mounts, const struct file *file, struct m
     if (arena->exhausted || !(mount->shared = share_package(file, &mounts->options)))
         return NULL;
     if (package_at(mount))
-        mount->public.kind = package_at(mount)->kind;
+        mount->public.kind = package_at(mount)->format->kind;
     return map_add(arena, &mounts->by_path, mount->public.path, mount) ? mount : NULL;
 }
 

@@ -1,9 +1,8 @@
-/* Which layers make an image, and how it is started: from an OCI layout or from `docker save`. */
-#ifndef PACKAGE_MANIFEST_H
-#define PACKAGE_MANIFEST_H
+/* A container image, from an OCI layout or from `docker save`. */
+#ifndef PACKAGE_FORMATS_IMAGE_H
+#define PACKAGE_FORMATS_IMAGE_H
 
-#include "fs/file.h"
-#include "package/reading.h"
+#include "package/formats/formats.h"
 
 struct blob {
     const char *path; /* in the layout */
@@ -16,7 +15,10 @@ struct manifest {
     struct image_settings settings;
 };
 
-/* Of the image that the options ask for, or of the only one. */
+bool is_oci_folder(const struct file *folder);
+bool read_image(struct reading *reading, const struct file *layout, struct package *package);
+
+/* The manifest of the image that the options ask for, or of the only image. */
 bool read_manifest(struct reading *reading, const struct file *layout, struct arena *arena,
                    struct manifest *manifest);
 

@@ -1,11 +1,11 @@
-#include "package/manifest.h"
-
+/* Which layers make an image, and how the image is started. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/json.h"
 #include "base/map.h"
+#include "package/formats/image.h"
 
 enum {
     MOST_DOCUMENTS = 256,

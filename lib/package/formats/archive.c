@@ -1,0 +1,38 @@
+/* A plain tar, zip or cpio, and the steps that other formats are made of. */
+#include <fnmatch.h>
+
+#include "package/formats/formats.h"
+
+const struct package_member *member_like(const struct members *members, const char *glob)
+{
+    const struct package_member *member;
+    STAILQ_FOREACH(member, &members->all, order)
+    if (fnmatch(glob, member->name, FNM_PATHNAME) == 0)
+        return member;
+    return NULL;
+}
+
+bool unpack_inner(struct reading *reading, const struct members *outer, const char *glob,
+                  struct tree *tree)
+{
+    const struct package_member *archive = member_like(outer, glob);
+    struct members inner = {0};
+    if (!archive)
+        return give_up(reading, ELTOOL_MALFORMED, "is cut short or damaged: it has no %s", glob);
+    expect_bytes(reading, archive->attributes.size);
+    bool done = read_members(reading, archive->attributes.kept, IN_PACKAGE, &inner) &&
+                (!tree || unpack_members(reading, tree, &inner));
+    arena_release(&inner.arena);
+    return done;
+}
+
+bool unpack_archive(struct reading *reading, struct members *members, struct package *package)
+{
+    return unpack_members(reading, package->tree, members);
+}
+
+const struct package_format plain_archive_format = {
+    .kind = ELTOOL_PACKAGE_ARCHIVE,
+    .installation = UNPACKED_WITH_OTHERS,
+    .unpack = unpack_archive,
+};
