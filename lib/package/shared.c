@@ -1,11 +1,13 @@
 #include "package/shared.h"
 
+#include <search.h>
+
 #include "package/formats/image.h"
 #include "package/scratch.h"
 
 static struct {
     pthread_mutex_t lock;
-    LIST_HEAD(, shared_package) all;
+    void *by_key; /* a tree of tsearch, since a map cannot remove a key */
     struct scratch scratch;
     size_t readable; /* the scratch file is open while there are any */
 } packages = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -37,41 +39,51 @@ static struct file_status status_of(const struct file *file)
     return has_index ? index.status : file->status;
 }
 
-static struct shared_package *find_shared(struct file_status status,
-                                          const struct package_options *options)
+static int compare_keys(const void *left, const void *right)
 {
-    struct shared_package *shared;
-    LIST_FOREACH(shared, &packages.all, all)
-    if (same_file(shared->status.id, status.id) && shared->status.size == status.size &&
-        shared->status.modified == status.modified &&
-        same_text(shared->platform, options->platform) && shared->keeps_all >= options->keeps_all)
-        return shared;
-    return NULL;
+    const struct package_key *a = &((const struct shared_package *)left)->key;
+    const struct package_key *b = &((const struct shared_package *)right)->key;
+    const uint64_t of_a[] = {a->status.size, a->status.modified, a->keeps_all, !a->platform};
+    const uint64_t of_b[] = {b->status.size, b->status.modified, b->keeps_all, !b->platform};
+    int order = memcmp(&a->status.id, &b->status.id, sizeof a->status.id);
+    order = order ? order : memcmp(of_a, of_b, sizeof of_a);
+    return order || !a->platform ? order : strcmp(a->platform, b->platform);
 }
 
-static struct shared_package *add_shared(const struct file *file, struct file_status status,
+/* A package that keeps all of its members also serves a reader that needs only some. */
+static struct shared_package *find_shared(struct package_key key)
+{
+    struct shared_package wanted = {.key = key}, whole = {.key = {key.status, key.platform, true}};
+    struct shared_package *const *node = tfind(&whole, &packages.by_key, compare_keys);
+    node = node ? node : tfind(&wanted, &packages.by_key, compare_keys);
+    return node ? *node : NULL;
+}
+
+static struct shared_package *add_shared(const struct file *file, struct package_key key,
                                          const struct package_options *options)
 {
     struct eltool_error error;
     struct shared_package *shared = arena_bootstrap(sizeof *shared);
     if (!shared)
         return NULL;
-    shared->status = status;
-    shared->platform = arena_text(&shared->arena, options->platform);
-    shared->keeps_all = options->keeps_all;
+    shared->key = key;
+    shared->key.platform = arena_text(&shared->arena, key.platform);
+    if (shared->arena.exhausted || !tsearch(shared, &packages.by_key, compare_keys)) {
+        arena_release(&shared->arena);
+        return NULL;
+    }
     shared->package = read_into_scratch(file, options, &error);
     if (!shared->package)
         shared->failure = keep_error(&shared->arena, &error);
-    LIST_INSERT_HEAD(&packages.all, shared, all);
     return shared;
 }
 
 struct shared_package *share_package(const struct file *file, const struct package_options *options)
 {
-    struct file_status status = status_of(file);
+    struct package_key key = {status_of(file), options->platform, options->keeps_all};
     pthread_mutex_lock(&packages.lock);
-    struct shared_package *shared = find_shared(status, options);
-    if (shared || (shared = add_shared(file, status, options)))
+    struct shared_package *shared = find_shared(key);
+    if (shared || (shared = add_shared(file, key, options)))
         shared->users++;
     pthread_mutex_unlock(&packages.lock);
     return shared;
@@ -79,7 +91,7 @@ struct shared_package *share_package(const struct file *file, const struct packa
 
 static void remove_shared(struct shared_package *shared)
 {
-    LIST_REMOVE(shared, all);
+    tdelete(shared, &packages.by_key, compare_keys);
     if (shared->package)
         free_package(shared->package);
     if (shared->package && !--packages.readable)

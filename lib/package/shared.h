@@ -2,19 +2,20 @@
 #ifndef PACKAGE_SHARED_H
 #define PACKAGE_SHARED_H
 
-#include <sys/queue.h>
-
 #include "package/package.h"
+
+struct package_key {
+    struct file_status status;
+    const char *platform;
+    bool keeps_all;
+};
 
 struct shared_package {
     struct arena arena;
     struct package *package; /* NULL if it could not be read */
     struct kept_error failure;
 
-    LIST_ENTRY(shared_package) all;
-    struct file_status status;
-    const char *platform;
-    bool keeps_all;
+    struct package_key key;
     size_t users;
 };
 
