@@ -226,6 +226,71 @@ test_a_scratch_file_that_cannot_be_written() {
     done
 }
 
+# bulky NAME...: NAME.whl, whose library defines NAME and takes 1 MiB of the scratch file.
+bulky() {
+    local name
+    for name; do
+        library "$name/x.so" "char ${name}[1 << 20] = {[0 ...(1 << 20) - 1] = 1};" -nostdlib
+        pack "$name" "$name.whl"
+    done
+}
+
+test_a_refused_package_gives_its_room_back() {
+    local i
+    bulky first last
+    tar -cf bad.tar -C first x.so && tar -rPf bad.tar -C first --transform='s,^,../,' x.so
+    for i in {1..6}; do cp bad.tar "bad$i.tar"; done
+    in_5_mib() { (ulimit -f 5120 && eltool "$@"); }
+    expect 2 in_5_mib symbols -j1 --defined --format=tsv --columns=name first.whl bad?.tar last.whl
+    same 'first|last' cat out
+    same 6 grep -c 'has \.\. in its name' err
+}
+
+# after_steps STEP...: one process takes the steps, and leaves the length and the disk use of its
+# scratch file in out, in whole MiB. +a.whl reads x.so through a target that stays open, -a.whl closes
+# that target, and !a.whl has a forked child close the target.
+after_steps() {
+    mkdir -p scratch
+    cat >steps.c <<'END'
+#include <sys/wait.h>
+int main(int count, char **steps) {
+    static struct eltool_target *targets[256];
+    for (int i = 2; i < count; i++) {
+        struct eltool_target **target = &targets[(unsigned char)steps[i][1]];
+        char path[100];
+        snprintf(path, sizeof path, "%s/x.so", steps[i] + 1);
+        if (*steps[i] == '-') { eltool_target_close(*target); *target = NULL; continue; }
+        if (*steps[i] == '!' && !fork()) { eltool_target_close(*target); _exit(0); }
+        if (*steps[i] == '!') { CHECK(wait(NULL) > 0); continue; }
+        if (!*target) *target = eltool_target_open(NULL, &error);
+        struct eltool_file *file = eltool_file_open(*target, path, &error);
+        CHECK(file);
+        eltool_file_close(file);
+    }
+    return system(steps[1]) != 0;
+}
+END
+    TMPDIR=$PWD/scratch host "$(<steps.c)" -- 'stat -Lc "%s %b" $(find /proc/$PPID/fd -lname "*/scratch/*") >size' "$@"
+    awk '{ print int($1 / 2 ^ 20), int($2 / 2 ^ 11) }' size >out
+}
+
+test_a_closed_package_gives_its_room_back() {
+    bulky root a b c
+    after_steps +root.whl {+,-}a.whl {+,-}b.whl {+,-}c.whl +a.whl +root.whl
+    same 2 cut -d ' ' -f 1 out
+    after_steps +root.whl +a.whl +b.whl -a.whl -b.whl +root.whl
+    same 1 cut -d ' ' -f 1 out
+    after_steps +root.whl +a.whl '!a.whl' +a.whl
+    same 2 cut -d ' ' -f 1 out
+}
+
+test_a_package_between_two_open_ones_gives_its_room_back() {
+    bulky root a b c
+    requires 'a file system with holes' fallocate -p -l 4096 a/x.so || return 0
+    after_steps +root.whl +a.whl +b.whl -a.whl +c.whl -b.whl +root.whl +c.whl
+    same '4 2' cat out
+}
+
 test_the_limit_on_folders_in_a_name() {
     variable libx.so x
     tar -cf fits.tar --transform="s,^,$(printf 'd/%.0s' {1..255})," libx.so

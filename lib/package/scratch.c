@@ -16,10 +16,12 @@ const char *scratch_folder(void)
 
 #define NO_ROOM "cannot be unpacked into a scratch file in %s: %s; name another folder in TMPDIR"
 
-bool open_scratch(struct scratch *scratch, const char *package, struct eltool_error *error)
+static bool open_scratch(struct scratch *scratch, const char *package, struct eltool_error *error)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/eltool-XXXXXX", scratch_folder());
+    TAILQ_INIT(&scratch->rooms);
+    scratch->owner = getpid();
     scratch->end = 0;
     scratch->descriptor = mkostemp(path, O_CLOEXEC);
     if (scratch->descriptor < 0)
@@ -28,9 +30,39 @@ bool open_scratch(struct scratch *scratch, const char *package, struct eltool_er
     return true;
 }
 
-void close_scratch(struct scratch *scratch)
+bool start_room(struct scratch *scratch, struct room *room, const char *package,
+                struct eltool_error *error)
 {
-    close(scratch->descriptor);
+    if (TAILQ_EMPTY(&scratch->rooms) && !open_scratch(scratch, package, error))
+        return false;
+    room->start = scratch->end;
+    TAILQ_INSERT_TAIL(&scratch->rooms, room, order);
+    return true;
+}
+
+void end_room(struct scratch *scratch, struct room *room)
+{
+    scratch->end = room->end = round_up(scratch->end, (uint64_t)getpagesize());
+}
+
+/* The last room is cut off, which needs no support for holes and lets its offsets be used again. */
+static void free_blocks(struct scratch *scratch, const struct room *room)
+{
+    uint64_t end = TAILQ_LAST(&scratch->rooms, rooms)->end;
+    if (end <= room->start && ftruncate(scratch->descriptor, (off_t)end) == 0)
+        scratch->end = end;
+    else
+        (void)fallocate(scratch->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                        (off_t)room->start, (off_t)(room->end - room->start));
+}
+
+void give_back_room(struct scratch *scratch, struct room *room)
+{
+    TAILQ_REMOVE(&scratch->rooms, room, order);
+    if (TAILQ_EMPTY(&scratch->rooms))
+        close(scratch->descriptor);
+    else if (scratch->owner == getpid()) /* after a fork, the parent still reads this room */
+        free_blocks(scratch, room);
 }
 
 static bool write_all(struct reading *reading, uint64_t offset, const char *bytes, size_t size)

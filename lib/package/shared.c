@@ -9,23 +9,21 @@ static struct {
     pthread_mutex_t lock;
     void *by_key; /* a tree of tsearch, since a map cannot remove a key */
     struct scratch scratch;
-    size_t readable; /* the scratch file is open while there are any */
 } packages = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static struct package *read_into_scratch(const struct file *file,
-                                         const struct package_options *options,
-                                         struct eltool_error *error)
+static struct package *read_into_room(const struct file *file,
+                                      const struct package_options *options, struct room *room,
+                                      struct eltool_error *error)
 {
     struct reading reading = {file->path, options, .scratch = &packages.scratch,
                               .lock = PTHREAD_MUTEX_INITIALIZER, .error = error};
     if (!open_libarchive(&reading.archive, error) ||
-        (!packages.readable && !open_scratch(&packages.scratch, file->path, error)))
+        !start_room(&packages.scratch, room, file->path, error))
         return NULL;
     struct package *package = read_package(&reading, file);
-    if (package)
-        packages.readable++;
-    else if (!packages.readable)
-        close_scratch(&packages.scratch);
+    end_room(&packages.scratch, room);
+    if (!package)
+        give_back_room(&packages.scratch, room);
     return package;
 }
 
@@ -68,11 +66,12 @@ static struct shared_package *add_shared(const struct file *file, struct package
         return NULL;
     shared->key = key;
     shared->key.platform = arena_text(&shared->arena, key.platform);
+    shared->room = arena_new(&shared->arena, struct room, 1);
     if (shared->arena.exhausted || !tsearch(shared, &packages.by_key, compare_keys)) {
         arena_release(&shared->arena);
         return NULL;
     }
-    shared->package = read_into_scratch(file, options, &error);
+    shared->package = read_into_room(file, options, shared->room, &error);
     if (!shared->package)
         shared->failure = keep_error(&shared->arena, &error);
     return shared;
@@ -92,10 +91,10 @@ struct shared_package *share_package(const struct file *file, const struct packa
 static void remove_shared(struct shared_package *shared)
 {
     tdelete(shared, &packages.by_key, compare_keys);
-    if (shared->package)
+    if (shared->package) {
         free_package(shared->package);
-    if (shared->package && !--packages.readable)
-        close_scratch(&packages.scratch);
+        give_back_room(&packages.scratch, shared->room);
+    }
     arena_release(&shared->arena);
 }
 

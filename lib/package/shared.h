@@ -16,6 +16,7 @@ struct shared_package {
     struct kept_error failure;
 
     struct package_key key;
+    struct room *room; /* in the scratch file */
     size_t users;
 };
 
