@@ -299,6 +299,15 @@ test_a_command_for_another_machine() {
     platform=linux/s390x image 'Cmd: ["app"]' && finds 1 'entry-point app' image
 }
 
+test_a_link_in_a_lower_layer_counts_for_the_limit_on_folders() {
+    layer lower.tar "opt:$(printf 'd/%.0s' {1..255})"
+    layer fits.tar opt/lib/x.so=x && layer deep.tar opt/lib/more/x.so=x
+    merges_to "$(printf 'd/%.0s' {1..255})lib/x.so x" lower.tar fits.tar
+    oci_layout deep '' lower.tar deep.tar
+    refuses '256 folders' confined check deep
+    says err opt/lib/more/x.so
+}
+
 test_an_overlay_over_an_image() {
     system && image 'Cmd: ["app"]'
     library new/usr/lib/libx.so.1 'int y;' && pack new new.deb

@@ -293,10 +293,26 @@ test_a_package_between_two_open_ones_gives_its_room_back() {
 
 test_the_limit_on_folders_in_a_name() {
     variable libx.so x
-    tar -cf fits.tar --transform="s,^,$(printf 'd/%.0s' {1..255})," libx.so
+    tar -cf fits.tar --transform="s,^,$(printf 'd/%.0s' {1..256})," libx.so
     tar -cf deep.tar --transform="s,^,$(printf 'd/%.0s' {1..257})," libx.so
     same x rows name symbols --defined fits.tar
-    refuses 'too long' confined symbols deep.tar
+    refuses '256 folders' confined symbols deep.tar
+}
+
+# Each name has one folder. The depth comes from two links, of which the second starts in the first.
+test_links_do_not_get_round_the_limit_on_folders() {
+    local rest
+    variable libx.so x && ln -s "$(printf 'd/%.0s' {1..200})" first
+    for rest in 56 57; do
+        ln -sfn "first/$(printf 'e/%.0s' $(seq $rest))" second
+        tar -cf $rest.tar --transform='s,^libx,second/libx,' first second libx.so
+    done
+    same x rows name symbols --defined 56.tar
+    refuses '256 folders' confined symbols 57.tar
+    says err 57.tar
+    says err second/libx.so
+    mkdir folder && tar -rf 56.tar --transform='s,^,second/,' folder
+    refuses second/folder confined symbols 56.tar
 }
 
 test_the_limit_on_members() {

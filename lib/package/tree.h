@@ -10,6 +10,7 @@ struct inode {
     const char *link;
     struct inode *parent;       /* of a folder */
     struct tree_entry *entries; /* likewise */
+    unsigned depth;             /* 0 for the top */
 };
 
 struct tree_entry {

@@ -4,12 +4,13 @@
 #define OPAQUE_WHITEOUT ".wh..wh..opq"
 
 enum {
-    MOST_FOLDERS_IN_A_NAME = 256
+    DEEPEST_FOLDER = 256
 };
 
 struct unpacking {
     struct reading *reading;
     struct tree *tree;
+    const char *member; /* the name that is being added */
 };
 
 static bool refuse(struct reading *reading, const char *name, const char *why)
@@ -35,15 +36,22 @@ static bool set_entry(struct tree *tree, struct inode *folder, const char *name,
     return !tree->arena.exhausted;
 }
 
+/* The depth is tested here, where all folders are made, since a link can hide it from a name. */
 static struct inode *add_inode(struct unpacking *unpacking, struct inode *folder, const char *name,
                                size_t length, struct attributes attributes)
 {
+    if (S_ISDIR(attributes.mode) && folder->depth >= DEEPEST_FOLDER) {
+        give_up(unpacking->reading, ELTOOL_LIMIT,
+                "has more than %d folders within each other, on the way to its member %.300s",
+                DEEPEST_FOLDER, unpacking->member);
+        return NULL;
+    }
     struct inode *inode = arena_new(&unpacking->tree->arena, struct inode, 1);
     if (!inode || !set_entry(unpacking->tree, folder, name, length, inode)) {
         give_up_for_memory(unpacking->reading);
         return NULL;
     }
-    *inode = (struct inode){attributes, .parent = folder};
+    *inode = (struct inode){attributes, .parent = folder, .depth = folder->depth + 1};
     return inode;
 }
 
@@ -77,14 +85,13 @@ static struct inode *inode_in(const struct tree *tree, const struct inode *folde
 static const char *why_bad_name(const struct package_member *member)
 {
     const char *name = member->name;
-    size_t folders = 0;
     if (strlen(name) >= PATH_MAX || (member->link && strlen(member->link) >= PATH_MAX))
         return "has a name that is too long";
     for (size_t length; *name; name += length + (name[length] == '/')) {
         length = strcspn(name, "/");
         if (length == 2 && starts_with(name, ".."))
             return "has .. in its name";
-        if (length > NAME_MAX || ++folders > MOST_FOLDERS_IN_A_NAME)
+        if (length > NAME_MAX)
             return "has a name that is too long";
     }
     return NULL;
@@ -114,6 +121,7 @@ static bool add_member(struct unpacking *unpacking, const struct package_member 
     const char *name = base_name(member->name), *why = why_bad_name(member);
     if (why)
         return refuse(unpacking->reading, member->name, why);
+    unpacking->member = member->name;
     struct descent making = {.follows_links = true, .make_folder = make_folder};
     struct inode *folder = folder_of(unpacking, making, member->name);
     if (!folder)
@@ -135,7 +143,7 @@ static bool add_member(struct unpacking *unpacking, const struct package_member 
 
 bool unpack_members(struct reading *reading, struct tree *tree, const struct members *members)
 {
-    struct unpacking unpacking = {reading, tree};
+    struct unpacking unpacking = {reading, .tree = tree};
     const struct package_member *member;
     tree->borrows_extent |= members->borrows_extent;
     STAILQ_FOREACH(member, &members->all, order)
@@ -173,7 +181,7 @@ static bool is_whiteout(const struct package_member *member)
 /* The whiteouts go first, wherever they stand: they never remove what their own layer brings. */
 bool apply_layer(struct reading *reading, struct tree *tree, const struct members *layer)
 {
-    struct unpacking unpacking = {reading, tree};
+    struct unpacking unpacking = {reading, .tree = tree};
     const struct package_member *member;
     STAILQ_FOREACH(member, &layer->all, order)
     if (is_whiteout(member) && !apply_whiteout(&unpacking, member->name))
