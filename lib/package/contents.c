@@ -1,8 +1,8 @@
-#include "package/contents.h"
-
+/* How much of a member is needed, and copying that part into the scratch file. */
 #include <ar.h>
 #include <elf.h>
 
+#include "package/members.h"
 #include "package/scratch.h"
 
 enum {

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <semaphore.h>
 
-#include "package/gzip.h"
-
 enum {
     RING_SIZE = 8,
     TAR_BLOCK = 512,

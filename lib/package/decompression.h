@@ -13,4 +13,9 @@ void expect_header(struct decompression *decompression, bool is_next);
 /* Reads on to the end, which is where the checksums are, and gives the size without padding. */
 uint64_t finish_decompression(struct decompression *decompression);
 
+/* NULL if ISA-L is not installed. */
+struct gzip *new_gzip(struct source *source, struct arena *arena);
+/* Gives 0 at the end, and -1 if the reading has been given up. */
+ssize_t read_gzip(struct gzip *gzip, unsigned char *block);
+
 #endif

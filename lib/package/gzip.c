@@ -1,8 +1,8 @@
-#include "package/gzip.h"
-
+/* gzip through ISA-L, which is twice as fast as libarchive and also tests the checksum. */
 #include <isa-l/igzip_lib.h>
 
 #include "base/lazy.h"
+#include "package/decompression.h"
 
 enum {
     LONGEST_HEADER = 70 * 1024,

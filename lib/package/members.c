@@ -2,7 +2,6 @@
 
 #include <locale.h>
 
-#include "package/contents.h"
 #include "package/decompression.h"
 
 #define NO_DIRECTORY "the directory at its end is missing"

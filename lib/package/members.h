@@ -43,4 +43,18 @@ enum nesting {
 bool read_members(struct reading *reading, struct extent extent, enum nesting nesting,
                   struct members *members);
 
+/* What contents.c needs to copy the useful part of each member into the scratch file. */
+struct contents {
+    struct reading *reading;
+    struct archive *archive;
+    enum container container;
+    struct extent extent;  /* of the archive */
+    unsigned char *buffer; /* of BLOCK_SIZE bytes */
+    bool may_borrow, has_borrowed;
+};
+
+/* For the entry whose header has just been read. */
+bool keep_contents(struct contents *contents, struct archive_entry *entry,
+                   struct package_member *member);
+
 #endif

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 #include "package/libarchive.h"
-#include "package/settings.h"
+#include "package/package.h"
 
 enum resource {
     MEMBERS,

@@ -59,4 +59,9 @@ int descend(struct descent *descent, struct inode **inode, const char *path, siz
 /* The folder must be there. */
 struct tree_fs subtree_as_fs(const struct tree *tree, const char *path);
 
+/* A later member replaces an earlier one. */
+bool unpack_members(struct reading *reading, struct tree *tree, const struct members *members);
+/* The same for a layer of an image, whose whiteouts remove what the layers below have left. */
+bool apply_layer(struct reading *reading, struct tree *tree, const struct members *layer);
+
 #endif

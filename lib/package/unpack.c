@@ -1,4 +1,5 @@
-#include "package/unpack.h"
+/* Putting members into a tree, as unpacking would put them on a disk. */
+#include "package/tree.h"
 
 #define WHITEOUT ".wh."
 #define OPAQUE_WHITEOUT ".wh..wh..opq"

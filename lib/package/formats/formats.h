@@ -3,7 +3,7 @@
 #define PACKAGE_FORMATS_FORMATS_H
 
 #include "package/package.h"
-#include "package/unpack.h"
+#include "package/tree.h"
 
 extern const struct package_format apk_format, plain_archive_format, conda_format, deb_format,
     image_format, rpm_format, wheel_format;
