@@ -24,7 +24,7 @@ enum container container_of(struct span start)
         {CONTAINER_COMPRESSED, 0, MAGIC("\x5d\0\0")}, /* lzma */
         {CONTAINER_COMPRESSED, 0, MAGIC("BZh")},
         {CONTAINER_COMPRESSED, 0, MAGIC("\x28\xb5\x2f\xfd")}, /* zstd */
-        {CONTAINER_COMPRESSED, 0, MAGIC("\x50\x2a\x4d\x18")}, /* the same, as pzstd starts it */
+        {CONTAINER_COMPRESSED, 0, MAGIC("\x50\x2a\x4d\x18")}, /* zstd from pzstd */
     };
     if (start.size >= 4 && !memcmp(start.data, "\177ELF", 4))
         return CONTAINER_NONE;

@@ -1,11 +1,11 @@
-/* The archive or compression that a file starts with. Package formats are built on these. */
+/* The archive or compression that a file starts with. Package formats are built on containers. */
 #ifndef PACKAGE_CONTAINER_H
 #define PACKAGE_CONTAINER_H
 
 #include "base/span.h"
 
 enum {
-    CONTAINER_MARK_SIZE = 512 /* bytes that are enough to tell */
+    CONTAINER_MARK_SIZE = 512 /* bytes that are enough to tell the container */
 };
 
 enum container {
@@ -14,10 +14,10 @@ enum container {
     CONTAINER_CPIO,
     CONTAINER_ZIP,
     CONTAINER_DEB,
-    /* These hold a tar or a cpio. */
+    /* The containers below hold a tar or a cpio. */
     CONTAINER_RPM,
     CONTAINER_GZIP,
-    CONTAINER_COMPRESSED /* otherwise */
+    CONTAINER_COMPRESSED /* any other compression */
 };
 
 enum container container_of(struct span start);

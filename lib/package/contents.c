@@ -7,7 +7,7 @@
 
 enum {
     LARGEST_SETTINGS = 16 << 20,
-    LEAST_BORROWED = 1 << 20 /* for it can cost a descriptor */
+    LEAST_BORROWED = 1 << 20 /* since borrowing can cost a descriptor */
 };
 
 static bool matches_one(const char *const *globs, const char *name)
@@ -26,7 +26,7 @@ static bool may_be_inner_part(const char *name)
     return starts_with(name, "blobs/") || same_text(base_name(name), "layer.tar");
 }
 
-/* What the loader and libc read besides ELF files, and linker scripts that stand in for those. */
+/* What the loader and libc read besides ELF files, and linker scripts named as libraries. */
 static bool may_be_settings(const char *name)
 {
     static const char *const names[] = {"*.so",   "ld.so.*", "*.conf", "gconv-modules*",
@@ -42,7 +42,7 @@ static bool is_inner_package(const struct reading *reading, const char *name, st
            (!strchr(name, '/') || reading->is_named_as_package(name));
 }
 
-/* The start of any other file is enough to tell what it is, and to read a script's first line. */
+/* The start of any other file is enough to tell its type, and to read a script's first line. */
 static struct extent room_for(const struct reading *reading, const struct package_member *member,
                               struct span start)
 {
@@ -56,7 +56,7 @@ static struct extent room_for(const struct reading *reading, const struct packag
     return reserve_scratch(scratch, is_needed ? size : start.size, false);
 }
 
-/* Gives less than is wanted only at the member's end, and -1 if the reading has been given up. */
+/* Gives a short count only at the member's end, and -1 if the reading has been given up. */
 static ssize_t read_some(struct contents *contents, size_t wanted)
 {
     struct reading *reading = contents->reading;
@@ -66,7 +66,7 @@ static ssize_t read_some(struct contents *contents, size_t wanted)
     return reading->has_failed ? -1 : got;
 }
 
-/* A zip has a checksum for each member, so there even what is not kept is read. */
+/* A zip has a checksum for each member, so even the bytes that are not kept are read. */
 static bool copy_rest(struct contents *contents, const struct attributes *attributes, ssize_t got)
 {
     struct extent kept = attributes->kept;

@@ -10,25 +10,25 @@ enum {
 };
 
 struct block {
-    ssize_t size; /* the last has 0, or -1 after a failure */
+    ssize_t size; /* 0 in the last block, or -1 after a failure */
     unsigned char bytes[BLOCK_SIZE];
 };
 
 struct decompression {
     struct reading *reading;
     struct gzip *gzip;
-    struct archive *archive; /* for all else */
+    struct archive *archive; /* for any other compression, and for gzip without ISA-L */
     bool pads;
     uint64_t size;
     pthread_t thread;
     sem_t filled, emptied;
-    const struct block *current; /* that the reader has */
+    const struct block *current; /* the block that the reader holds */
     size_t taken;
     size_t most_taken; /* while a header is being read, or else 0 */
     struct block ring[RING_SIZE];
 };
 
-/* Not all of libarchive's filters, for some run programs. */
+/* Not all of libarchive's filters, since some filters run programs. */
 static bool open_filters(struct decompression *decompression, struct source *source)
 {
     struct reading *reading = source->reading;

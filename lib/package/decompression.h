@@ -4,11 +4,11 @@
 
 #include "package/source.h"
 
-/* It can pad the stream to a whole block of tar. NULL if the reading has been given up. */
+/* `pads` fills up the last block of a tar. NULL if the reading has been given up. */
 struct decompression *start_decompression(struct source *source, enum container container,
                                           bool pads, struct arena *arena);
 bool open_on_decompression(struct archive *archive, struct decompression *decompression);
-/* libarchive holds all of a header in memory, whatever size that claims. */
+/* libarchive holds all of a header in memory, whatever size the header claims. */
 void expect_header(struct decompression *decompression, bool is_next);
 /* Reads on to the end, which is where the checksums are, and gives the size without padding. */
 uint64_t finish_decompression(struct decompression *decompression);

@@ -17,7 +17,7 @@ struct gzip {
     struct source *source;
     bool is_in_stream;
     struct inflate_state state;
-    /* The struct is the caller's, and a later ISA-L may have added to it. */
+    /* The struct is the caller's, and a later ISA-L may have added fields. */
     unsigned char spare[4096];
 };
 
@@ -41,7 +41,7 @@ static bool refill(struct gzip *gzip)
     return got > 0;
 }
 
-/* A file can hold several streams, as an apk does. What else follows is ignored, as by gzip(1). */
+/* A file can hold several streams, as an apk does. Trailing bytes are ignored, as by gzip(1). */
 static bool begin_stream(struct gzip *gzip)
 {
     struct inflate_state *state = &gzip->state;

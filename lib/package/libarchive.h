@@ -1,4 +1,4 @@
-/* libarchive brings fifteen libraries with it, so it is opened only when there is a package. */
+/* libarchive is opened only for a package, since loading its fifteen libraries takes time. */
 #ifndef PACKAGE_LIBARCHIVE_H
 #define PACKAGE_LIBARCHIVE_H
 
@@ -25,7 +25,7 @@
     F(entry_copy_hardlink) F(entry_set_mode) F(entry_set_size) F(entry_set_mtime)
 /* clang-format on */
 
-/* Each member is the function whose name has archive_ before it. */
+/* Each member is the function of the same name with the prefix archive_. */
 struct libarchive {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared */
 #define DECLARE(name) __typeof__(archive_##name) *name;

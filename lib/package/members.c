@@ -22,7 +22,7 @@ struct pass {
     struct extent extent;
     enum nesting nesting;
     struct members *members;
-    /* Those of a zip, which are read side by side. */
+    /* The large members of a zip, which are read side by side. */
     LIST(struct large_member) large;
     atomic_size_t next_large;
 };
@@ -42,7 +42,7 @@ static void support_container(const struct libarchive *lib, struct archive *arch
                               enum container container)
 {
     if (container == CONTAINER_ZIP) {
-        /* Only the directory at its end has the modes and links, and shows that it is whole. */
+        /* Only the directory at the end has modes and links, and shows that the zip is whole. */
         lib->read_support_format_zip_seekable(archive);
     } else if (container == CONTAINER_DEB) {
         lib->read_support_format_ar(archive);
@@ -53,8 +53,8 @@ static void support_container(const struct libarchive *lib, struct archive *arch
 }
 
 /*
- * libarchive converts names for the thread's locale. It leaves the bytes of a tar's alone in "C",
- * but drops a zip's unless the locale has UTF-8.
+ * libarchive converts names for the thread's locale. A tar's names keep their bytes in "C",
+ * but a zip's names are dropped unless the locale has UTF-8.
  */
 static void choose_locale(struct cursor *cursor, enum container container)
 {
@@ -107,7 +107,7 @@ static uint64_t close_cursor(struct cursor *cursor, const struct reading *readin
     return size;
 }
 
-/* libarchive gives this the same status and number as damage. The name then has its own bytes. */
+/* libarchive reports a name that cannot be converted as damage, but keeps the name's bytes. */
 static bool is_about_encoding(const char *message)
 {
     return message && strstr(message, "be converted");
@@ -194,7 +194,7 @@ static struct package_member *add_member(struct pass *pass, struct archive_entry
     return member;
 }
 
-/* If a zip is cut, libarchive takes the directory of any other that is stored near the end. */
+/* If a zip is cut, libarchive takes the directory of any inner zip that is stored near the end. */
 static bool starts_with_this_entry(const struct cursor *cursor)
 {
     const struct contents *contents = &cursor->contents;

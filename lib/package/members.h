@@ -1,5 +1,4 @@
-/* One pass over an archive: a list of its members, and those that are needed in the scratch file.
- */
+/* One pass over an archive, which lists the members and keeps the contents that are needed. */
 #ifndef PACKAGE_MEMBERS_H
 #define PACKAGE_MEMBERS_H
 
@@ -20,7 +19,7 @@ struct attributes {
 struct package_member {
     STAILQ_ENTRY(package_member) order;
     const char *name; /* without a slash or "./" at either end */
-    const char *link; /* the text of a symbolic link, or the other name of a hard one */
+    const char *link; /* the text of a symbolic link, or the target of a hard link */
     bool is_hard_link;
     struct attributes attributes;
 };
@@ -29,7 +28,7 @@ struct members {
     struct arena arena;
     STAILQ_HEAD(, package_member) all;
     enum container container;
-    bool borrows_extent; /* some are kept where they lie */
+    bool borrows_extent; /* some members are read from the archive itself */
 };
 
 /* Where an archive lies. */

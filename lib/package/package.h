@@ -64,10 +64,10 @@ struct package {
     struct image_settings image;
     const struct fs *fs;
     struct tree *tree;
-    struct extent file; /* is borrowed unless some members are read from it */
+    struct extent file; /* stays open only if some members are read in place */
 };
 
-/* By its first bytes, or for a folder by what marks an OCI layout. */
+/* A file is told by its first bytes, and a folder by the marks of an OCI layout. */
 bool is_package(const struct file *file);
 /* The format that a file found in a named folder is taken for by its name, or NULL. */
 const struct package_format *format_by_name(const char *file_name, bool *is_certain);
@@ -76,7 +76,7 @@ const struct package_format *format_by_name(const char *file_name, bool *is_cert
 struct package *read_package(struct reading *reading, const struct file *file);
 void free_package(struct package *package);
 
-/* The file system of one of its folders. NULL if memory has run out. */
+/* The file system of a folder in the package. NULL if memory has run out. */
 const struct fs *part_of_package(const struct package *package, struct arena *arena,
                                  const char *folder);
 /* words[0] of the file_id of each member. No other package, open or closed, has this number. */

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-/* Each can hold a window of xz or zstd, so more would cost memory. */
+/* Each reader can hold a window of xz or zstd, so more readers would cost memory. */
 enum {
     MOST_READERS = 4
 };

@@ -33,7 +33,7 @@ struct reading {
     struct eltool_error *error;
 };
 
-/* These are false, to be returned. Only the first failure is told. */
+/* These functions return false. Only the first failure is reported. */
 __attribute__((format(printf, 3, 4))) bool
 give_up(struct reading *reading, enum eltool_status status, const char *format, ...);
 bool give_up_for_memory(struct reading *reading);
@@ -45,7 +45,7 @@ bool spend(struct reading *reading, enum resource resource, uint64_t amount);
 void expect_bytes(struct reading *reading, uint64_t total);
 void count_bytes(struct reading *reading, uint64_t done);
 
-/* Calls `work` on this thread and on others, but on no more than there are jobs, and waits. */
+/* Calls `work` on this thread and on others, with at most one thread a job, and waits. */
 void side_by_side(size_t jobs, void *(*work)(void *), void *data);
 
 #endif

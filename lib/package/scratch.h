@@ -20,7 +20,7 @@ struct scratch {
     _Atomic uint64_t end;
 };
 
-/* TMPDIR, or the usual one. */
+/* TMPDIR, or else /tmp. */
 const char *scratch_folder(void);
 
 /* A room has all that is reserved between its start and its end, so one package is read at a time.

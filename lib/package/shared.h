@@ -1,4 +1,4 @@
-/* The packages that are open. All targets share them, so that each is read once. */
+/* The packages that are open. All targets share a package, so that its file is read once. */
 #ifndef PACKAGE_SHARED_H
 #define PACKAGE_SHARED_H
 
@@ -12,7 +12,7 @@ struct package_key {
 
 struct shared_package {
     struct arena arena;
-    struct package *package; /* NULL if it could not be read */
+    struct package *package; /* NULL if the file could not be read */
     struct kept_error failure;
 
     struct package_key key;
@@ -20,7 +20,7 @@ struct shared_package {
     size_t users;
 };
 
-/* On any thread. What it gives is never changed. NULL only if memory has run out. */
+/* For any thread. The package never changes. NULL only if memory has run out. */
 struct shared_package *share_package(const struct file *file,
                                      const struct package_options *options);
 void release_package(struct shared_package *shared);

@@ -1,4 +1,4 @@
-/* The bytes of a package, or of an archive in it, as they lie on the disk. */
+/* The bytes of a package, or of an inner archive, as they lie on the disk. */
 #ifndef PACKAGE_SOURCE_H
 #define PACKAGE_SOURCE_H
 
@@ -19,7 +19,7 @@ struct source {
 
 /* NULL if the reading has been given up. */
 struct source *new_source(struct reading *reading, struct arena *arena, struct extent extent);
-/* Into its block. Gives 0 at the end, and -1 if the reading has been given up. */
+/* Fills the source's block. Gives 0 at the end, and -1 if the reading has been given up. */
 ssize_t read_source(struct source *source);
 bool open_on_source(struct archive *archive, struct source *source);
 

@@ -13,7 +13,7 @@ struct tar {
     struct archive *archive;
 };
 
-/* Root owns it. */
+/* Root owns every member. */
 struct tar_member {
     const char *name;
     mode_t mode;
@@ -24,7 +24,7 @@ struct tar_member {
 
 bool is_tar_name(const char *name);
 
-/* The name and the error must be set. Whatever these give, the tar has to be released. */
+/* The name and the error must be set. The tar has to be released, even after a failure. */
 bool start_tar(struct tar *tar, int descriptor);
 bool add_tar_member(struct tar *tar, const struct tar_member *member);
 bool add_tar_bytes(struct tar *tar, const void *bytes, size_t size);

@@ -15,15 +15,15 @@ struct inode {
 
 struct tree_entry {
     struct tree_entry *next;
-    struct inode *inode; /* NULL once it has been removed */
-    /* These two are its key. */
+    struct inode *inode; /* NULL once the entry has been removed */
+    /* The folder and the name are the entry's key. */
     const struct inode *folder;
     char name[];
 };
 
-/* Its paths start at one folder of the tree. */
+/* A file system whose paths start at one folder of the tree. */
 struct tree_fs {
-    struct fs fs; /* first, so that each converts to the other */
+    struct fs fs; /* first, so that a pointer to the fs converts to the tree_fs */
     const struct tree *tree;
     const struct inode *top;
 };
@@ -45,7 +45,7 @@ struct tree_entry *entry_in(const struct tree *tree, const struct inode *folder,
 struct descent {
     const struct tree *tree;
     bool follows_links;
-    /* If not NULL, this makes a folder that is not there. */
+    /* Makes a folder that is not there. May be NULL. */
     struct inode *(*make_folder)(struct descent *descent, struct inode *parent, const char *name,
                                  size_t length);
     void *data;
@@ -59,9 +59,9 @@ int descend(struct descent *descent, struct inode **inode, const char *path, siz
 /* The folder must be there. */
 struct tree_fs subtree_as_fs(const struct tree *tree, const char *path);
 
-/* A later member replaces an earlier one. */
+/* A later member replaces an earlier member of the same name. */
 bool unpack_members(struct reading *reading, struct tree *tree, const struct members *members);
-/* The same for a layer of an image, whose whiteouts remove what the layers below have left. */
+/* Unpacks a layer of an image, whose whiteouts remove files of the layers below. */
 bool apply_layer(struct reading *reading, struct tree *tree, const struct members *layer);
 
 #endif

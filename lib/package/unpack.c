@@ -37,7 +37,7 @@ static bool set_entry(struct tree *tree, struct inode *folder, const char *name,
     return !tree->arena.exhausted;
 }
 
-/* The depth is tested here, where all folders are made, since a link can hide it from a name. */
+/* The depth is tested here, where all folders are made, since links hide depth from a name. */
 static struct inode *add_inode(struct unpacking *unpacking, struct inode *folder, const char *name,
                                size_t length, struct attributes attributes)
 {
@@ -153,7 +153,7 @@ bool unpack_members(struct reading *reading, struct tree *tree, const struct mem
     return true;
 }
 
-/* A link on the way is one that this layer replaces with a folder, so it is not followed. */
+/* Links are not followed: this layer replaces any link on the way with a folder. */
 static bool apply_whiteout(struct unpacking *unpacking, const char *path)
 {
     struct inode *folder = folder_of(unpacking, (struct descent){.follows_links = false}, path);

@@ -1,6 +1,6 @@
 #include "package/formats/formats.h"
 
-/* In the order in which they are tried. The last takes any archive. */
+/* The formats in the order in which they are tried. The last row takes any archive. */
 static const struct package_format *const formats[] = {
     &deb_format, &rpm_format,   &wheel_format,         &image_format,
     &apk_format, &conda_format, &plain_archive_format,

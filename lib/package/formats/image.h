@@ -6,7 +6,7 @@
 
 struct blob {
     const char *path; /* in the layout */
-    int64_t size;     /* or -1 if none is given */
+    int64_t size;     /* or -1 if no size is given */
 };
 
 struct manifest {

@@ -102,7 +102,7 @@ static json_t *read_document(struct search *search, struct blob blob)
     return document;
 }
 
-/* Empty if it is absent. */
+/* Empty if the value is absent. */
 static const char *text_of(struct search *search, const json_t *value)
 {
     const char *text = search->json.string(value);
@@ -132,7 +132,7 @@ static struct blob blob_of(struct search *search, const json_t *descriptor)
     return (struct blob){path, size ? search->json.integer(size) : -1};
 }
 
-/* Signatures and attestations are laid out as images are, but have no system or an unknown one. */
+/* Signatures and attestations are laid out as images are, but their system is absent or unknown. */
 static void add_image(struct search *search, struct blob configuration, struct manifest image,
                       const char *listed_variant)
 {
@@ -148,7 +148,7 @@ static void add_image(struct search *search, struct blob configuration, struct m
     settings->user = text_in(search, start, "User");
     settings->working_folder = text_in(search, start, "WorkingDir");
     add_texts(search, start, "Entrypoint", &settings->command);
-    /* That is how an image takes back the entry point of its base. */
+    /* With one empty word an image takes back the entry point of its base. */
     if (settings->command.count == 1 && !*settings->command.items[0])
         settings->command.count = 0;
     add_texts(search, start, "Cmd", &settings->command);
@@ -166,7 +166,7 @@ static bool has_few_layers(struct search *search, const json_t *layers)
            give_up(search->reading, ELTOOL_LIMIT, "has more than %d layers", MOST_LAYERS);
 }
 
-/* What has another type is to be ignored, as the specification says. */
+/* A descriptor of another type is to be ignored, as the specification says. */
 static bool has_type(struct search *search, const json_t *descriptor, const char *glob)
 {
     const char *type = text_in(search, descriptor, "mediaType");
@@ -186,7 +186,7 @@ static void add_oci_image(struct search *search, const json_t *manifest, const c
     add_image(search, blob_of(search, configuration), image, variant);
 }
 
-/* `docker save` lists every platform of an image, and holds only those that were pulled. */
+/* `docker save` lists every platform of an image, and holds only the platforms that were pulled. */
 static void add_listed(struct search *search, const json_t *descriptors)
 {
     for (size_t i = 0; i < search->json.length(descriptors); i++) {
@@ -292,7 +292,7 @@ bool read_manifest(struct reading *reading, const struct file *layout, struct ar
     return !reading->has_failed && choose_image(&search, manifest);
 }
 
-/* Of two with one name, the later counts. */
+/* Of two variables with one name, the later counts. */
 const char *image_variable(const struct image_settings *settings, const char *name)
 {
     const char *value = NULL;

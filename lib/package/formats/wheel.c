@@ -21,7 +21,7 @@ static bool is_wheel(const struct members *members, const char *path)
            (member_like(members, "*.dist-info/WHEEL") || matches_glob("*.whl", path));
 }
 
-/* pip knows no links, and writes the text of each into a regular file. */
+/* pip knows no links, and writes the text of each link into a regular file. */
 static bool flatten_links(struct reading *reading, struct members *members)
 {
     struct package_member *member;
