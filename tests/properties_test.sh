@@ -6,7 +6,7 @@
 test_decoding_and_escaping_round_trip() {
     with_library properties -DLIBBSD_OPENBSD_VIS -I"$TOP/cmd" "$TOP/tests/properties.c" \
         "$BUILD"/cmd/output/{buffer,descriptor,escape,memory}.o "$BUILD"/lib/{base,fs,arch,elf}/*.o \
-        "$BUILD/lib/package/format.o"
+        "$BUILD/lib/package/container.o"
     local seed
     for seed in 1 2 3; do same 'all hold' ./properties $seed; done
 }
