@@ -45,7 +45,7 @@ static int compare_keys(const void *left, const void *right)
     const uint64_t of_b[] = {b->status.size, b->status.modified, b->keeps_all, !b->platform};
     int order = memcmp(&a->status.id, &b->status.id, sizeof a->status.id);
     order = order ? order : memcmp(of_a, of_b, sizeof of_a);
-    return order || !a->platform ? order : strcmp(a->platform, b->platform);
+    return order || !a->platform || !b->platform ? order : strcmp(a->platform, b->platform);
 }
 
 /* A package that keeps all of its members also serves a reader that needs only some. */
