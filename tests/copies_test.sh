@@ -226,7 +226,7 @@ test_a_thousand_loads_leak_nothing() {
 
 test_other_systems_get_a_refusal() {
     expect 0 cc "${STRICT_C[@]}" -D_GNU_SOURCE -I"$TOP/lib" -o other "$FIXTURES/copies/elsewhere.c" \
-        "$TOP"/lib/{exec/elsewhere,base/error,base/arena}.c -lbsd
+        "$TOP"/lib/{exec/unsupported,base/error,base/arena}.c -lbsd
     expect 0 ./other
 }
 
