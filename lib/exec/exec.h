@@ -253,10 +253,19 @@ static inline const char *full_path_of(struct arena *arena, const struct module 
     return *path == '/' ? path : arena_join(arena, module->origin, "/", base_name(path));
 }
 
-/* Without a slash, dlopen would search. */
-static inline const char *path_for_dlopen(struct arena *arena, const struct eltool_object *library)
-{
-    return strchr(library->path, '/') ? library->path : arena_printf(arena, "./%s", library->path);
-}
+/* locks.c */
+/* They are taken in this order. The code of a copy runs under none of them. */
+enum lock {
+    LOCK_COPIES,
+    LOCK_HOOKS,
+    LOCK_PLANS, /* for questions to a plan's process */
+    LOCK_TLS,
+    LOCK_DEBUGGER,
+    LOCK_COUNT
+};
+
+void take_lock(enum lock lock);
+void share_lock(enum lock lock);
+void drop_lock(enum lock lock);
 
 #endif

@@ -1,6 +1,7 @@
-#include "exec/locks.h"
-
+/* Every lock that the whole layer shares, in one place, so that a child of fork finds them free. */
 #include <pthread.h>
+
+#include "exec/exec.h"
 
 static pthread_rwlock_t locks[] = {[0 ... LOCK_COUNT - 1] = PTHREAD_RWLOCK_INITIALIZER};
 

@@ -1,0 +1,166 @@
+/*
+ * Binding a copy. Each reference takes the first of: an override, the copies in the order of its
+ * scopes, a stand-in, the process's global scope, and the shared libraries of its scopes. Copies
+ * come before the process so that their state stays their own, and the process before the shared
+ * libraries so that there is still one malloc and one stdout.
+ */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "exec/copy/copy.h"
+#include "exec/copy/plan.h"
+#include "exec/copy/scope.h"
+#include "exec/link_maps.h"
+
+struct binder {
+    struct eltool_copy *copy;
+    library_list scopes;
+    library_list earlier; /* those of them that come before the copy itself */
+    library_list all;     /* that may define a unique symbol */
+    struct eltool_error *error;
+};
+
+/* A reference without a version takes a library's oldest, as the model knows and dlsym does not. */
+static bool find_through(struct binder *binder, void *handle, const struct import *import,
+                         void **address)
+{
+    const struct module *provider = import->predicted.module;
+    const char *version =
+        import->version ? import->version->name
+        : provider      ? symbol_version_name(provider->object->symbols, import->predicted.index)
+                        : NULL;
+    if (!find_shared(handle, import->name, version, address, binder->error))
+        return false;
+    if (!*address && version && !import->version)
+        *address = dlsym(handle, import->name);
+    return true;
+}
+
+static bool find_in_shared(struct binder *binder, const struct import *import, void **address)
+{
+    list_each (library, binder->scopes) {
+        void *found = NULL;
+        if (library->handle && !find_through(binder, library->handle, import, &found))
+            return false;
+        bool is_final = found && !is_from_another(binder->scopes, library->handle, found);
+        if (is_final || !*address)
+            *address = found;
+        if (is_final)
+            break;
+    }
+    return true;
+}
+
+static _Noreturn void missing_function(void)
+{
+    fputs("symbol lookup error: a private copy has called a function that nothing defines\n",
+          stderr);
+    _Exit(127);
+}
+
+static bool may_stay_missing(const struct eltool_copy *copy, const struct import *import)
+{
+    return (copy->set->flags & RTLD_BINDING_MASK) == RTLD_LAZY &&
+           !(import->reference->uses & USE_AT_ONCE) && !object_binds_now(object_of(copy->plan));
+}
+
+static bool find_outside(struct binder *binder, const struct import *import, struct place *place)
+{
+    struct eltool_copy *copy = binder->copy;
+    void *address = copy->set->group->stand_in_for(copy, import->name);
+    if (!address && !find_through(binder, RTLD_DEFAULT, import, &address))
+        return false;
+    if (!address && !find_in_shared(binder, import, &address))
+        return false;
+    if (!address && is_weak(&import->symbol))
+        return true;
+    if (!address && may_stay_missing(copy, import))
+        address = missing_function;
+    place->value = (uintptr_t)address;
+    return (address && (!is_tls(&import->symbol) || find_tls_index(address, place))) ||
+           refuse_missing(copy->plan, import, binder->error);
+}
+
+static bool is_unique(const Elf64_Sym *symbol)
+{
+    return ELF64_ST_BIND(symbol->st_info) == STB_GNU_UNIQUE;
+}
+
+/* C++ marks as unique what there must be only one of, such as an inline function's static. */
+static struct found_symbol find_among_copies(struct binder *binder, const struct import *import)
+{
+    struct found_symbol own = {import->is_own ? binder->copy : NULL, &import->own};
+    library_list scopes = import->is_own ? binder->earlier : binder->scopes;
+    if (import->is_fixed || (import->is_own && !scopes.count && !is_unique(own.symbol)))
+        return own;
+    struct query query = query_for(import->name, import->version, import->reference->class);
+    struct found_symbol found = find_in_copies(scopes, query);
+    found = found.copy ? found : own;
+    return found.copy && is_unique(found.symbol) ? find_in_copies(binder->all, query) : found;
+}
+
+static bool find_place(struct binder *binder, const struct import *import, struct place *place)
+{
+    struct eltool_copy *copy = binder->copy;
+    void *const *override =
+        import->is_fixed
+            ? NULL
+            : map_get_bytes(&copy->set->group->overrides, import->name, import->reference->length);
+    if (override) {
+        place->value = (uintptr_t)*override;
+        return !is_tls(&import->symbol) ||
+               fail(binder->error, ELTOOL_INVALID, copy->plan->path,
+                    "%s is thread-local, and so cannot be overridden", import->name);
+    }
+    struct found_symbol found = find_among_copies(binder, import);
+    if (!found.copy)
+        return find_outside(binder, import, place);
+    *place = place_in(found.copy, found.symbol);
+    add_need_of_set(copy->set, found.copy->set);
+    return true;
+}
+
+/* A copy of the same set has yet to get its block, and will get a static one. */
+static bool has_fixed_offset(struct binder *binder, const struct import *import,
+                             struct place *place)
+{
+    const struct eltool_copy *owner = place->tls_owner;
+    if (!(import->reference->uses & USE_STATIC_TLS))
+        return true;
+    bool is_static = owner ? owner->set == binder->copy->set || owner->tls_block
+                           : !place->tls_module || find_static_block(place);
+    return is_static ||
+           refuse(binder->error, binder->copy->plan->path,
+                  "uses %s as initial-exec TLS, but it is not in the static TLS; build it with "
+                  "-ftls-model=global-dynamic",
+                  import->name);
+}
+
+static library_list before(library_list scopes, const struct eltool_copy *copy)
+{
+    return (library_list){scopes.items, .count = position_in(scopes, copy)};
+}
+
+bool find_places(struct eltool_copy *copy, library_list scopes, struct eltool_error *error)
+{
+    struct set *set = copy->set;
+    struct binder binder = {copy, scopes, .all = all_visible(&set->arena, set->group),
+                            .error = error};
+    if (!object_is_symbolic(object_of(copy->plan)))
+        binder.earlier = before(scopes, copy);
+    copy->places = calloc(PLACE_OF_FIRST_IMPORT + copy->plan->imports.count, sizeof *copy->places);
+    if (!copy->places)
+        return fail_memory(error, copy->plan->path);
+    copy->places[PLACE_ZERO].tls_owner = copy;
+    copy->places[PLACE_BIAS].value = copy->bias;
+    struct place *place = &copy->places[PLACE_OF_FIRST_IMPORT];
+    bool found = true;
+    for (size_t i = 0; found && i < copy->plan->imports.count; i++, place++) {
+        const struct import *import = &copy->plan->imports.items[i];
+        found = find_place(&binder, import, place) && has_fixed_offset(&binder, import, place);
+    }
+    /* The lookups that missed are not for the program's next dlerror to find. */
+    dlerror();
+    return found && arena_held(&set->arena, copy->plan->path, error);
+}

@@ -1,0 +1,95 @@
+/* What a copy gets in place of the functions of libc that would not know it. */
+#include <sys/mman.h>
+
+#include "exec/copy/copy.h"
+#include "exec/copy/tls.h"
+#include "exec/dl/dl.h"
+
+struct stand_in {
+    const char *name;
+    void *function;
+};
+
+static const struct stand_in for_all[] = {
+    {"__tls_get_addr", tls_address},
+    {"__cxa_thread_atexit", add_thread_destructor},
+    {"__cxa_thread_atexit_impl", add_thread_destructor},
+    {"pthread_key_create", create_key},
+    {"pthread_key_delete", delete_key},
+    {"dl_iterate_phdr", iterate_objects},
+#if __GLIBC_PREREQ(2, 35)
+    {"_dl_find_object", find_object},
+#endif
+    {"dlclose", dlclose_in_group},
+    {"dlerror", dlerror_in_group},
+    {"dladdr", dladdr_in_group},
+    {"dladdr1", dladdr1_in_group},
+    {"dlinfo", dlinfo_in_group},
+};
+
+/*
+ * These must know who calls. The return address would not tell after a tail call, so each copy has
+ * thunks that pass it as the first argument.
+ */
+static const struct stand_in for_each_copy[] = {
+    {"dlopen", dlopen_in_group},
+    {"dlsym", dlsym_in_group},
+    {"dlvsym", dlvsym_in_group},
+};
+
+struct __attribute__((packed)) thunk {
+    unsigned char shift_arguments[13];
+    unsigned char load_copy[2];
+    const struct eltool_copy *copy;
+    unsigned char jump[6];
+    void *function;
+};
+
+static struct thunk thunk_for(const struct eltool_copy *copy, void *function)
+{
+    return (struct thunk){
+        {
+            0xf3, 0x0f, 0x1e, 0xfa, /* endbr64 */
+            0x48, 0x89, 0xd1,       /* mov %rdx, %rcx */
+            0x48, 0x89, 0xf2,       /* mov %rsi, %rdx */
+            0x48, 0x89, 0xfe,       /* mov %rdi, %rsi */
+        },
+        {0x48, 0xbf}, /* movabs to %rdi */
+        copy,
+        {0xff, 0x25}, /* jmp through the word that follows */
+        function,
+    };
+}
+
+static struct thunk *make_thunks(const struct eltool_copy *copy)
+{
+    struct thunk *thunks =
+        mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (thunks == MAP_FAILED)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(for_each_copy); i++)
+        thunks[i] = thunk_for(copy, for_each_copy[i].function);
+    if (mprotect(thunks, 1, PROT_READ | PROT_EXEC) == 0)
+        return thunks;
+    munmap(thunks, 1);
+    return NULL;
+}
+
+/* Whoever has dlsym has thunks, so they are only ever made while a copy is bound. */
+static void *thunk_of(struct eltool_copy *copy, size_t index)
+{
+    if (!copy->thunks && !(copy->thunks = make_thunks(copy)))
+        copy->set->arena.exhausted = true;
+    return copy->thunks ? (struct thunk *)copy->thunks + index : NULL;
+}
+
+void *stand_in_for(struct eltool_copy *copy, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(for_all); i++)
+        if (same_text(for_all[i].name, name))
+            return for_all[i].function;
+    for (size_t i = 0; i < COUNT_OF(for_each_copy); i++)
+        if (same_text(for_each_copy[i].name, name))
+            return thunk_of(copy, i);
+    return NULL;
+}
