@@ -18,7 +18,7 @@
 #include "plan/writes.h"
 
 /* Where a symbol is in this process. */
-struct place {
+struct location {
     uint64_t value; /* an address, or an offset in a TLS block */
     bool indirect;  /* the address is a resolver's */
     struct eltool_copy *tls_owner;
@@ -28,9 +28,9 @@ struct place {
 };
 
 enum {
-    PLACE_ZERO, /* in the copy's own TLS block too */
-    PLACE_BIAS,
-    PLACE_OF_FIRST_IMPORT
+    LOCATION_ZERO, /* in the copy's own TLS block too */
+    LOCATION_BIAS,
+    LOCATION_OF_FIRST_IMPORT
 };
 
 /* One for each of the library's references, those to itself included. */
@@ -46,7 +46,7 @@ struct import {
 
 struct fixup {
     uint64_t offset, addend;
-    uint32_t place;
+    uint32_t location;
     enum eltool_action action;
 };
 
@@ -66,7 +66,7 @@ struct eltool_plan {
     /* Only in a plan that the user has opened. */
     int descriptor;
     text_list private_libraries;
-    LIST(struct eltool_plan *) others; /* for the rest of its groups */
+    LIST(struct eltool_plan *) cache; /* for the rest of its groups */
 
     /* Filled in on demand, under LOCK_PLANS. */
     struct bindings *bindings; /* by the index of a module */
@@ -91,16 +91,16 @@ struct progress {
 };
 
 /* A copy, or else what the system's loader has opened. */
-struct loaded {
+struct library {
     struct eltool_copy *copy;
     void *handle;
 };
 
-typedef LIST(struct loaded) library_list;
+typedef LIST(struct library) library_list;
 typedef LIST(struct eltool_copy *) copy_list;
 
 /* A library that was made in memory for the system's loader. */
-struct stub {
+struct memfd_library {
     void *handle; /* NULL if there is none */
     int descriptor;
 };
@@ -118,14 +118,14 @@ struct eltool_copy {
     char *start;
     size_t size;
     uint64_t bias;
-    struct place *places; /* while it is relocated */
+    struct location *locations; /* while it is relocated */
     void *thunks;
 
     uint64_t tls_module, tls_block; /* as in a place */
     bool wants_static_tls;
-    struct stub tls_stub;
+    struct memfd_library static_tls_library;
 
-    bool listed;
+    bool is_registered;
     atomic_int visitors; /* callbacks of dl_iterate_phdr that are looking at it */
     struct debugger_entry *debugger_entry;
     TAILQ_ENTRY(eltool_copy) link;
@@ -133,7 +133,7 @@ struct eltool_copy {
 
 /* What stands for one module of a set's process. */
 struct part {
-    struct loaded library;
+    struct library library;
     struct eltool_plan *plan; /* of a dependency that is copied; the set holds it */
     bool is_reached;          /* other than through a copy that was there before */
     bool is_new_copy;
@@ -162,12 +162,12 @@ struct group {
     copy_list ahead;
     volatile struct progress *progress; /* may be NULL */
     /* What a copy gets in place of a function of libc, or NULL. */
-    void *(*stand_in_for)(struct eltool_copy *copy, const char *name);
+    void *(*interposer_for)(struct eltool_copy *copy, const char *name);
 
     pthread_mutex_t lock; /* recursive, since a constructor may call dlopen */
     TAILQ_HEAD(set_queue, set) sets;
     copy_list global; /* those whose scopes make up the global scope */
-    atomic_bool stays, is_ending;
+    atomic_bool is_nodelete, is_ending;
 };
 
 #define refuse(error, path, ...) fail(error, ELTOOL_REFUSED, path, __VA_ARGS__)
@@ -183,7 +183,7 @@ static inline struct part *part_of(const struct set *set, const struct module *m
 }
 
 /* The copy of the library that was asked for. */
-static inline struct eltool_copy *top_of(const struct set *set)
+static inline struct eltool_copy *root_copy(const struct set *set)
 {
     return part_of(set, set->plan->process->file)->library.copy;
 }
@@ -226,13 +226,13 @@ static inline bool is_tls(const Elf64_Sym *symbol)
     return ELF64_ST_TYPE(symbol->st_info) == STT_TLS;
 }
 
-static inline struct place place_in(struct eltool_copy *copy, const Elf64_Sym *symbol)
+static inline struct location location_in(struct eltool_copy *copy, const Elf64_Sym *symbol)
 {
     if (is_tls(symbol))
-        return (struct place){.value = symbol->st_value, .tls_owner = copy};
-    return (struct place){.value =
-                              symbol->st_value + (symbol->st_shndx == SHN_ABS ? 0 : copy->bias),
-                          .indirect = ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC};
+        return (struct location){.value = symbol->st_value, .tls_owner = copy};
+    return (struct location){.value =
+                                 symbol->st_value + (symbol->st_shndx == SHN_ABS ? 0 : copy->bias),
+                             .indirect = ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC};
 }
 
 static inline uint64_t run_resolver(uint64_t address)

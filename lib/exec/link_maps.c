@@ -32,7 +32,7 @@ static int holds_address(struct dl_phdr_info *loaded, size_t size, void *data)
 
 bool find_loaded(const void *address, struct dl_phdr_info *loaded)
 {
-    return iterate_objects(
+    return dl_iterate_phdr_in_group(
         holds_address, &(struct address_search){.address = (uintptr_t)address, .found = loaded});
 }
 
@@ -71,7 +71,7 @@ library_list needs_of_handle(struct arena *arena, const void *handle)
         void *need =
             entry->d_tag == DT_NEEDED ? handle_of(strings_of(map) + entry->d_un.d_val) : NULL;
         if (need)
-            list_add(arena, &needs, (struct loaded){.handle = need});
+            list_add(arena, &needs, (struct library){.handle = need});
     }
     return needs;
 }
@@ -160,41 +160,42 @@ bool find_shared(void *handle, const char *name, const char *version, void **add
 
 static int holds_tls(struct dl_phdr_info *loaded, size_t size, void *data)
 {
-    struct place *place = data;
-    uint64_t offset = place->value - (uintptr_t)loaded->dlpi_tls_data;
+    struct location *location = data;
+    uint64_t offset = location->value - (uintptr_t)loaded->dlpi_tls_data;
     (void)size;
     if (!loaded->dlpi_tls_data || !segment_around(loaded, PT_TLS, offset))
         return false;
-    *place = (struct place){.value = offset, .tls_module = loaded->dlpi_tls_modid};
+    *location = (struct location){.value = offset, .tls_module = loaded->dlpi_tls_modid};
     return true;
 }
 
-bool find_tls_index(const void *address, struct place *place)
+bool find_tls_index(const void *address, struct location *location)
 {
-    place->value = (uintptr_t)address;
-    return dl_iterate_phdr(holds_tls, place);
+    location->value = (uintptr_t)address;
+    return dl_iterate_phdr(holds_tls, location);
 }
 
 static int note_block(struct dl_phdr_info *loaded, size_t size, void *data)
 {
-    struct place *place = data;
+    struct location *location = data;
     (void)size;
-    if (loaded->dlpi_tls_modid == place->tls_module && loaded->dlpi_tls_data)
-        place->tls_block = (uintptr_t)loaded->dlpi_tls_data - (uintptr_t)__builtin_thread_pointer();
+    if (loaded->dlpi_tls_modid == location->tls_module && loaded->dlpi_tls_data)
+        location->tls_block =
+            (uintptr_t)loaded->dlpi_tls_data - (uintptr_t)__builtin_thread_pointer();
     return false;
 }
 
-static void *look_as_new_thread(void *place)
+static void *look_as_new_thread(void *location)
 {
-    dl_iterate_phdr(note_block, place);
+    dl_iterate_phdr(note_block, location);
     return NULL;
 }
 
 /* The loader does not say which blocks are static, but a new thread has no others. */
-bool find_static_block(struct place *place)
+bool find_static_block(struct location *location)
 {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, look_as_new_thread, place) == 0)
+    if (pthread_create(&thread, NULL, look_as_new_thread, location) == 0)
         pthread_join(thread, NULL);
-    return place->tls_block;
+    return location->tls_block;
 }

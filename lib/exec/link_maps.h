@@ -18,8 +18,8 @@ struct object *read_loaded(const struct dl_phdr_info *loaded, struct eltool_erro
 bool find_shared(void *handle, const char *name, const char *version, void **address,
                  struct eltool_error *error);
 /* Turns the address of a thread-local variable into its module and offset. */
-bool find_tls_index(const void *address, struct place *place);
+bool find_tls_index(const void *address, struct location *location);
 /* Fills in tls_block, if the module's block is at one offset in every thread. */
-bool find_static_block(struct place *place);
+bool find_static_block(struct location *location);
 
 #endif

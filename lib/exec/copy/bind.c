@@ -43,7 +43,7 @@ static bool find_in_shared(struct binder *binder, const struct import *import, v
         void *found = NULL;
         if (library->handle && !find_through(binder, library->handle, import, &found))
             return false;
-        bool is_final = found && !is_from_another(binder->scopes, library->handle, found);
+        bool is_final = found && !is_from_other_library(binder->scopes, library->handle, found);
         if (is_final || !*address)
             *address = found;
         if (is_final)
@@ -65,10 +65,11 @@ static bool may_stay_missing(const struct eltool_copy *copy, const struct import
            !(import->reference->uses & USE_AT_ONCE) && !object_binds_now(object_of(copy->plan));
 }
 
-static bool find_outside(struct binder *binder, const struct import *import, struct place *place)
+static bool find_outside(struct binder *binder, const struct import *import,
+                         struct location *location)
 {
     struct eltool_copy *copy = binder->copy;
-    void *address = copy->set->group->stand_in_for(copy, import->name);
+    void *address = copy->set->group->interposer_for(copy, import->name);
     if (!address && !find_through(binder, RTLD_DEFAULT, import, &address))
         return false;
     if (!address && !find_in_shared(binder, import, &address))
@@ -77,8 +78,8 @@ static bool find_outside(struct binder *binder, const struct import *import, str
         return true;
     if (!address && may_stay_missing(copy, import))
         address = missing_function;
-    place->value = (uintptr_t)address;
-    return (address && (!is_tls(&import->symbol) || find_tls_index(address, place))) ||
+    location->value = (uintptr_t)address;
+    return (address && (!is_tls(&import->symbol) || find_tls_index(address, location))) ||
            refuse_missing(copy->plan, import, binder->error);
 }
 
@@ -100,7 +101,8 @@ static struct found_symbol find_among_copies(struct binder *binder, const struct
     return found.copy && is_unique(found.symbol) ? find_in_copies(binder->all, query) : found;
 }
 
-static bool find_place(struct binder *binder, const struct import *import, struct place *place)
+static bool bind_import(struct binder *binder, const struct import *import,
+                        struct location *location)
 {
     struct eltool_copy *copy = binder->copy;
     void *const *override =
@@ -108,28 +110,28 @@ static bool find_place(struct binder *binder, const struct import *import, struc
             ? NULL
             : map_get_bytes(&copy->set->group->overrides, import->name, import->reference->length);
     if (override) {
-        place->value = (uintptr_t)*override;
+        location->value = (uintptr_t)*override;
         return !is_tls(&import->symbol) ||
                fail(binder->error, ELTOOL_INVALID, copy->plan->path,
                     "%s is thread-local, and so cannot be overridden", import->name);
     }
     struct found_symbol found = find_among_copies(binder, import);
     if (!found.copy)
-        return find_outside(binder, import, place);
-    *place = place_in(found.copy, found.symbol);
+        return find_outside(binder, import, location);
+    *location = location_in(found.copy, found.symbol);
     add_need_of_set(copy->set, found.copy->set);
     return true;
 }
 
 /* A copy of the same set has yet to get its block, and will get a static one. */
 static bool has_fixed_offset(struct binder *binder, const struct import *import,
-                             struct place *place)
+                             struct location *location)
 {
-    const struct eltool_copy *owner = place->tls_owner;
+    const struct eltool_copy *owner = location->tls_owner;
     if (!(import->reference->uses & USE_STATIC_TLS))
         return true;
     bool is_static = owner ? owner->set == binder->copy->set || owner->tls_block
-                           : !place->tls_module || find_static_block(place);
+                           : !location->tls_module || find_static_block(location);
     return is_static ||
            refuse(binder->error, binder->copy->plan->path,
                   "uses %s as initial-exec TLS, but it is not in the static TLS; build it with "
@@ -142,23 +144,25 @@ static library_list before(library_list scopes, const struct eltool_copy *copy)
     return (library_list){scopes.items, .count = position_in(scopes, copy)};
 }
 
-bool find_places(struct eltool_copy *copy, library_list scopes, struct eltool_error *error)
+bool bind_imports(struct eltool_copy *copy, library_list scopes, struct eltool_error *error)
 {
     struct set *set = copy->set;
     struct binder binder = {copy, scopes, .all = all_visible(&set->arena, set->group),
                             .error = error};
     if (!object_is_symbolic(object_of(copy->plan)))
         binder.earlier = before(scopes, copy);
-    copy->places = calloc(PLACE_OF_FIRST_IMPORT + copy->plan->imports.count, sizeof *copy->places);
-    if (!copy->places)
+    copy->locations =
+        calloc(LOCATION_OF_FIRST_IMPORT + copy->plan->imports.count, sizeof *copy->locations);
+    if (!copy->locations)
         return fail_memory(error, copy->plan->path);
-    copy->places[PLACE_ZERO].tls_owner = copy;
-    copy->places[PLACE_BIAS].value = copy->bias;
-    struct place *place = &copy->places[PLACE_OF_FIRST_IMPORT];
+    copy->locations[LOCATION_ZERO].tls_owner = copy;
+    copy->locations[LOCATION_BIAS].value = copy->bias;
+    struct location *location = &copy->locations[LOCATION_OF_FIRST_IMPORT];
     bool found = true;
-    for (size_t i = 0; found && i < copy->plan->imports.count; i++, place++) {
+    for (size_t i = 0; found && i < copy->plan->imports.count; i++, location++) {
         const struct import *import = &copy->plan->imports.items[i];
-        found = find_place(&binder, import, place) && has_fixed_offset(&binder, import, place);
+        found =
+            bind_import(&binder, import, location) && has_fixed_offset(&binder, import, location);
     }
     /* The lookups that missed are not for the program's next dlerror to find. */
     dlerror();

@@ -25,13 +25,13 @@ void make_global(struct eltool_copy *copy);
 bool choose_copies(struct set *set, struct eltool_error *error);
 
 /* shared_libraries.c */
-bool open_dependencies(struct set *set, struct eltool_error *error);
-void close_dependencies(struct set *set);
+bool open_shared_libraries(struct set *set, struct eltool_error *error);
+void close_shared_libraries(struct set *set);
 
 /* mapping.c */
 bool map_copy(struct eltool_copy *copy, struct eltool_error *error);
 /* Once its addresses have been written. */
-bool give_tls(struct eltool_copy *copy, struct eltool_error *error);
+bool allocate_tls(struct eltool_copy *copy, struct eltool_error *error);
 /* RELRO. */
 bool protect_copy(const struct eltool_copy *copy, struct eltool_error *error);
 /* Undoes as much of those as was done. */
@@ -43,7 +43,7 @@ void show_to_debugger(struct eltool_copy *copy);
 void hide_from_debugger(struct eltool_copy *copy);
 
 /* bind.c. Fills in its places. All copies of its set must have been mapped. */
-bool find_places(struct eltool_copy *copy, library_list scopes, struct eltool_error *error);
+bool bind_imports(struct eltool_copy *copy, library_list scopes, struct eltool_error *error);
 
 /* relocate.c */
 bool record_fixups(struct eltool_plan *plan, struct eltool_error *error);
@@ -62,8 +62,8 @@ void write_resolved(struct eltool_copy *copy);
 
 /* registry.c */
 /* Listing a copy makes it known to unwinders. */
-bool list_copy(struct eltool_copy *copy, struct eltool_error *error);
-void unlist_copy(struct eltool_copy *copy);
+bool register_copy(struct eltool_copy *copy, struct eltool_error *error);
+void unregister_copy(struct eltool_copy *copy);
 
 /* The caller releases it. NULL if the address is in none. */
 struct eltool_copy *hold_copy_at(const void *address);
@@ -72,9 +72,9 @@ struct eltool_copy *copy_holding(const void *address);
 struct eltool_copy *copy_with_handle(const void *handle);
 
 /* As dl_iterate_phdr, and then the copies. */
-int iterate_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data);
+int dl_iterate_phdr_in_group(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data);
 #if __GLIBC_PREREQ(2, 35)
-int find_object(void *address, struct dl_find_object *found);
+int dl_find_object_in_group(void *address, struct dl_find_object *found);
 #endif
 
 /* lifetime.c */
@@ -86,7 +86,7 @@ void release_set(struct set *set);
 /* For one that has not been constructed. */
 void discard_set(struct set *set);
 /* It stays loaded, and so does its group. */
-void pin_set(struct set *set);
+void make_nodelete(struct set *set);
 
 /* Ends a hold. That of a user ends with eltool_copy_unload. */
 void release_copy(struct eltool_copy *copy);

@@ -36,7 +36,7 @@ static struct bindings bindings_of(struct eltool_process *process, struct module
 }
 
 /* The first copy of a group is a copy whatever it binds to. */
-static bool study_bindings(const struct set *set, struct eltool_error *error)
+static bool predict_bindings(const struct set *set, struct eltool_error *error)
 {
     struct eltool_plan *plan = set->plan;
     const struct module *settled = is_first_set(set) ? plan->process->file : NULL;
@@ -53,7 +53,7 @@ static bool study_bindings(const struct set *set, struct eltool_error *error)
 }
 
 /* What a copy that is there already needs is that copy's affair. */
-static void reach(struct set *set, library_list visible, const struct module *user)
+static void mark_reached(struct set *set, library_list visible, const struct module *user)
 {
     part_of(set, user)->is_reached = true;
     for (const struct eltool_need *need = user->public.needs; need; need = need->next) {
@@ -65,7 +65,7 @@ static void reach(struct set *set, library_list visible, const struct module *us
         if (!part->library.copy && module->object)
             part->library.copy = copy_of_file(visible, module->binary->id);
         if (!part->library.copy)
-            reach(set, visible, module);
+            mark_reached(set, visible, module);
     }
 }
 
@@ -81,8 +81,8 @@ static bool binds_to_one_of(const struct module *module, library_list libraries)
 }
 
 /* To the system's loader the shared libraries of a group are not global, so it would miss these. */
-static bool lacks_what_is_in(const struct set *set, const struct module *module,
-                             library_list global)
+static bool needs_global_of_group(const struct set *set, const struct module *module,
+                                  library_list global)
 {
     list_each (name, set->plan->bindings[module->public.index].undefined)
         list_each (library, global)
@@ -137,9 +137,9 @@ bool choose_copies(struct set *set, struct eltool_error *error)
     const struct group *group = set->group;
     bool is_first = is_first_set(set);
     set->parts = arena_new(&set->arena, struct part, process->info.object_count);
-    if (!arena_held(&set->arena, set->plan->path, error) || !study_bindings(set, error))
+    if (!arena_held(&set->arena, set->plan->path, error) || !predict_bindings(set, error))
         return false;
-    reach(set, all_visible(&set->arena, group), process->file);
+    mark_reached(set, all_visible(&set->arena, group), process->file);
     part_of(set, process->file)->is_new_copy = is_first;
     library_list global =
         is_first ? scopes_ahead(&set->arena, group) : search_order(&set->arena, group, NULL);
@@ -147,7 +147,7 @@ bool choose_copies(struct set *set, struct eltool_error *error)
         if (is_undecided(set, *module))
             part_of(set, *module)->is_new_copy = is_chosen(set, *module) ||
                                                  binds_to_one_of(*module, global) ||
-                                                 lacks_what_is_in(set, *module, global);
+                                                 needs_global_of_group(set, *module, global);
     while (copy_the_users(set))
         continue;
     return arena_held(&set->arena, set->plan->path, error);

@@ -49,7 +49,7 @@ void construct_set(struct set *set)
 {
     list_each (copy, set->copies) {
         if (object_of((*copy)->plan)->dynamic.flags_1 & DF_1_NODELETE)
-            pin_set(set);
+            make_nodelete(set);
         __cxa_atexit(run_destructors, *copy, *copy);
         run_functions(*copy, ELTOOL_STEP_CONSTRUCTOR, ELTOOL_STAGE_CONSTRUCTOR);
     }
@@ -73,11 +73,11 @@ void add_need_of_set(struct set *set, struct set *other)
     list_add(&set->arena, &set->needs, other);
 }
 
-void pin_set(struct set *set)
+void make_nodelete(struct set *set)
 {
     struct group *group = set->group;
     set->references++;
-    if (!atomic_exchange(&group->stays, true)) {
+    if (!atomic_exchange(&group->is_nodelete, true)) {
         group->users++;
         group->holds++;
     }
@@ -99,12 +99,12 @@ void discard_set(struct set *set)
     leave_global_scope(set);
     list_each (copy, set->copies) {
         hide_from_debugger(*copy);
-        unlist_copy(*copy);
+        unregister_copy(*copy);
         delete_keys_of(*copy);
         unmap_copy(*copy);
-        free((*copy)->places);
+        free((*copy)->locations);
     }
-    close_dependencies(set);
+    close_shared_libraries(set);
     TAILQ_REMOVE(&group->sets, set, link);
     list_each (need, set->needs)
         if (!group->is_ending)

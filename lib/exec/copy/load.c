@@ -14,7 +14,7 @@ static struct eltool_plan *plan_for(struct set *set, const struct module *module
     if (module == set->plan->process->file)
         return set->plan;
     return part_of(set, module)->plan =
-               plan_beside(set->group->plan, full_path_of(&set->arena, module), error);
+               cached_plan(set->group->plan, full_path_of(&set->arena, module), error);
 }
 
 static bool add_copy(struct set *set, struct module *module, struct eltool_error *error)
@@ -62,7 +62,7 @@ struct set *begin_set(struct group *group, struct eltool_plan *plan, int flags,
 static void list_needs(struct set *set, struct eltool_copy *copy)
 {
     for (const struct eltool_need *need = copy->module->public.needs; need; need = need->next) {
-        struct loaded library = part_of(set, module_of(need->object))->library;
+        struct library library = part_of(set, module_of(need->object))->library;
         if (library.copy)
             add_need_of_set(set, library.copy->set);
         if (library.copy || library.handle)
@@ -75,12 +75,12 @@ static bool bind_copies(struct set *set, struct eltool_error *error)
     list_each (copy, set->copies)
         list_needs(set, *copy);
     list_each (copy, set->copies)
-        (*copy)->scope = closure_of(&set->arena, *copy);
+        (*copy)->scope = local_scope_of(&set->arena, *copy);
     if (!arena_held(&set->arena, set->plan->path, error))
         return false;
-    library_list scopes = search_order(&set->arena, set->group, top_of(set));
+    library_list scopes = search_order(&set->arena, set->group, root_copy(set));
     list_each (copy, set->copies)
-        if (!find_places(*copy, scopes, error))
+        if (!bind_imports(*copy, scopes, error))
             return false;
     return true;
 }
@@ -94,7 +94,7 @@ static bool relocate_copies(struct set *set, struct eltool_error *error)
         left.for_resolvers |= its.for_resolvers;
     }
     list_each (copy, set->copies)
-        if (!give_tls(*copy, error))
+        if (!allocate_tls(*copy, error))
             return false;
     list_each (copy, set->copies)
         if (left.for_tls)
@@ -109,14 +109,14 @@ static bool relocate_copies(struct set *set, struct eltool_error *error)
 
 static bool finish_copy(struct eltool_copy *copy, struct eltool_error *error)
 {
-    free(copy->places);
-    copy->places = NULL;
-    return protect_copy(copy, error) && list_copy(copy, error);
+    free(copy->locations);
+    copy->locations = NULL;
+    return protect_copy(copy, error) && register_copy(copy, error);
 }
 
 bool load_set(struct set *set, struct eltool_error *error)
 {
-    if (!open_dependencies(set, error))
+    if (!open_shared_libraries(set, error))
         return false;
     list_each (copy, set->copies) {
         if (!map_copy(*copy, error))
@@ -156,7 +156,7 @@ static struct group *new_group(struct eltool_plan *plan, const struct eltool_cop
         return NULL;
     plan->holds++;
     group->plan = plan;
-    group->stand_in_for = stand_in_for;
+    group->interposer_for = interposer_for;
     group->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     TAILQ_INIT(&group->sets);
     list_reserve(&group->arena, &group->global, 1);
@@ -192,7 +192,7 @@ struct eltool_copy *load_copy(struct eltool_plan *plan, const struct eltool_copy
         discard_group(group);
         return NULL;
     }
-    struct eltool_copy *copy = top_of(set);
+    struct eltool_copy *copy = root_copy(set);
     hold_copy(copy);
     become_user(copy);
     make_global(copy);

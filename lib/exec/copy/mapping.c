@@ -75,16 +75,16 @@ bool map_copy(struct eltool_copy *copy, struct eltool_error *error)
 }
 
 /* Only the system's loader can give a block the same offset in every thread. */
-static bool give_static_tls(struct eltool_copy *copy, const struct eltool_step *step,
-                            struct eltool_error *error)
+static bool allocate_static_tls(struct eltool_copy *copy, const struct eltool_step *step,
+                                struct eltool_error *error)
 {
-    struct stub_contents contents = {.tls = step,
-                                     .tls_image = (const void *)(copy->bias + step->address)};
+    struct memfd_contents contents = {.tls = step,
+                                      .tls_image = (const void *)(copy->bias + step->address)};
     size_t module;
-    if (open_stub(&copy->tls_stub, &contents) &&
-        dlinfo(copy->tls_stub.handle, RTLD_DI_TLS_MODID, &module) == 0) {
+    if (open_memfd_library(&copy->static_tls_library, &contents) &&
+        dlinfo(copy->static_tls_library.handle, RTLD_DI_TLS_MODID, &module) == 0) {
         copy->tls_module = module;
-        copy->tls_block = tls_block_of_stub(&copy->tls_stub);
+        copy->tls_block = memfd_tls_offset(&copy->static_tls_library);
         return true;
     }
     int failure = errno;
@@ -102,11 +102,11 @@ static bool give_static_tls(struct eltool_copy *copy, const struct eltool_step *
                   step->size);
 }
 
-bool give_tls(struct eltool_copy *copy, struct eltool_error *error)
+bool allocate_tls(struct eltool_copy *copy, struct eltool_error *error)
 {
     list_each (step, copy->plan->steps)
         if (step->kind == ELTOOL_STEP_TLS)
-            return copy->wants_static_tls ? give_static_tls(copy, step, error)
+            return copy->wants_static_tls ? allocate_static_tls(copy, step, error)
                                           : add_tls_module(copy, step, error);
     return true;
 }
@@ -123,7 +123,7 @@ bool protect_copy(const struct eltool_copy *copy, struct eltool_error *error)
 void unmap_copy(struct eltool_copy *copy)
 {
     remove_tls_module(copy);
-    close_stub(&copy->tls_stub);
+    close_memfd_library(&copy->static_tls_library);
     if (copy->thunks)
         munmap(copy->thunks, 1);
     if (copy->start)

@@ -20,12 +20,12 @@ struct preamble {
     uint64_t tls_block;
 };
 
-static void add_entry(struct stub_contents *contents, int64_t tag, uint64_t value)
+static void add_entry(struct memfd_contents *contents, int64_t tag, uint64_t value)
 {
     list_add(&contents->arena, &contents->entries, (Elf64_Dyn){tag, {value}});
 }
 
-void add_stub_text(struct stub_contents *contents, int64_t tag, const char *text)
+void add_dynamic_string(struct memfd_contents *contents, int64_t tag, const char *text)
 {
     add_entry(contents, tag, contents->strings.count);
     do
@@ -34,7 +34,7 @@ void add_stub_text(struct stub_contents *contents, int64_t tag, const char *text
 }
 
 /* Gives the offset of the strings. */
-static size_t end_entries(struct stub_contents *contents)
+static size_t end_entries(struct memfd_contents *contents)
 {
     if (contents->tls) {
         add_entry(contents, DT_RELA, offsetof(struct preamble, relocation));
@@ -83,7 +83,7 @@ static struct preamble preamble_for(uint64_t entries_size, Elf64_Phdr tls)
                        .r_info = ELF64_R_INFO(0, R_X86_64_TPOFF64)}};
 }
 
-static bool write_stub(struct stub_contents *contents, int descriptor)
+static bool write_library(struct memfd_contents *contents, int descriptor)
 {
     size_t strings_offset = end_entries(contents), end = strings_offset + contents->strings.count;
     size_t entries_size = strings_offset - sizeof(struct preamble);
@@ -116,33 +116,33 @@ static const char *unused_path(struct arena *arena, int descriptor)
     }
 }
 
-bool open_stub(struct stub *stub, struct stub_contents *contents)
+bool open_memfd_library(struct memfd_library *library, struct memfd_contents *contents)
 {
-    *stub = (struct stub){.descriptor = memfd_create("eltool", MFD_CLOEXEC)};
-    if (stub->descriptor >= 0 && write_stub(contents, stub->descriptor)) {
-        const char *path = unused_path(&contents->arena, stub->descriptor);
-        stub->handle = contents->arena.exhausted ? NULL : dlopen(path, RTLD_NOW);
+    *library = (struct memfd_library){.descriptor = memfd_create("eltool", MFD_CLOEXEC)};
+    if (library->descriptor >= 0 && write_library(contents, library->descriptor)) {
+        const char *path = unused_path(&contents->arena, library->descriptor);
+        library->handle = contents->arena.exhausted ? NULL : dlopen(path, RTLD_NOW);
     }
-    if (!stub->handle && stub->descriptor >= 0)
-        close(stub->descriptor);
+    if (!library->handle && library->descriptor >= 0)
+        close(library->descriptor);
     arena_release(&contents->arena);
-    return stub->handle;
+    return library->handle;
 }
 
-void close_stub(struct stub *stub)
+void close_memfd_library(struct memfd_library *library)
 {
-    if (!stub->handle)
+    if (!library->handle)
         return;
-    dlclose(stub->handle);
-    close(stub->descriptor);
+    dlclose(library->handle);
+    close(library->descriptor);
 }
 
-uint64_t tls_block_of_stub(const struct stub *stub)
+uint64_t memfd_tls_offset(const struct memfd_library *library)
 {
-    return ((const struct preamble *)link_map_of(stub->handle)->l_addr)->tls_block;
+    return ((const struct preamble *)link_map_of(library->handle)->l_addr)->tls_block;
 }
 
-bool is_about_stub(const char *message)
+bool is_about_memfd_library(const char *message)
 {
     return starts_with(message, "/proc/");
 }

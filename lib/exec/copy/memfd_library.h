@@ -4,7 +4,7 @@
 
 #include "exec/exec.h"
 
-struct stub_contents {
+struct memfd_contents {
     struct arena arena;
     LIST(Elf64_Dyn) entries;
     LIST(char) strings;
@@ -12,13 +12,13 @@ struct stub_contents {
     const void *tls_image;
 };
 
-void add_stub_text(struct stub_contents *contents, int64_t tag, const char *text);
+void add_dynamic_string(struct memfd_contents *contents, int64_t tag, const char *text);
 /* Releases the contents. If it fails, dlerror may tell why. */
-bool open_stub(struct stub *stub, struct stub_contents *contents);
-void close_stub(struct stub *stub);
+bool open_memfd_library(struct memfd_library *library, struct memfd_contents *contents);
+void close_memfd_library(struct memfd_library *library);
 /* The offset of its TLS block from the thread pointer. */
-uint64_t tls_block_of_stub(const struct stub *stub);
+uint64_t memfd_tls_offset(const struct memfd_library *library);
 /* Whether a message of dlerror is about a stub itself. */
-bool is_about_stub(const char *message);
+bool is_about_memfd_library(const char *message);
 
 #endif

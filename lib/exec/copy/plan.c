@@ -255,7 +255,7 @@ void eltool_plan_close(struct eltool_plan *plan)
 {
     if (!plan || --plan->holds)
         return;
-    list_each (other, plan->others)
+    list_each (other, plan->cache)
         eltool_plan_close(*other);
     if (plan->descriptor >= 0)
         close(plan->descriptor);

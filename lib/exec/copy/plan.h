@@ -23,7 +23,7 @@ bool refuse_missing(const struct eltool_plan *plan, const struct import *import,
 
 /* plan_cache.c */
 /* It has a process, and may not be prepared yet. The caller closes it. */
-struct eltool_plan *plan_beside(struct eltool_plan *first, const char *path,
+struct eltool_plan *cached_plan(struct eltool_plan *first, const char *path,
                                 struct eltool_error *error);
 /* The next load reads the library, and searches for its dependencies, afresh. */
 void forget_plan(struct eltool_plan *first, struct eltool_plan *plan);

@@ -9,7 +9,7 @@ enum {
 };
 
 /* The first copy is to its group what a program is to a process. */
-static struct search_paths paths_beside(struct arena *arena, struct eltool_plan *first)
+static struct search_paths inherited_paths(struct arena *arena, struct eltool_plan *first)
 {
     folder_list rpath = with_paths(first->process, first->process->file)->rpath;
     struct search_paths paths = {.library_path = first->target->library_path};
@@ -23,34 +23,34 @@ static struct search_paths paths_beside(struct arena *arena, struct eltool_plan 
 static void remove_plan(struct eltool_plan *first, struct eltool_plan *plan)
 {
     size_t kept = 0;
-    list_each (other, first->others)
+    list_each (other, first->cache)
         if (*other != plan)
-            first->others.items[kept++] = *other;
-    if (kept < first->others.count)
+            first->cache.items[kept++] = *other;
+    if (kept < first->cache.count)
         eltool_plan_close(plan);
-    first->others.count = kept;
+    first->cache.count = kept;
 }
 
 static void remove_old_plans(struct eltool_plan *first)
 {
     size_t unused = 0;
-    for (size_t i = first->others.count; i--;)
-        if (first->others.items[i]->holds == 1 && ++unused >= MOST_UNUSED_PLANS)
-            remove_plan(first, first->others.items[i]);
+    for (size_t i = first->cache.count; i--;)
+        if (first->cache.items[i]->holds == 1 && ++unused >= MOST_UNUSED_PLANS)
+            remove_plan(first, first->cache.items[i]);
 }
 
 static struct eltool_plan *add_plan(struct eltool_plan *first, const char *path,
                                     struct eltool_error *error)
 {
     struct arena scratch = {0};
-    struct search_paths paths = paths_beside(&scratch, first);
+    struct search_paths paths = inherited_paths(&scratch, first);
     struct eltool_plan *plan =
         arena_held(&scratch, path, error) ? read_plan(path, paths, error) : NULL;
     arena_release(&scratch);
     if (!plan)
         return NULL;
     remove_old_plans(first);
-    list_add(&first->arena, &first->others, plan);
+    list_add(&first->arena, &first->cache, plan);
     if (arena_held(&first->arena, path, error))
         return plan;
     remove_plan(first, plan);
@@ -68,13 +68,13 @@ static bool is_plan_of(const struct eltool_plan *plan, const struct file *file)
 static struct eltool_plan *find_or_add(struct eltool_plan *first, const struct file *file,
                                        struct eltool_error *error)
 {
-    list_each (other, first->others)
+    list_each (other, first->cache)
         if (is_plan_of(*other, file))
             return *other;
     return add_plan(first, file->path, error);
 }
 
-struct eltool_plan *plan_beside(struct eltool_plan *first, const char *path,
+struct eltool_plan *cached_plan(struct eltool_plan *first, const char *path,
                                 struct eltool_error *error)
 {
     struct found found;

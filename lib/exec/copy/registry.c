@@ -19,7 +19,7 @@ static void *unwind_records(const struct eltool_copy *copy)
     return copy->plan->unwind_records ? (void *)(copy->bias + copy->plan->unwind_records) : NULL;
 }
 
-bool list_copy(struct eltool_copy *copy, struct eltool_error *error)
+bool register_copy(struct eltool_copy *copy, struct eltool_error *error)
 {
     static const char *const names[] = {"__register_frame", "__deregister_frame", NULL};
     share_lock(LOCK_COPIES);
@@ -31,16 +31,16 @@ bool list_copy(struct eltool_copy *copy, struct eltool_error *error)
     if (!unwinder.add)
         unwinder = found;
     TAILQ_INSERT_TAIL(&copies, copy, link);
-    copy->listed = true;
+    copy->is_registered = true;
     drop_lock(LOCK_COPIES);
     if (unwind_records(copy))
         found.add(unwind_records(copy));
     return true;
 }
 
-void unlist_copy(struct eltool_copy *copy)
+void unregister_copy(struct eltool_copy *copy)
 {
-    if (!copy->listed)
+    if (!copy->is_registered)
         return;
     if (unwind_records(copy))
         unwinder.remove(unwind_records(copy));
@@ -108,7 +108,7 @@ __attribute__((constructor)) static void prepare_for_fork(void)
  * The record ends before the loader's counters, which tells a caller to remember nothing of it. The
  * callback runs without the lock, since it may call dlopen.
  */
-int iterate_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
+int dl_iterate_phdr_in_group(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
 {
     int result = dl_iterate_phdr(visit, data);
     share_lock(LOCK_COPIES);
@@ -130,7 +130,7 @@ int iterate_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *d
 }
 
 #if __GLIBC_PREREQ(2, 35)
-int find_object(void *address, struct dl_find_object *found)
+int dl_find_object_in_group(void *address, struct dl_find_object *found)
 {
     if (_dl_find_object(address, found) == 0)
         return 0;

@@ -43,16 +43,16 @@ static void record_write(const struct eltool_write *write, void *data)
     struct recorder *recorder = data;
     struct eltool_plan *plan = recorder->plan;
     const struct planned_write *details = planned(write);
-    struct fixup fixup = {write->relocation->offset, write->value, PLACE_BIAS, write->action};
+    struct fixup fixup = {write->relocation->offset, write->value, LOCATION_BIAS, write->action};
     if (write->action == ELTOOL_ACTION_NONE || process_failed(plan->process) ||
         !can_be_written(recorder, write))
         return;
     if (write->action != ELTOOL_ACTION_ADDRESS && write->action != ELTOOL_ACTION_IFUNC)
-        fixup.place = PLACE_ZERO;
+        fixup.location = LOCATION_ZERO;
     if (write->action == ELTOOL_ACTION_TLS_STATIC)
         fixup.addend = details->addend;
     if (details->symbol && details->type->formula != FORMULA_SIZE) {
-        fixup.place = PLACE_OF_FIRST_IMPORT + (uint32_t)details->reference;
+        fixup.location = LOCATION_OF_FIRST_IMPORT + (uint32_t)details->reference;
         fixup.addend = details->addend;
         if (write->action == ELTOOL_ACTION_IFUNC)
             fixup.action = ELTOOL_ACTION_ADDRESS;
@@ -96,22 +96,22 @@ static bool is_for_tls(const struct fixup *fixup)
            fixup->action == ELTOOL_ACTION_TLS_STATIC;
 }
 
-static bool needs_resolver(const struct fixup *fixup, const struct place *place)
+static bool needs_resolver(const struct fixup *fixup, const struct location *location)
 {
-    return fixup->action == ELTOOL_ACTION_IFUNC || place->indirect;
+    return fixup->action == ELTOOL_ACTION_IFUNC || location->indirect;
 }
 
 struct fixups_left write_addresses(struct eltool_copy *copy)
 {
     struct fixups_left left = {0};
     list_each (fixup, copy->plan->fixups) {
-        const struct place *place = &copy->places[fixup->place];
-        store(copy, fixup->offset, place->value + fixup->addend);
-        if (fixup->action == ELTOOL_ACTION_TLS_STATIC && place->tls_owner &&
-            place->tls_owner->set == copy->set)
-            place->tls_owner->wants_static_tls = true;
+        const struct location *location = &copy->locations[fixup->location];
+        store(copy, fixup->offset, location->value + fixup->addend);
+        if (fixup->action == ELTOOL_ACTION_TLS_STATIC && location->tls_owner &&
+            location->tls_owner->set == copy->set)
+            location->tls_owner->wants_static_tls = true;
         left.for_tls |= is_for_tls(fixup);
-        left.for_resolvers |= needs_resolver(fixup, place);
+        left.for_resolvers |= needs_resolver(fixup, location);
     }
     return left;
 }
@@ -119,29 +119,29 @@ struct fixups_left write_addresses(struct eltool_copy *copy)
 void write_tls(struct eltool_copy *copy)
 {
     list_each (fixup, copy->plan->fixups) {
-        const struct place *place = &copy->places[fixup->place];
-        const struct eltool_copy *owner = place->tls_owner;
-        struct tls_index index = {owner ? owner->tls_module : place->tls_module,
-                                  place->value + fixup->addend};
+        const struct location *location = &copy->locations[fixup->location];
+        const struct eltool_copy *owner = location->tls_owner;
+        struct tls_index index = {owner ? owner->tls_module : location->tls_module,
+                                  location->value + fixup->addend};
         if (fixup->action == ELTOOL_ACTION_TLS_MODULE)
             store(copy, fixup->offset, index.module);
         else if (fixup->action == ELTOOL_ACTION_TLS_DESCRIPTOR)
             store_descriptor(copy, fixup->offset, index);
         else if (fixup->action == ELTOOL_ACTION_TLS_STATIC)
             store(copy, fixup->offset,
-                  (owner ? owner->tls_block : place->tls_block) + index.offset);
+                  (owner ? owner->tls_block : location->tls_block) + index.offset);
     }
 }
 
 void write_resolved(struct eltool_copy *copy)
 {
     list_each (fixup, copy->plan->fixups) {
-        const struct place *place = &copy->places[fixup->place];
-        if (!needs_resolver(fixup, place))
+        const struct location *location = &copy->locations[fixup->location];
+        if (!needs_resolver(fixup, location))
             continue;
-        uint64_t before = place->indirect ? 0 : fixup->addend;
+        uint64_t before = location->indirect ? 0 : fixup->addend;
         note_progress(copy->set, ELTOOL_STAGE_RELOCATE, copy->module,
-                      place->value + before - copy->bias);
-        store(copy, fixup->offset, run_resolver(place->value + before) + fixup->addend - before);
+                      location->value + before - copy->bias);
+        store(copy, fixup->offset, run_resolver(location->value + before) + fixup->addend - before);
     }
 }

@@ -16,16 +16,15 @@ static void add_each(struct arena *arena, library_list *list, library_list more)
     }
 }
 
-library_list closure_of(struct arena *arena, struct eltool_copy *copy)
+library_list local_scope_of(struct arena *arena, struct eltool_copy *copy)
 {
-    library_list closure = {0};
-    list_add(arena, &closure, (struct loaded){.copy = copy});
-    for (size_t i = 0; i < closure.count; i++) {
-        struct loaded user = closure.items[i];
-        add_each(arena, &closure,
-                 user.copy ? user.copy->needs : needs_of_handle(arena, user.handle));
+    library_list scope = {0};
+    list_add(arena, &scope, (struct library){.copy = copy});
+    for (size_t i = 0; i < scope.count; i++) {
+        struct library user = scope.items[i];
+        add_each(arena, &scope, user.copy ? user.copy->needs : needs_of_handle(arena, user.handle));
     }
-    return closure;
+    return scope;
 }
 
 size_t position_in(library_list libraries, const struct eltool_copy *copy)
@@ -36,7 +35,7 @@ size_t position_in(library_list libraries, const struct eltool_copy *copy)
     return position;
 }
 
-bool is_from_another(library_list scope, const void *handle, const void *address)
+bool is_from_other_library(library_list scope, const void *handle, const void *address)
 {
     uintptr_t bias;
     if (!find_bias(address, &bias) || bias == link_map_of(handle)->l_addr)
@@ -51,7 +50,7 @@ library_list scopes_ahead(struct arena *arena, const struct group *group)
 {
     library_list list = {0};
     list_each (ahead, group->ahead)
-        list_add(arena, &list, (struct loaded){.copy = *ahead});
+        list_add(arena, &list, (struct library){.copy = *ahead});
     list_each (ahead, group->ahead) {
         add_each(arena, &list, (*ahead)->scope);
         add_each(arena, &list, scopes_ahead(arena, (*ahead)->set->group));
@@ -61,18 +60,18 @@ library_list scopes_ahead(struct arena *arena, const struct group *group)
 
 /* The first copy's own definitions come before those ahead, and those before its dependencies. */
 library_list search_order(struct arena *arena, const struct group *group,
-                          const struct eltool_copy *top)
+                          const struct eltool_copy *root)
 {
     library_list list = {0};
-    if (top && top->set->flags & RTLD_DEEPBIND)
-        add_each(arena, &list, top->scope);
+    if (root && root->set->flags & RTLD_DEEPBIND)
+        add_each(arena, &list, root->scope);
     add_each(arena, &list,
-             (library_list){top_of(TAILQ_FIRST(&group->sets))->scope.items, .count = 1});
+             (library_list){root_copy(TAILQ_FIRST(&group->sets))->scope.items, .count = 1});
     add_each(arena, &list, scopes_ahead(arena, group));
     list_each (global, group->global)
         add_each(arena, &list, (*global)->scope);
-    if (top)
-        add_each(arena, &list, top->scope);
+    if (root)
+        add_each(arena, &list, root->scope);
     return list;
 }
 
@@ -82,12 +81,12 @@ library_list all_visible(struct arena *arena, const struct group *group)
     const struct set *set;
     TAILQ_FOREACH (set, &group->sets, link)
         for (size_t i = set->is_destructed ? 0 : set->copies.count; i--;)
-            list_add(arena, &list, (struct loaded){.copy = set->copies.items[i]});
+            list_add(arena, &list, (struct library){.copy = set->copies.items[i]});
     return list;
 }
 
 /* Whoever links with a first copy that has no SONAME knows it by the name of its file. */
-bool answers_to(const struct eltool_copy *copy, const char *name)
+bool copy_has_name(const struct eltool_copy *copy, const char *name)
 {
     const char *soname = object_of(copy->plan)->dynamic.soname;
     if (!soname && copy->plan == copy->set->group->plan)
@@ -103,7 +102,7 @@ bool answers_to(const struct eltool_copy *copy, const char *name)
 struct eltool_copy *copy_named(library_list libraries, const char *name)
 {
     list_each (library, libraries)
-        if (library->copy && answers_to(library->copy, name))
+        if (library->copy && copy_has_name(library->copy, name))
             return library->copy;
     return NULL;
 }
@@ -153,10 +152,10 @@ bool find_export(struct eltool_plan *plan, const char *name, const Elf64_Sym **s
 
 void *address_in(struct eltool_copy *copy, const Elf64_Sym *symbol)
 {
-    struct place place = place_in(copy, symbol);
-    if (place.tls_owner)
-        return tls_address(&(struct tls_index){copy->tls_module, place.value});
-    return (void *)(place.indirect ? run_resolver(place.value) : place.value);
+    struct location location = location_in(copy, symbol);
+    if (location.tls_owner)
+        return tls_address(&(struct tls_index){copy->tls_module, location.value});
+    return (void *)(location.indirect ? run_resolver(location.value) : location.value);
 }
 
 bool eltool_copy_symbol(struct eltool_copy *copy, const char *name, unsigned flags, void **address,

@@ -5,7 +5,7 @@
 #include "exec/exec.h"
 
 /* The copy and all that it needs, breadth first. */
-library_list closure_of(struct arena *arena, struct eltool_copy *copy);
+library_list local_scope_of(struct arena *arena, struct eltool_copy *copy);
 /* The length of the list, if it is not there. */
 size_t position_in(library_list libraries, const struct eltool_copy *copy);
 /*
@@ -13,16 +13,16 @@ size_t position_in(library_list libraries, const struct eltool_copy *copy);
  * gave is in another shared library of the scope, which has to wait for its own turn. Such an
  * address is still the last resort, for the library's own resolver may have chosen it.
  */
-bool is_from_another(library_list scope, const void *handle, const void *address);
+bool is_from_other_library(library_list scope, const void *handle, const void *address);
 
 /* The first copy, those ahead, the global scope, and the scope of `top`, which may be NULL. */
 library_list search_order(struct arena *arena, const struct group *group,
-                          const struct eltool_copy *top);
+                          const struct eltool_copy *root);
 library_list scopes_ahead(struct arena *arena, const struct group *group);
 /* The copies ahead, and then every copy of the group in the order of loading. */
 library_list all_visible(struct arena *arena, const struct group *group);
 
-bool answers_to(const struct eltool_copy *copy, const char *name);
+bool copy_has_name(const struct eltool_copy *copy, const char *name);
 /* These give NULL if there is none. */
 struct eltool_copy *copy_named(library_list libraries, const char *name);
 struct eltool_copy *copy_of_file(library_list libraries, struct file_id id);

@@ -79,26 +79,26 @@ static bool is_shared(const struct set *set, const struct eltool_object *library
 }
 
 /* One without its SONAME is asked for by name in its folder, and answers to that from then on. */
-static void add_libraries(struct stub_contents *stub, const struct set *set)
+static void add_libraries(struct memfd_contents *contents, const struct set *set)
 {
     const char *folders = NULL;
     for (const struct eltool_object *library = set->plan->process->info.objects; library;
          library = library->next) {
         if (!is_shared(set, library))
             continue;
-        const char *path = library->path ? path_for_dlopen(&stub->arena, library) : NULL;
+        const char *path = library->path ? path_for_dlopen(&contents->arena, library) : NULL;
         bool is_bare = !strchr(library->name, '/');
         bool nameless = path && is_bare &&
                         !same_text(module_of(library)->object->dynamic.soname, library->name);
         bool by_name =
             !path || nameless || (is_bare && part_of(set, module_of(library))->library.handle);
-        add_stub_text(stub, DT_NEEDED, by_name ? library->name : path);
+        add_dynamic_string(contents, DT_NEEDED, by_name ? library->name : path);
         if (nameless)
-            folders = arena_printf(&stub->arena, "%s%s%.*s", folders ? folders : "",
+            folders = arena_printf(&contents->arena, "%s%s%.*s", folders ? folders : "",
                                    folders ? ":" : "", (int)(base_name(path) - path), path);
     }
     if (folders)
-        add_stub_text(stub, DT_RPATH, folders);
+        add_dynamic_string(contents, DT_RPATH, folders);
 }
 
 /*
@@ -107,11 +107,11 @@ static void add_libraries(struct stub_contents *stub, const struct set *set)
  */
 static bool open_all_at_once(struct set *set)
 {
-    struct stub_contents contents = {0};
-    struct stub stub;
+    struct memfd_contents contents = {0};
+    struct memfd_library user;
     add_libraries(&contents, set);
-    bool done = open_stub(&stub, &contents) && open_one_by_one(set);
-    close_stub(&stub);
+    bool done = open_memfd_library(&user, &contents) && open_one_by_one(set);
+    close_memfd_library(&user);
     return done;
 }
 
@@ -122,11 +122,11 @@ static bool open_found(struct set *set, struct eltool_error *error)
     const char *second = opened ? NULL : dlerror();
     note_progress(set, ELTOOL_STAGE_LOAD, set->plan->process->file, 0);
     return opened || refuse(error, set->plan->path, "needs what dlopen refuses: %s",
-                            second && !is_about_stub(second) ? second : first);
+                            second && !is_about_memfd_library(second) ? second : first);
 }
 
 /* All are found before any is opened, so that a missing one stops the load before code runs. */
-bool open_dependencies(struct set *set, struct eltool_error *error)
+bool open_shared_libraries(struct set *set, struct eltool_error *error)
 {
     const struct eltool_process *process = set->plan->process;
     size_t count = process->info.object_count;
@@ -138,7 +138,7 @@ bool open_dependencies(struct set *set, struct eltool_error *error)
     return add_needs(&opening, process->file) && open_found(set, error);
 }
 
-void close_dependencies(struct set *set)
+void close_shared_libraries(struct set *set)
 {
     for (size_t i = set->shared.count; i--;) {
         const struct module *module = set->shared.items[i];

@@ -7,7 +7,7 @@
 #include "exec/exec.h"
 
 /* interpose.c. NULL if the name has none. */
-void *stand_in_for(struct eltool_copy *copy, const char *name);
+void *interposer_for(struct eltool_copy *copy, const char *name);
 
 /* dlopen.c */
 void *dlopen_in_group(struct eltool_copy *caller, const char *name, int flags);

@@ -53,7 +53,7 @@ static const char *search_for(struct request *request)
 static void remember_name(struct eltool_copy *copy, const char *name)
 {
     struct arena *arena = &copy->set->arena;
-    if (!strchr(name, '$') && !answers_to(copy, name))
+    if (!strchr(name, '$') && !copy_has_name(copy, name))
         list_add(arena, &copy->names, arena_text(arena, name));
 }
 
@@ -69,7 +69,7 @@ static void open_copy(struct request *request, struct eltool_copy *copy)
     if (request->flags & RTLD_GLOBAL)
         make_global(copy);
     if (request->flags & RTLD_NODELETE)
-        pin_set(copy->set);
+        make_nodelete(copy->set);
 }
 
 static void load_copies(struct request *request, struct set *set)
@@ -78,7 +78,7 @@ static void load_copies(struct request *request, struct set *set)
         (void)fail(&request->error, ELTOOL_NOT_FOUND, request->path, "is not loaded");
         discard_set(set);
     } else if (load_set(set, &request->error)) {
-        open_copy(request, top_of(set));
+        open_copy(request, root_copy(set));
         construct_set(set);
         release_set(set);
     } else {
@@ -93,7 +93,7 @@ static void prepare_sharing(struct request *request, struct set *set)
     request->dependencies = set;
     const struct eltool_target *target = set->plan->target;
     if ((target->library_path || target->inherited_rpath) && !(request->flags & RTLD_NOLOAD))
-        open_dependencies(set, &left_to_dlopen);
+        open_shared_libraries(set, &left_to_dlopen);
 }
 
 /* What the model cannot read, the system's loader gives its own reason for. */
@@ -105,7 +105,7 @@ static void open_in_group(struct request *request)
     struct eltool_copy *copy = copy_named(visible, request->name);
     request->path = copy ? NULL : absolute(&request->arena, search_for(request));
     struct eltool_plan *plan = request->plan =
-        request->path ? plan_beside(group->plan, request->path, &unread) : NULL;
+        request->path ? cached_plan(group->plan, request->path, &unread) : NULL;
     if (plan)
         copy = copy_of_file(visible, object_of(plan)->file.status.id);
     if (copy)

@@ -54,7 +54,7 @@ static struct answer ask_in_order(const struct question *question, library_list 
         struct answer answer =
             handle ? ask_system(question, handle)
                    : ask_copies(question, (library_list){&scope.items[i], .count = 1});
-        if (answer.is_found && !(handle && is_from_another(scope, handle, answer.address)))
+        if (answer.is_found && !(handle && is_from_other_library(scope, handle, answer.address)))
             return answer;
         if (!last_resort.is_found)
             last_resort = answer;
@@ -75,8 +75,8 @@ static bool is_in_libc(const void *address)
 static struct answer find_next(struct question *question)
 {
     const struct set *set = question->caller->set;
-    library_list scope =
-        is_first_set(set) ? search_order(&question->arena, set->group, NULL) : top_of(set)->scope;
+    library_list scope = is_first_set(set) ? search_order(&question->arena, set->group, NULL)
+                                           : root_copy(set)->scope;
     struct answer answer = ask_in_order(question, scope, position_in(scope, question->caller) + 1);
     bool is_for_process = is_first_set(set) && (!answer.is_found || is_in_libc(answer.address));
     return is_for_process ? ask_system(question, RTLD_DEFAULT) : answer;
@@ -90,7 +90,7 @@ static struct answer find_by_default(struct question *question, void *handle)
     if (override)
         return (struct answer){true, *override, question->caller};
     library_list scopes =
-        search_order(&question->arena, set->group, is_the_program(handle) ? NULL : top_of(set));
+        search_order(&question->arena, set->group, is_the_program(handle) ? NULL : root_copy(set));
     struct answer answer = ask_copies(question, scopes);
     if (answer.is_found && handle == RTLD_DEFAULT)
         add_need_of_set(set, answer.copy->set);
@@ -109,11 +109,11 @@ static struct answer find_with_lock(struct question *question, void *handle)
     return answer;
 }
 
-static void *with_stand_in(const struct question *question, void *address)
+static void *with_interposer(const struct question *question, void *address)
 {
     struct eltool_copy *caller = question->caller;
-    void *stand_in = address ? caller->set->group->stand_in_for(caller, question->name) : NULL;
-    return stand_in ? stand_in : address;
+    void *interposer = address ? caller->set->group->interposer_for(caller, question->name) : NULL;
+    return interposer ? interposer : address;
 }
 
 void *dlvsym_in_group(struct eltool_copy *caller, void *handle, const char *name,
@@ -124,7 +124,7 @@ void *dlvsym_in_group(struct eltool_copy *caller, void *handle, const char *name
     const struct eltool_copy *copy = is_pseudo ? caller : copy_with_handle(handle);
     clear_dlerror();
     if (!is_pseudo && !copy)
-        return with_stand_in(&question, system_dlsym(&question, handle));
+        return with_interposer(&question, system_dlsym(&question, handle));
     struct answer answer =
         is_pseudo ? find_with_lock(&question, handle) : ask_in_order(&question, copy->scope, 0);
     if (answer.is_found)
@@ -134,7 +134,7 @@ void *dlvsym_in_group(struct eltool_copy *caller, void *handle, const char *name
                     arena_printf(&question.arena, "undefined symbol: %s%s%s", name,
                                  version ? ", version " : "", version ? version : ""));
     arena_release(&question.arena);
-    return answer.copy ? answer.address : with_stand_in(&question, answer.address);
+    return answer.copy ? answer.address : with_interposer(&question, answer.address);
 }
 
 void *dlsym_in_group(struct eltool_copy *caller, void *handle, const char *name)

@@ -5,20 +5,20 @@
 #include "exec/copy/tls.h"
 #include "exec/dl/dl.h"
 
-struct stand_in {
+struct interposer {
     const char *name;
     void *function;
 };
 
-static const struct stand_in for_all[] = {
+static const struct interposer common_interposers[] = {
     {"__tls_get_addr", tls_address},
     {"__cxa_thread_atexit", add_thread_destructor},
     {"__cxa_thread_atexit_impl", add_thread_destructor},
     {"pthread_key_create", create_key},
     {"pthread_key_delete", delete_key},
-    {"dl_iterate_phdr", iterate_objects},
+    {"dl_iterate_phdr", dl_iterate_phdr_in_group},
 #if __GLIBC_PREREQ(2, 35)
-    {"_dl_find_object", find_object},
+    {"_dl_find_object", dl_find_object_in_group},
 #endif
     {"dlclose", dlclose_in_group},
     {"dlerror", dlerror_in_group},
@@ -31,7 +31,7 @@ static const struct stand_in for_all[] = {
  * These must know who calls. The return address would not tell after a tail call, so each copy has
  * thunks that pass it as the first argument.
  */
-static const struct stand_in for_each_copy[] = {
+static const struct interposer per_copy_interposers[] = {
     {"dlopen", dlopen_in_group},
     {"dlsym", dlsym_in_group},
     {"dlvsym", dlvsym_in_group},
@@ -67,8 +67,8 @@ static struct thunk *make_thunks(const struct eltool_copy *copy)
         mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (thunks == MAP_FAILED)
         return NULL;
-    for (size_t i = 0; i < COUNT_OF(for_each_copy); i++)
-        thunks[i] = thunk_for(copy, for_each_copy[i].function);
+    for (size_t i = 0; i < COUNT_OF(per_copy_interposers); i++)
+        thunks[i] = thunk_for(copy, per_copy_interposers[i].function);
     if (mprotect(thunks, 1, PROT_READ | PROT_EXEC) == 0)
         return thunks;
     munmap(thunks, 1);
@@ -83,13 +83,13 @@ static void *thunk_of(struct eltool_copy *copy, size_t index)
     return copy->thunks ? (struct thunk *)copy->thunks + index : NULL;
 }
 
-void *stand_in_for(struct eltool_copy *copy, const char *name)
+void *interposer_for(struct eltool_copy *copy, const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(for_all); i++)
-        if (same_text(for_all[i].name, name))
-            return for_all[i].function;
-    for (size_t i = 0; i < COUNT_OF(for_each_copy); i++)
-        if (same_text(for_each_copy[i].name, name))
+    for (size_t i = 0; i < COUNT_OF(common_interposers); i++)
+        if (same_text(common_interposers[i].name, name))
+            return common_interposers[i].function;
+    for (size_t i = 0; i < COUNT_OF(per_copy_interposers); i++)
+        if (same_text(per_copy_interposers[i].name, name))
             return thunk_of(copy, i);
     return NULL;
 }

@@ -61,7 +61,7 @@ static void cut_exit_short(int status, void *unused)
     _exit(status);
 }
 
-void drop_inheritance(void)
+void reset_after_fork(void)
 {
     reset_signal_handlers();
     for_each_stream(__fpurge);
@@ -131,12 +131,12 @@ static void start_messenger(struct server *server)
     sem_post(&server->for_messenger);
 }
 
-void serve(int socket, volatile struct progress *progress)
+void serve_requests(int socket, volatile struct progress *progress)
 {
     struct server server = {.channel.socket = socket};
     struct service service = {.progress = progress};
     pid_t self = getpid();
-    drop_inheritance();
+    reset_after_fork();
     expect_crashes();
     sem_init(&server.for_main, 0, 0);
     sem_init(&server.for_messenger, 0, 0);

@@ -6,10 +6,10 @@
 #include "exec/executor/messages.h"
 
 /* child.c */
-_Noreturn void serve(int socket, volatile struct progress *progress);
+_Noreturn void serve_requests(int socket, volatile struct progress *progress);
 
 /* Gives up the parent's signal handlers, exit handlers and buffered output. */
-void drop_inheritance(void);
+void reset_after_fork(void);
 /* As fflush(NULL), but passes over a stream that another thread has locked. */
 void flush_streams(void);
 

@@ -81,7 +81,7 @@ static bool release(struct task *task)
     return succeeded(task, munmap((void *)task->words[0], task->words[1]) == 0);
 }
 
-static bool add_library(struct task *task, struct loaded library)
+static bool add_library(struct task *task, struct library library)
 {
     struct service *service = task->service;
     if (!library.copy && !library.handle)
@@ -97,7 +97,7 @@ static bool load(struct task *task)
         void *handle =
             dlopen(task->bytes,
                    RTLD_NOW | (task->words[0] & ELTOOL_EXECUTOR_GLOBAL ? RTLD_GLOBAL : RTLD_LOCAL));
-        return handle ? add_library(task, (struct loaded){.handle = handle})
+        return handle ? add_library(task, (struct library){.handle = handle})
                       : refuse(task->error, NULL, "%s", dlerror());
     }
     struct eltool_plan_options options = {sizeof options,
@@ -105,14 +105,14 @@ static bool load(struct task *task)
     struct eltool_plan *plan = eltool_plan_open(task->bytes, &options, task->error);
     struct eltool_copy *copy = plan ? eltool_copy_load(plan, NULL, task->error) : NULL;
     eltool_plan_close(plan);
-    return add_library(task, (struct loaded){.copy = copy});
+    return add_library(task, (struct library){.copy = copy});
 }
 
 static bool load_plan(struct task *task)
 {
     struct eltool_plan *plan = (struct eltool_plan *)task->words[0];
-    return add_library(
-        task, (struct loaded){.copy = load_copy(plan, NULL, task->service->progress, task->error)});
+    return add_library(task, (struct library){.copy = load_copy(plan, NULL, task->service->progress,
+                                                                task->error)});
 }
 
 /* What is pinned or still open stays mapped, as at exit, for threads may be running in it. */
@@ -120,14 +120,14 @@ static bool unload(struct task *task)
 {
     struct eltool_copy *copy = task->service->libraries.items[task->words[0] - 1].copy;
     struct group *group = copy->set->group;
-    if (group->stays || TAILQ_NEXT(copy->set, link))
+    if (group->is_nodelete || TAILQ_NEXT(copy->set, link))
         destruct_group(group);
     else
         eltool_copy_unload(copy);
     return true;
 }
 
-static void *find_symbol(struct loaded library, char *name)
+static void *find_symbol(struct library library, char *name)
 {
     struct eltool_error ignored;
     void *address = NULL;
@@ -154,7 +154,7 @@ static bool look_up(struct task *task)
     for (char *name = task->bytes, *next; count--; name = next) {
         next = name + strlen(name) + 1;
         *addresses++ = find_symbol(
-            number ? libraries.items[number - 1] : (struct loaded){.handle = RTLD_DEFAULT}, name);
+            number ? libraries.items[number - 1] : (struct library){.handle = RTLD_DEFAULT}, name);
     }
     return true;
 }

@@ -136,7 +136,7 @@ static bool start_child(struct executor *executor)
     flush_streams();
     if ((executor->public.pid = fork()) == 0) {
         close(ends[0]);
-        serve(ends[1], executor->progress);
+        serve_requests(ends[1], executor->progress);
     }
     close(ends[1]);
     return executor->public.pid > 0;

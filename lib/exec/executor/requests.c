@@ -106,8 +106,8 @@ struct batch {
 };
 
 /* All get their addresses, even if one is missing. */
-static bool hand_out(const struct batch *batch, const uint64_t *addresses,
-                     struct eltool_error *error)
+static bool store_addresses(const struct batch *batch, const uint64_t *addresses,
+                            struct eltool_error *error)
 {
     const char *missing = NULL;
     for (size_t i = 0; i < batch->count; i++) {
@@ -139,7 +139,7 @@ static bool look_up_batch(const struct eltool_executor *executor, uint64_t libra
     return ask_executor(executor, &message, error, "the lookup of %s%s",
                         count ? names[0] : "no name", count > 1 ? " and others" : "") &&
            take_bytes(&message, addresses, count * sizeof *addresses, error) &&
-           hand_out(batch, addresses, error);
+           store_addresses(batch, addresses, error);
 }
 
 bool eltool_executor_lookup(const struct eltool_executor *executor, uint64_t library,

@@ -184,7 +184,7 @@ static bool run_with_shared_results(struct trial *trial, struct eltool_error *er
 }
 
 /* The caller's own libraries must not make up for what the library lacks. */
-static bool stands_alone(struct eltool_plan *plan, struct eltool_error *error)
+static bool is_self_contained(struct eltool_plan *plan, struct eltool_error *error)
 {
     list_each (problem, plan->process->problems)
         if (problem->fatal)
@@ -208,7 +208,7 @@ bool eltool_trial_run(struct eltool_plan *plan, const struct eltool_trial_option
 {
     struct trial trial = {.plan = plan};
     if (!read_options(&trial.options, sizeof trial.options, given, error) ||
-        !stands_alone(plan, error) ||
+        !is_self_contained(plan, error) ||
         (trial.options.function && !exports_function(plan, trial.options.function, error)))
         return false;
     trial.options.copies = MAX(trial.options.copies, 1);

@@ -44,7 +44,7 @@ static bool find_in_libraries(const struct question *question, void **address, s
 }
 
 /* Makes the library the root, if it needs the one that is. */
-static bool climb(void *handle, void **root, struct eltool_error *error)
+static bool update_root(void *handle, void **root, struct eltool_error *error)
 {
     struct dl_phdr_info loaded;
     if (!find_loaded(link_map_of(handle)->l_ld, &loaded))
@@ -71,7 +71,7 @@ static bool find_in_local_scope(const struct question *question, void **address)
         void *handle = dlopen(question->paths.items[i], RTLD_LAZY | RTLD_NOLOAD);
         if (!handle)
             continue;
-        sound = !earlier || climb(handle, &root, question->error);
+        sound = !earlier || update_root(handle, &root, question->error);
         earlier |= handle == question->handle;
         dlclose(handle);
     }
