@@ -1,11 +1,10 @@
 /* eltool shim: one C file for a library that stands in for another and forwards to it. */
+#include "commands/shim.h"
+
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
-
-#include "commands/shim_names.h"
-#include "commands/shim_source.h"
 
 enum {
     MOST_NAMES = 4,

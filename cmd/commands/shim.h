@@ -22,4 +22,16 @@ struct shim {
     bool traces, counts, has_hooks;
 };
 
+/* shim_source.c */
+void put_shim(struct buffer *out, const struct shim *shim);
+bool is_shims_own_name(const char *name);
+/* The function without a version, or with the default one. */
+struct forwarded *find_forwarded(const struct shim *shim, const char *name);
+
+/*
+ * Such a name means the same in C strings, in the assembler, in a version script and in the shell.
+ * It has letters, digits, underscores and `others`.
+ */
+bool is_plain_name(const char *name, const char *others);
+
 #endif

@@ -2,7 +2,7 @@
  * Calls on AArch64. A slot is reached in steps: ADRP gives a register its page, LDR loads it, and
  * BR or BLR jumps. So the sweep follows what each register holds, in straight lines.
  */
-#include "calls/sites.h"
+#include "calls/calls.h"
 
 enum {
     INSTRUCTION_SIZE = 4,

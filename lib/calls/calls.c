@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "calls/sites.h"
 #include "elf/relocs.h"
 #include "file/file.h"
 

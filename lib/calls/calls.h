@@ -51,6 +51,11 @@ static inline bool has_address(address_list addresses, uint64_t address)
     return address && last_up_to(addresses, address) == address;
 }
 
+struct site *add_site(struct call_search *search, enum eltool_call_kind kind, uint64_t address);
+/* Notes a call or jump to an address, if that is a stub or a definition. */
+struct site *add_branch(struct call_search *search, uint64_t address, uint64_t target, bool tail,
+                        bool conditional);
+
 /* Each machine makes two passes: one for the stubs, and one for the sites. */
 bool decode_x86_64(struct call_search *search, struct eltool_error *error);
 void decode_aarch64(struct call_search *search);

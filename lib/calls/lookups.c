@@ -1,7 +1,7 @@
 /* A function that is not imported may still be asked for by name while the program runs. */
 #include <ctype.h>
 
-#include "calls/sites.h"
+#include "calls/calls.h"
 
 static bool imports_any(const struct symbols *symbols, const char *prefix)
 {

@@ -132,17 +132,17 @@ static inline uint64_t object_word(const struct object *object, const unsigned c
     return load_sized(bytes, object->word, object->swapped);
 }
 
-/* image.c */
-bool object_map(struct object *object, struct eltool_error *error);
-/* Fails if what has been read from its image may be of two builds. */
-bool object_is_intact(const struct object *object, struct eltool_error *error);
-
 /* headers.c. Maps the file and gives libelf's view of it. */
 Elf *object_elf(struct object *object, struct eltool_error *error);
 /* Asked when libelf has failed: its error numbers are private, and the file may be sound. */
 bool libelf_had_memory(struct object *object, struct eltool_error *error);
 
-/* segments.c. Of several with one type the loader keeps the last. */
+/* segments.c */
+bool object_map(struct object *object, struct eltool_error *error);
+/* Fails if what has been read from its image may be of two builds. */
+bool object_is_intact(const struct object *object, struct eltool_error *error);
+
+/* Of several with one type the loader keeps the last. */
 const Elf64_Phdr *object_segment(const struct object *object, uint32_t type);
 const Elf64_Phdr *segment_holding(const struct object *object, uint64_t address);
 /* Where an address lies in the file, and how much follows it there as it does in memory. */

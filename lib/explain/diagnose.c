@@ -1,5 +1,5 @@
-#include "explain/diagnose.h"
-
+/* Why a library was not found. Each guess looks for it where the loader did not. */
+#include "explain/problems.h"
 #include "process/search.h"
 #include "process/tokens.h"
 #include "system/ldconf.h"

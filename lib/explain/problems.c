@@ -1,6 +1,5 @@
 #include "explain/problems.h"
 
-#include "explain/diagnose.h"
 #include "process/bind.h"
 #include "process/search.h"
 

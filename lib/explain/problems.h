@@ -10,4 +10,13 @@
 /* Fills in its message and advice. */
 void word_problem(struct eltool_process *process, struct problem *problem);
 
+/* diagnose.c */
+/* NULL if there is no better advice than to install it. */
+const char *advise_on_missing_library(struct eltool_process *process, struct module *missing);
+/* For a loader that is not at its path, but in a usual folder of the target. Otherwise NULL. */
+const char *advise_on_stray_loader(struct eltool_process *process);
+/* "PATH is 32-bit", or "PATH: Permission denied". */
+const char *path_with_reason(struct eltool_process *process, const char *path,
+                             struct reason reason);
+
 #endif

@@ -1,9 +1,9 @@
-#include "explain/twins.h"
-
+/* Looking for what was probably meant by a symbol that nothing defines. */
 #include <ctype.h>
 #include <stdlib.h>
 
 #include "elf/linkage.h"
+#include "explain/symbols.h"
 #include "process/lookup.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "plan/layout.h"
+#include "plan/steps.h"
 #include "plan/writes.h"
 
 typedef LIST(uint64_t) number_list;

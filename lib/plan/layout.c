@@ -1,11 +1,10 @@
-#include "plan/layout.h"
-
+/* The steps around the relocations: address space, mappings, TLS and protection, in their order. */
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "plan/lifetime.h"
+#include "plan/steps.h"
 #include "plan/writes.h"
 #include "process/tls.h"
 

@@ -1,5 +1,5 @@
-#include "plan/lifetime.h"
-
+/* Constructors and destructors. The arrays that list them are known only once relocated. */
+#include "plan/steps.h"
 #include "plan/writes.h"
 
 static const struct phase {

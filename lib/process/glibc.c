@@ -1,7 +1,6 @@
 /* glibc's rules for names, symbols and order. */
-#include "process/glibc_search.h"
 #include "process/lookup.h"
-#include "process/order.h"
+#include "process/search.h"
 #include "system/references.h"
 
 static struct module *find_loaded(struct eltool_process *process, const char *name)

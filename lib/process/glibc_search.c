@@ -1,9 +1,8 @@
-#include "process/glibc_search.h"
-
+/* Where glibc looks for a library, and what it makes of each file that it finds. */
 #include <ctype.h>
 #include <errno.h>
 
-#include "process/secure.h"
+#include "process/search.h"
 #include "process/tokens.h"
 #include "system/folders.h"
 #include "system/ldconfig.h"

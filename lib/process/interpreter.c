@@ -1,5 +1,4 @@
-#include "process/interpreter.h"
-
+/* The loader itself, which the kernel maps beside the program. */
 #include "process/modules.h"
 #include "process/search.h"
 

@@ -1,10 +1,8 @@
 #include "process/load.h"
 
 #include "process/demands.h"
-#include "process/interpreter.h"
 #include "process/modules.h"
 #include "process/search.h"
-#include "process/start_up.h"
 #include "process/tls.h"
 
 static struct load *begin_load(struct eltool_process *process, bool global)

@@ -1,7 +1,6 @@
 #include "process/modules.h"
 
 #include "process/search.h"
-#include "process/secure.h"
 
 struct module *new_module(struct eltool_process *process, const char *name,
                           struct module *requester, enum eltool_need_kind kind)

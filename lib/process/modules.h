@@ -34,4 +34,7 @@ static inline struct module *module_after(const struct eltool_process *process,
     return earlier ? TAILQ_NEXT(earlier, order) : TAILQ_FIRST(&process->queue);
 }
 
+/* interpreter.c */
+void add_interpreter(struct eltool_process *process);
+
 #endif

@@ -2,9 +2,7 @@
 #include <errno.h>
 
 #include "process/lookup.h"
-#include "process/order.h"
 #include "process/search.h"
-#include "process/secure.h"
 #include "process/tokens.h"
 #include "system/folders.h"
 

@@ -1,4 +1,5 @@
-#include "process/order.h"
+/* The orders in which loaders relocate modules and run their constructors. */
+#include "process/rules.h"
 
 module_list reversed(struct eltool_process *process, module_list modules)
 {

@@ -64,4 +64,15 @@ static inline bool is_shared_binding(const Elf64_Sym *symbol)
     return bind == STB_GLOBAL || bind == STB_WEAK || bind == STB_GNU_UNIQUE;
 }
 
+/* order.c */
+/* The sorts put dependents before dependencies. The second leaves the first module alone. */
+void sort_depth_first(struct eltool_process *process, module_list modules);
+void sort_by_moving(struct eltool_process *process, module_list modules);
+/* Appends and unmarks the marked modules that `module` leads to, each after its dependencies. */
+void add_after_dependencies(struct eltool_process *process, struct module *module,
+                            module_list *list);
+/* A copy in which `first` has moved to the front. */
+module_list with_first(struct eltool_process *process, struct module *first, module_list modules);
+module_list reversed(struct eltool_process *process, module_list modules);
+
 #endif

@@ -5,6 +5,7 @@
 #ifndef PROCESS_SEARCH_H
 #define PROCESS_SEARCH_H
 
+#include "process/process.h"
 #include "process/rules.h"
 
 struct attempt {
@@ -68,5 +69,22 @@ const char *path_as_opened(struct eltool_process *process, const char *typed);
 struct reason why_foreign(struct eltool_process *process, const struct binary *binary);
 /* No loader can use it: */
 struct reason why_unusable(const struct binary *binary);
+
+/* secure.c */
+/*
+ * "is setuid" and the like, or NULL. The program is assumed to run with raised privileges.
+ * Ask only where it matters, for capabilities take a look at the file.
+ */
+const char *privilege_of(struct eltool_process *process);
+/* The folders, or in secure mode none. */
+folder_list unless_secure(struct eltool_process *process, folder_list folders);
+
+/* glibc_search.c */
+void glibc_read_paths(struct eltool_process *process, struct module *module);
+const char *glibc_expand_name(struct eltool_process *process, struct module *requester,
+                              const char *name);
+void glibc_search(struct search *search);
+enum verdict glibc_judge(struct eltool_process *process, const struct candidate *candidate,
+                         bool by_dlopen, struct reason *reason);
 
 #endif

@@ -1,4 +1,5 @@
-#include "process/secure.h"
+/* Secure-execution mode, in which the loader distrusts the environment and the program's place. */
+#include "process/search.h"
 
 static const char *read_privilege(const struct object *program)
 {

@@ -1,7 +1,8 @@
-#include "process/start_up.h"
-
+/* What the kernel, the loader or a runtime's own test refuses or crashes on, although all is found.
+ */
 #include "elf/linkage.h"
 #include "elf/relocs.h"
+#include "process/demands.h"
 #include "system/references.h"
 
 enum {

@@ -2,9 +2,6 @@
 
 #include <stdio.h>
 
-#include "system/glibc.h"
-#include "system/musl.h"
-
 static bool read_loader(struct loader *loader, const struct object *user,
                         struct eltool_error *error)
 {

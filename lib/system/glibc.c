@@ -1,5 +1,4 @@
-#include "system/glibc.h"
-
+/* What is compiled into a glibc loader, read from the constants in its file. */
 #include <stdlib.h>
 #include <sys/param.h>
 

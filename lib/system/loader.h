@@ -64,4 +64,14 @@ const struct processor *loader_processor(struct loader *loader);
 bool is_of_libc_family(const struct traits *traits, const char *soname);
 bool comes_with_libc(const struct traits *traits, const char *soname);
 
+/* glibc.c */
+bool is_glibc_loader(const struct loader *loader);
+/* Fills in its traits and settings. If its file is absent they are the usual ones. */
+void read_glibc_loader(struct loader *loader);
+
+/* musl.c */
+bool is_musl_loader(const struct loader *loader);
+/* Fills in its traits and settings. If its file is absent they are the usual ones. */
+void read_musl_loader(struct loader *loader);
+
 #endif

@@ -1,5 +1,4 @@
-#include "system/musl.h"
-
+/* What is compiled into a musl loader, and what it reads at its start. */
 #include <errno.h>
 #include <stdlib.h>
 

@@ -2,6 +2,20 @@
 
 #include <errno.h>
 
+bool read_binary(struct binary *binary, const struct file *file, struct arena *arena,
+                 struct eltool_error *error)
+{
+    struct advice advice;
+    binary->id = file->status.id;
+    binary->mode = file->status.mode;
+    binary->object = object_read(file, &binary->head, &advice, error);
+    if (binary->object)
+        return true;
+    binary->rejection = arena_text(arena, error->message);
+    binary->advice = arena_text(arena, advice.text);
+    return false;
+}
+
 struct binary *target_known_binary(const struct eltool_target *target, struct file_id id)
 {
     return map_get_bytes(&target->known.binaries, &id, sizeof id);

@@ -9,8 +9,7 @@
 
 #include "exec/copy/copy.h"
 #include "explain/problems.h"
-#include "plan/layout.h"
-#include "plan/lifetime.h"
+#include "plan/steps.h"
 #include "process/search.h"
 #include "process/tokens.h"
 
