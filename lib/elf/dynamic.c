@@ -32,6 +32,14 @@ uint64_t dynamic_value(const struct object *object, int64_t tag)
     return entry ? entry->d_un.d_val : 0;
 }
 
+bool object_needs_prefix(const struct object *object, const char *prefix)
+{
+    list_each (need, object->dynamic.needs)
+        if (starts_with(need->value, prefix))
+            return true;
+    return false;
+}
+
 bool object_is_symbolic(const struct object *object)
 {
     return object->dynamic.flags & DF_SYMBOLIC || dynamic_entry(object, DT_SYMBOLIC);

@@ -156,6 +156,7 @@ bool object_wants_executable_stack(const struct object *object);
 /* dynamic.c */
 const Elf64_Dyn *dynamic_entry(const struct object *object, int64_t tag);
 uint64_t dynamic_value(const struct object *object, int64_t tag);
+bool object_needs_prefix(const struct object *object, const char *prefix);
 bool object_is_symbolic(const struct object *object);
 bool object_binds_now(const struct object *object);
 bool object_has_text_relocations(const struct object *object);

@@ -3,14 +3,6 @@
 #include "elf/linkage.h"
 #include "process/search.h"
 
-static bool needs_like(const struct object *object, const char *start)
-{
-    list_each (need, object->dynamic.needs)
-        if (starts_with(need->value, start))
-            return true;
-    return false;
-}
-
 /* musl takes any libc for itself, so the file gets as far as its symbols. */
 static struct explanation blame_other_libc(const struct absence *absence)
 {
@@ -19,7 +11,7 @@ static struct explanation blame_other_libc(const struct absence *absence)
     const char *libc = process->traits->libc_name;
     bool is_from_glibc = version ? starts_with(version->name, "GLIBC_") : false;
     if (process->traits->checks_versions || !is_from_glibc ||
-        !needs_like(absence->user->object, "libc.so.6"))
+        !object_needs_prefix(absence->user->object, "libc.so.6"))
         return (struct explanation){0};
     return (struct explanation){say(process, "is glibc's, but the process has %s", libc),
                                 say(process, "build it for %s, or use a system with glibc", libc),

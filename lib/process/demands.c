@@ -112,14 +112,6 @@ static bool needs_relr_version(const struct object *object)
     return false;
 }
 
-static bool needs_versioned_glibc(const struct object *object)
-{
-    list_each (need, object->dynamic.needs)
-        if (starts_with(need->value, "libc.so."))
-            return object->versions.needed.count;
-    return false;
-}
-
 /* An older loader passes over the table in silence, and the process crashes later. */
 static void check_relr(struct eltool_process *process, struct module *module)
 {
@@ -129,7 +121,9 @@ static void check_relr(struct eltool_process *process, struct module *module)
         (by_version && needs_relr_version(object)))
         return;
     bool too_old = !process->traits->applies_relr;
-    if (!too_old && !(by_version && needs_versioned_glibc(object)))
+    bool needs_versioned_glibc =
+        object->versions.needed.count && object_needs_prefix(object, "libc.so.");
+    if (!too_old && !(by_version && needs_versioned_glibc))
         return;
     add_problem(
         process,

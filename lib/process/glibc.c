@@ -137,14 +137,6 @@ static bool can_be_unloaded(const struct module *module, const struct ties *ties
            !ties[module->public.index].is_pinned;
 }
 
-static bool holds(module_list modules, const struct module *wanted)
-{
-    list_each (module, modules)
-        if (*module == wanted)
-            return true;
-    return false;
-}
-
 static void note_ties(struct eltool_process *process, struct module *user, struct ties *ties)
 {
     module_list *bound_to = &ties[user->public.index].bound_to;
@@ -155,7 +147,7 @@ static void note_ties(struct eltool_process *process, struct module *user, struc
         if (ELF64_ST_BIND(symbol_of(found)->st_info) == STB_GNU_UNIQUE)
             ties[found.module->public.index].is_pinned = true;
         if (found.module == user || !can_be_unloaded(found.module, ties) ||
-            holds(user->dependencies, found.module) || holds(*bound_to, found.module))
+            has_module(user->dependencies, found.module) || has_module(*bound_to, found.module))
             continue;
         if (process->traits->spreads_nodelete && !can_be_unloaded(user, ties))
             ties[found.module->public.index].is_pinned = true;
@@ -172,7 +164,8 @@ static module_list with_ties(struct eltool_process *process, struct module *user
     list_each (module, user->dependencies)
         list_add(&process->arena, &all, *module);
     for (size_t i = bound_to.count; i--;)
-        if (process->traits->sorts_depth_first || !holds(bound_to.items[i]->dependencies, user))
+        if (process->traits->sorts_depth_first ||
+            !has_module(bound_to.items[i]->dependencies, user))
             list_add(&process->arena, &all, bound_to.items[i]);
     return all;
 }

@@ -192,6 +192,14 @@ static inline struct load *last_load(const struct eltool_process *process)
     return process->loads.items[process->loads.count - 1];
 }
 
+static inline bool has_module(module_list modules, const struct module *wanted)
+{
+    list_each (module, modules)
+        if (*module == wanted)
+            return true;
+    return false;
+}
+
 /* Whether its faults count against the file. */
 static inline bool is_judged(const struct eltool_process *process, const struct module *module)
 {

@@ -34,19 +34,12 @@ static void add_unless_weak(struct eltool_process *process, struct module *user,
         list_add(&process->arena, &process->undefined, (struct undefined){user, reference});
 }
 
-static bool needs_itself(const struct module *user, const struct module *library)
-{
-    list_each (dependency, user->dependencies)
-        if (*dependency == library)
-            return true;
-    return false;
-}
-
 /* The order of relocation then decides, so that has to be asked in each process. */
 static bool is_far_ifunc(const struct module *user, struct definition found)
 {
     return ELF64_ST_TYPE(symbol_of(found)->st_info) == STT_GNU_IFUNC && found.module != user &&
-           (!needs_itself(user, found.module) || needs_itself(found.module, user));
+           (!has_module(user->dependencies, found.module) ||
+            has_module(found.module->dependencies, user));
 }
 
 /*

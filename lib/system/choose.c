@@ -54,10 +54,10 @@ static struct loader *loader_named(struct eltool_target *target, const char *nam
     return loader;
 }
 
-static bool needs_name(const struct object *object, const char *name, const char *prefix)
+static bool needs_musl(const struct object *object)
 {
     list_each (need, object->dynamic.needs)
-        if (same_text(need->value, name) || starts_with(need->value, prefix))
+        if (same_text(need->value, "libc.so") || starts_with(need->value, "libc.musl-"))
             return true;
     return false;
 }
@@ -74,11 +74,11 @@ static struct loader *loader_for_library(struct eltool_target *target, const str
     bool is_musl = !library->dynamic.needs.count &&
                    (same_text(name, "libc.so") || starts_with(name, "ld-musl-") ||
                     starts_with(name, "libc.musl-"));
-    if (machine->musl_name && (is_musl || needs_name(library, "libc.so", "libc.musl-")))
+    if (machine->musl_name && (is_musl || needs_musl(library)))
         return loader_named(target, musl, library, error);
     struct loader *usual = loader_named(target, machine->glibc_interpreter, library, error);
     if (!usual || loader_object(usual) || !machine->musl_name ||
-        needs_name(library, "libc.so.6", "libc.so.6"))
+        object_needs_prefix(library, "libc.so.6"))
         return usual;
     struct loader *other = loader_named(target, musl, library, error);
     return !other || loader_object(other) ? other : usual;
