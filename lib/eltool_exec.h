@@ -21,21 +21,21 @@ struct eltool_plan;
 struct eltool_plan_options {
     size_t size;
     const char *library_path; /* as LD_LIBRARY_PATH */
-    /* Globs for the libraries of which each copy gets its own too. It ends with NULL. */
+    /* Globs for the libraries of which each copy gets its own too. The list ends with NULL. */
     const char *const *private_libraries;
 };
 
-/* Runs no code. What could never work as a copy is ELTOOL_REFUSED. */
+/* Runs no code. A library that could never work as a copy is ELTOOL_REFUSED. */
 struct eltool_plan *eltool_plan_open(const char *path, const struct eltool_plan_options *options,
                                      struct eltool_error *error);
-/* Its copies stay usable. */
+/* The plan's copies stay usable. */
 void eltool_plan_close(struct eltool_plan *plan);
 
 /* ---- Private copies ---- */
 
 struct eltool_copy;
 
-/* The caller allocates this one, so it will never grow. */
+/* The caller allocates this record, so it will never grow. */
 struct eltool_override {
     const char *name;
     void *address;
@@ -43,23 +43,23 @@ struct eltool_override {
 
 struct eltool_copy_options {
     size_t size;
-    struct eltool_copy *const *ahead; /* searched before all that is shared */
+    struct eltool_copy *const *ahead; /* searched before all shared libraries */
     size_t ahead_count;
-    const struct eltool_override *overrides; /* these win over every definition */
+    const struct eltool_override *overrides; /* an override wins over every definition */
     size_t override_count;
 };
 
-/* Starts a group: what the copy opens with dlopen, and that binds to it, becomes a copy too. */
+/* Starts a group: a library that the copy opens, and that binds to the copy, is copied too. */
 struct eltool_copy *eltool_copy_load(struct eltool_plan *plan,
                                      const struct eltool_copy_options *options,
                                      struct eltool_error *error);
-/* For its whole group. Takes effect once no other copy, hook or thread needs it. */
+/* Unloads the copy's whole group, once no other copy, hook or thread needs the group. */
 void eltool_copy_unload(struct eltool_copy *copy);
-/* What is added to the addresses in the file. */
+/* The load bias, which is added to the addresses in the file. */
 uintptr_t eltool_copy_bias(const struct eltool_copy *copy);
 
 enum eltool_symbol_flags {
-    ELTOOL_SYMBOL_WEAK = 1, /* one that is missing is NULL, and not ELTOOL_NOT_FOUND */
+    ELTOOL_SYMBOL_WEAK = 1, /* a missing symbol is NULL, and not ELTOOL_NOT_FOUND */
 };
 
 /* One of the copy's own exports: NAME, or NAME@VERSION. */
@@ -79,8 +79,8 @@ struct eltool_hook {
 };
 
 /*
- * Makes one object call `replacement` for NAME or NAME@VERSION. `address` is any address in it, or
- * NULL for the program. *original is set before the first call can arrive.
+ * Makes one object call `replacement` for NAME or NAME@VERSION. `address` is any address in the
+ * object, or NULL for the program. *original is set before the first call can arrive.
  */
 const struct eltool_hook *eltool_hook_install(const void *address, const char *name,
                                               void *replacement, void **original, unsigned flags,
@@ -89,7 +89,7 @@ const struct eltool_hook *eltool_hook_install(const void *address, const char *n
 const struct eltool_hook *eltool_hook_install_at(const void *function, void *replacement,
                                                  void **original, unsigned flags,
                                                  struct eltool_error *error);
-/* Frees the hook, unless it fails. Of two on one function, the later goes first. */
+/* Frees the hook on success. Of two hooks on one function, the later goes first. */
 bool eltool_hook_remove(const struct eltool_hook *hook, struct eltool_error *error);
 
 /* ---- A child process that stays ---- */
@@ -108,7 +108,7 @@ struct eltool_executor {
     int pid;
 };
 
-/* It calls fork. If the child crashes, exits or hangs, that request and all later ones fail. */
+/* Calls fork. If the child crashes, exits or hangs, that request and all later ones fail. */
 const struct eltool_executor *eltool_executor_open(const struct eltool_executor_options *options,
                                                    struct eltool_error *error);
 /* Kills the child. */
@@ -132,15 +132,15 @@ enum eltool_executor_flags {
     ELTOOL_EXECUTOR_COPY = 2,   /* a private copy in place of dlopen */
 };
 
-/* Gives the library a number, from 1. It stays loaded. */
+/* Gives the library a number, from 1. The library stays loaded. */
 bool eltool_executor_load(const struct eltool_executor *executor, const char *path, unsigned flags,
                           uint64_t *library, struct eltool_error *error);
 
-/* The caller allocates this one, so it will never grow. */
+/* The caller allocates this record, so it will never grow. */
 struct eltool_executor_symbol {
     const char *name; /* NAME, or NAME@VERSION */
     unsigned flags;   /* enum eltool_symbol_flags */
-    uint64_t address; /* is filled in; 0 if it is missing */
+    uint64_t address; /* is filled in; 0 for a missing symbol */
 };
 
 /* As dlsym, but in a copy as eltool_copy_symbol. Library 0 is the child's global scope. */
@@ -158,7 +158,8 @@ typedef size_t eltool_executor_function(const void *argument, size_t size, void 
                                         size_t room);
 /*
  * Calls such a function. *result_size is the room on entry, and what the function returned on exit.
- * If that is more than the room, it fails with ELTOOL_LIMIT and leaves `result` alone.
+ * If the result is larger than the room, the call fails with ELTOOL_LIMIT and leaves `result`
+ * alone.
  */
 bool eltool_executor_call(const struct eltool_executor *executor, uint64_t function,
                           const void *argument, size_t argument_size, void *result,
@@ -171,7 +172,7 @@ struct eltool_trial_options {
     const char *function;         /* int function(int argc, char **argv), to call in each copy */
     const char *const *arguments; /* its argv, which ends with NULL */
     unsigned copies;              /* 0 stands for 1 */
-    unsigned timeout_seconds;     /* for all of it; 0 stands for 10 */
+    unsigned timeout_seconds;     /* for the whole trial; 0 stands for 10 */
     bool threads;                 /* make the calls at the same time */
 };
 

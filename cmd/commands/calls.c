@@ -143,7 +143,7 @@ static bool run_symbol(struct job *job, const char *symbol)
     return calls->first;
 }
 
-/* In a folder, the question is whether any file reaches it. */
+/* In a folder, the question is whether any file reaches the function. */
 static _Atomic bool any_reached;
 
 static void run_file(struct job *job)

@@ -17,7 +17,7 @@ void visit_runtime(struct job *job, eltool_runtime_visitor *visit, void *data);
 void put_runtime(struct job *job);
 /* needed_graph.c */
 void put_graph(struct job *job);
-/* needed_why.c. False if the file does not load it. */
+/* needed_why.c. False if the file does not load the library. */
 bool tell_why(struct job *job, const char *library);
 
 /* cuda_compare.c. Writes a row for each difference, and says whether there was any. */

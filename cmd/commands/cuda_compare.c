@@ -1,7 +1,7 @@
 /* What differs between two tables: the versions at which a name's answers begin to disagree. */
 #include "commands/commands.h"
 
-/* The rows of one name in one table; none if the table lacks it. */
+/* The rows of one name in one table; none if the table lacks the name. */
 struct history {
     const struct eltool_cuda_row *const *first, *const *end;
 };
@@ -30,7 +30,7 @@ static struct history for_streams(struct history history, bool per_thread)
     return history;
 }
 
-/* Takes the next row if it starts no later than the other history's next. */
+/* Takes the next row if that starts no later than the other history's next. */
 static const struct eltool_cuda_row *next_row(struct history own, struct history other)
 {
     bool due = own.first < own.end &&

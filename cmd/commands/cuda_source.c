@@ -1,4 +1,4 @@
-/* The table as C. The library lets only identifiers into it, so names need no escaping here. */
+/* The table as C. The library admits only identifiers, so names need no escaping here. */
 #include "commands/commands.h"
 #include "output/template.h"
 

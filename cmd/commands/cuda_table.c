@@ -34,7 +34,7 @@ static const struct column change_columns[] = {
     {0},
 };
 
-/* Only the absence of a driver leads to the built-in table. One that misbehaves is an error. */
+/* Only an absent driver leads to the built-in table. A driver that misbehaves is an error. */
 static const struct eltool_cuda_table *open_table(struct eltool_error *error)
 {
     if (toolkit)

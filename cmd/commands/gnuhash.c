@@ -15,7 +15,7 @@ static bool start(struct job *job)
 {
     if (!job_open_file(job))
         return false;
-    /* A static program has no table, and a walk should not stumble over it. */
+    /* A static program has no table, which is no error in a walk. */
     if (job->walked && eltool_file_kind(job->file) == ELTOOL_KIND_STATIC_PROGRAM)
         return false;
     job_heading(job);

@@ -84,7 +84,7 @@ static void take_event(const struct eltool_trial_event *event, void *data)
         put_success(report, event);
 }
 
-/* What the library prints must not get between the rows that a script reads. */
+/* The library's output must not get between the rows that a script reads. */
 static bool try_apart(struct eltool_plan *plan, struct report *report, struct eltool_error *error)
 {
     strings_add(&settings.operands, NULL);

@@ -159,7 +159,7 @@ static const struct column why_columns[] = {
     {0},
 };
 
-/* In a folder most files do not load it, which is worth saying only if none does. */
+/* In a folder most files do not load the library, which is worth saying only if none does. */
 static _Atomic bool any_told;
 
 static void run_why(struct job *job)

@@ -1,4 +1,4 @@
-/* The libraries as a Graphviz graph. A solid edge is the one that brought a library in. */
+/* The libraries as a Graphviz graph. A solid edge is the need that brought a library in. */
 #include "commands/commands.h"
 
 struct graph {

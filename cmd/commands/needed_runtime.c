@@ -18,7 +18,7 @@ const char *evidence_word(enum eltool_evidence evidence)
     return words[evidence];
 }
 
-/* What may be opened later has no bearing on whether the file loads. */
+/* A library that may be opened later has no bearing on whether the file loads. */
 void visit_runtime(struct job *job, eltool_runtime_visitor *visit, void *data)
 {
     if (eltool_process_runtime(job->process, visit, data, &job->error))
@@ -29,7 +29,7 @@ void visit_runtime(struct job *job, eltool_runtime_visitor *visit, void *data)
         job_raise(job, EXIT_TROUBLE);
 }
 
-/* Only those does libc open by a path. */
+/* Converters are the only libraries that libc opens by a path. */
 static bool count_converter(struct list *list, const struct eltool_runtime *library)
 {
     if (library->evidence != ELTOOL_EVIDENCE_LIBC || !library->path)

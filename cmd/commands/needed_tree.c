@@ -107,7 +107,7 @@ static void put_attempt(const struct eltool_attempt *attempt, void *data)
     put_name(out, attempt->list_owner ? last_name(attempt->list_owner->name) : "");
     put_char(out, ')');
     put_style(out, STYLE_PLAIN);
-    /* What is fatal is told as an error below. */
+    /* A fatal attempt is told as an error below. */
     if (tree->explain || attempt->outcome == ELTOOL_OUTCOME_PASSED_OVER) {
         put(out, ": ");
         put_name(out, attempt->reason ? attempt->reason : "taken");
@@ -163,7 +163,7 @@ static void put_details(struct tree *tree, const struct eltool_object *object)
     if (!object->path || tree->explain)
         put_attempts(tree, object);
     put_remarks(tree, node);
-    /* What may be opened later has no bearing on whether the file loads. */
+    /* A library that may be opened later has no bearing on whether the file loads. */
     if (!eltool_process_optionals(job->process, object, put_optional, tree, &job->error))
         put_paragraph(tree, "warning", STYLE_YELLOW, job->error.message);
 }

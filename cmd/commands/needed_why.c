@@ -90,7 +90,7 @@ static void start_user(struct inquiry *inquiry, const struct eltool_object *user
     put(out, inquiry->chain.used ? "\n" : " uses it without asking for it\n");
 }
 
-/* Bindings come in load order, so those that are passed over take nothing from the library. */
+/* Bindings come in load order, so the skipped objects take nothing from the library. */
 static void skip_to(struct inquiry *inquiry, const struct eltool_object *user)
 {
     for (; inquiry->next != user; inquiry->next = inquiry->next->next) {

@@ -72,7 +72,7 @@ static void take_symbol(struct reading *reading, const struct eltool_symbol *sym
         list_name(&reading->unspellable, name);
         return;
     }
-    /* A version without functions is still one that programs ask for. */
+    /* Programs ask even for a version without functions. */
     if (version && !name_set_has(&reading->versions, version)) {
         char *kept = copy_or_exit(version);
         name_set_add(&reading->versions, kept);
@@ -100,7 +100,7 @@ static void read_symbol(const struct eltool_symbol *symbol, void *reading)
     if (!symbol->defined || !strcmp(symbol->bind, "LOCAL") ||
         !strcmp(symbol->visibility, "HIDDEN") || is_from_linker(symbol))
         return;
-    /* These go into C unescaped, so they must not change once they have been found plain. */
+    /* The name and version go into C unescaped, so they must not change after the test. */
     char *name = copy_or_exit(symbol->name);
     char *version = symbol->version ? copy_or_exit(symbol->version) : NULL;
     take_symbol(reading, symbol, name, version);
@@ -108,7 +108,7 @@ static void read_symbol(const struct eltool_symbol *symbol, void *reading)
     free(version);
 }
 
-/* Every shim has the C library and the loader, and an empty one must not hide them. */
+/* Every shim has the C library and the loader, which an empty library must not hide. */
 static bool comes_anyway(const char *need)
 {
     return !strncmp(need, "libc.so", 7) || !strncmp(need, "libc.musl-", 10) ||
@@ -133,8 +133,9 @@ static void read_entry(const struct eltool_entry *entry, void *data)
 }
 
 /*
- * What the shim lacks must be in scope before anything is relocated, and only DT_NEEDED does that.
- * But then the real library cannot move, so its dependencies are named instead where they will do.
+ * The symbols that the shim lacks must be in scope before anything is relocated, and only DT_NEEDED
+ * does that. But then the real library cannot move, so its dependencies are named instead where
+ * they will do.
  */
 static void choose_needs(const struct reading *reading)
 {
@@ -271,7 +272,7 @@ static bool write_shim(struct shim *shim, const char *path)
 
 static int run(void)
 {
-    /* It lives as long as the program. */
+    /* The shim lives as long as the program. */
     static struct shim shim;
     if (settings.operands.count != 1)
         usage_error("name one library");

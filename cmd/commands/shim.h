@@ -6,7 +6,7 @@
 
 struct forwarded {
     char *name, *version;
-    bool is_default; /* the one that a new program would get */
+    bool is_default; /* the version that a new program would get */
     bool hooked;
     bool watched; /* its calls are traced or counted */
 };
@@ -25,11 +25,11 @@ struct shim {
 /* shim_source.c */
 void put_shim(struct buffer *out, const struct shim *shim);
 bool is_shims_own_name(const char *name);
-/* The function without a version, or with the default one. */
+/* The function without a version, or with the default version. */
 struct forwarded *find_forwarded(const struct shim *shim, const char *name);
 
 /*
- * Such a name means the same in C strings, in the assembler, in a version script and in the shell.
+ * A plain name means the same in C strings, in the assembler, in a version script and in the shell.
  * It has letters, digits, underscores and `others`.
  */
 bool is_plain_name(const char *name, const char *others);

@@ -12,7 +12,7 @@
 struct buffer {
     char *data;
     size_t used, capacity;
-    /* Called when it is full. If that does not empty it, or there is none, it grows. */
+    /* Called when the buffer is full. Without a drain that makes room, the buffer grows. */
     void (*drain)(struct buffer *buffer);
     bool colored;
 };

@@ -11,8 +11,8 @@
 
 /*
  * A name of a few hundred bytes can stand for gigabytes, or keep libiberty busy for years without
- * any output. So both are limited, and a timer's ticks measure the time. The heaviest real names
- * take a third of what each is granted.
+ * any output. So size and time are limited, and a timer's ticks measure the time. The heaviest real
+ * names take a third of what each is granted.
  */
 enum {
     LONGEST_DEMANGLED = 64 * 1024,

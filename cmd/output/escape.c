@@ -102,7 +102,7 @@ typedef unsigned char byte_block __attribute__((vector_size(16)));
 typedef signed char signed_block __attribute__((vector_size(16)));
 typedef uint64_t word_block __attribute__((vector_size(16)));
 
-/* Gives 0xff for each plain byte of the copy. With one added, those above '~' wrap to below ' '. */
+/* Gives 0xff for each plain byte of the copy. Adding 1 wraps the bytes above '~' to below ' '. */
 static byte_block copy_block(char *copy, const char *text)
 {
     byte_block bytes;
@@ -122,7 +122,7 @@ bool copy_plain(char *copy, const char *text, size_t length)
         }
         return true;
     }
-    /* The last block overlaps the one before it, so as not to read past the end. */
+    /* The last block overlaps the previous block, so as not to read past the end. */
     size_t last = length - sizeof(byte_block);
     byte_block plain = copy_block(copy + last, text + last);
     for (size_t at = 0; at < last; at += sizeof(byte_block))

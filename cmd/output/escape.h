@@ -18,12 +18,12 @@ enum syntax {
 };
 
 /*
- * Nearly every name is plain: it needs no escape in text, TSV or JSON. This copies one, and gives
- * false if it is not.
+ * Nearly every name is plain: it needs no escape in text, TSV or JSON. This copies a name, and
+ * gives false unless the name is plain.
  */
 bool copy_plain(char *copy, const char *text, size_t length);
 
-/* Gives the number of characters that it reads as in text. */
+/* Gives the number of characters that the name takes in text. */
 size_t put_escaped(struct buffer *buffer, const char *text, enum syntax syntax);
 
 static inline size_t put_name(struct buffer *buffer, const char *text)

@@ -11,7 +11,7 @@ enum {
 static void set_lead(struct field *field, enum table_format format, bool first)
 {
     char *end = field->lead;
-    /* The name must fit as a key, and so does a field of numbers that is as wide as it. */
+    /* The name must fit as a key. Then a field of numbers as wide as the name fits too. */
     assert(strlen(field->column.name) + strlen(",\"\":") < sizeof field->lead);
     if (format == TABLE_JSON) {
         end = stpcpy(end, first ? "{\"" : ",\"");
@@ -24,7 +24,7 @@ static void set_lead(struct field *field, enum table_format format, bool first)
     memset(end, ' ', sizeof field->lead - field->lead_size);
 }
 
-/* The numbers below it are not negative, and fit the width. It is 0 if there are none. */
+/* The numbers below the limit are not negative, and fit the width. 0 admits no number. */
 static uint64_t limit_of(enum column_kind kind, size_t width)
 {
     size_t prefix = is_hex(kind) ? strlen("0x") : 0;
@@ -112,7 +112,7 @@ void widen(struct field *field, size_t width)
         return;
     field->width = width;
     field->limit = limit_of(field->column.kind, width);
-    /* What is remembered has too little padding now. */
+    /* The remembered cells have too little padding now. */
     if (field->remembered)
         empty_slots(field);
 }

@@ -24,12 +24,12 @@ struct remembered {
 struct field {
     struct shown_column column;
     size_t cell_offset;    /* of its cell in a row, in bytes */
-    struct field *version; /* that follows it after an @, or NULL */
-    /* The separator before it, and in JSON its key. Spaces fill the rest, and pad a number. */
+    struct field *version; /* that follows the field after an @, or NULL */
+    /* The field's separator, and in JSON its key. Spaces fill the rest, and pad a number. */
     char lead[PIECE_SIZE];
     size_t lead_size;
     size_t width;                  /* 0 except in text */
-    uint64_t limit;                /* a number below it needs no sign, quotes or wider field */
+    uint64_t limit;                /* a smaller number needs no sign, quotes or wider field */
     bool verbatim;                 /* a plain name needs no quotes, style or other change */
     struct remembered *remembered; /* hashed by address, or NULL */
 };

@@ -1,4 +1,4 @@
-/* The program cannot go on without memory, so these report and exit instead of failing. */
+/* The program cannot go on without memory, so these functions report and exit. */
 #ifndef OUTPUT_MEMORY_H
 #define OUTPUT_MEMORY_H
 
@@ -35,7 +35,7 @@ struct name_set {
 };
 
 bool name_set_has(const struct name_set *set, const char *name);
-/* False if it was there already. */
+/* False if the name was there already. */
 bool name_set_add(struct name_set *set, const char *name);
 void name_set_release(struct name_set *set);
 

@@ -1,9 +1,9 @@
 /*
  * The put_ functions can add any field to a buffer. write_row, which runs for millions of rows,
  * does without them in three cases: a cell that is remembered, a number that fits, and a plain
- * name. It reserves room for those once, and copies in pieces of a fixed size, whose excess the
- * next field covers. The rarer paths are kept out of line, so that the loop has its variables in
- * registers.
+ * name. It reserves room for such cells once, and copies in pieces of a fixed size, whose excess
+ * the next field covers. The rarer paths are kept out of line, so that the loop has its variables
+ * in registers.
  */
 #include "output/rows.h"
 
@@ -101,7 +101,7 @@ static inline char *write_usual_number(char *at, const struct field *field, uint
     return at;
 }
 
-/* ---- Texts, which it sets to the left. The put_ functions give their width. ---- */
+/* ---- Names, which text sets to the left. The put_ functions give their width. ---- */
 
 static size_t put_decorated(struct buffer *out, const char *text, size_t at_signs, enum style style)
 {
@@ -234,7 +234,7 @@ static inline char *write_usual_name(char *at, const struct field *field, const 
 
 /* ---- Rows ---- */
 
-/* It may have any length, so it goes through the buffer, which may move. */
+/* The field may have any length, and so goes through the buffer, which may move. */
 __attribute__((noinline)) static char *write_any_field(struct table *table, char *at,
                                                        struct field *field,
                                                        const struct cell *cells, bool last)

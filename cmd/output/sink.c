@@ -32,7 +32,7 @@ void write_to_stdout(struct buffer *buffer)
 {
     if (write_buffer(STDOUT_FILENO, buffer))
         return;
-    /* A reader that has gone away has had all that it wanted. */
+    /* A reader that has gone away wants no more output. */
     if (errno != EPIPE)
         complain("standard output", "%s", strerror(errno));
     _exit(2);
@@ -87,7 +87,7 @@ static bool is_standard_output(const char *path)
     return !path || !strcmp(path, "-");
 }
 
-/* Such a name stands for a descriptor. Replacing the file behind it would lose what it holds. */
+/* Such a name stands for a descriptor. Replacing the file behind it would lose the contents. */
 static int descriptor_named(const char *path)
 {
     const char *problem = "not a descriptor";
@@ -117,7 +117,7 @@ static bool name_beside(char result[PATH_MAX], const char *path, const char *nam
     return true;
 }
 
-/* A link stays a link. Unlike realpath, this also follows one that leads nowhere yet. */
+/* A link stays a link. Unlike realpath, this also follows a link that leads nowhere yet. */
 static bool follow_links(struct destination *place)
 {
     for (int links = 0; links <= MOST_LINKS; links++) {
@@ -196,7 +196,7 @@ static ssize_t read_start(const char *path, char *start, size_t size)
     return got;
 }
 
-/* It is easy to give the input's name, or that of the library which the output will become. */
+/* A user can easily name the input, or the library that the output will become. */
 static bool holds_no_binary(const char *path)
 {
     char start[SARMAG];

@@ -5,7 +5,7 @@
 #include "output/buffer.h"
 #include "output/descriptor.h"
 
-/* These empty the buffer. */
+/* Both empty the buffer. */
 void write_to_stdout(struct buffer *buffer);
 void write_to_stderr(struct buffer *buffer);
 

@@ -62,7 +62,7 @@ void table_put_heading(struct table *table)
     table->heading = NULL;
 }
 
-/* Not inline, so that the later rows save no registers for it. */
+/* Not inline, so that the later rows save no registers for this path. */
 __attribute__((noinline)) static void take_early_row(struct table *table, const struct cell *cells)
 {
     bool aligned = table->selection->format == TABLE_TEXT;

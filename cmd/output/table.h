@@ -29,8 +29,10 @@ static inline bool is_hex(enum column_kind kind)
 struct column {
     const char *name; /* NULL ends the list */
     enum column_kind kind;
-    /* It has few values, which table_remember_cells can remember. In text it widens to fit a value
-     * even at the end of a row. */
+    /*
+     * The column has few values, which table_remember_cells can remember. In text it widens to fit
+     * a value even at the end of a row.
+     */
     bool repeats;
 };
 
@@ -98,7 +100,7 @@ enum {
 struct selection {
     enum table_format format;
     bool demangle, short_paths;
-    bool on_terminal; /* a person reads it, so neatness comes before speed */
+    bool on_terminal; /* a person reads the output, so neatness comes before speed */
     size_t count;
     struct shown_column {
         const char *name;
@@ -112,7 +114,7 @@ struct selection {
 /* `names` is "a,b,c@d", or NULL for all. Gives NULL, or a copy of the name that is not a column. */
 char *select_columns(struct selection *selection, const struct column *columns, const char *names);
 
-/* It starts with a selection and an output, and with zero for the rest. */
+/* A table starts with a selection and an output, and with zero for the rest. */
 struct table {
     const struct selection *selection;
     struct buffer *out;
@@ -129,13 +131,13 @@ void table_put_heading(struct table *table);
 void table_header(const struct selection *selection, struct buffer *out);
 /* One cell for each declared column. The texts are not needed after the call. */
 void table_row(struct table *table, const struct cell *cells);
-/* Writes what is held. The next row starts a new table. */
+/* Writes the held rows. The next row starts a new table. */
 void table_end(struct table *table);
 void table_release(struct table *table);
 
 /*
  * For long listings: lets the table know the texts in the columns that repeat by their addresses,
- * and escape each only once. None of them may be freed or reused before table_end, which turns this
+ * and escape each only once. No such text may be freed or reused before table_end, which turns this
  * off again.
  */
 void table_remember_cells(struct table *table);

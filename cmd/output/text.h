@@ -1,6 +1,6 @@
 /*
  * Aligned text. The first rows are held and measured; the rest stream out with the same widths,
- * which grow if they must. So a short table is exact and a long one takes no memory.
+ * which grow if they must. So a short table is exact and a long table takes no memory.
  */
 #ifndef OUTPUT_TEXT_H
 #define OUTPUT_TEXT_H

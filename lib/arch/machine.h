@@ -62,14 +62,14 @@ struct machine {
     const struct reloc_type *types;
     size_t type_count;
     uint32_t relative_type;
-    bool irelative_last; /* glibc applies them after the rest of their table */
+    bool irelative_last; /* glibc applies IRELATIVE after the rest of their table */
     const char *no_plan; /* why the writes cannot be predicted */
     const char *no_binding;
 
     const char *glibc_interpreter;
     const char *musl_name;
     uint32_t cache_flags[2];        /* the entries of ld.so.cache that are for this machine */
-    const struct cpu_level *levels; /* from the baseline up, ending with an unnamed one */
+    const struct cpu_level *levels; /* from the baseline up, ending with an unnamed level */
     uint32_t page_size;
     bool stack_executable_by_default;       /* for a file without PT_GNU_STACK */
     bool glibc_skips_init, musl_skips_init; /* DT_INIT and DT_FINI are not called */
@@ -94,7 +94,7 @@ static inline const struct reloc_type *machine_reloc(const struct machine *machi
     return machine && type < machine->type_count ? &machine->types[type] : &unknown;
 }
 
-/* Whether this program was built for it. */
+/* Whether this program was built for the machine. */
 bool is_native_machine(const struct machine *machine);
 /* The best level that this processor runs, and its platform if that is not the level's own. */
 const struct cpu_level *native_cpu(const struct machine *machine, const char **platform);

@@ -65,7 +65,7 @@ static const struct cpu_level s390x_levels[] = {
 };
 static const struct cpu_level plain_levels[] = {{"baseline", NULL, ""}, {0}};
 
-/* Older <elf.h> lack it. */
+/* Older <elf.h> lack this number. */
 enum {
     MACHINE_LOONGARCH = 258
 };

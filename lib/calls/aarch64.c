@@ -14,7 +14,7 @@ enum {
 
 struct holding {
     uint64_t page, slot;
-    uint64_t since; /* the ADRP that it stems from */
+    uint64_t since; /* the ADRP that the value stems from */
 };
 
 struct sweep {
@@ -96,7 +96,7 @@ static void follow(struct sweep *sweep, uint64_t address, uint32_t word)
         *result = sweep->registers[word >> 16 & 31];
     } else if (memory ? !vector && (word >> 22 & 3) && (word & 0x3a400000) != 0x28000000
                       : (word & 0x0e000000) != 0x0e000000) {
-        /* Any other integer load or arithmetic overwrites its result, and LDP a second one. */
+        /* Any other integer load or arithmetic overwrites its result, and LDP a second register. */
         *result = (struct holding){0};
         if ((word & 0x3a000000) == 0x28000000)
             sweep->registers[word >> 10 & 31] = (struct holding){0};

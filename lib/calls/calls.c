@@ -5,7 +5,7 @@
 #include "elf/relocs.h"
 #include "file/file.h"
 
-/* NAME stands for any version of it, and NAME@VERSION for one. */
+/* NAME stands for any version of the symbol, and NAME@VERSION for one version. */
 static bool is_wanted(const struct call_search *search, const struct symbols *symbols, size_t index)
 {
     const Elf64_Sym *symbol = &symbols->entries[index];
@@ -80,7 +80,7 @@ static void add_slot(struct call_search *search, const struct reloc_table *table
     list_add(search->arena, &search->slots, reloc->offset);
     if (table->plt)
         list_add(search->arena, &search->plt_slots, reloc->offset);
-    /* A program, and a library that binds to itself, look there before any preload. */
+    /* A program, and a library that binds to itself, prefer their own definition to a preload. */
     const Elf64_Sym *symbol = reloc->symbol ? &object->symbols->entries[reloc->symbol] : NULL;
     search->result.interposable |=
         symbol && (symbol->st_shndx == SHN_UNDEF ||

@@ -1,5 +1,5 @@
 /*
- * How a file reaches a function: its GOT slots, the PLT stubs that jump through those, its own
+ * How a file reaches a function: its GOT slots, the PLT stubs that jump through the slots, its own
  * definitions, and the instructions that lead to any of them.
  */
 #ifndef CALLS_CALLS_H
@@ -43,7 +43,7 @@ bool find_calls(struct call_search *search, struct eltool_error *error);
 /* code.c */
 void find_code(struct call_search *search);
 void sort_addresses(address_list addresses);
-/* The last address in the list that is not above this one, or 0. */
+/* The last address in the list that is not above `address`, or 0. */
 uint64_t last_up_to(address_list addresses, uint64_t address);
 
 static inline bool has_address(address_list addresses, uint64_t address)

@@ -1,6 +1,6 @@
 /*
  * Every path from a function's entry is followed. That finds again what gcc knew when it compiled
- * the callers (-fipa-ra): which registers the function and those that it calls leave alone.
+ * the callers (-fipa-ra): which registers the function and its callees leave alone.
  */
 #include "calls/footprint.h"
 
@@ -21,7 +21,7 @@ struct instruction {
 /* The state at one address. Depths count down from the return address. */
 struct path {
     uint64_t address;
-    bool in_callee; /* whose arguments are not those of the function */
+    bool in_callee; /* whose arguments are not the function's */
     bool has_frame;
     int64_t depth, frame_depth; /* of rsp and rbp */
     unsigned sums, elements; /* the registers that were last set by an addition, or from an array */
@@ -33,7 +33,7 @@ struct path {
 /* Indirect jumps of one kind. */
 struct jumps {
     LIST(struct path) waiting;
-    struct map inward; /* the functions in which they are known to lead to labels */
+    struct map inward; /* the functions in which such jumps are known to lead to labels */
 };
 
 struct walk {
@@ -64,7 +64,7 @@ static bool is_marked(const struct map *map, uint64_t address)
     return map_get_bytes(map, &address, sizeof address);
 }
 
-/* False if it was marked already. */
+/* False if the address was marked already. */
 static bool mark(struct walk *walk, struct map *map, uint64_t address)
 {
     uint64_t *key = is_marked(map, address) ? NULL : arena_new(&walk->arena, uint64_t, 1);
@@ -171,14 +171,14 @@ static void note_operands(struct walk *walk, struct path *path,
         else if (!moves_stack)
             note_argument(walk, path, operand);
     }
-    /* These write registers that are not among their operands. */
+    /* These instructions write registers that are not among their operands. */
     if (mnemonic == ZYDIS_MNEMONIC_SYSCALL || mnemonic == ZYDIS_MNEMONIC_INT)
         walk->footprint->results |= RESULT_RAX;
     if (mnemonic == ZYDIS_MNEMONIC_VZEROALL)
         walk->footprint->results |= RESULT_XMM0 | RESULT_XMM1;
 }
 
-/* By how much it lowers rsp, if that is a constant. */
+/* By how much the instruction lowers rsp, if that is a constant. */
 static int64_t growth_of(const struct instruction *instruction)
 {
     const ZydisDecodedOperand *source = &instruction->operands[1];
@@ -297,7 +297,7 @@ static void follow(struct walk *walk, struct path path)
     path.may_be_over = true;
     while (mark(walk, &walk->seen, path.address)) {
         if (!decode(walk, path.address, &instruction)) {
-            /* To lose a result would be worse than to change a register that is meant for one. */
+            /* To lose a result would be worse than to change an unused result register. */
             walk->footprint->results = ALL_RESULTS;
             walk->footprint->points_at_arguments = true;
             return;

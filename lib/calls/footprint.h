@@ -13,18 +13,18 @@ enum result_register {
     ALL_RESULTS = 15
 };
 
-/* It covers what the function calls or jumps to in the same file. */
+/* A footprint covers the code in the same file that the function calls or jumps to. */
 struct footprint {
     bool calls_out;           /* through a slot or a pointer; then the rest is left incomplete */
-    unsigned results;         /* those that it may write */
-    uint64_t argument_size;   /* up to the end of the last argument that it uses on the stack */
-    bool points_at_arguments; /* so it may use more of them, as with va_arg */
+    unsigned results;         /* the result registers that the function may write */
+    uint64_t argument_size;   /* up to the end of the last stack argument that is used */
+    bool points_at_arguments; /* so more arguments may be used, as with va_arg */
 };
 
-/* These follow find_calls, and take addresses in the file. */
+/* Both follow find_calls, and take addresses in the file. */
 bool find_footprint(const struct call_search *search, uint64_t function,
                     struct footprint *footprint, struct eltool_error *error);
-/* At least what the function that holds this call has put on the stack for it. */
+/* An upper bound on the bytes that the function with this call has put on the stack for it. */
 bool find_stack_growth(const struct call_search *search, uint64_t call, uint64_t *growth,
                        struct eltool_error *error);
 

@@ -1,7 +1,8 @@
 /*
  * Calls on x86-64. Decoding a whole library takes seconds, so the bytes are first scanned for a
  * displacement that would lead to a wanted address. Only then is the code decoded, from the last
- * known start of an instruction, to see whether those bytes really are one's displacement.
+ * known start of an instruction, to see whether those bytes really are an instruction's
+ * displacement.
  */
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-/* Reading a driver's exports here, and having a child process question it. */
+/* Reading a driver's exports here, and having a child process question the driver. */
 #include "base/child.h"
 #include "base/map.h"
 #include "cuda/table.h"

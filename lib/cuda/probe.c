@@ -101,7 +101,7 @@ static void read_history(struct probe *probe, const char *name, uint64_t flags,
     history->changes[0] = first;
     history->count += first.address != NULL;
     struct change last = answer_at(probe, name, probe->newest, flags);
-    /* A function that came and went looks the same at both ends, so it has to be searched for. */
+    /* A function that came and went looks the same at both ends, so versions are sampled. */
     int step = MAX(RELEASE_STEP, probe->newest / MOST_SAMPLES);
     for (int version = step; !first.address && !last.address && version < probe->newest;
          version += step) {
@@ -123,7 +123,7 @@ static bool same_history(const struct history *a, const struct history *b)
     return a->count == b->count;
 }
 
-/* Of several exports at one address, one that is named after the function is meant. */
+/* Of several exports at one address, the export with the function's name is meant. */
 static const char *export_at(struct probe *probe, const char *name, void *address)
 {
     for (int any = 0; any <= 1; any++)

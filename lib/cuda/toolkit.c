@@ -1,7 +1,7 @@
 /*
  * The table from a toolkit's cuda*Typedefs.h, which name each variant of a function
  * PFN_<name>_v<version>[_ptsz|_ptds]. A name's plain variants, in the order of their versions, are
- * the exports <name>, <name>_v2, <name>_v3. A per-thread one has the suffix in force at its
+ * the exports <name>, <name>_v2, <name>_v3. A per-thread variant has the suffix in force at its
  * version.
  */
 #include <ctype.h>

@@ -1,4 +1,4 @@
-/* A symbol in words. They are readelf's, which users know. */
+/* A symbol in readelf's words, which users know. */
 #include <stdio.h>
 
 #include "elf/symbols.h"

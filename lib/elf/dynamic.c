@@ -9,7 +9,7 @@ enum {
     USUAL_NEEDS_SIZE = 384
 };
 
-/* The GNU tags that matter end in 0xf0 to 0xff, and so fall behind the standard ones. */
+/* The GNU tags that matter end in 0xf0 to 0xff, and so fall behind the standard tags. */
 static size_t tag_slot(int64_t tag)
 {
     return (uint64_t)tag % TAG_SLOTS;
@@ -56,7 +56,7 @@ bool object_has_text_relocations(const struct object *object)
     return object->dynamic.flags & DF_TEXTREL || dynamic_entry(object, DT_TEXTREL);
 }
 
-/* Says whether the table ends among them. */
+/* Says whether the table ends among these entries. */
 static bool add_entries(struct object *object, struct span bytes)
 {
     struct dynamic *dynamic = &object->dynamic;
@@ -113,7 +113,7 @@ static bool locate_strings(struct object *object, struct eltool_error *error)
     return true;
 }
 
-/* A guess at where the version tables end. A wrong one costs only another read. */
+/* A guess at where the version tables end. A wrong guess costs only another read. */
 static uint64_t versions_end(const struct object *object)
 {
     uint64_t needed = dynamic_value(object, DT_VERNEED);

@@ -37,7 +37,7 @@ const struct functions *object_functions(struct object *object, struct eltool_er
         return NULL;
     struct functions *functions = arena_new(&object->arena, struct functions, 1);
     if (functions) {
-        /* .symtab only adds names, so damage to it costs no more than those. */
+        /* .symtab only adds names, so a damaged table costs only names. */
         const struct section *section = section_of_type(object, SHT_SYMTAB);
         struct symbols full;
         add_functions(object, dynamic, functions);

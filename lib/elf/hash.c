@@ -53,7 +53,7 @@ static uint32_t add_sixteens(uint32_t hash, const unsigned char *bytes, size_t s
 #endif
 }
 
-/* Each byte is added to 33 times the hash so far. The odd ones go first, behind zeros. */
+/* Each byte is added to 33 times the hash so far. The odd bytes go first, behind zeros. */
 uint32_t gnu_hash(const char *name, size_t *length)
 {
     static const uint32_t powers[] = {

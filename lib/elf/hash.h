@@ -1,6 +1,6 @@
 /*
  * DT_GNU_HASH and DT_HASH behind one walk: hash_bucket gives the first symbol of a chain, and
- * hash_next the one after it, until either gives 0.
+ * hash_next the following symbol, until either gives 0.
  */
 #ifndef ELF_HASH_H
 #define ELF_HASH_H
@@ -11,11 +11,10 @@ struct hash_table {
     const unsigned char *bloom, *buckets, *chains;
     uint32_t bucket_count; /* 0 if the object has no such table */
     uint32_t bloom_words, bloom_shift;
-    uint32_t first_symbol, symbol_count; /* the chains cover the symbols between these */
+    uint32_t first_symbol, symbol_count; /* the chains cover the symbols in this range */
     unsigned char word, entry_size;
     bool gnu, swapped;
-    bool native_bloom; /* of 64-bit words in this machine's order, which is worth a path of its own
-                        */
+    bool native_bloom; /* 64-bit words in this machine's order, which have a fast path */
 };
 
 uint32_t gnu_hash(const char *name, size_t *length);
@@ -98,9 +97,9 @@ static inline bool hash_may_match(const struct hash_table *table, uint32_t symbo
 }
 
 /*
- * Where to start a walk: this symbol, or a later one of its chain if those before it cannot match.
- * Chains are short and of unforeseeable length, so a few words are judged without a branch for
- * each.
+ * Where to start a walk: the given symbol, or a later symbol of its chain if the earlier symbols
+ * cannot match. Chains are short and of unforeseeable length, so a few words are judged without a
+ * branch for each.
  */
 static inline uint32_t hash_skip_ahead(const struct hash_table *table, uint32_t symbol,
                                        uint32_t hash)

@@ -24,19 +24,19 @@ static inline uint32_t odd_hash_of(const struct hash_table *table, const struct 
 }
 
 /*
- * In any version. An object whose tables cannot be read exports nothing. If that is for lack of
- * memory, the asker's arena remembers it.
+ * In any version. An object whose tables cannot be read exports nothing. The asker's arena
+ * remembers a lack of memory.
  */
 bool object_exports(struct object *object, const char *name, struct arena *asker);
 
-/* The index of the first import after `index`, or 0. Its hash table must have been read. */
+/* The index of the first import after `index`, or 0. The hash table must have been read. */
 uint32_t next_import(const struct object *object, uint32_t index);
 bool object_imports(const struct object *object, const char *name);
 
-/* The first symbol that asks for a version. NULL if none does, or they cannot be read. */
+/* The first symbol that asks for a version. NULL if there is none, or the table is damaged. */
 const char *first_user_of_version(struct object *object, const struct version *version);
 
-/* The function by which it can load a library at run time, or NULL. */
+/* The function by which the object can load a library at run time, or NULL. */
 const char *object_opens_with(const struct object *object);
 
 #endif

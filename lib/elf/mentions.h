@@ -6,8 +6,8 @@
 
 struct mention {
     const char *path; /* may be a pattern for printf, such as %s/lib/libjvm.so */
-    const char *name; /* its end */
-    bool is_whole;    /* or else it ends a longer text, such as a message */
+    const char *name; /* the end of the path */
+    bool is_whole;    /* or else the path ends a longer text, such as a message */
 };
 
 typedef LIST(struct mention *) mention_list;

@@ -1,4 +1,4 @@
-/* The notes that bear on loading. A loader passes over a damaged note, and so does this. */
+/* The notes that bear on loading. A loader passes over a damaged note, as does this code. */
 #include <sys/param.h>
 
 #include "elf/reader.h"

@@ -96,7 +96,7 @@ static bool read_interpreter(struct reader *reader, struct eltool_error *error)
     return true;
 }
 
-/* Damage to one table is kept with it, so that the others can still be asked about. */
+/* Damage is kept with its table, so that the other tables can still be asked about. */
 static void read_tables(struct reader *reader)
 {
     struct object *object = reader->object;

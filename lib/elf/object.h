@@ -21,8 +21,7 @@ enum {
 struct dynamic {
     bool present;
     LIST(Elf64_Dyn) entries;
-    uint8_t search_from[TAG_SLOTS];  /* by a tag's low bits: the entry after the last such, at most
-                                        255 */
+    uint8_t search_from[TAG_SLOTS];  /* by a tag's low bits: 1 + its last entry, up to 255 */
     LIST(struct eltool_entry) needs; /* DT_NEEDED, DT_FILTER and DT_AUXILIARY, in order */
     const char *soname, *rpath, *runpath;
     uint64_t flags, flags_1;
@@ -37,7 +36,7 @@ enum {
 
 struct version {
     const char *name;
-    const char *library; /* that it is needed from; NULL if it is defined here */
+    const char *library; /* that the version is needed from; NULL for a definition */
     uint32_t hash;
     uint16_t index, flags;
 };
@@ -49,7 +48,7 @@ static inline bool same_version(const struct version *a, const struct version *b
 
 struct versions {
     LIST(struct version) needed, defined;
-    const struct version **sorted; /* those that are defined, by hash and name */
+    const struct version **sorted; /* the defined versions, by hash and name */
     struct kept_error damage;
 };
 
@@ -72,7 +71,7 @@ struct object {
     /* From opening, and never changed. */
     const char *path;
     uint64_t size;
-    struct file file; /* without a file system if it is a member of an archive */
+    struct file file; /* without a file system for a member of an archive */
     enum eltool_kind kind;
 
     Elf64_Ehdr header;
@@ -139,15 +138,15 @@ bool libelf_had_memory(struct object *object, struct eltool_error *error);
 
 /* segments.c */
 bool object_map(struct object *object, struct eltool_error *error);
-/* Fails if what has been read from its image may be of two builds. */
+/* Fails if the bytes read from the object's image may be of two builds. */
 bool object_is_intact(const struct object *object, struct eltool_error *error);
 
-/* Of several with one type the loader keeps the last. */
+/* Of several segments with one type the loader keeps the last. */
 const Elf64_Phdr *object_segment(const struct object *object, uint32_t type);
 const Elf64_Phdr *segment_holding(const struct object *object, uint64_t address);
 /* Where an address lies in the file, and how much follows it there as it does in memory. */
 bool object_locate(const struct object *object, uint64_t address, uint64_t *offset, uint64_t *left);
-/* Those bytes of a mapped file; empty if the address is in no segment. */
+/* The bytes at an address of a mapped file; empty if the address is in no segment. */
 struct span object_bytes_at(const struct object *object, uint64_t address);
 /* The signed integer that is at an address before relocation. */
 int64_t object_stored_value(const struct object *object, uint64_t address, unsigned size);
@@ -169,7 +168,7 @@ const char *version_number(const char *name);
 const char *newest_version(const struct object *object, const char *like);
 bool same_version_family(const char *a, const char *b);
 
-/* sections.c. A file whose section headers are absent or broken has none. */
+/* sections.c. A file whose section headers are absent or broken has no sections. */
 bool object_read_sections(struct object *object, struct eltool_error *error);
 /* For a question that only sections answer: broken headers are then an error. */
 bool object_read_all_sections(struct object *object, struct eltool_error *error);
@@ -197,7 +196,7 @@ struct unwind_index {
 
 struct unwind_index object_unwind_index(const struct object *object);
 uint64_t unwind_start(const struct object *object, const struct unwind_index *index, size_t entry);
-/* The address of the records that it indexes, or 0 unless they have an end. */
+/* The address of .eh_frame, or 0 unless its records have an end mark. */
 uint64_t object_unwind_records(const struct object *object);
 
 #endif

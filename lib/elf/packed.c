@@ -1,7 +1,7 @@
 /*
  * Expanding packed relocations.
  *
- * RELR holds words. An even one is an address to relocate. An odd one is a bitmap of the words
+ * RELR holds words. An even word is an address to relocate. An odd word is a bitmap of the words
  * that follow the last address or bitmap.
  *
  * Android's format holds "APS2" and then signed LEB128 numbers: a count, a starting offset, and

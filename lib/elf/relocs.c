@@ -1,4 +1,4 @@
-/* Finding the relocation tables, and reading those that are not packed. */
+/* Finding the relocation tables, and reading the tables that are not packed. */
 #include "elf/relocs.h"
 
 #include <sys/param.h>

@@ -4,7 +4,7 @@
 
 #include "elf/object.h"
 
-/* Older <elf.h> lack them. */
+/* Older <elf.h> lack these tags. */
 enum {
     TAG_RELR_SIZE = 35,
     TAG_RELR = 36
@@ -25,10 +25,10 @@ struct reloc_table {
     enum reloc_encoding encoding;
     bool has_addends;
     bool plt;
-    bool android; /* no other loader applies it */
+    bool android; /* no other loader applies the table */
     uint64_t address;
     struct span bytes;
-    uint64_t relative_count; /* how many at its start are declared to be relative */
+    uint64_t relative_count; /* how many entries at the start are declared relative */
 };
 
 struct reloc_tables {
@@ -60,12 +60,12 @@ struct reloc_cursor {
 /* The dynamic tables, in the order that glibc applies them. */
 bool object_reloc_tables(struct object *object, struct reloc_tables *tables,
                          struct eltool_error *error);
-/* The tag of one that only Android applies, or NULL. */
+/* The tag of a table that only Android applies, or NULL. */
 const char *android_table_of(const struct object *object);
 /* Whether a section holds relocations. If so, all of the table but its bytes is filled in. */
 bool section_reloc_table(const struct section *section, struct reloc_table *table);
 
-/* Packing is for words that the file holds, so it cannot name more than that. */
+/* Packing is for words that the file holds, so a table cannot name more words than that. */
 static inline uint64_t packed_allowance(const struct object *object)
 {
     return object->size / object->word;

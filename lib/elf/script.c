@@ -28,7 +28,7 @@ const char *command_of_env(struct script script, struct arena *arena)
     const char *command = script.argument;
     if (!command || !same_text(base_name(script.interpreter), "env"))
         return NULL;
-    /* Without -S, env takes all of it for the name. */
+    /* Without -S, env takes the whole argument for the name. */
     if (starts_with(command, "-S")) {
         command += 2 + strspn(command + 2, BLANKS);
         command = arena_copy(arena, command, strcspn(command, BLANKS));

@@ -2,7 +2,7 @@
 #include "elf/object.h"
 
 enum {
-    SMALL_FILE = 120 * 1024 /* malloc would map a larger one itself */
+    SMALL_FILE = 120 * 1024 /* malloc would map a larger block itself */
 };
 
 static bool read_whole(struct object *object, struct eltool_error *error)
@@ -20,7 +20,7 @@ bool object_map(struct object *object, struct eltool_error *error)
 {
     if (object->image.data)
         return true;
-    /* The end of a mapping interrupts all other threads, which costs more than this. */
+    /* The end of a mapping interrupts all other threads, which costs more than a read. */
     if (object->short_lived && object->size <= SMALL_FILE)
         return read_whole(object, error);
     object->is_mapped = file_map(&object->file, &object->image, error);
@@ -40,7 +40,7 @@ const Elf64_Phdr *object_segment(const struct object *object, uint32_t type)
     return NULL;
 }
 
-/* A later segment is mapped over an earlier one. */
+/* A later segment is mapped over an earlier segment. */
 const Elf64_Phdr *segment_holding(const struct object *object, uint64_t address)
 {
     for (size_t i = object->segments.count; i--;) {
@@ -52,7 +52,7 @@ const Elf64_Phdr *segment_holding(const struct object *object, uint64_t address)
 }
 
 /*
- * The end in the file of a segment, and of those that go on from it there and in memory alike.
+ * The end in the file of a segment, and of the segments that continue it in file and memory alike.
  * patchelf puts a new page before a program that is not PIE, and lets a table run on into the old.
  */
 static uint64_t end_of_run(const struct object *object, const Elf64_Phdr *first)

@@ -31,7 +31,7 @@ static inline bool symbol_has_name(const struct symbols *symbols, size_t index)
     return symbols->entries[index].st_name < symbols->strings.size;
 }
 
-/* Empty if it lies outside the string table, which it can do even after it has been checked. */
+/* Empty if the name lies outside the string table, which can happen even after a check. */
 static inline const char *symbol_name(const struct symbols *symbols, size_t index)
 {
     const char *name = span_string(symbols->strings, symbols->entries[index].st_name);
@@ -40,8 +40,8 @@ static inline const char *symbol_name(const struct symbols *symbols, size_t inde
 
 /*
  * Symbols lie in another order than their relocations, and names than their symbols, so a pass over
- * one table asks for the parts of the next some entries early. Any index will do. Unless these are
- * inlined at once, gcc drops them for having no effect.
+ * one table asks for the parts of the next some entries early. Any index will do. Unless these
+ * functions are inlined at once, gcc drops them for having no effect.
  */
 enum {
     NAME_LEAD = 8,
@@ -168,7 +168,7 @@ void describe_symbol(const struct symbols *symbols, size_t index, struct eltool_
 struct function {
     uint64_t address, size;
     const char *name;
-    unsigned rank; /* of its names, the one to show has the lowest */
+    unsigned rank; /* the name to show for an address has the lowest */
 };
 
 struct functions {

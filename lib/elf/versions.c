@@ -1,6 +1,6 @@
 /*
- * The versions that an object needs and defines. Both are chains of records that are laid out
- * alike in either class. The loader follows the links and ignores the counts, and so does this.
+ * The versions that an object needs and defines. Both are chains of records that are laid out alike
+ * in either class. The loader follows the links and ignores the counts, as does this code.
  */
 #include <ctype.h>
 #include <stdlib.h>
@@ -9,9 +9,9 @@
 #include "elf/reader.h"
 
 enum {
-    LONGEST_VERSION = 1024, /* it is written beside each of its symbols */
+    LONGEST_VERSION = 1024, /* a version is written beside each of its symbols */
     USUAL_LIBRARIES = 16,
-    USUAL_VERSIONS = 4 /* that are needed from one of them */
+    USUAL_VERSIONS = 4 /* that are needed from one library */
 };
 
 #define HALF(bytes, type, field) load16((bytes) + offsetof(type, field), object->swapped)

@@ -1,8 +1,9 @@
 /*
  * The records of this layer.
  *
- * A plan holds what is the same for every copy of a library: its steps, and each write as a place
- * plus an addend. Loading finds the places in the live process and then does as the plan says.
+ * A plan holds what is the same for every copy of a library: its steps, and each write as a
+ * location plus an addend. Loading finds the locations in the live process and then does as the
+ * plan says.
  *
  * A group is a namespace. It starts with the copy that the user loads, and grows by each dlopen
  * that one of its copies calls. The copies that one such call adds are a set, and go together.
@@ -24,7 +25,7 @@ struct location {
     struct eltool_copy *tls_owner;
     /* For the block of a shared library, which has no owner: */
     uint64_t tls_module;
-    uint64_t tls_block; /* its offset from the thread pointer, if it is static and that is asked */
+    uint64_t tls_block; /* from the thread pointer, if a relocation needs static TLS */
 };
 
 enum {
@@ -33,15 +34,15 @@ enum {
     LOCATION_OF_FIRST_IMPORT
 };
 
-/* One for each of the library's references, those to itself included. */
+/* A reference of the library, even to its own symbol. */
 struct import {
     const struct reference *reference;
     const char *name;
     const struct version *version;
     Elf64_Sym symbol;
     struct definition predicted;
-    Elf64_Sym own;         /* its definition, if that is predicted to be the library's */
-    bool is_own, is_fixed; /* nothing can override a fixed one */
+    Elf64_Sym own;         /* the definition, if the model finds it in the library */
+    bool is_own, is_fixed; /* nothing can override a fixed import */
 };
 
 struct fixup {
@@ -50,7 +51,7 @@ struct fixup {
     enum eltool_action action;
 };
 
-/* What the model makes of one library's imports. */
+/* Where the model binds one library's imports. */
 struct bindings {
     module_list providers;
     text_list undefined; /* the names that nothing in the plan's process defines, unless weak */
@@ -66,7 +67,7 @@ struct eltool_plan {
     /* Only in a plan that the user has opened. */
     int descriptor;
     text_list private_libraries;
-    LIST(struct eltool_plan *) cache; /* for the rest of its groups */
+    LIST(struct eltool_plan *) cache; /* for the other libraries of its groups */
 
     /* Filled in on demand, under LOCK_PLANS. */
     struct bindings *bindings; /* by the index of a module */
@@ -82,15 +83,15 @@ struct eltool_plan {
     uint64_t unwind_records;
 };
 
-/* What a child is busy with, for whoever finds it dead. */
+/* The step that a child is in, which the parent reads after a crash. */
 struct progress {
     enum eltool_stage stage;
-    size_t object;     /* its index in the process */
-    uint64_t function; /* its address in the file, or 0 */
-    unsigned culprit;  /* the thread that has ended it, from 1; or 0 */
+    size_t object;     /* the module's index in the process */
+    uint64_t function; /* an address in the file, or 0 */
+    unsigned culprit;  /* the thread that has ended the child, from 1; or 0 */
 };
 
-/* A copy, or else what the system's loader has opened. */
+/* A copy, or else a handle of the system's loader. */
 struct library {
     struct eltool_copy *copy;
     void *handle;
@@ -111,30 +112,30 @@ struct eltool_copy {
     struct eltool_plan *plan;
     struct module *module; /* in the process of its set */
     library_list needs;
-    library_list scope; /* itself and all that it needs, breadth first */
-    size_t opens;       /* by dlopen, less those by dlclose */
-    text_list names;    /* by which dlopen has been asked for it */
+    library_list scope; /* the copy and its dependencies, breadth first */
+    size_t opens;       /* calls of dlopen, less calls of dlclose */
+    text_list names;    /* that dlopen was given for the copy */
 
     char *start;
     size_t size;
     uint64_t bias;
-    struct location *locations; /* while it is relocated */
+    struct location *locations; /* only during relocation */
     void *thunks;
 
-    uint64_t tls_module, tls_block; /* as in a place */
+    uint64_t tls_module, tls_block; /* as in a location */
     bool wants_static_tls;
     struct memfd_library static_tls_library;
 
     bool is_registered;
-    atomic_int visitors; /* callbacks of dl_iterate_phdr that are looking at it */
+    atomic_int visitors; /* callbacks of dl_iterate_phdr that are using the copy */
     struct debugger_entry *debugger_entry;
     TAILQ_ENTRY(eltool_copy) link;
 };
 
-/* What stands for one module of a set's process. */
+/* The copy or shared library for one module of a set's process. */
 struct part {
     struct library library;
-    struct eltool_plan *plan; /* of a dependency that is copied; the set holds it */
+    struct eltool_plan *plan; /* of a copied dependency; held by the set */
     bool is_reached;          /* other than through a copy that was there before */
     bool is_new_copy;
 };
@@ -145,9 +146,9 @@ struct set {
     struct eltool_plan *plan;           /* of the library that was asked for */
     int flags;                          /* of dlopen */
     struct part *parts;                 /* by index in the plan's process */
-    copy_list copies;                   /* the new ones, in the order of their constructors */
-    LIST(const struct module *) shared; /* each after those that it needs */
-    LIST(struct set *) needs;           /* the others of the group that it binds to */
+    copy_list copies;                   /* the new copies, in constructor order */
+    LIST(const struct module *) shared; /* each after its dependencies */
+    LIST(struct set *) needs;           /* the group's other sets that it binds to */
     atomic_size_t references;
     bool is_destructed;
     TAILQ_ENTRY(set) link;
@@ -161,12 +162,12 @@ struct group {
     struct map overrides;
     copy_list ahead;
     volatile struct progress *progress; /* may be NULL */
-    /* What a copy gets in place of a function of libc, or NULL. */
+    /* The function that a copy gets in place of libc's, or NULL. */
     void *(*interposer_for)(struct eltool_copy *copy, const char *name);
 
     pthread_mutex_t lock; /* recursive, since a constructor may call dlopen */
     TAILQ_HEAD(set_queue, set) sets;
-    copy_list global; /* those whose scopes make up the global scope */
+    copy_list global; /* the copies whose scopes make up the global scope */
     atomic_bool is_nodelete, is_ending;
 };
 
@@ -188,13 +189,13 @@ static inline struct eltool_copy *root_copy(const struct set *set)
     return part_of(set, set->plan->process->file)->library.copy;
 }
 
-/* The one that eltool_copy_load has made. */
+/* The set that eltool_copy_load has made. */
 static inline bool is_first_set(const struct set *set)
 {
     return set == TAILQ_FIRST(&set->group->sets);
 }
 
-/* What a copy loads later is part of the step that it does so in. */
+/* A later load counts as part of the step that called dlopen. */
 static inline void note_progress(const struct set *set, enum eltool_stage stage,
                                  const struct module *module, uint64_t function)
 {
@@ -246,7 +247,7 @@ static inline const struct link_map *link_map_of(const void *handle)
     return handle;
 }
 
-/* Absolute, and with the link that it was found by. */
+/* The path is absolute, and keeps the link that the module was found by. */
 static inline const char *full_path_of(struct arena *arena, const struct module *module)
 {
     const char *path = module->opened_as;
@@ -254,7 +255,7 @@ static inline const char *full_path_of(struct arena *arena, const struct module 
 }
 
 /* locks.c */
-/* They are taken in this order. The code of a copy runs under none of them. */
+/* Locks are taken in this order. The code of a copy runs under no lock. */
 enum lock {
     LOCK_COPIES,
     LOCK_HOOKS,

@@ -140,7 +140,7 @@ static bool exports_without_version(const struct symbols *symbols, const char *n
 
 /*
  * A relocation that asks for a version also takes a definition that has none, such as another
- * allocator's malloc. dlvsym passes over those, and dlsym takes the wrong versions too.
+ * allocator's malloc. dlvsym passes over such definitions, and dlsym takes the wrong versions too.
  */
 bool find_shared(void *handle, const char *name, const char *version, void **address,
                  struct eltool_error *error)

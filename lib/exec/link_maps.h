@@ -8,11 +8,11 @@
 bool find_loaded(const void *address, struct dl_phdr_info *loaded);
 /* The load bias of that object. False for NULL too. */
 bool find_bias(const void *address, uintptr_t *bias);
-/* NULL if it is not loaded. The handle is good for as long as the library stays loaded anyway. */
+/* NULL if the library is not loaded. The handle does not keep the library loaded. */
 void *handle_of(const char *name);
 /* The libraries that the system's loader has found for a library's DT_NEEDED entries. */
 library_list needs_of_handle(struct arena *arena, const void *handle);
-/* Its file, which must be the one that was loaded. */
+/* Opens the object's file, which must not have been replaced. */
 struct object *read_loaded(const struct dl_phdr_info *loaded, struct eltool_error *error);
 /* Where a relocation would bind in the scope of a dlopen handle. NULL is an answer too. */
 bool find_shared(void *handle, const char *name, const char *version, void **address,

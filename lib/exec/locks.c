@@ -33,8 +33,8 @@ static void drop_all(void)
 }
 
 /*
- * The child's thread has another ID than the owner, so unlocking leaves them in no sound state. It
- * still tells a race detector that they are free.
+ * The child's thread has another ID than the owner, so unlocking leaves the locks in no sound
+ * state. It still tells a race detector that they are free.
  */
 static void renew_all(void)
 {

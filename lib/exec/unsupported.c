@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "eltool_exec.h"
 
-/* Without a plan, a copy or a hook, most of these cannot be called at all. */
+/* Without a plan, a copy or a hook, most of these functions cannot be called at all. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */
 

@@ -1,4 +1,4 @@
-/* Why a library was not found. Each guess looks for it where the loader did not. */
+/* Why a library was not found. Each guess looks for the library where the loader did not. */
 #include "explain/problems.h"
 #include "process/search.h"
 #include "process/tokens.h"

@@ -3,7 +3,7 @@
 #include "process/bind.h"
 #include "process/search.h"
 
-/* Beyond these, advice is general: a file can have any number of problems. */
+/* Beyond these limits, advice is general: a file can have any number of problems. */
 enum {
     MOST_DIAGNOSES = 100,
     MOST_NAMES = 6

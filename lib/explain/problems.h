@@ -1,17 +1,14 @@
-/*
- * Putting problems into words. That can take further searching, so it waits until they are asked
- * for.
- */
+/* Putting problems into words. The wording can take further searches, and so is done on demand. */
 #ifndef EXPLAIN_PROBLEMS_H
 #define EXPLAIN_PROBLEMS_H
 
 #include "process/process.h"
 
-/* Fills in its message and advice. */
+/* Fills in the problem's message and advice. */
 void word_problem(struct eltool_process *process, struct problem *problem);
 
 /* diagnose.c */
-/* NULL if there is no better advice than to install it. */
+/* NULL if there is no better advice than to install the library. */
 const char *advise_on_missing_library(struct eltool_process *process, struct module *missing);
 /* For a loader that is not at its path, but in a usual folder of the target. Otherwise NULL. */
 const char *advise_on_stray_loader(struct eltool_process *process);

@@ -82,8 +82,7 @@ static struct explanation blame_version_source(const struct absence *absence)
         "build it against that library, or ship the one that it was built with", source};
 }
 
-/* The compiler puts a class's table and type beside the first virtual function that is not inline.
- */
+/* The compiler puts a class's vtable and typeinfo beside its first non-inline virtual function. */
 static struct explanation blame_key_function(const struct absence *absence)
 {
     if (!starts_with(absence->name, "_ZTV") && !starts_with(absence->name, "_ZTI"))

@@ -14,17 +14,16 @@ struct absence {
 struct explanation {
     const char *clause; /* goes on from "which"; NULL if nothing was found */
     const char *advice;
-    const struct module *culprit; /* the library that has to change, if one does */
+    const struct module *culprit; /* the library that has to change, or NULL */
 };
 
 typedef struct explanation explainer(const struct absence *absence);
 
-/* From the libc, or from another copy of a library. It reads no whole table. */
+/* From the libc, or from another copy of a library. No whole table is read. */
 explainer explain_by_libraries;
-/* These read whole tables, up to a limit for each process: for the same name, and for one like it.
- */
+/* Both read whole tables, up to a limit for each process: for the same or a similar name. */
 explainer explain_by_namesakes, explain_by_twins;
-/* The last resort: the library that was loaded, and should have had it. */
+/* The last resort: the library that was loaded, and should have had the symbol. */
 explainer explain_by_source;
 
 /* twins.c */

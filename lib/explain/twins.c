@@ -8,7 +8,7 @@
 
 enum {
     MOST_NAMES_READ = 10000000, /* for one process */
-    BYTES_FOR_A_NAME = 64,      /* a longer one counts as several */
+    BYTES_FOR_A_NAME = 64,      /* a longer name counts as several */
     LONGEST_NAME = 4096
 };
 
@@ -192,7 +192,7 @@ static bool hides(const struct absence *absence, struct module *module)
     return false;
 }
 
-/* Only a file that is not stripped shows this. */
+/* Only a file that is not stripped shows its hidden symbols. */
 struct explanation find_hidden_twin(const struct absence *absence)
 {
     struct eltool_process *process = absence->process;

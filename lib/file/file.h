@@ -6,7 +6,7 @@
 
 struct eltool_file {
     struct object *object;
-    struct eltool_target *own_target; /* if it was opened without one */
+    struct eltool_target *own_target; /* if the file was opened without a target */
 };
 
 /* Ends a question. If the file was written to meanwhile, that is the cause of any other error. */

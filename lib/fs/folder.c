@@ -101,7 +101,7 @@ static int read_entries(DIR *folder, struct arena *arena, entry_list *entries)
     }
 }
 
-/* The root of a running system has these. They hold no programs, and much that cannot be read. */
+/* A running system's root has /proc and /sys, with no programs and many unreadable files. */
 static bool shows_the_kernel(int descriptor)
 {
     struct statfs kind;

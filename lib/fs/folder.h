@@ -4,10 +4,10 @@
 
 #include "fs/fs.h"
 
-/* Its paths are absolute, or start at the working directory. */
+/* The paths are absolute, or start at the working directory. */
 extern const struct fs *const machine_fs;
 
-/* Its paths are relative, and start at that folder. Gives 0 or an errno value. */
+/* The paths are relative, and start at that folder. Gives 0 or an errno value. */
 int open_folder_fs(struct arena *arena, const char *path, const struct fs **fs);
 
 #endif

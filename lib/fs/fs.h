@@ -13,7 +13,7 @@
 
 #include "base/arena.h"
 
-/* The same for two paths exactly if they lead to one file. Its parts mean nothing by themselves. */
+/* The same for two paths exactly if they lead to one file. The words mean nothing alone. */
 struct file_id {
     uint64_t words[2];
 };
@@ -45,22 +45,22 @@ typedef LIST(struct folder_entry) entry_list;
 /* Where the bytes of a file are. A package keeps only the start of a member that nothing reads. */
 struct extent {
     int descriptor;
-    bool is_borrowed; /* so it is not closed */
+    bool is_borrowed; /* so the descriptor is not closed */
     uint64_t offset, size;
 };
 
 struct fs {
     int (*look_up)(const struct fs *fs, const char *path, struct file_status *status);
     /*
-     * EINVAL if it is no link. EXDEV if the link does not lead where its text says, as when that
-     * is a path in another mount namespace.
+     * EINVAL if the path is no link. EXDEV if the link does not lead where its text says, as when
+     * that is a path in another mount namespace.
      */
     int (*read_link)(const struct fs *fs, const char *path, char text[PATH_MAX]);
     /* In any order, and without `.` and `..`. ENOTSUP for the kernel's own, such as /proc. */
     int (*list)(const struct fs *fs, const char *path, struct arena *arena, entry_list *entries);
     /* For reading a regular file. */
     int (*open)(const struct fs *fs, const char *path, struct extent *extent);
-    /* Whether a program gains any when it is run. */
+    /* Whether a program gains capabilities when it is run. */
     bool (*has_capabilities)(const struct fs *fs, const char *path);
     void (*close)(const struct fs *fs);
 };

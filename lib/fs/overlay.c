@@ -8,7 +8,7 @@ static const struct overlay *overlay_of(const struct fs *fs)
     return (const struct overlay *)fs;
 }
 
-/* A walk from the top puts this before each path. */
+/* A walk from the top puts ./ before each path. */
 static const char *without_dot(const char *path)
 {
     return starts_with(path, "./") ? path + strlen("./") : path;

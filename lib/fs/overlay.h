@@ -5,25 +5,25 @@
 #include "base/map.h"
 #include "fs/file.h"
 
-/* What stands at one path in place of the lower file. */
+/* The entry that stands at one path in place of the lower file. */
 struct upper_file {
     struct file source;
-    const char *link; /* the text of one that has no source */
+    const char *link; /* the text of a link that has no source */
 };
 
 struct overlay {
     struct fs fs; /* first, so that each converts to the other */
     struct arena *arena;
-    const struct fs *lower; /* is closed with it */
+    const struct fs *lower; /* is closed with the overlay */
     struct map files;       /* by their paths */
-    struct map listings;    /* the entries of those, by the paths of their folders */
+    struct map listings;    /* the files' entries, by the paths of their folders */
 };
 
 /* NULL if memory has run out. */
 struct overlay *new_overlay(struct arena *arena, const struct fs *lower);
 /* The path has no links, and its folder is there. The source's paths must last. */
 void lay_over(struct overlay *overlay, const char *path, struct upper_file file);
-/* What has been laid directly into a folder. */
+/* The entries that have been laid directly into a folder. */
 entry_list upper_entries(const struct overlay *overlay, const char *folder);
 
 #endif

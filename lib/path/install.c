@@ -82,7 +82,7 @@ bool install_over(struct root *root, struct arena *arena, const char *path,
 {
     struct installing installation = {root, .arena = arena};
     struct found found;
-    /* What is laid over must not be read through the overlay, for that is about to change. */
+    /* The new files must not be read through the overlay, which is about to change. */
     struct root machine = {.path = "", .mounts = root->mounts};
     int failure = root_find_real_folder(&machine, path, &found);
     if (failure)

@@ -11,9 +11,9 @@ enum {
 
 struct mount {
     struct eltool_package public;
-    unsigned depth;      /* 1 unless it lies in another */
+    unsigned depth;      /* 1 unless the package lies in another */
     size_t length;       /* of its path */
-    struct mount *outer; /* the package that it lies in, if any */
+    struct mount *outer; /* the enclosing package, if any */
     struct shared_package *shared;
     bool is_installed; /* as an overlay */
 };
@@ -25,7 +25,7 @@ struct mounts {
     LIST(struct mount *) all;
 };
 
-/* These give NULL if memory has run out. */
+/* Both give NULL if memory has run out. */
 struct mounts *open_mounts(const struct package_options *options);
 struct mount *add_mount(struct mounts *mounts, const struct file *file, struct mount *outer);
 void close_mounts(struct mounts *mounts);

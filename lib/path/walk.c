@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-/* A folder that is being walked. These form a stack of their own, since a tree has any depth. */
+/* A folder that is being walked. Levels form a stack of their own, since a tree has any depth. */
 struct level {
     struct arena arena;
     struct level *parent;
@@ -79,7 +79,7 @@ static bool walk_folder(struct walk *walk, const struct file *folder)
     return held;
 }
 
-/* The shell's idea of a link in a root may lead out of it. */
+/* For the shell, a link in a root may lead out of the root. */
 static bool is_same_in_shell(const char *path, const struct file *folder)
 {
     struct found typed;

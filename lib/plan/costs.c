@@ -56,7 +56,7 @@ static uint64_t count_pages(number_list ranges)
     return count;
 }
 
-/* RELR takes a word for an address, and then one for each run of 63 or 31 words that has any. */
+/* RELR takes a word for an address, and a bitmap for each run of 63 or 31 words in use. */
 static uint64_t relr_size(number_list offsets, uint64_t word)
 {
     uint64_t words = 0, reach = (8 * word - 1) * word;

@@ -127,7 +127,7 @@ void step_through_relocation(const struct stepper *stepper, struct module *modul
                  .kind = ELTOOL_STEP_UNWIND, .address = unwind->p_vaddr, .size = unwind->p_memsz});
 }
 
-/* Of several that ask with -z initfirst, the last one mapped is granted it. */
+/* Of several modules with -z initfirst, the last to be mapped goes first. */
 static struct module *first_to_construct(const struct load *load)
 {
     struct module *first = NULL;

@@ -152,7 +152,7 @@ static void read_addend(struct planner *planner, const struct reloc *reloc, unsi
     record->has_addend = planner->write.table->has_addends || !unused;
     record->addend = reloc->addend;
     if (!planner->write.table->has_addends && !unused) {
-        /* A descriptor keeps it in its argument, which on i386 is the second word. */
+        /* A descriptor keeps the addend in its argument, which on i386 is the second word. */
         bool second = formula == FORMULA_TLS_DESCRIPTOR && object->header.e_machine == EM_386;
         record->addend = object_stored_value(object, reloc->offset + (second ? size : 0), size);
         /* ARM's lazy descriptors hold a symbol number there. */

@@ -7,11 +7,11 @@
 
 /* A write, with what the library's own users need to know besides. */
 struct planned_write {
-    struct eltool_write public; /* first, so that a visitor can get back to this */
+    struct eltool_write public; /* first, so that a visitor can cast back */
     const struct reloc_type *type;
     const struct reloc_table *table;
     uint32_t symbol;
-    size_t reference; /* its place in the binary's list, if there is a symbol */
+    size_t reference; /* its index in the binary's list, if there is a symbol */
     struct definition definition;
     uint64_t addend; /* 0 if the formula has none */
 };
@@ -22,7 +22,7 @@ static inline const struct planned_write *planned(const struct eltool_write *wri
 }
 
 bool plan_ready(struct eltool_process *process);
-/* As process_answered. What cannot be planned can still be asked about in other ways. */
+/* As process_answered. A process that cannot be planned still answers other questions. */
 bool plan_sound(struct eltool_process *process, struct eltool_error *error);
 void plan_writes(struct eltool_process *process, struct module *module, eltool_write_visitor *visit,
                  void *data);

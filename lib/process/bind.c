@@ -72,8 +72,7 @@ struct definition resolve(struct eltool_process *process, struct module *user,
     return protected && stays_protected(process, user, &query) ? own : found;
 }
 
-/* The first lookup of a unique name decides for all. A copy reads the original and then replaces
- * it. */
+/* The first lookup of a unique name decides for all. A copy relocation then replaces it. */
 static struct definition make_unique(struct eltool_process *process, struct module *user,
                                      const struct reference *reference, struct definition found)
 {

@@ -12,10 +12,10 @@ struct definition resolve(struct eltool_process *process, struct module *user,
                           const struct reference *reference);
 /* Orders each load and resolves every reference of every module, once. */
 bool bind_process(struct eltool_process *process);
-/* After that: whether a reference that is not weak has found nothing. */
+/* After bind_process: whether a reference that is not weak has found nothing. */
 bool is_unresolved(const struct module *user, const struct reference *reference);
 
-/* Only enough to give static TLS to what dlopen has loaded. Binding the rest later changes none. */
+/* Binds only enough to give static TLS to modules from dlopen. A later full binding agrees. */
 void bind_late_tls(struct eltool_process *process);
 /* Fills in the orders of relocation and construction, without binding. */
 bool order_loads(struct eltool_process *process);

@@ -86,7 +86,7 @@ static void add_exports(struct eltool_process *process, struct module *module, s
                       (struct definition){module, i});
 }
 
-/* The winner is what a reference without a version reaches, or failing that the first. */
+/* The winner is the definition that a reference without a version reaches, or else the first. */
 static void visit_rivals(struct eltool_process *process, const struct contested_name *entry,
                          eltool_definition_visitor *visit, void *data)
 {

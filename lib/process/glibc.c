@@ -53,7 +53,7 @@ static module_list sorted(struct eltool_process *process, struct module *root, m
     return with_first(process, root, list);
 }
 
-/* The sorts follow `dependencies`, which glibc rewrites as it goes. These two undo that. */
+/* The sorts follow `dependencies`, which glibc rewrites as it goes. Two functions undo that. */
 static module_list *save_dependencies(struct eltool_process *process)
 {
     module_list *saved = arena_new(&process->arena, module_list, process->modules.count);
@@ -69,8 +69,8 @@ static void restore_dependencies(struct eltool_process *process, const module_li
 }
 
 /*
- * A load sorts all of its local scope, with what was there before. A new root depends on nothing
- * during that, and every root afterwards on the whole result, which later sorts see.
+ * A load sorts all of its local scope, earlier modules included. A new root depends on nothing
+ * during the sort, and every root afterwards on the whole result, which later sorts see.
  */
 static module_list sort_load(struct eltool_process *process, const struct load *load)
 {
@@ -93,7 +93,7 @@ static void order_constructors(struct eltool_process *process, struct load *load
         (*module)->marked = false;
 }
 
-/* Each sort depends on those before it, so all are done at once. */
+/* Each sort depends on the earlier sorts, so all loads are sorted at once. */
 static void order_all_constructors(struct eltool_process *process)
 {
     const module_list *saved = save_dependencies(process);
@@ -125,9 +125,9 @@ static void order(struct eltool_process *process, struct load *load)
         list_add(arena, &load->relocation_order, last);
 }
 
-/* What glibc notes of a module, so as not to unload it or what it is bound to too early. */
+/* glibc's notes on a module, which keep the module and its providers from an early unload. */
 struct ties {
-    module_list bound_to; /* those that it does not depend on anyway, in the order of binding */
+    module_list bound_to; /* providers that are not dependencies, in the order of binding */
     bool is_pinned;
 };
 
@@ -156,7 +156,7 @@ static void note_ties(struct eltool_process *process, struct module *user, struc
     }
 }
 
-/* The older sort drops a tie that goes against a dependency. The newer one sorts twice instead. */
+/* The older sort drops a tie that goes against a dependency. The newer sort runs twice instead. */
 static module_list with_ties(struct eltool_process *process, struct module *user,
                              module_list bound_to)
 {

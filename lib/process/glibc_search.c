@@ -58,7 +58,7 @@ const char *glibc_expand_name(struct eltool_process *process, struct module *req
     return path;
 }
 
-/* By its text alone, as glibc does it. It ends with a slash. */
+/* By the text alone, as glibc does. The result ends with a slash. */
 static const char *without_dots(struct arena *arena, const char *path)
 {
     text_list names = split_text(arena, path, "/", false), kept = {0};
@@ -253,7 +253,7 @@ static struct reason why_not_a_library(const struct eltool_process *process,
     return reason;
 }
 
-/* What the ELF header alone decides. */
+/* The verdict from the ELF header alone. */
 static enum verdict judge_header(struct eltool_process *process, const struct binary *binary,
                                  struct reason *reason)
 {

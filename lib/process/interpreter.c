@@ -28,7 +28,7 @@ static void report_interpreter(struct eltool_process *process, struct module *mo
     }
 }
 
-/* A tree that was unpacked without any modes says nothing about the real ones. */
+/* A tree that was unpacked without any modes says nothing about the real modes. */
 static void check_interpreter_mode(struct eltool_process *process)
 {
     struct module *program = process->program;

@@ -32,7 +32,7 @@ static void join_global_scope(struct eltool_process *process, module_list module
     }
 }
 
-/* Its root has been placed, after `earlier` if it is new. */
+/* The load's root has been placed, and a new root follows `earlier`. */
 static void complete_load(struct eltool_process *process, struct load *load, struct module *earlier)
 {
     for (struct module *module = module_after(process, earlier); module;
@@ -127,7 +127,7 @@ struct module *dlopen_file(struct eltool_process *process, const char *name,
     return load->root;
 }
 
-/* Like the file, a name without a slash may be one of the working directory. */
+/* Like the file, a name without a slash may be in the working directory. */
 static const char *name_for_dlopen(struct eltool_process *process, const char *name)
 {
     struct found found;

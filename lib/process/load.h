@@ -7,7 +7,7 @@
 
 #include "process/process.h"
 
-/* These take the file's name as the user gave it, and give its module or NULL. */
+/* Both take the file's name as the user gave it, and give its module or NULL. */
 struct module *start_program(struct eltool_process *process, const char *name,
                              const struct candidate *file);
 struct module *dlopen_file(struct eltool_process *process, const char *name,

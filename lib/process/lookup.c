@@ -40,7 +40,7 @@ static bool was_global(const struct load *load, const struct module *module)
     return module->global_rank && module->global_rank <= load->global_count;
 }
 
-/* Those of the modules that were not global when a load began. */
+/* Leaves out the modules that were global when the load began. */
 static provider_list providers_of(struct eltool_process *process, module_list modules,
                                   const struct load *load)
 {

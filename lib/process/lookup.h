@@ -4,7 +4,7 @@
 
 #include "process/rules.h"
 
-/* In chain entries and compared words. Real programs stay below a hundredth of this. */
+/* In chain entries and compared words. Real programs stay below a hundredth of the limit. */
 #define MOST_LOOKUP_WORK UINT64_C(400000000)
 
 struct query {

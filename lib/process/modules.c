@@ -44,7 +44,7 @@ void place_module(struct eltool_process *process, struct module *module)
     module->load = last_load(process);
 }
 
-/* A filter's library goes before the filter, unless it is there already. */
+/* A filter's library goes before the filter, unless it is earlier already. */
 static void place_before(struct eltool_process *process, struct module *module,
                          struct module *filter)
 {
@@ -152,7 +152,7 @@ static void preload(struct eltool_process *process, text_list names)
     list_each (name, names) {
         struct module *module =
             request_module(process, process->program, *name, ELTOOL_NEED_PRELOAD);
-        /* One that fails is ignored, and one that is loaded already keeps its place. */
+        /* A preload that fails is ignored, and a loaded library keeps its place. */
         if (!module || !module->object || module->placed)
             continue;
         add_need(process, process->program, *name, ELTOOL_NEED_PRELOAD, module);

@@ -7,12 +7,12 @@
 
 #include "process/process.h"
 
-/* These belong to the last load. */
+/* A new module belongs to the last load. */
 struct module *new_module(struct eltool_process *process, const char *name,
                           struct module *requester, enum eltool_need_kind kind);
 void attach_binary(struct eltool_process *process, struct module *module,
                    const struct candidate *file, const char *opened_as);
-/* From then on any path to its file leads to this module. */
+/* From then on any path to the module's file leads to the module. */
 void know_by_file(struct eltool_process *process, struct module *module);
 void place_module(struct eltool_process *process, struct module *module);
 void add_need(struct eltool_process *process, struct module *requester, const char *name,
@@ -22,7 +22,7 @@ struct module *request_module(struct eltool_process *process, struct module *req
                               const char *name, enum eltool_need_kind kind);
 
 void load_preloads(struct eltool_process *process);
-/* Loads all that is needed by the modules placed after `earlier`, which may be NULL. */
+/* Loads the dependencies of the modules placed after `earlier`, which may be NULL. */
 void load_dependencies(struct eltool_process *process, struct module *earlier);
 /* A module and all that it needs, breadth first. */
 module_list module_closure(struct eltool_process *process, struct module *module);

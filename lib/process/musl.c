@@ -129,7 +129,7 @@ static bool defines(struct eltool_process *process, const struct provider *provi
     return find_in_provider(process, provider, &query);
 }
 
-/* musl takes any libc for itself, and knows one by these two symbols. */
+/* musl takes any libc for itself, and knows a libc by these two symbols. */
 static bool is_the_loader(struct eltool_process *process, struct binary *binary)
 {
     struct provider provider;

@@ -71,8 +71,8 @@ static size_t last_dependent(module_list modules, size_t place, uint64_t *work)
 }
 
 /*
- * Earlier glibc: the module at each place moves behind the last one that needs it, until one
- * comes that none needs. In a cycle, one that has come round too often is left where it is.
+ * Earlier glibc: the module at each place moves behind its last dependent, until a module without a
+ * later dependent comes. In a cycle, a module that has come round too often is left where it is.
  */
 void sort_by_moving(struct eltool_process *process, module_list modules)
 {

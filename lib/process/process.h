@@ -14,23 +14,23 @@
 
 typedef LIST(struct module *) module_list;
 
-/* An object in one process. What is true of it in every process is in its binary. */
+/* An object in one process. The facts that hold in every process are in its binary. */
 struct module {
     struct eltool_object public; /* first, so that each converts to the other */
     struct binary *binary;
-    struct object *object; /* NULL if it did not load */
-    struct load *load;     /* that brought it in */
+    struct object *object; /* NULL if the library did not load */
+    struct load *load;     /* that added the module */
     const char *opened_as; /* the path that was tried, with its links */
-    struct module *parent; /* whose search paths it inherits */
+    struct module *parent; /* whose search paths are inherited */
     TAILQ_ENTRY(module) order;
     bool placed, expanded;
-    bool serves_file;   /* it is in the local scope of the file's own load */
-    bool is_opened;     /* dlopen has been asked for it */
+    bool serves_file;   /* in the local scope of the file's own load */
+    bool is_opened;     /* the root of some call of dlopen */
     size_t global_rank; /* its place in the global scope, from 1; or 0 */
     const struct eltool_need **last_need;
     module_list dependencies;
 
-    /* Scratch for whatever walks the modules, which leaves none marked. */
+    /* Scratch for walks over the modules. A walk leaves no module marked. */
     bool marked;
     struct {
         struct module *from;
@@ -47,7 +47,7 @@ struct module {
 
     const struct provider *provider;
     bool symbolic;               /* looks in itself first */
-    bool has_unversioned_source; /* it needs versions from a library that has none */
+    bool has_unversioned_source; /* needs versions from a library without any */
     struct definition *bindings; /* one for each of the binary's references */
 };
 
@@ -67,26 +67,26 @@ typedef LIST(struct provider) provider_list;
 
 /* The start of the program, or one call of dlopen. */
 struct load {
-    struct module *root; /* the program, or what dlopen was asked for */
+    struct module *root; /* the program, or the library that dlopen was asked for */
     bool by_dlopen;
-    bool global;     /* its local scope then joins the global one */
+    bool global;     /* the local scope then joins the global scope */
     bool is_assumed; /* by the survey of a tree, so its faults are not the file's */
     bool reopens;    /* dlopen has been asked for the root before */
 
     module_list mapped;      /* in the order of mapping */
-    module_list added;       /* the modules that it adds to the process, in load order */
-    module_list local_scope; /* the root and all that it needs, breadth first */
-    size_t global_count;     /* how much of the global scope was there when it began */
+    module_list added;       /* the modules that are new to the process, in load order */
+    module_list local_scope; /* the root and its dependencies, breadth first */
+    size_t global_count;     /* the size of the global scope when the load began */
 
     /* For binding. */
-    provider_list providers; /* the local scope, less what was global already */
+    provider_list providers; /* the local scope, less the modules that were global */
     module_list relocation_order, constructor_order;
 };
 
 /* Why a loader does not take a file. */
 struct reason {
     const char *text;
-    bool is_sentence;   /* or else it goes on from the file's name: "is 32-bit" */
+    bool is_sentence;   /* or else the text follows the file's name: "is 32-bit" */
     const char *advice; /* may be NULL or empty */
 };
 
@@ -108,7 +108,7 @@ struct static_tls {
     uint64_t capacity, optional_left;
 };
 
-/* Who opens the file, and what that has opened before. */
+/* The host that opens the file, and the host's earlier calls of dlopen. */
 struct hosting {
     const char *host; /* NULL if the file is taken to be run */
     bool is_assumed;  /* by the survey of a tree */
@@ -132,7 +132,7 @@ struct ifunc_import {
 /* The file or the host. */
 struct operand {
     struct candidate candidate;
-    struct binary own; /* unless the target knows it */
+    struct binary own; /* unless the target knows the file */
 };
 
 struct eltool_process {
@@ -147,8 +147,8 @@ struct eltool_process {
     LIST(struct load *) loads;
     struct module *program; /* the host, or else the file */
     struct module *file, *interpreter;
-    TAILQ_HEAD(module_queue, module) queue; /* with those that did not load */
-    module_list modules;                    /* what all loads have added */
+    TAILQ_HEAD(module_queue, module) queue; /* with the modules that did not load */
+    module_list modules;                    /* the modules of all loads */
     module_list global_scope;
     struct map by_name, by_soname, by_file, missing; /* the first module for each stays */
     bool has_executable_stack;
@@ -156,7 +156,7 @@ struct eltool_process {
 
     bool knows_privilege;
     const char *privilege;  /* that puts the loader in secure mode, in words; or NULL */
-    folder_list distrusted; /* what that has left out of the search */
+    folder_list distrusted; /* the folders that secure mode leaves out of the search */
     folder_list library_path, inherited_rpath;
     struct map folder_visits;
     struct map families;         /* what dlopen finds for a list of names, by that list */
@@ -166,15 +166,15 @@ struct eltool_process {
     struct map unique;
     uint64_t lookup_work;
     undefined_list undefined;
-    LIST(struct ifunc_import) ifunc_imports; /* are found along with those */
-    size_t open_loads;                       /* those whose scopes are ready for lookups */
+    LIST(struct ifunc_import) ifunc_imports; /* found along with `undefined` */
+    size_t open_loads;                       /* the loads that are ready for lookups */
     bool ordered, bound, knows_undefined;
 
     LIST(struct problem) problems;
     unsigned diagnoses;
-    uint64_t names_read; /* to explain what is missing */
+    uint64_t names_read; /* to explain missing symbols */
     struct eltool_error failure;
-    const char *failure_advice; /* that is not yet in its message */
+    const char *failure_advice; /* not yet part of the failure's message */
 };
 
 static inline struct module *module_of(const struct eltool_object *object)
@@ -200,7 +200,7 @@ static inline bool has_module(module_list modules, const struct module *wanted)
     return false;
 }
 
-/* Whether its faults count against the file. */
+/* Whether the module's faults count against the file. */
 static inline bool is_judged(const struct eltool_process *process, const struct module *module)
 {
     return module == process->file || !module->load->is_assumed;
@@ -218,14 +218,14 @@ void fail_process(struct eltool_process *process, const struct eltool_error *cau
 /* The file that the failure is about, by the path that this process has for it. */
 const char *failure_path(const struct eltool_process *process);
 bool process_sound(const struct eltool_process *process, struct eltool_error *error);
-/* The same after reading tables. It also fails if one of the files was written to meanwhile. */
+/* The same after reading tables. A file that was written to meanwhile is a failure too. */
 bool process_answered(struct eltool_process *process, struct eltool_error *error);
 void add_problem(struct eltool_process *process, struct problem problem);
 void add_start_up_problem(struct eltool_process *process, struct module *module,
                           const char *subject, const char *advice, const char *message);
 /* The module that a library is loaded as, or NULL. */
 struct module *module_of_binary(const struct eltool_process *process, const struct binary *binary);
-/* With its advice. */
+/* The reason's text with its advice. */
 const char *reason_in_full(struct eltool_process *process, struct reason reason);
 
 #endif

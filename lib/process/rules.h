@@ -1,5 +1,4 @@
-/* The steps in which glibc's loader and musl's differ by more than a trait. One engine runs both.
- */
+/* The steps in which glibc's loader and musl's differ by more than a trait. */
 #ifndef PROCESS_RULES_H
 #define PROCESS_RULES_H
 
@@ -20,14 +19,14 @@ enum match {
     MATCH_NONE,
     MATCH_FOUND,
     MATCH_UNVERSIONED, /* although a version is wanted */
-    MATCH_IF_ALONE,    /* counts if nothing is found and it is the only one of its kind */
+    MATCH_IF_ALONE,    /* counts if no symbol is found and no other has this match */
     MATCH_REFUSED,     /* ends the lookup in this object */
 };
 
 struct rules {
     /* Fills in the module's rpath and runpath, or with NULL the process's library path. */
     void (*read_paths)(struct eltool_process *process, struct module *module);
-    /* The name to look for, given the one in the file. NULL if a token in it has no value. */
+    /* The name to look for, given the name in the file. NULL if a token has no value. */
     const char *(*expand_name)(struct eltool_process *process, struct module *requester,
                                const char *name);
     struct module *(*find_loaded)(struct eltool_process *process, const char *name);
@@ -65,7 +64,7 @@ static inline bool is_shared_binding(const Elf64_Sym *symbol)
 }
 
 /* order.c */
-/* The sorts put dependents before dependencies. The second leaves the first module alone. */
+/* The sorts put dependents before dependencies. sort_by_moving skips the first module. */
 void sort_depth_first(struct eltool_process *process, module_list modules);
 void sort_by_moving(struct eltool_process *process, module_list modules);
 /* Appends and unmarks the marked modules that `module` leads to, each after its dependencies. */

@@ -96,10 +96,10 @@ static const char *joined(char path[PATH_MAX + 1], const char *folder, const cha
 struct folder_visits {
     const struct folder *folder;
     uint64_t count;
-    const char *first_name; /* that it was searched for */
+    const char *first_name; /* that the folder was searched for */
 };
 
-/* This time is counted in. NULL if memory has run out. */
+/* The count includes this visit. NULL if memory has run out. */
 static const struct folder_visits *count_visit(const struct search *search,
                                                const struct folder *folder)
 {
@@ -115,8 +115,7 @@ static const struct folder_visits *count_visit(const struct search *search,
     return visits;
 }
 
-/* After a miss the loader tests the folder by its path less the last slash, which for / is empty.
- */
+/* After a miss glibc tests the folder by its path less the last slash, which for / is empty. */
 static bool is_lost(struct search *search, const struct folder_visits *visits)
 {
     struct eltool_process *process = search->process;
@@ -159,7 +158,7 @@ static enum verdict try_places(struct search *search, const struct folder_visits
     return verdict;
 }
 
-/* The process pays as if no other had been in the folder, so that no limit depends on them. */
+/* A process pays as if it were first in the folder, so that no limit depends on other processes. */
 static enum verdict try_folder(struct search *search, struct folder *folder,
                                enum eltool_found_by list, const struct module *owner)
 {

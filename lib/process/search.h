@@ -9,7 +9,7 @@
 #include "process/rules.h"
 
 struct attempt {
-    struct eltool_attempt public; /* first, so that a visitor can get back to this */
+    struct eltool_attempt public; /* first, so that a visitor can cast back */
     struct reason reason;
 };
 
@@ -19,7 +19,7 @@ struct search {
     struct module *requester;
     enum eltool_need_kind kind;
     bool by_dlopen;
-    /* A library that lacks one of these is passed over. They may be NULL. */
+    /* A library that lacks this symbol or version is passed over. Each may be NULL. */
     const char *wanted_symbol;
     const struct version *wanted_version;
     eltool_attempt_visitor *visit; /* may be NULL */
@@ -29,7 +29,7 @@ struct search {
     struct candidate found;
     const char *opened_as;
     enum eltool_found_by found_by;
-    struct reason refusal; /* if it has a text: why what was found stops the loader */
+    struct reason refusal; /* if it has a text: why the file found stops the loader */
 };
 
 void run_search(struct search *search);
@@ -41,7 +41,7 @@ static inline struct module *searcher_for(const struct eltool_process *process,
     return process->traits->dlopen_follows_caller ? caller : process->program;
 }
 
-/* What dlopen would find for a module, without loading it. There is no path if it would fail. */
+/* The library that dlopen would find for a module. There is no path if dlopen would fail. */
 struct found_library {
     const char *path;
     struct object *object;
@@ -60,20 +60,20 @@ void note_attempt(const struct search *search, const char *path, enum eltool_fou
                   const struct module *owner, enum verdict verdict, struct reason reason);
 struct module *with_paths(struct eltool_process *process, struct module *module);
 
-/* What the user named for dlopen is a path as the shell sees it, unless it starts with a token. */
+/* The user's name for dlopen is a path as the shell sees it, unless it starts with a token. */
 bool is_typed_path(const char *name, enum eltool_need_kind kind);
 /* The path that the loader is taken to have been given for a file that the user named. */
 const char *path_as_opened(struct eltool_process *process, const char *typed);
 
-/* These have no text if there is no such reason. The file is for another kind of process: */
+/* A reason that does not apply has no text. The file is for another kind of process: */
 struct reason why_foreign(struct eltool_process *process, const struct binary *binary);
-/* No loader can use it: */
+/* No loader can use the file: */
 struct reason why_unusable(const struct binary *binary);
 
 /* secure.c */
 /*
- * "is setuid" and the like, or NULL. The program is assumed to run with raised privileges.
- * Ask only where it matters, for capabilities take a look at the file.
+ * "is setuid" and the like, or NULL. The program is assumed to run with raised privileges. Ask only
+ * where the answer matters, for capabilities take a look at the file.
  */
 const char *privilege_of(struct eltool_process *process);
 /* The folders, or in secure mode none. */

@@ -1,5 +1,4 @@
-/* What the kernel, the loader or a runtime's own test refuses or crashes on, although all is found.
- */
+/* Why the kernel, the loader or a runtime refuses or crashes, although all libraries are found. */
 #include "elf/linkage.h"
 #include "elf/relocs.h"
 #include "process/demands.h"
@@ -92,7 +91,7 @@ static bool is_address_sanitizer(const struct module *module)
     return starts_with(name, "libasan.so") || starts_with(name, "libclang_rt.asan");
 }
 
-/* It has to replace malloc for all, and ends the process if it cannot. */
+/* ASan's runtime has to replace malloc for all modules, and otherwise ends the process. */
 static void check_sanitizer(struct eltool_process *process, struct module *runtime)
 {
     struct module *user = module_of(runtime->public.needed_by);

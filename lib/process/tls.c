@@ -1,6 +1,6 @@
 /*
  * On x86 and s390x the blocks go down from the thread pointer, elsewhere up. `used` and the gap are
- * distances from it in that direction.
+ * distances from the pointer in that direction.
  */
 #include "process/tls.h"
 

@@ -2,8 +2,10 @@
 
 #include <unistd.h>
 
-/* The kernel tells a program its path with the links resolved. A library keeps the one it was
- * opened by. */
+/*
+ * The kernel tells a program its path with the links resolved. A library keeps the path that it was
+ * opened by.
+ */
 const char *module_origin(struct eltool_process *process, struct module *module)
 {
     struct found real;
@@ -20,8 +22,10 @@ const char *module_origin(struct eltool_process *process, struct module *module)
     return module->origin = arena_copy(&process->arena, path, length > 1 ? length - 1 : length);
 }
 
-/* In the target the root is "/". Text put straight after this machine's name for it would lead to
- * a folder beside the root. */
+/*
+ * In the target the root is "/". Text put straight after this machine's name for the root would
+ * lead to a folder beside the root.
+ */
 static const char *leading_origin(struct eltool_process *process, const char *origin, char next)
 {
     const struct root *root = &process->target->root;

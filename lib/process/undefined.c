@@ -34,7 +34,7 @@ static void add_unless_weak(struct eltool_process *process, struct module *user,
         list_add(&process->arena, &process->undefined, (struct undefined){user, reference});
 }
 
-/* The order of relocation then decides, so that has to be asked in each process. */
+/* The order of relocation decides for such an IFUNC, so each process looks it up anew. */
 static bool is_far_ifunc(const struct module *user, struct definition found)
 {
     return ELF64_ST_TYPE(symbol_of(found)->st_info) == STT_GNU_IFUNC && found.module != user &&
@@ -43,8 +43,8 @@ static bool is_far_ifunc(const struct module *user, struct definition found)
 }
 
 /*
- * Gives its provider, unless that is not to be remembered. If there is none, a relocation of
- * another class may still find one.
+ * Gives the import's provider, unless that is not to be remembered. If there is no provider, a
+ * relocation of another class may still find a definition.
  */
 static struct module *look_up_import(struct eltool_process *process, struct module *user,
                                      struct reference import)
@@ -126,7 +126,7 @@ static void look_up_imports(struct eltool_process *process, struct module *modul
         *memo = fresh;
 }
 
-/* A variable that a program copies looks defined in it, yet has to be found. */
+/* A variable that a program copies looks defined in the program, yet has to be found. */
 static void look_up_copies(struct eltool_process *process, struct module *program)
 {
     const struct references *references = binary_references(program->binary, &process->failure);

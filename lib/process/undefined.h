@@ -5,12 +5,12 @@
 #include "process/process.h"
 #include "system/references.h"
 
-/* A host is taken to start, and what is assumed to be open is taken to have opened. */
+/* A host is taken to start, and an assumed call of dlopen is taken to succeed. */
 bool is_bound_for_file(const struct eltool_process *process, const struct module *module);
-/* Of those modules, and in their order. */
+/* Of the modules that are bound for the file, in their order. */
 undefined_list undefined_references(struct eltool_process *process);
 
-/* Unless it is asked to bind at once, the loader looks for it only when it is called. */
+/* Unless asked to bind at once, the loader looks for a function only at the first call. */
 static inline bool is_bound_lazily(const struct eltool_process *process,
                                    const struct undefined *undefined)
 {

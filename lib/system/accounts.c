@@ -4,7 +4,7 @@
 
 #include "system/probe.h"
 
-/* The first of /etc/passwd and /etc/group alike. */
+/* The first fields of /etc/passwd and /etc/group alike. */
 enum field {
     NAME,
     PASSWORD,

@@ -10,7 +10,7 @@ struct binary {
     struct head head;
     struct object *object;
     const char *rejection, *advice; /* why there is no object, in words that follow its name */
-    struct references *references;  /* once they have been asked for */
+    struct references *references;  /* filled in on demand */
 };
 
 /* The error lacks the advice. Texts go in the arena, and the object must be closed. */

@@ -62,7 +62,7 @@ static bool needs_musl(const struct object *object)
     return false;
 }
 
-/* A library names no loader. It gets the usual one for its libc, or the one that the target has. */
+/* A library names no loader. It gets the usual loader for its libc, or else the target's. */
 static struct loader *loader_for_library(struct eltool_target *target, const struct object *library,
                                          struct eltool_error *error)
 {
@@ -97,7 +97,7 @@ struct loader *loader_for(struct eltool_target *target, const struct object *obj
     if (!object->interpreter)
         return loader_for_library(target, object, error);
     struct loader *named = loader_named(target, object->interpreter, object, error);
-    /* The interpreter of a library that can be run plays no part when it is loaded. */
+    /* The interpreter of a library that can be run plays no part when the library is loaded. */
     if (named && !loader_object(named) && object->kind == ELTOOL_KIND_LIBRARY)
         return loader_for_library(target, object, error);
     return named;

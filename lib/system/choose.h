@@ -1,4 +1,4 @@
-/* Choosing the loader for a file. It is read and never run. */
+/* Choosing the loader for a file. The loader is read and never run. */
 #ifndef SYSTEM_CHOOSE_H
 #define SYSTEM_CHOOSE_H
 

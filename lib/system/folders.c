@@ -59,7 +59,7 @@ static const char *existing_subfolder(struct loader *loader, struct folder *fold
     return exists ? arena_text(&loader->target->known.arena, path) : NULL;
 }
 
-/* Each choice from the legacy names is a subfolder, and one with a name precedes one without it. */
+/* Each choice of legacy names is a subfolder. A path with a name precedes the path without. */
 static void add_legacy_places(struct loader *loader, struct folder *folder, const char *parent,
                               size_t first_name)
 {
@@ -134,7 +134,7 @@ static const struct listing *read_listing(struct knowledge *known, const struct 
     return listing;
 }
 
-/* NULL if it cannot be read. One folder can be spelt in many ways, so its identity is the key. */
+/* NULL if the folder cannot be read. A folder has many spellings, so its identity is the key. */
 static const struct listing *listing_of(struct eltool_target *target, const char *path)
 {
     struct found found;

@@ -1,4 +1,4 @@
-/* The folders of search lists. Which of them exist is asked once for all processes. */
+/* The folders of search lists. Which folders exist is asked once for all processes. */
 #ifndef SYSTEM_FOLDERS_H
 #define SYSTEM_FOLDERS_H
 
@@ -12,8 +12,8 @@ enum {
 struct folder {
     const char *path; /* ends with a slash, or is empty for the working directory */
     bool examined;
-    text_list places; /* its subfolders that the loader tries and then itself, if they exist */
-    uint64_t steps, examination_steps; /* in finding it, and all of the places */
+    text_list places; /* the existing subfolders that the loader tries, and then the folder */
+    uint64_t steps, examination_steps; /* to find the folder, and all its places */
     uint64_t searches;
     const struct listing *listing;
 };
@@ -23,7 +23,7 @@ void add_folder(struct loader *loader, struct arena *arena, folder_list *list, c
 /* The same for the target's own names, in a list that lives as long as the loader. */
 void add_default_folders(struct loader *loader, const char *names, const char *separators);
 bool is_in_default_folder(const struct loader *loader, const char *path);
-/* Fills in its places, once. */
+/* Fills in the folder's places, once. */
 void examine_folder(struct loader *loader, struct folder *folder);
 /* A folder that is searched often is listed once, which then answers most searches. */
 bool folder_lacks(struct loader *loader, struct folder *folder, const char *name);

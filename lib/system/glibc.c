@@ -55,7 +55,7 @@ static const char *find_system_folders(const struct loader *loader, struct span 
         if (!first)
             continue;
         for (;;) {
-            /* What comes before the list need not end with a NUL. */
+            /* The bytes before the list need not end with a NUL. */
             const char *start = string_start(first, *strings);
             for (const char *byte = first; byte-- > start && *byte > ' ' && *byte < 0x7f;)
                 first = *byte == '/' ? byte : first;
@@ -136,7 +136,7 @@ static bool has_since(const struct loader *loader, unsigned release, unsigned fi
     return release >= first || holds(loader, text);
 }
 
-/* Those of the machines whose ABI has relocations without addends. */
+/* The machines whose ABI has relocations without addends. */
 static bool applies_rel(const struct machine *machine)
 {
     return machine->number == EM_386 || machine->number == EM_ARM || machine->number == EM_MIPS;
@@ -175,7 +175,7 @@ static struct traits lasting_traits(const struct machine *machine)
     };
 }
 
-/* `release` is 36 for glibc 2.36. These leave no mark in the loader's file. */
+/* `release` is 36 for glibc 2.36. These traits leave no mark in the loader's file. */
 static void add_traits_of_release(struct traits *traits, unsigned release,
                                   const struct machine *machine)
 {
@@ -211,7 +211,7 @@ static void add_traits_of_file(struct traits *traits, unsigned release, const st
     traits->checks_segment_alignment = release < 35 && holds(loader, "not properly aligned");
     bool has_option = has_since(loader, release, 32, "optional_static_tls");
     traits->optional_static_tls = has_option ? OPTIONAL_STATIC_TLS : UINT64_MAX;
-    /* Nothing before 2.39 has these two, and a search for what is absent reads all of the file. */
+    /* No release before 2.39 has these strings, and a search in vain reads all of the file. */
     traits->refuses_late_executable_stack =
         release >= 39 && has_since(loader, release, 41, "executable stack is not allowed");
     traits->rseq_area =

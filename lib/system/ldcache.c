@@ -180,7 +180,7 @@ static size_t hwcaps_rank(const struct ldcache *cache, uint64_t capabilities,
     return SIZE_MAX;
 }
 
-/* A name's glibc-hwcaps entries come first, and the best of them beats every plain one. */
+/* A name's glibc-hwcaps entries come first, and the best beats every plain entry. */
 const char *ldcache_find(const struct ldcache *cache, const char *name,
                          const struct ldcache_wish *wish)
 {
@@ -220,7 +220,7 @@ static void store32(unsigned char *bytes, size_t value, bool swapped)
     memcpy(bytes, &word, sizeof word);
 }
 
-/* Gives the offset after it. */
+/* Gives the offset after the string. */
 static size_t store_string(unsigned char *file, size_t offset, const char *text)
 {
     size_t size = strlen(text) + 1;

@@ -22,7 +22,7 @@ struct ldcache_wish {
 };
 
 void ldcache_open(struct ldcache *cache, struct span file, bool swapped);
-/* Without any, only the flags of a wish matter. */
+/* Without capabilities, only the flags of a wish matter. */
 bool ldcache_has_capabilities(const struct ldcache *cache);
 const char *ldcache_find(const struct ldcache *cache, const char *name,
                          const struct ldcache_wish *wish);
@@ -34,7 +34,7 @@ struct ldcache_entry {
 
 typedef LIST(struct ldcache_entry) ldcache_entry_list;
 
-/* A file in the new format, which every glibc reads. It sorts the entries. */
+/* A file in the new format, which every glibc reads. The entries get sorted. */
 struct span ldcache_make(struct arena *arena, ldcache_entry_list entries, bool swapped);
 
 #endif

@@ -1,6 +1,6 @@
 #include "system/ldconf.h"
 
-/* These also end a file that includes itself. Passing one costs no more than a piece of advice. */
+/* The limits also end a file that includes itself. Passing a limit costs only some advice. */
 enum {
     MOST_FILES = 256,
     MOST_PATTERNS = 32,

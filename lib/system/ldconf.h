@@ -1,4 +1,4 @@
-/* ld.so.conf. No loader reads it, but it shows when running ldconfig is the fix. */
+/* ld.so.conf. No loader reads the file, but it shows when running ldconfig is the fix. */
 #ifndef SYSTEM_LDCONF_H
 #define SYSTEM_LDCONF_H
 

@@ -30,14 +30,14 @@ struct loader {
     struct candidate file;   /* may be absent */
     struct loader *namesake; /* of the same name, for another machine */
 
-    bool is_stub; /* its file is a static program, as on NixOS */
+    bool is_stub; /* the file is a static program, as on NixOS */
     enum libc libc;
     struct traits traits;
     folder_list defaults;
     text_list preloads;
     const char *lib_token;
-    const char *cache_name;                    /* NULL if it reads no cache */
-    const char *preloads_name, *defaults_name; /* likewise, the files that list those */
+    const char *cache_name;                    /* NULL if the loader reads no cache */
+    const char *preloads_name, *defaults_name; /* likewise, the files with those lists */
     struct ldcache cache;
     struct ldcache_wish wish;
 
@@ -51,13 +51,12 @@ struct loader {
 
 /* The loader's file, mapped, or NULL if it is absent, a stub or for another machine. */
 struct object *loader_object(const struct loader *loader);
-/* Searches what is constant in the loader's file. `rest`, if not NULL, gets all that was searched.
- */
+/* Searches the constants in the loader's file. `rest`, if not NULL, gets the segment's bytes. */
 const char *loader_find(const struct loader *loader, const char *bytes, size_t size,
                         struct span *rest);
-/* glibc's libc for the loader's machine, if the folder has it. */
+/* The folder's libc.so.6, if that is for the loader's machine. */
 const struct object *libc_in(const struct loader *loader, const char *folder);
-/* Few answers depend on the processor, and asking it is slow in a virtual machine. */
+/* Few answers depend on the processor, and CPUID is slow in a virtual machine. */
 const struct processor *loader_processor(struct loader *loader);
 
 /* The SONAME may be NULL. */
@@ -66,12 +65,12 @@ bool comes_with_libc(const struct traits *traits, const char *soname);
 
 /* glibc.c */
 bool is_glibc_loader(const struct loader *loader);
-/* Fills in its traits and settings. If its file is absent they are the usual ones. */
+/* Fills in the loader's traits and settings. An absent loader gets the usual values. */
 void read_glibc_loader(struct loader *loader);
 
 /* musl.c */
 bool is_musl_loader(const struct loader *loader);
-/* Fills in its traits and settings. If its file is absent they are the usual ones. */
+/* Fills in the loader's traits and settings. An absent loader gets the usual values. */
 void read_musl_loader(struct loader *loader);
 
 #endif

@@ -62,7 +62,7 @@ static void keep_candidate(struct knowledge *known, const char *path,
     map_add(&known->arena, &known->candidates, arena_text(&known->arena, path), kept);
 }
 
-/* Only what exists is remembered: a file can ask for any number of paths that do not. */
+/* Only paths that exist are remembered: a file can ask for any number of absent paths. */
 bool target_probe(struct eltool_target *target, const char *path, struct candidate *candidate,
                   struct eltool_error *error)
 {

@@ -57,7 +57,7 @@ static bool scan_table(struct object *object, const struct reloc_table *table,
         references->has_slot_addend |= table->plt && type->formula == FORMULA_SLOT && reloc.addend;
         if (type->formula == FORMULA_NONE || type->formula == FORMULA_RELATIVE)
             continue;
-        /* Without a symbol it is about the object's own TLS block, or needs no lookup. */
+        /* Without a symbol a relocation is about the object's own TLS block, or needs no lookup. */
         if ((reloc.symbol || uses & (USE_STATIC_TLS | USE_TLS_DESCRIPTOR)) &&
             !add_reference(object, references, reloc.symbol, type->lookup_class, uses, error))
             return false;

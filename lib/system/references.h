@@ -24,7 +24,7 @@ struct reference {
 struct references {
     LIST(struct reference) list;
     uint32_t *first;       /* by symbol: its first reference, plus one */
-    LIST(uint32_t) of_tls; /* the places in the list of those that are about thread-local storage */
+    LIST(uint32_t) of_tls; /* the indexes in the list of the references to TLS */
     bool has_irelative, has_slot_addend;
 };
 

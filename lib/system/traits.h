@@ -1,8 +1,8 @@
 /*
  * What one loader does, where loaders differ.
  *
- * system/glibc.c and system/musl.c work these out, once for each loader. All other code asks for a
- * trait, and never which C library or release it has.
+ * system/glibc.c and system/musl.c work the traits out, once for each loader. All other code asks
+ * for a trait, and never which C library or release it has.
  */
 #ifndef SYSTEM_TRAITS_H
 #define SYSTEM_TRAITS_H
@@ -16,25 +16,25 @@ struct traits {
     /* Finding libraries */
     const char *preload_separators;
     bool has_hwcaps;            /* glibc-hwcaps subfolders */
-    bool knows_z17;             /* among those */
+    bool knows_z17;             /* among the glibc-hwcaps subfolders */
     bool has_legacy_subfolders; /* tls, the platform, and capabilities */
-    bool detects_x86_platform;  /* or else it takes the kernel's word */
-    bool skips_empty_elements;  /* or else they are the working directory */
+    bool detects_x86_platform;  /* or else the kernel's name is used */
+    bool skips_empty_elements;  /* or else an empty element is the working directory */
     bool knows_only_origin;     /* any other token voids its whole list */
     bool loads_filters;         /* DT_FILTER and DT_AUXILIARY */
     bool matches_vdso_by_name;
-    bool loses_top_folder;      /* after one miss it takes / for absent */
+    bool loses_top_folder;      /* after one miss, / is taken for absent */
     bool stops_at_file_in_path; /* a relative element that is no folder abandons its list */
-    bool tests_machine_first; /* so it passes over another machine's file whatever else is wrong */
-    bool dlopen_follows_caller; /* it searches the paths of its caller, not those of the program */
+    bool tests_machine_first;   /* another machine's file is passed over, whatever its faults */
+    bool dlopen_follows_caller; /* dlopen searches its caller's paths, not the program's */
 
-    /* Its C library */
-    const char *libc_family; /* the libraries that it comes as, libc first, with spaces between */
-    const char *libc_companions; /* likewise, the lesser ones that work with no other build of it */
+    /* The C library */
+    const char *libc_family;     /* the main libraries, libc first, with spaces between */
+    const char *libc_companions; /* likewise, the lesser libraries that need the same build */
     bool libc_opens_parts;       /* the unwinder, and modules for iconv and for name services */
     bool has_builtin_services;   /* "files" and "dns" need no module */
 
-    /* What it refuses */
+    /* Refusals */
     bool refuses_pie_as_library;
     bool refuses_late_executable_stack; /* in dlopen, unless the stack is so already */
     bool checks_versions;
@@ -55,12 +55,12 @@ struct traits {
     bool prefers_exact_version;        /* to a definition without one in the same object */
     bool renames_large_file_functions; /* stat64 and its kin, if nothing defines them */
     bool stops_at_version_source;      /* a symbol cannot move to another library */
-    bool aborts_on_lost_versions;      /* on finding one in a source that has no versions at all */
+    bool aborts_on_lost_versions;      /* on finding a symbol in a source without any versions */
 
     /* Relocating */
     bool applies_relr;
     bool applies_rel;   /* DT_REL, which has no addends */
-    bool adds_to_slots; /* the addend of a JUMP_SLOT that it fills at once, on x86-64 */
+    bool adds_to_slots; /* the addend of a JUMP_SLOT that is filled at once, on x86-64 */
     bool applies_plt_first;
     bool defers_irelative;        /* to the end of their table */
     bool biases_absolute_symbols; /* SHN_ABS gets the load bias too */
@@ -71,8 +71,8 @@ struct traits {
 
     /* Order */
     bool sorts_depth_first;
-    bool leaves_program_in_place; /* among the destructors, where it has had to sort twice */
-    bool spreads_nodelete;        /* to all that such a library binds to */
+    bool leaves_program_in_place; /* among the destructors, after a second sort */
+    bool spreads_nodelete;        /* to the providers of a NODELETE library */
     bool relocates_libc_first;
     bool honours_initfirst;
     bool calls_preinit;
@@ -82,9 +82,9 @@ struct traits {
     uint64_t least_tls_alignment;
     uint64_t rseq_area;           /* after the blocks of the start, and aligned to its size */
     uint64_t spare_static_tls;    /* set aside for dlopen */
-    uint64_t optional_static_tls; /* how much of that it spends on merely going faster */
+    uint64_t optional_static_tls; /* the part of the spare that is spent merely for speed */
 
-    bool can_run_copies; /* lib/exec/ is written for it */
+    bool can_run_copies; /* lib/exec/ is written for this loader */
 };
 
 /* What glibc sets aside, for advice where the host is not known. */

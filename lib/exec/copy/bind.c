@@ -1,6 +1,6 @@
 /*
  * Binding a copy. Each reference takes the first of: an override, the copies in the order of its
- * scopes, a stand-in, the process's global scope, and the shared libraries of its scopes. Copies
+ * scopes, an interposer, the process's global scope, and the shared libraries of its scopes. Copies
  * come before the process so that their state stays their own, and the process before the shared
  * libraries so that there is still one malloc and one stdout.
  */
@@ -16,7 +16,7 @@
 struct binder {
     struct eltool_copy *copy;
     library_list scopes;
-    library_list earlier; /* those of them that come before the copy itself */
+    library_list earlier; /* the part of the scopes before the copy itself */
     library_list all;     /* that may define a unique symbol */
     struct eltool_error *error;
 };
@@ -88,7 +88,7 @@ static bool is_unique(const Elf64_Sym *symbol)
     return ELF64_ST_BIND(symbol->st_info) == STB_GNU_UNIQUE;
 }
 
-/* C++ marks as unique what there must be only one of, such as an inline function's static. */
+/* C++ marks as unique an object that must exist once, such as an inline function's static. */
 static struct found_symbol find_among_copies(struct binder *binder, const struct import *import)
 {
     struct found_symbol own = {import->is_own ? binder->copy : NULL, &import->own};
@@ -123,7 +123,7 @@ static bool bind_import(struct binder *binder, const struct import *import,
     return true;
 }
 
-/* A copy of the same set has yet to get its block, and will get a static one. */
+/* A copy of the same set has yet to get its TLS block, which will be static. */
 static bool has_fixed_offset(struct binder *binder, const struct import *import,
                              struct location *location)
 {

@@ -1,4 +1,4 @@
-/* Loading and unloading copies. The steps are in the order that load.c takes them. */
+/* Loading and unloading copies. */
 #ifndef EXEC_COPY_COPY_H
 #define EXEC_COPY_COPY_H
 
@@ -11,14 +11,14 @@ struct eltool_copy *load_copy(struct eltool_plan *plan, const struct eltool_copy
                               volatile struct progress *progress, struct eltool_error *error);
 
 /*
- * Adds a set to the group, and chooses its copies. There are none if the library is to be shared.
- * It has one reference.
+ * Adds a set to the group, and chooses its copies. A library that is to be shared gives a set
+ * without copies. The set has one reference.
  */
 struct set *begin_set(struct group *group, struct eltool_plan *plan, int flags,
                       struct eltool_error *error);
-/* Does all but construct it. Only shared libraries and resolvers run. */
+/* Does all but run the set's constructors. Only shared libraries and resolvers run. */
 bool load_set(struct set *set, struct eltool_error *error);
-/* Its scope joins the group's global one. */
+/* The copy's scope joins the group's global scope. */
 void make_global(struct eltool_copy *copy);
 
 /* copy_or_share.c. Fills in the set's parts. */
@@ -30,27 +30,27 @@ void close_shared_libraries(struct set *set);
 
 /* mapping.c */
 bool map_copy(struct eltool_copy *copy, struct eltool_error *error);
-/* Once its addresses have been written. */
+/* Follows write_addresses. */
 bool allocate_tls(struct eltool_copy *copy, struct eltool_error *error);
 /* RELRO. */
 bool protect_copy(const struct eltool_copy *copy, struct eltool_error *error);
-/* Undoes as much of those as was done. */
+/* Works for a copy that is only partly loaded, too. */
 void unmap_copy(struct eltool_copy *copy);
 
 /* gdb.c */
-/* A debugger is a convenience, so nothing fails for it. */
+/* A debugger is a convenience, so these functions report no failure. */
 void show_to_debugger(struct eltool_copy *copy);
 void hide_from_debugger(struct eltool_copy *copy);
 
-/* bind.c. Fills in its places. All copies of its set must have been mapped. */
+/* bind.c. Fills in the copy's locations. All copies of its set must have been mapped. */
 bool bind_imports(struct eltool_copy *copy, library_list scopes, struct eltool_error *error);
 
 /* relocate.c */
 bool record_fixups(struct eltool_plan *plan, struct eltool_error *error);
 
 /*
- * These are in their order, and each is for all copies of a set before the next. Between the first
- * two the copies get their TLS, whose image is then relocated. Resolvers may call through any slot.
+ * The three passes run in this order, each over all copies of a set. Between the first two the
+ * copies get their TLS, whose image is then relocated. Resolvers may call through any slot.
  */
 struct fixups_left {
     bool for_tls, for_resolvers;
@@ -61,13 +61,13 @@ void write_tls(struct eltool_copy *copy);
 void write_resolved(struct eltool_copy *copy);
 
 /* registry.c */
-/* Listing a copy makes it known to unwinders. */
+/* Registering a copy makes it known to unwinders. */
 bool register_copy(struct eltool_copy *copy, struct eltool_error *error);
 void unregister_copy(struct eltool_copy *copy);
 
-/* The caller releases it. NULL if the address is in none. */
+/* The caller releases the copy. NULL if the address is in no copy. */
 struct eltool_copy *hold_copy_at(const void *address);
-/* These hold nothing, as with the system's loader. */
+/* Both lookups take no hold, as with the system's loader. */
 struct eltool_copy *copy_holding(const void *address);
 struct eltool_copy *copy_with_handle(const void *handle);
 
@@ -81,17 +81,17 @@ int dl_find_object_in_group(void *address, struct dl_find_object *found);
 void construct_set(struct set *set);
 /* Keeps the other set loaded for as long as the set is. The group must be locked, or be new. */
 void add_need_of_set(struct set *set, struct set *other);
-/* At the last reference it is destructed and unloaded. */
+/* At the last reference the set is destructed and unloaded. */
 void release_set(struct set *set);
-/* For one that has not been constructed. */
+/* For a set that has not been constructed. */
 void discard_set(struct set *set);
-/* It stays loaded, and so does its group. */
+/* The set stays loaded, and so does its group. */
 void make_nodelete(struct set *set);
 
-/* Ends a hold. That of a user ends with eltool_copy_unload. */
+/* Ends a hold. A user's hold ends with eltool_copy_unload. */
 void release_copy(struct eltool_copy *copy);
 
-/* Runs the destructors that have yet to run, and leaves all mapped. */
+/* Runs the destructors that have yet to run, and leaves the copies mapped. */
 void destruct_group(struct group *group);
 void discard_group(struct group *group);
 

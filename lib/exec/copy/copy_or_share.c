@@ -1,6 +1,6 @@
 /*
- * Which libraries of a set become copies: those that the user has chosen, and those that need or
- * bind to a copy, or to what only the group's global scope has. The rest are shared.
+ * Which libraries of a set become copies: the libraries that the user has chosen, and any that need
+ * or bind to a copy, or to what only the group's global scope has. The rest are shared.
  */
 #include <dlfcn.h>
 
@@ -35,7 +35,7 @@ static struct bindings bindings_of(struct eltool_process *process, struct module
     return bindings;
 }
 
-/* The first copy of a group is a copy whatever it binds to. */
+/* The first library of a group is a copy whatever it binds to. */
 static bool predict_bindings(const struct set *set, struct eltool_error *error)
 {
     struct eltool_plan *plan = set->plan;
@@ -52,7 +52,7 @@ static bool predict_bindings(const struct set *set, struct eltool_error *error)
     return is_sound;
 }
 
-/* What a copy that is there already needs is that copy's affair. */
+/* The walk stops at an earlier copy, whose dependencies are loaded already. */
 static void mark_reached(struct set *set, library_list visible, const struct module *user)
 {
     part_of(set, user)->is_reached = true;
@@ -80,7 +80,7 @@ static bool binds_to_one_of(const struct module *module, library_list libraries)
     return false;
 }
 
-/* To the system's loader the shared libraries of a group are not global, so it would miss these. */
+/* The system's loader would miss such symbols: to it a group's shared libraries are not global. */
 static bool needs_global_of_group(const struct set *set, const struct module *module,
                                   library_list global)
 {
@@ -121,7 +121,7 @@ static bool is_undecided(const struct set *set, const struct module *module)
     return part->is_reached && !part->is_new_copy && !must_be_shared(set->plan->process, module);
 }
 
-/* Says whether that has added any. */
+/* Says whether any library has become a copy. */
 static bool copy_the_users(struct set *set)
 {
     bool any = false;

@@ -129,7 +129,7 @@ static struct span make_symbol_file(struct eltool_copy *copy)
     return (struct span){writer.bytes.items, writer.arena->exhausted ? 0 : writer.bytes.count};
 }
 
-/* These two records and the two names below are those of "JIT Interface" in gdb's manual. */
+/* The two records and the two names below come from "JIT Interface" in gdb's manual. */
 struct debugger_entry {
     struct debugger_entry *next, *previous;
     const void *file;
@@ -153,7 +153,7 @@ __attribute__((noinline, used)) static void tell_debugger(void)
     __asm__ volatile("" : : "r"(&descriptor) : "memory");
 }
 
-/* A symbol file costs a pass over the library. gdb shows itself by a breakpoint there. */
+/* A symbol file costs a pass over the library. gdb shows itself by a breakpoint. */
 static bool is_wanted(void)
 {
     const unsigned char breakpoint = 0xcc;

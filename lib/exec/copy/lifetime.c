@@ -8,7 +8,7 @@
 int __cxa_atexit(void (*function)(void *), void *argument, void *owner);
 void __cxa_finalize(void *owner);
 
-/* glibc gives every constructor these, and the runtimes of Go and Rust count on them. */
+/* glibc gives every constructor argc and argv, and the runtimes of Go and Rust count on them. */
 static int argument_count;
 static char **arguments;
 
@@ -38,13 +38,13 @@ static void run_functions(const struct eltool_copy *copy, enum eltool_step_kind 
 static void run_destructors(void *data)
 {
     struct eltool_copy *copy = data;
-    /* If exit was called, the step that called it is the one to remember. */
+    /* If exit was called, the progress must keep the step that called it. */
     if (!copy->set->is_destructed)
         copy->set->group->progress = NULL;
     run_functions(copy, ELTOOL_STEP_DESTRUCTOR, ELTOOL_STAGE_DESTRUCTOR);
 }
 
-/* As handlers for exit, the destructors run once, after those of all that was loaded later. */
+/* As handlers for exit, the destructors run once, and copies that came later go first. */
 void construct_set(struct set *set)
 {
     list_each (copy, set->copies) {
@@ -125,7 +125,7 @@ static bool drop_unless_last(atomic_size_t *count)
     return false;
 }
 
-/* The last reference lasts while the destructors run, for one may make a thread-local object. */
+/* The last reference outlasts the destructors, which may make a thread-local object. */
 void release_set(struct set *set)
 {
     struct group *group = set->group;
@@ -147,7 +147,7 @@ static struct set *last_to_destruct(struct group *group)
     return set;
 }
 
-/* What the copies have opened and not closed goes first, as it would at exit. */
+/* Sets that the copies have opened and not closed go first, as at exit. */
 void destruct_group(struct group *group)
 {
     group->is_ending = true;

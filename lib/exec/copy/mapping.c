@@ -33,7 +33,7 @@ static bool map(const struct eltool_copy *copy, const struct eltool_step *step, 
                 MAP_PRIVATE | MAP_FIXED, descriptor, (off_t)step->file_offset) != MAP_FAILED;
 }
 
-/* The whole pages are those of the reservation, which are zero already. */
+/* The whole pages come from the reservation, and are zero already. */
 static bool zero_fill(const struct eltool_copy *copy, const struct eltool_step *step)
 {
     uint64_t start = copy->bias + step->address, page = round_up(start, (uint64_t)getpagesize());
@@ -56,7 +56,7 @@ static bool take_step(struct eltool_copy *copy, const struct eltool_step *step, 
     }
 }
 
-/* Only the user's own plan keeps a descriptor, since a group may have hundreds of others. */
+/* Only the user's own plan keeps a descriptor, since a group may have hundreds of plans. */
 bool map_copy(struct eltool_copy *copy, struct eltool_error *error)
 {
     const struct eltool_plan *plan = copy->plan;

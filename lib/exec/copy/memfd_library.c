@@ -11,7 +11,7 @@ enum {
     SEGMENT_COUNT = 4
 };
 
-/* The dynamic entries follow it, then the strings, and then the image of the TLS. */
+/* The dynamic entries follow the preamble, then the strings, and then the image of the TLS. */
 struct preamble {
     Elf64_Ehdr file;
     Elf64_Phdr segments[SEGMENT_COUNT];
@@ -100,7 +100,8 @@ static bool write_library(struct memfd_contents *contents, int descriptor)
 
 /*
  * The path has the number of the process, or a debugger would open a descriptor of its own. If the
- * program has closed that of an earlier stub, the loader may know the path already.
+ * program has closed the descriptor of an earlier memfd library, the loader may know the path
+ * already.
  */
 static const char *unused_path(struct arena *arena, int descriptor)
 {

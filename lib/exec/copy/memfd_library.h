@@ -13,12 +13,12 @@ struct memfd_contents {
 };
 
 void add_dynamic_string(struct memfd_contents *contents, int64_t tag, const char *text);
-/* Releases the contents. If it fails, dlerror may tell why. */
+/* Releases the contents. After a failure dlerror may tell why. */
 bool open_memfd_library(struct memfd_library *library, struct memfd_contents *contents);
 void close_memfd_library(struct memfd_library *library);
-/* The offset of its TLS block from the thread pointer. */
+/* The offset of the library's TLS block from the thread pointer. */
 uint64_t memfd_tls_offset(const struct memfd_library *library);
-/* Whether a message of dlerror is about a stub itself. */
+/* Whether a message of dlerror is about a memfd library itself. */
 bool is_about_memfd_library(const char *message);
 
 #endif

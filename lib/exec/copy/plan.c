@@ -46,7 +46,7 @@ static bool is_for_this_process(struct eltool_plan *plan, struct eltool_error *e
     return true;
 }
 
-/* What concerns another library waits for the load, which may not need that file. */
+/* A problem with another library waits for the load, which may not need that file. */
 static bool can_be_copied(struct eltool_plan *plan, struct eltool_error *error)
 {
     struct eltool_process *process = plan->process;
@@ -90,7 +90,7 @@ static struct import predict(struct eltool_process *process, const struct refere
     return import;
 }
 
-/* What the model cannot find may yet be in the process, so it is planned as if it were bound. */
+/* A symbol that the model cannot find may yet be in the process, so it is planned as bound. */
 static bool record_imports(struct eltool_plan *plan, struct eltool_error *error)
 {
     struct eltool_process *process = plan->process;

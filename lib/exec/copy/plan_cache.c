@@ -3,7 +3,7 @@
 #include "process/search.h"
 #include "system/folders.h"
 
-/* A program that compiles its plugins as it runs may open any number of them, each only once. */
+/* A program that compiles its plugins as it runs may open any number of plugins, each only once. */
 enum {
     MOST_UNUSED_PLANS = 64
 };

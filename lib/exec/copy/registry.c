@@ -1,6 +1,7 @@
 /*
- * The system's loader does not know the copies, so unwinders are told: the shared one by
- * registering, and one that is linked into a copy through stand-ins for what it asks.
+ * The system's loader does not know the copies, so unwinders are told: libgcc_s by registering, and
+ * an unwinder that is linked into a copy through interposers of dl_iterate_phdr and
+ * _dl_find_object.
  */
 #include <unistd.h>
 

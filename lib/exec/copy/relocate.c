@@ -6,7 +6,7 @@
 
 struct recorder {
     struct eltool_plan *plan;
-    const Elf64_Phdr *segment; /* a writable one, which held the last write */
+    const Elf64_Phdr *segment; /* the writable segment of the last write */
 };
 
 static bool lies_in(const Elf64_Phdr *segment, const struct eltool_write *write)
@@ -37,7 +37,7 @@ static bool can_be_written(struct recorder *recorder, const struct eltool_write 
     return true;
 }
 
-/* What the model made of a symbol is dropped, for each copy finds its own. */
+/* The model's value of a symbol is dropped, for each copy binds the symbol anew. */
 static void record_write(const struct eltool_write *write, void *data)
 {
     struct recorder *recorder = data;

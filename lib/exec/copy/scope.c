@@ -58,7 +58,7 @@ library_list scopes_ahead(struct arena *arena, const struct group *group)
     return list;
 }
 
-/* The first copy's own definitions come before those ahead, and those before its dependencies. */
+/* The copies ahead come between the first copy and its dependencies. */
 library_list search_order(struct arena *arena, const struct group *group,
                           const struct eltool_copy *root)
 {
@@ -91,7 +91,7 @@ bool copy_has_name(const struct eltool_copy *copy, const char *name)
     const char *soname = object_of(copy->plan)->dynamic.soname;
     if (!soname && copy->plan == copy->set->group->plan)
         soname = base_name(copy->plan->path);
-    /* One that was closed may stay with its set, and must not hide a new file at the same path. */
+    /* A closed copy may stay with its set, and must not hide a new file at the same path. */
     list_each (known, copy->names)
         if (same_text(*known, name) && (copy->opens || !strchr(name, '/')))
             return true;

@@ -6,16 +6,16 @@
 
 /* The copy and all that it needs, breadth first. */
 library_list local_scope_of(struct arena *arena, struct eltool_copy *copy);
-/* The length of the list, if it is not there. */
+/* The length of the list, if the copy is not there. */
 size_t position_in(library_list libraries, const struct eltool_copy *copy);
 /*
- * dlsym on a handle also searches what that library needs. This says whether the address that it
- * gave is in another shared library of the scope, which has to wait for its own turn. Such an
- * address is still the last resort, for the library's own resolver may have chosen it.
+ * dlsym on a handle also searches what that library needs. This says whether the address from dlsym
+ * is in another shared library of the scope, which has to wait for its own turn. Such an address is
+ * still the last resort, for the library's own resolver may have chosen it.
  */
 bool is_from_other_library(library_list scope, const void *handle, const void *address);
 
-/* The first copy, those ahead, the global scope, and the scope of `top`, which may be NULL. */
+/* The first copy, the copies ahead, the global scope, and the scope of `root`, if not NULL. */
 library_list search_order(struct arena *arena, const struct group *group,
                           const struct eltool_copy *root);
 library_list scopes_ahead(struct arena *arena, const struct group *group);
@@ -23,12 +23,12 @@ library_list scopes_ahead(struct arena *arena, const struct group *group);
 library_list all_visible(struct arena *arena, const struct group *group);
 
 bool copy_has_name(const struct eltool_copy *copy, const char *name);
-/* These give NULL if there is none. */
+/* Both give NULL if there is no such copy. */
 struct eltool_copy *copy_named(library_list libraries, const char *name);
 struct eltool_copy *copy_of_file(library_list libraries, struct file_id id);
 
 struct found_symbol {
-    struct eltool_copy *copy; /* NULL if none has it */
+    struct eltool_copy *copy; /* NULL if no copy defines the symbol */
     const Elf64_Sym *symbol;
 };
 

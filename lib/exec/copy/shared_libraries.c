@@ -1,7 +1,7 @@
 /*
- * The libraries that a set shares with the process. One that the process has already is taken by
- * its name, as the loader would. The rest are opened by the paths that the search found, each after
- * its own dependencies, so that the system's loader does not have to search.
+ * The libraries that a set shares with the process. A library that the process has already is taken
+ * by its name, as the loader would. The rest are opened by the paths that the search found, each
+ * after its own dependencies, so that the system's loader does not have to search.
  */
 #include <dlfcn.h>
 
@@ -78,7 +78,7 @@ static bool is_shared(const struct set *set, const struct eltool_object *library
     return false;
 }
 
-/* One without its SONAME is asked for by name in its folder, and answers to that from then on. */
+/* A library without its SONAME is asked for by name in its folder, and then keeps that name. */
 static void add_libraries(struct memfd_contents *contents, const struct set *set)
 {
     const char *folders = NULL;
@@ -102,8 +102,8 @@ static void add_libraries(struct memfd_contents *contents, const struct set *set
 }
 
 /*
- * One dlopen of a library that needs them all. This is for libraries that use each other's symbols
- * without saying so, or have no SONAME by which their users would know them.
+ * One dlopen of a memfd library that needs all the others. This is for libraries that use each
+ * other's symbols without saying so, or have no SONAME by which their users would know them.
  */
 static bool open_all_at_once(struct set *set)
 {
@@ -125,7 +125,7 @@ static bool open_found(struct set *set, struct eltool_error *error)
                             second && !is_about_memfd_library(second) ? second : first);
 }
 
-/* All are found before any is opened, so that a missing one stops the load before code runs. */
+/* All libraries are found before any is opened, so that no code runs if one is missing. */
 bool open_shared_libraries(struct set *set, struct eltool_error *error)
 {
     const struct eltool_process *process = set->plan->process;

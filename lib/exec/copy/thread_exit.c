@@ -59,7 +59,7 @@ void release_thread_holds(void)
     }
 }
 
-/* The destructors of thread keys come after this, and may be in the same copies. */
+/* The destructors of thread keys run later, and may be in the same copies. */
 static void run_all(void *unused)
 {
     (void)unused;

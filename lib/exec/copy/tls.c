@@ -1,6 +1,6 @@
 /*
- * Dynamic TLS. Each copy has a slot, and each thread a block for every slot that it has touched.
- * A thread reads its own table without the lock, and nobody changes a table without it.
+ * Dynamic TLS. Each copy has a slot, and each thread a block for every slot that it has touched. A
+ * thread reads its own table without the lock, and every change of a table takes the lock.
  */
 #include "exec/copy/tls.h"
 
@@ -25,7 +25,7 @@ static bool has_key;
 static struct thread_blocks no_blocks;
 _Thread_local struct thread_blocks *own_blocks = &no_blocks;
 
-/* Other keys' destructors may still use the blocks, so this one lets a few rounds go by. */
+/* Other keys' destructors may still use the blocks, so this destructor waits a few rounds. */
 static void end_thread(void *data)
 {
     struct thread_blocks *thread = data;

@@ -8,7 +8,7 @@ struct tls_index {
     uint64_t module, offset;
 };
 
-/* What one thread has of it. tls_descriptor.c reads the first two fields by offset. */
+/* One thread's dynamic TLS. tls_descriptor.c reads the first two fields by offset. */
 struct thread_blocks {
     char **blocks; /* by slot; a copy's module number is its slot's complement */
     size_t count;
@@ -25,13 +25,13 @@ void remove_tls_module(struct eltool_copy *copy);
 /* As __tls_get_addr, for the modules of the system's loader too. */
 void *tls_address(const struct tls_index *index);
 
-/* tls_descriptor.c. The first word of one whose second points to a struct tls_index. */
+/* tls_descriptor.c. The first word of a descriptor whose second points to a struct tls_index. */
 uint64_t tls_descriptor_function(void);
 
 /* thread_exit.c */
 /* As __cxa_thread_atexit. */
 int add_thread_destructor(void (*destroy)(void *), void *object, void *owner);
-/* Those of the calling thread. */
+/* Only for the calling thread. */
 void run_thread_destructors_of(const struct group *group);
 /* For the very end of a thread. */
 void release_thread_holds(void);
@@ -39,7 +39,7 @@ void release_thread_holds(void);
 /* As pthread_key_create and pthread_key_delete. */
 int create_key(pthread_key_t *key, void (*destructor)(void *));
 int delete_key(pthread_key_t key);
-/* Those whose destructors are in the copy. */
+/* Deletes the keys whose destructors are in the copy. */
 void delete_keys_of(const struct eltool_copy *copy);
 
 #endif

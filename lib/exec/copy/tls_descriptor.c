@@ -1,7 +1,7 @@
 /*
  * The function of a TLS descriptor. It gets the descriptor in rax, returns there the variable's
- * offset from the thread pointer, and must leave every other register as it was. So it finds a
- * block that exists by itself, and saves all state around a call of tls_address otherwise.
+ * offset from the thread pointer, and must leave every other register as it was. So the assembly
+ * finds an existing block by itself, and otherwise saves all state around a call of tls_address.
  */
 #include <cpuid.h>
 
@@ -28,7 +28,7 @@ __asm__(
     "    endbr64\n"
     "    push %rdi; push %rsi; push %rcx\n"
     "    mov 8(%rax), %rdi\n"
-    /* A descriptor of its own, since initial-exec TLS could keep dlopen from taking libeltool. */
+    /* own_blocks has a descriptor, since initial-exec TLS could make dlopen refuse libeltool. */
     "    lea own_blocks@tlsdesc(%rip), %rax; call *own_blocks@tlscall(%rax)\n"
     "    mov %fs:(%rax), %rsi\n"
     "    mov (%rdi), %rax; not %rax\n"

@@ -6,7 +6,7 @@
 
 #include "exec/exec.h"
 
-/* interpose.c. NULL if the name has none. */
+/* interpose.c. NULL if the name has no interposer. */
 void *interposer_for(struct eltool_copy *copy, const char *name);
 
 /* dlopen.c */
@@ -24,7 +24,7 @@ int dladdr1_in_group(const void *address, Dl_info *info, void **extra, int flags
 int dlinfo_in_group(void *handle, int request, void *answer);
 
 /* dlerror.c */
-/* Forgets both. */
+/* Forgets the system's error too. */
 void clear_dlerror(void);
 /* The path may be NULL. */
 void set_dlerror(const char *path, const char *message);

@@ -1,4 +1,4 @@
-/* dlerror for a copy: the last failure of a stand-in on this thread, or else the system's. */
+/* dlerror for a copy: the last failure of an interposer on this thread, or else the system's. */
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>

@@ -10,7 +10,7 @@ static bool covers(const Elf64_Sym *symbol, uint64_t address)
            (address == symbol->st_value || within(address, symbol->st_value, symbol->st_size));
 }
 
-/* Of several, the one that starts last. 0 if there is none. */
+/* Of the symbols that cover an address, the last to start; or 0. */
 static size_t symbol_at(const struct symbols *symbols, uint64_t address)
 {
     size_t best = 0;

@@ -20,7 +20,7 @@ struct request {
     /* The answer is a copy, a failure, or else that the system's loader is to be asked. */
     struct eltool_copy *copy;
     struct eltool_error error;
-    struct set *dependencies; /* that have been opened for that */
+    struct set *dependencies; /* opened ahead of the system's loader */
 };
 
 static const char *absolute(struct arena *arena, const char *path)
@@ -31,7 +31,7 @@ static const char *absolute(struct arena *arena, const char *path)
                : arena_join(arena, folder, "/", path);
 }
 
-/* A path is expanded here even if it leads nowhere, for the system's $ORIGIN is another. */
+/* A path is expanded here even if it leads nowhere, for the system's $ORIGIN would differ. */
 static const char *search_for(struct request *request)
 {
     struct eltool_process *process = request->caller->set->plan->process;
@@ -57,7 +57,7 @@ static void remember_name(struct eltool_copy *copy, const char *name)
         list_add(arena, &copy->names, arena_text(arena, name));
 }
 
-/* A copy ahead is in another group, which this one holds already. */
+/* A copy ahead is in another group, which the caller's group holds already. */
 static void open_copy(struct request *request, struct eltool_copy *copy)
 {
     request->copy = copy;
@@ -96,7 +96,7 @@ static void prepare_sharing(struct request *request, struct set *set)
         open_shared_libraries(set, &left_to_dlopen);
 }
 
-/* What the model cannot read, the system's loader gives its own reason for. */
+/* A file that the model cannot read is left to the system's loader, which gives its own reason. */
 static void open_in_group(struct request *request)
 {
     struct group *group = request->group;
@@ -119,7 +119,7 @@ static void open_in_group(struct request *request)
         prepare_sharing(request, set);
 }
 
-/* One that the process has under that name comes first. */
+/* A library that the process has under that name comes first. */
 static void *open_shared(struct request *request)
 {
     bool is_searched = request->path && !strchr(request->name, '/');

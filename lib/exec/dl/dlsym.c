@@ -16,10 +16,10 @@ struct question {
 struct answer {
     bool is_found; /* a symbol's address may be NULL */
     void *address;
-    struct eltool_copy *copy; /* that defines it, or NULL */
+    struct eltool_copy *copy; /* that defines the symbol, or NULL */
 };
 
-/* What dlopen gives for NULL. To a copy it stands for the global scope of its group. */
+/* The handle of dlopen(NULL). To a copy it stands for the global scope of its group. */
 static bool is_the_program(const void *handle)
 {
     return handle == _r_debug.r_map;
@@ -69,8 +69,8 @@ static bool is_in_libc(const void *address)
 }
 
 /*
- * What dlopen has loaded sees only the scope of that call. The first copies see the global scope,
- * where the process stands for the C library, so that there is still one malloc.
+ * A copy that dlopen has loaded sees only the scope of that call. The first copies see the global
+ * scope, where the process stands for the C library, so that there is still one malloc.
  */
 static struct answer find_next(struct question *question)
 {

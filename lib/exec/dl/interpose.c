@@ -1,4 +1,4 @@
-/* What a copy gets in place of the functions of libc that would not know it. */
+/* Which function of libc each interposer replaces. */
 #include <sys/mman.h>
 
 #include "exec/copy/copy.h"
@@ -28,8 +28,8 @@ static const struct interposer common_interposers[] = {
 };
 
 /*
- * These must know who calls. The return address would not tell after a tail call, so each copy has
- * thunks that pass it as the first argument.
+ * These functions must know their caller. The return address would not tell after a tail call, so
+ * each copy has thunks that pass the copy as the first argument.
  */
 static const struct interposer per_copy_interposers[] = {
     {"dlopen", dlopen_in_group},
@@ -75,7 +75,7 @@ static struct thunk *make_thunks(const struct eltool_copy *copy)
     return NULL;
 }
 
-/* Whoever has dlsym has thunks, so they are only ever made while a copy is bound. */
+/* A copy that has dlsym has its thunks, so thunks are only ever made during binding. */
 static void *thunk_of(struct eltool_copy *copy, size_t index)
 {
     if (!copy->thunks && !(copy->thunks = make_thunks(copy)))

@@ -1,6 +1,7 @@
 /*
- * The main thread carries out the requests. A second one has the socket, in a table of descriptors
- * of its own, so that a library which closes all descriptors, or forks, does no harm to it.
+ * The main thread carries out the requests. A second thread has the socket, in a table of
+ * descriptors of its own, so that a library which closes all descriptors, or forks, does no harm to
+ * the socket.
  */
 #include "exec/executor/child.h"
 
@@ -16,7 +17,7 @@
 
 /*
  * glibc's list of all streams, which is part of its ABI. fflush(NULL) walks it too, but waits for
- * ever if a thread is blocked in reading one.
+ * ever if a thread is blocked in reading a stream.
  */
 extern FILE *_IO_list_all;
 void _IO_list_lock(void);
@@ -53,7 +54,7 @@ static void reset_signal_handlers(void)
             signal(number, SIG_DFL);
 }
 
-/* It runs after the handlers that the child registers, and before those of the parent. */
+/* This exit handler runs after the child's handlers, and before the parent's. */
 static void cut_exit_short(int status, void *unused)
 {
     (void)unused;
@@ -144,7 +145,7 @@ void serve_requests(int socket, volatile struct progress *progress)
     for (;;) {
         wait_for(&server.for_main);
         server.reply = answer_request(&service, &server.request);
-        /* A process that the library has forked may return from it too. */
+        /* A process that the library has forked may return here too. */
         if (getpid() != self)
             _exit(0);
         flush_streams();

@@ -31,7 +31,7 @@ struct main_call;
 struct main_call *new_main_call(struct arena *arena, uint64_t function, struct span words);
 int make_main_call(struct main_call *call);
 
-/* In memory that the parent shares, which can read it however the child ends. */
+/* In shared memory, so that the parent can read the result however the child ends. */
 struct thread_result {
     _Atomic int has_returned; /* not a bool, for the library can write anything here */
     int value;

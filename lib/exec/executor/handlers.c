@@ -115,7 +115,7 @@ static bool load_plan(struct task *task)
                                                                 task->error)});
 }
 
-/* What is pinned or still open stays mapped, as at exit, for threads may be running in it. */
+/* A group with NODELETE or open sets stays mapped, as at exit, for threads may be running in it. */
 static bool unload(struct task *task)
 {
     struct eltool_copy *copy = task->service->libraries.items[task->words[0] - 1].copy;
@@ -159,7 +159,7 @@ static bool look_up(struct task *task)
     return true;
 }
 
-/* The program may keep its arguments, so they are never freed. */
+/* The arguments are never freed, for the program may keep them. */
 static struct main_call *main_call_for(struct task *task)
 {
     struct main_call *call = new_main_call(&task->service->arena, task->words[0],

@@ -36,7 +36,7 @@ static void reset_getopt(void)
     (void)getopt(1, no_arguments, "");
 }
 
-/* A process that the function has forked may return from it too, and must go no further. */
+/* A process that the function has forked may return here too, and must go no further. */
 static int run(struct main_call *call)
 {
     pid_t self = getpid();

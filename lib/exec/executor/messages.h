@@ -17,14 +17,14 @@ enum request_kind {
     REQUEST_CALL,
 
     /* For a trial. */
-    REQUEST_LOAD_PLAN, /* one that the parent had when it forked */
+    REQUEST_LOAD_PLAN, /* a plan that the parent had when it forked */
     REQUEST_UNLOAD,
     REQUEST_START_MAIN, /* on a thread, with the address of a struct thread_result */
     REQUEST_JOIN,
     REQUEST_COUNT
 };
 
-/* `size` bytes follow it, at most ELTOOL_EXECUTOR_MAX_BYTES. */
+/* `size` bytes follow the header, at most ELTOOL_EXECUTOR_MAX_BYTES. */
 struct header {
     uint32_t kind;   /* of the request */
     uint32_t status; /* of a reply; unless it is ELTOOL_OK the bytes are a struct eltool_error */
@@ -34,7 +34,7 @@ struct header {
 
 struct message {
     struct header header;
-    void *bytes; /* those that were received have a NUL after them, and must be freed */
+    void *bytes; /* received bytes have a NUL after them, and must be freed */
 };
 
 struct channel {
@@ -43,7 +43,7 @@ struct channel {
     void *data;
 };
 
-/* These give 0, ETIMEDOUT, EPIPE if the other side is gone, EBADMSG or ENOMEM. */
+/* Both give 0, ETIMEDOUT, EPIPE if the other side is gone, EBADMSG or ENOMEM. */
 int send_message(const struct channel *channel, const struct message *message);
 int receive_message(const struct channel *channel, struct message *message);
 

@@ -132,7 +132,7 @@ static bool start_child(struct executor *executor)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
     executor->socket = ends[0];
-    /* What the parent has printed comes before what the child prints. */
+    /* The parent's output comes before the child's. */
     flush_streams();
     if ((executor->public.pid = fork()) == 0) {
         close(ends[0]);

@@ -25,7 +25,7 @@ static inline struct executor *executor_of(const struct eltool_executor *public)
 }
 
 /*
- * Replaces a request by its reply, whose bytes must be freed if it succeeds. The words name the
+ * Replaces a request by its reply, whose bytes must be freed after a success. The words name the
  * request in an error: "the call of 0x1000".
  */
 __attribute__((format(printf, 4, 5))) bool ask_executor(const struct eltool_executor *executor,

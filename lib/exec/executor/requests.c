@@ -105,7 +105,7 @@ struct batch {
     size_t count;
 };
 
-/* All get their addresses, even if one is missing. */
+/* All symbols get their addresses, even if one is missing. */
 static bool store_addresses(const struct batch *batch, const uint64_t *addresses,
                             struct eltool_error *error)
 {

@@ -12,10 +12,10 @@ struct trial {
     struct eltool_plan *plan;
     struct eltool_trial_options options;
     struct executor *executor;
-    unsigned copy; /* that is at work, from 1. The executor gives its library the same number. */
+    unsigned copy;                 /* the current copy, from 1; also its number in the executor */
     struct thread_result *results; /* one for each copy */
     struct eltool_error error;
-    LIST(struct eltool_trial_event) events; /* they wait for all that the library prints */
+    LIST(struct eltool_trial_event) events; /* held back until the library is done */
 };
 
 static void begin(struct trial *trial, unsigned copy, enum eltool_stage stage)

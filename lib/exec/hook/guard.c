@@ -123,7 +123,7 @@ _Static_assert(RESULT_RAX == 1 && RESULT_RDX == 2 && RESULT_XMM0 == 4 && RESULT_
     "mov .Lplace(%rbp), %\\r\n .set .Lplace, .Lplace - 8\n" \
     ".endr\n"
 
-/* A result takes the place of what was saved. The registers of x87 are never touched. */
+/* A result takes the place of the saved register. The registers of x87 are never touched. */
 #define TAKE_GENERAL(bit, name, place) \
     "testb $" bit ", " RESULTS "\n jz 1f\n mov %" name ", " place "\n 1:\n"
 

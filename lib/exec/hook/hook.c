@@ -25,7 +25,7 @@ struct hook {
     const char *path, *name;
     LIST(struct patch) patches;
     int descriptor; /* of the file, if code is patched */
-    /* One of these keeps the object loaded. */
+    /* The copy or the handle keeps the object loaded. */
     struct eltool_copy *copy;
     void *handle;
 };
@@ -267,7 +267,7 @@ static bool plan_patches(struct hooking *work)
                 work->search.slots_only ? "for" : "or direct call for", hook->name);
 }
 
-/* All or none. */
+/* Writes all patches or none. */
 static bool write_patches(const struct hook *hook, bool hooked, struct eltool_error *error)
 {
     for (size_t i = 0; i < hook->patches.count; i++) {

@@ -7,12 +7,12 @@
 /* guard.c */
 struct guard {
     uint32_t argument_size; /* to copy from the stack: a multiple of 8, which may be too large */
-    uint32_t results;       /* of enum result_register: these come from the replacement */
+    uint32_t results;       /* of enum result_register: the replacement sets these */
 };
 
 /*
- * The code of all guards. It is jumped to in place of a function, after the replacement's address
- * and then a struct guard have been pushed. Called under the lock of the hooks.
+ * The code of all guards. A trampoline pushes the replacement's address and then a struct guard,
+ * and jumps there. Called under the lock of the hooks.
  */
 uint64_t guard_entry(void);
 
@@ -25,7 +25,7 @@ struct patch {
     uint64_t file_offset; /* of code */
 };
 
-/* These give an errno value, and are called under one lock. The descriptor is the object's file. */
+/* Patches are used under LOCK_HOOKS. An int is an errno value. The descriptor is the object's. */
 int write_patch(const struct patch *patch, bool hooked, int descriptor);
 uint64_t read_patch(const struct patch *patch);
 /*
@@ -37,7 +37,7 @@ int find_destination(uint64_t target, const struct guard *guard, uint64_t from,
 /* The target of a trampoline. Any other address comes back as it is. */
 uint64_t past_trampoline(uint64_t address);
 
-/* lazy_slot.c. `handle` is that of the object whose symbol it is. NULL is an answer too. */
+/* lazy_slot.c. `handle` is for the object that has the slot. The address may be NULL. */
 bool find_for_lazy_slot(void *handle, const struct symbols *symbols, uint32_t index, void **address,
                         struct eltool_error *error);
 

@@ -1,4 +1,4 @@
-/* Where the system's loader would send a lazy slot, found without making it do so. */
+/* Where the system's loader would send a lazy slot, found without binding the slot. */
 #include <dlfcn.h>
 
 #include "exec/hook/hook.h"
@@ -23,7 +23,7 @@ static int note_path(struct dl_phdr_info *loaded, size_t size, void *data)
     return false;
 }
 
-/* A handle also answers for what its library needs, which counts only if none answers itself. */
+/* A handle also answers for what its library needs, which counts only if no library defines it. */
 static bool find_in_libraries(const struct question *question, void **address, size_t *definers)
 {
     struct dl_phdr_info owner;
@@ -43,7 +43,7 @@ static bool find_in_libraries(const struct question *question, void **address, s
     return sound;
 }
 
-/* Makes the library the root, if it needs the one that is. */
+/* Makes the library the root, if it needs the present root. */
 static bool update_root(void *handle, void **root, struct eltool_error *error)
 {
     struct dl_phdr_info loaded;
@@ -61,7 +61,7 @@ static bool update_root(void *handle, void **root, struct eltool_error *error)
 
 /*
  * An object's local scope is that of the library that dlopen was asked for. Every earlier library
- * that needs the object came with the same call, and the first of them is that one.
+ * that needs the object came with the same call, and the first of those libraries is the root.
  */
 static bool find_in_local_scope(const struct question *question, void **address)
 {

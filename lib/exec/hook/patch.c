@@ -20,7 +20,7 @@ struct trampoline {
     uint64_t guard_entry;
 };
 
-/* They are reused and never unmapped, since a thread may be on one when its hook is removed. */
+/* Trampolines are reused and never unmapped: a thread may be on one when its hook is removed. */
 static struct arena arena;
 static LIST(const struct trampoline *) trampolines;
 
@@ -44,8 +44,8 @@ static int write_slot(const struct patch *patch, uint64_t value)
 }
 
 /*
- * The pages are changed elsewhere and then moved into place, so a thread that runs in them, this
- * one included, sees all of the old instruction or all of the new. They are mapped from the file
+ * The pages are changed elsewhere and then moved into place, so a thread that runs in them, even
+ * the caller, sees all of the old instruction or all of the new. The pages are mapped from the file
  * so that profilers still know them.
  */
 static int write_code(const struct patch *patch, uint32_t value, int descriptor)
