@@ -1,5 +1,7 @@
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "commands/commands.h"
 
@@ -46,9 +48,16 @@ static int run_command(const struct command *command)
 
 int main(int count, char **arguments)
 {
+    /*
+     * The next file to be opened would take the place of a closed standard stream. The stand-in is
+     * open for neither reading nor writing, so each use fails as before.
+     */
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_PATH) < 0 && open("/", O_PATH) < 0)
+            return EXIT_TROUBLE;
     /* A file size limit then gives a message, as a full disk does. */
     signal(SIGXFSZ, SIG_IGN);
-    /* If the parent ignored it, the status of a child would be lost. */
+    /* If the parent ignored this signal, the status of a child would be lost. */
     signal(SIGCHLD, SIG_DFL);
     settings.commands = commands;
     if (count < 2)

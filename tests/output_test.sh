@@ -184,4 +184,13 @@ test_a_message_is_wrapped_on_a_terminal_and_one_line_in_a_log() {
     same 1 grep -c 'unknown profile.*musllinux_1_2' err
 }
 
+test_no_file_takes_the_place_of_a_closed_stream() {
+    program tree/app '' && tar -C tree -czf tree.tgz .
+    exits 2 eltool roles tree.tgz >&- 2>err
+    says err 'standard output: Bad file descriptor'
+    exits 2 eltool roles tree.tgz <&- >&- 2>&-
+    exits 0 eltool roles tree.tgz <&- 2>&- >out
+    says out app
+}
+
 . shunit2
