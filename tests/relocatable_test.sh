@@ -283,11 +283,37 @@ test_patchelf_is_not_blamed_for_a_malformed_original() {
 test_a_signal_leaves_nothing() {
     product RPATH="$PWD/src/lib"
     local signal
-    for signal in HUP INT TERM; do
+    ulimit -S -c 0
+    for signal in HUP INT TERM XCPU ALRM VTALRM PROF USR1 USR2 PIPE ABRT IO PWR RTMIN RTMAX; do
         false_patchelf "kill -$signal \$PPID"
         PATH=$PWD/false:$PATH leaves_nothing $((128 + $(kill -l $signal))) '' \
             env --default-signal eltool bundle --relocatable src/bin/app
     done
+}
+
+test_a_signal_that_ends_nothing_does_not_stop_the_work() {
+    with_patchelf || return 0
+    product RPATH="$PWD/src/lib"
+    false_patchelf 'for name in ALRM PROF USR1 WINCH; do kill -$name $PPID; done; exec $real "$@"'
+    PATH=$PWD/false:$PATH host '#include <signal.h>
+        static volatile sig_atomic_t ticks;
+        static void tick(int number) { ticks += number > 0; }
+        int main(void) {
+            struct eltool_error error;
+            struct sigaction action = {.sa_handler = tick};
+            struct eltool_bundle_options options = {.size = sizeof options, .relocatable = true,
+                .programs = (const char *[]){"src/bin/app", NULL}, .output = "dist"};
+            sigaction(SIGALRM, &action, NULL);
+            sigaction(SIGPROF, &action, NULL);
+            sigaction(SIGUSR1, &action, NULL);
+            struct eltool_target *target = eltool_target_open(NULL, &error);
+            struct eltool_bundle *bundle = eltool_bundle_make(target, &options, &error);
+            int status = !bundle || !ticks;
+            eltool_bundle_close(bundle);
+            eltool_target_close(target);
+            return status; }'
+    mv src gone
+    same 3 dist/bin/app
 }
 
 . shunit2

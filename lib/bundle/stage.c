@@ -16,33 +16,61 @@ enum {
     MOST_OPEN_FOLDERS = 16
 };
 
-static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+/* A handler for a request to end is likely to exit. Any other handler may serve a timer. */
+static bool would_end_program(int number)
+{
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) != 0)
+        return false;
+    switch (number) {
+    case SIGHUP:
+    case SIGINT:
+    case SIGQUIT:
+    case SIGTERM:
+        return action.sa_handler != SIG_IGN;
+    /* A fault cannot wait. */
+    case SIGBUS:
+    case SIGFPE:
+    case SIGILL:
+    case SIGSEGV:
+    case SIGSYS:
+    case SIGTRAP:
+    /* These signals end no program. */
+    case SIGCHLD:
+    case SIGCONT:
+    case SIGTSTP:
+    case SIGTTIN:
+    case SIGTTOU:
+    case SIGURG:
+    case SIGWINCH:
+        return false;
+    default:
+        return action.sa_handler == SIG_DFL;
+    }
+}
 
-/* One that is ignored would be pending all the same, and one that is blocked is the caller's. */
+/* A signal that is blocked already is the caller's affair. */
 static void hold_signals(struct stage *stage)
 {
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
     sigemptyset(&stage->held);
-    for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
-        struct sigaction action;
-        sigaction(ending_signals[i], NULL, &action);
-        if (action.sa_handler != SIG_IGN && !sigismember(&blocked, ending_signals[i]))
-            sigaddset(&stage->held, ending_signals[i]);
-    }
+    for (int number = 1; number < NSIG; number++)
+        if (would_end_program(number) && !sigismember(&blocked, number))
+            sigaddset(&stage->held, number);
     pthread_sigmask(SIG_BLOCK, &stage->held, NULL);
 }
 
+/* In some releases of glibc, sigisemptyset overlooks the real-time signals. */
 bool is_interrupted(struct bundle *bundle)
 {
     sigset_t pending;
     if (!bundle->stage.folder || sigpending(&pending) != 0)
         return false;
-    sigandset(&pending, &pending, &bundle->stage.held);
-    if (sigisemptyset(&pending))
-        return false;
-    set_system_error(&bundle->failure, bundle->options.output, EINTR);
-    return true;
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(&pending, number) && sigismember(&bundle->stage.held, number))
+            return !fail_system(&bundle->failure, bundle->options.output, EINTR);
+    return false;
 }
 
 bool fail_to_write(struct bundle *bundle)

@@ -1,24 +1,24 @@
 /*
- * The work folder, on the file system of the output. While it exists the signals that would end the
- * program wait, so that it can be removed first.
+ * The work folder, on the file system of the output. The signals that would end the program wait
+ * until the folder has been removed.
  */
 #ifndef BUNDLE_STAGE_H
 #define BUNDLE_STAGE_H
 
 #include "bundle/bundle.h"
 
-/* The path of a new entry in it, or NULL. */
+/* The path of a new entry in the folder, or NULL. */
 const char *new_staged_path(struct bundle *bundle);
-/* For such an entry. It gives a descriptor, or -1. */
+/* For such an entry. Gives a descriptor, or -1. */
 int create_staged_file(struct bundle *bundle, const char *path, mode_t mode);
 bool find_staged_file(struct bundle *bundle, const char *path, struct file *file);
 /* A file with these bytes. */
 bool stage_bytes(struct bundle *bundle, struct span bytes, struct file *file);
 void remove_stage(struct bundle *bundle);
 
-/* It is a failure if one of those signals has come. */
+/* A held signal that has come is a failure. */
 bool is_interrupted(struct bundle *bundle);
-/* For a call that has failed with errno while the output was made. It is false. */
+/* For a call that has failed with errno while the output was made. Gives false. */
 bool fail_to_write(struct bundle *bundle);
 
 /* Hands all of a file to `put`, piece by piece. */
