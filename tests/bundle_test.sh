@@ -154,6 +154,24 @@ test_what_is_opened_at_run_time() {
     has_no less libleaf.so
 }
 
+test_a_run_time_library_that_would_not_load_gets_a_warning() {
+    program app "$(calling_dlopen load libopt.so.2 && printing load)" RUNPATH="$PWD/lib"
+    is_quiet() { bundles --dry-run app "$@" && same '' cat err; }
+    is_dropped() {
+        same 1 ./app
+        bundles --dry-run app
+        says err 'lib/libopt.so.2: warning: may be opened at run time'
+        says err "$1"
+        is_quiet --exclude='libopt*'
+        is_quiet --provided=libopt.so.2
+    }
+    is_quiet
+    library lib/libopt.so.2 '' +libgone.so.1 && is_dropped libgone.so.1
+    is_quiet --provided=libgone.so.1
+    seq 100 >lib/libopt.so.2 && is_dropped ELF
+    foreign_library lib/libopt.so.2 && is_dropped 'left out: '
+}
+
 test_what_the_c_library_opens() {
     with_chroot || return 0
     program app '#include <iconv.h>

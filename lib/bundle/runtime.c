@@ -10,7 +10,7 @@
 struct prediction {
     struct selection selection;
     struct scenario *scenario;
-    const char *fatal_name; /* that made the process fail when it was opened */
+    const char *fatal_name; /* that made the process fail on being opened */
 };
 
 static const char *reason_for(struct bundle *bundle, const struct guess *guess)
@@ -24,21 +24,58 @@ static const char *reason_for(struct bundle *bundle, const struct guess *guess)
                    opener);
 }
 
-/* No search path can lead a path into a folder that moves, and the working directory will be
- * another. */
+/* No search path can lead a path into a folder that moves, and the working directory changes. */
 static bool will_lead_elsewhere(const struct bundle *bundle, const char *name)
 {
     bool is_relative = *name != '/' && *name != '$';
     return strchr(name, '/') && (bundle->options.relocatable || is_relative);
 }
 
-static void warn_of_path(struct bundle *bundle, const struct guess *guess, const char *path)
+/* The user knows of a library that is excluded, and an added library is judged as a plugin. */
+static bool is_settled(struct bundle *bundle, const char *path)
 {
     const char *real = target_real_path(bundle->source, path);
-    if (real && !map_get(&bundle->copies, real) && !is_excluded(bundle, real))
-        add_warning(bundle, real, "if it is needed, give it to --add",
-                    "is left out, for %s would open it by its path",
-                    base_name(guess->opener->public.name));
+    return !real || map_get(&bundle->copies, real) || is_excluded(bundle, real) ||
+           is_excluded(bundle, path);
+}
+
+static void warn_of_path(struct bundle *bundle, const struct guess *guess, const char *path)
+{
+    if (!is_settled(bundle, path))
+        add_warning(
+            bundle, target_real_path(bundle->source, path), "if it is needed, give it to --add",
+            "is left out, for %s would open it by its path", base_name(guess->opener->public.name));
+}
+
+static void warn_of_refusal(const struct eltool_attempt *attempt, void *bundle)
+{
+    const char *cause = ((const struct attempt *)attempt)->reason.text;
+    if (attempt->outcome != ELTOOL_OUTCOME_ABSENT && cause && !is_settled(bundle, attempt->path))
+        add_warning(bundle, attempt->path, "if it is not needed, give it to --exclude",
+                    "may be opened at run time, but is left out: %s", cause);
+}
+
+/* A search that finds no library may have met a file of that name which the loader refuses. */
+static void warn_of_refusals(const struct selection *selection, const struct guess *guess)
+{
+    run_search(&(struct search){.process = selection->process,
+                                .name = guess->name,
+                                .requester = searcher_for(selection->process, guess->opener),
+                                .by_dlopen = true,
+                                .visit = warn_of_refusal,
+                                .data = selection->bundle});
+}
+
+static void warn_of_failed_load(struct selection *selection, const struct guess *guess,
+                                const struct module *library)
+{
+    if (is_settled(selection->bundle, library->public.path))
+        return;
+    add_warning(
+        selection->bundle, library->public.path, "if it is not needed, give it to --exclude",
+        "may be opened at run time by %s, but would not load there, and is left out for that",
+        base_name(guess->opener->public.name));
+    judge_last_load(selection, ELTOOL_BUNDLE_WARNING);
 }
 
 static bool may_be_bundled(const struct selection *selection, const struct guess *guess)
@@ -50,9 +87,12 @@ static bool may_be_bundled(const struct selection *selection, const struct guess
     if (loaded && is_selected(selection, loaded))
         return false;
     const char *path = find_for_dlopen(process, guess->opener, guess->name).path;
-    if (!path || !will_lead_elsewhere(selection->bundle, guess->name))
-        return path;
-    warn_of_path(selection->bundle, guess, path);
+    if (!path)
+        warn_of_refusals(selection, guess);
+    else if (will_lead_elsewhere(selection->bundle, guess->name))
+        warn_of_path(selection->bundle, guess, path);
+    else
+        return true;
     return false;
 }
 
@@ -68,16 +108,18 @@ static void try_guess(const struct guess *guess, void *data)
                         .name = arena_text(&bundle->arena, guess->name),
                         .reason = reason_for(bundle, guess)};
     struct module *library = replay_call(bundle, selection->process, &call);
-    if (library && library->object && !is_supplied(selection, library) &&
-        last_load_works(selection)) {
+    bool is_wanted = library && library->object && !is_supplied(selection, library);
+    if (is_wanted && last_load_works(selection)) {
         list_add(&bundle->arena, &prediction->scenario->calls, call);
         select_module(selection, library);
     } else if (selection->process->failure.status == ELTOOL_MALFORMED) {
         prediction->fatal_name = call.name;
+    } else if (is_wanted && !process_failed(selection->process)) {
+        warn_of_failed_load(selection, guess, library);
     }
 }
 
-/* Gives the name of a damaged library that has cut it short, or NULL. */
+/* Gives the name of a damaged library that has cut the prediction short, or NULL. */
 static const char *predict(struct bundle *bundle, struct scenario *scenario,
                            struct eltool_process *process)
 {
@@ -99,7 +141,7 @@ void add_runtime_calls(struct bundle *bundle, struct scenario *scenario)
         end_replay(bundle, process);
         return;
     }
-    /* It may never be opened, so a new process goes on without it. */
+    /* The damaged library may never be opened, so a new process goes on without that call. */
     add_warning(bundle, failure_path(process), NULL, "%s, so %s is left out",
                 process->failure.message, damaged);
     close_trial(process, &bundle->arena);

@@ -4,7 +4,7 @@
 
 #include "bundle/bundle.h"
 
-/* Adds a call for each library that is probably opened, would load, and is not left out. */
+/* Adds a call for each library that is probably opened and not left out, or warns why it fails. */
 void add_runtime_calls(struct bundle *bundle, struct scenario *scenario);
 
 #endif
