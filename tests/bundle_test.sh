@@ -259,6 +259,84 @@ test_no_link_brings_a_secret() {
     same SECRET cat asked/etc/passwd
 }
 
+# open_to_all FOLDER: the files there that others can reach and read.
+open_to_all() {
+    find "$1" -type d ! -perm -o+x -prune -o -type f -perm -o+r -print
+}
+
+# in_every_form CHECK ARGUMENT...: bundles in both layouts, as a folder and as a tar, into result/.
+in_every_form() {
+    local layout
+    for layout in '' --relocatable; do
+        rm -rf result result.tar
+        bundles $layout "${@:2}" -o result && $1
+        rm -rf result && mkdir result
+        bundles $layout "${@:2}" -o result.tar && tar -C result -xpf result.tar && $1
+    done
+}
+
+# shows_only_what_is_open: each file says SECRET or OPEN, and $open of the latter are expected.
+shows_only_what_is_open() {
+    open_to_all result | xargs cat >readable
+    expect 1 grep -ax SECRET readable
+    assertEquals "${open-}" "$(grep -acx OPEN readable)"
+}
+
+test_no_link_leads_into_a_closed_folder() {
+    mkdir -p home/{build/share,data,private/sub} other/sub && chmod 700 home home/private other
+    program home/build/app '' -static -nostdlib -e main
+    printf '\nSECRET\n' | tee home/private/{a,sub/b} other/{c,sub/d} >/dev/null
+    printf '\nOPEN\n' | tee home/data/e home/f >/dev/null
+    ln -s "$PWD"/{home/{private/{a,sub},data,f},other/c} home/build/share
+    ln -s "$PWD/other/sub" home/data/deeper
+    open=2 in_every_form shows_only_what_is_open home/build/app --add=home/build/share
+    expect 1 grep -rlx SECRET result
+    bundles --dry-run home/build/app --add=home/build/share
+    same 4 grep -c 'private/a:\|private/sub:\|other/c:\|other/sub:' err
+}
+
+test_what_is_added_from_a_closed_folder_is_for_its_owner() {
+    mkdir -p source/{bin,private/sub,closed/share,open/share} && chmod 700 source/private source/closed/share
+    program source/bin/app '' -static -nostdlib -e main
+    printf '\nSECRET\n' | tee source/private/{a,b,sub/c} source/closed/share/d >/dev/null
+    printf '\nOPEN\n' >source/open/share/e
+    ln -s private/b source/link && pack source source.tar
+    open=0 in_every_form shows_only_what_is_open source/bin/app --add=source/{private/{a,sub},link}
+    same 3 grep -c 'only the owner' <(eltool bundle --dry-run source/bin/app --add=source/{private/{a,sub},link} 2>&1)
+    same 3 grep -c . <(grep -rlx SECRET result)
+    open=0 in_every_form shows_only_what_is_open --root=source.tar source.tar/bin/app --add=source.tar/private/a
+    chmod 700 source && mkdir build && mv source/bin build
+    open=1 in_every_form shows_only_what_is_open --root=source build/bin/app --add=source/{closed,open}/share
+}
+
+test_a_build_in_a_closed_folder_is_for_everyone() {
+    mkdir -m 700 home other
+    library other/libleaf.so "$(giving leaf 1)"
+    program home/bin/app "$(printing leaf)" other/libleaf.so RUNPATH="$PWD/other"
+    echo 1 >home/data && echo 2 >here && chmod 700 .
+    bundles home/bin/app --add={home/data,here} -o root
+    same '' cat err
+    same "$(find root -type f)" open_to_all root
+}
+
+test_a_linked_folder_brings_certificates_and_no_keys() {
+    mkdir -p data project/{.git,credentials}
+    local name key=$'-----BEGIN EC PRIVATE KEY-----\nMock\n-----END EC PRIVATE KEY-----'
+    local secrets=(.npmrc .pypirc id_rsa .git/config credentials.json server.pem chain.pem account.json)
+    for name in "${secrets[@]}" token; do echo mock >"project/$name"; done
+    mv project/token . && ln -s ../token project/.netrc
+    echo "$key" >project/server.pem
+    yes -- '-----BEGIN CERTIFICATE-----' | head -n 5000 >project/ca.pem
+    cat project/{ca,server}.pem >project/chain.pem
+    jq -n --arg key "$key" '{$key}' >project/account.json
+    echo 'HEADER = "-----BEGIN PRIVATE KEY-----"' | tee project/credentials/parse.py >project/id_rsa.pub
+    ln -s ../project data/
+    bundles /bin/true --add=data -o root
+    same 'ca.pem|id_rsa.pub|parse.py' sort <(find "root$PWD" -type f -printf '%f\n')
+    bundles /bin/true --add=data --dry-run
+    for name in "${secrets[@]}"; do says err "project/$name"; done
+}
+
 test_exclusion() {
     product RPATH="$PWD/lib"
     mkdir -p data/{doc,tests} && touch data/{keep,a.pyc,doc/a,tests/a} named

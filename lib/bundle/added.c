@@ -12,8 +12,10 @@
 struct entry {
     struct file file;
     const char *path, *reason;
-    bool is_asked_for; /* or else a link has led to it */
-    bool is_named;     /* or else it was found in a folder */
+    const char *added; /* the real path of what --add named */
+    bool is_asked_for; /* or else a link has led to the entry */
+    bool is_named;     /* or else the entry was found in a folder */
+    bool is_behind_barrier;
 };
 
 struct walk {
@@ -23,7 +25,7 @@ struct walk {
     struct map tops; /* where each file or folder that the walk starts at goes, by its source */
 };
 
-/* Where a file of the source goes, or NULL if the walk does not come to it. */
+/* Where a file of the source goes, or NULL if the walk does not come to the file. */
 static const char *destination_of(struct walk *walk, const char *source)
 {
     struct arena *arena = &walk->bundle->arena;
@@ -39,17 +41,28 @@ static const char *destination_of(struct walk *walk, const char *source)
 static void add_top(struct walk *walk, struct entry entry)
 {
     struct arena *arena = &walk->bundle->arena;
+    entry.is_behind_barrier = lies_behind_barrier(walk->bundle, entry.file.path);
     map_add(arena, &walk->tops, entry.file.path, entry.path);
     list_add(arena, &walk->entries, entry);
 }
 
-static void take_file(struct bundle *bundle, const struct entry *entry)
+/* The warning for a folder stands for all that the folder holds. */
+static void guard_copy(struct walk *walk, const struct entry *entry, struct item *item)
 {
+    if (entry->is_behind_barrier && keep_from_others(item) &&
+        map_get(&walk->tops, entry->file.path))
+        warn_of_barrier(walk->bundle, entry->file.path);
+}
+
+static void take_file(struct walk *walk, const struct entry *entry)
+{
+    struct bundle *bundle = walk->bundle;
     struct arena *arena = &bundle->arena;
     struct item *item =
         add_file_item(bundle, entry->path, &entry->file, (struct purpose){.reason = entry->reason});
     if (!item)
         return;
+    guard_copy(walk, entry, item);
     map_add(arena, &bundle->copies, item->source, item);
     map_add(arena, &bundle->added_folders, folder_of(arena, item->source), item->folder);
     list_add(arena, &bundle->added, (struct added_file){item, entry->is_named});
@@ -64,17 +77,19 @@ static void add_entry(struct walk *walk, const struct entry *folder,
     struct entry entry = {{.path = source},
                           path_in(&bundle->arena, folder->path, listed->name),
                           folder->reason,
-                          .is_asked_for = folder->is_asked_for};
+                          folder->added,
+                          .is_asked_for = folder->is_asked_for,
+                          .is_behind_barrier = folder->is_behind_barrier};
     if (is_excluded(bundle, source) || matches_any(bundle->checker->provided, listed->name))
         return;
     if (S_ISLNK(listed->type))
         list_add(&bundle->arena, &walk->links, entry);
     else if (find_named(bundle, source, &entry.file) &&
-             (entry.is_asked_for || may_copy_unasked(bundle, &entry.file)))
+             (entry.is_asked_for || may_copy_unasked(bundle, &entry.file, NULL, entry.added)))
         list_add(&bundle->arena, &walk->entries, entry);
 }
 
-static void take_folder(struct walk *walk, const struct entry *folder)
+static void take_folder(struct walk *walk, struct entry *folder)
 {
     struct bundle *bundle = walk->bundle;
     struct item *item = add_folder_item(bundle, folder->path, false);
@@ -85,6 +100,9 @@ static void take_folder(struct walk *walk, const struct entry *folder)
     if (!item)
         return;
     item->mode = S_IFDIR | S_IRWXU | (folder->file.status.mode & (ACCESSPERMS | S_ISVTX));
+    guard_copy(walk, folder, item);
+    /* The copy's own mode is no guard: another added folder may go to the same place. */
+    folder->is_behind_barrier |= is_barrier(bundle, &folder->file);
     list_each (listed, entries)
         if (!has_failed(bundle))
             add_entry(walk, folder, listed);
@@ -95,17 +113,17 @@ static void take_entry(struct walk *walk, struct entry entry)
     if (S_ISDIR(entry.file.status.mode))
         take_folder(walk, &entry);
     else if (S_ISREG(entry.file.status.mode))
-        take_file(walk->bundle, &entry);
+        take_file(walk, &entry);
     else
         add_warning(walk->bundle, entry.file.path, NULL,
                     "is a device, a pipe or a socket, and is left out");
 }
 
-static bool may_follow(struct bundle *bundle, const char *link, const struct file *target)
+static bool may_follow(struct bundle *bundle, const struct entry *link, const struct file *target)
 {
-    if (!lies_in(link, target->path))
-        return may_copy_unasked(bundle, target);
-    add_warning(bundle, link, "add what is needed of that",
+    if (!lies_in(link->file.path, target->path))
+        return may_copy_unasked(bundle, target, link->file.path, link->added);
+    add_warning(bundle, link->file.path, "add what is needed of that",
                 "leads to %s, which holds the link itself, and is not followed", target->path);
     return false;
 }
@@ -133,7 +151,7 @@ static void keep_link_to(struct bundle *bundle, const struct entry *link, const 
         keep_link(bundle, link, *way ? way : ".");
 }
 
-/* In a relocatable folder, what lies outside takes the place of the first link to it. */
+/* In a relocatable folder, what lies outside takes the place of the first link there. */
 static void take_link(struct walk *walk, struct entry link)
 {
     struct bundle *bundle = walk->bundle;
@@ -142,14 +160,17 @@ static void take_link(struct walk *walk, struct entry link)
     bool is_there = !root_find_real(&bundle->source->root, source, &found) &&
                     !is_excluded(bundle, found.file.path);
     const char *known = is_there ? destination_of(walk, found.file.path) : NULL;
-    if (!is_there || !(known || link.is_named || may_follow(bundle, source, &found.file))) {
+    if (!is_there || !(known || link.is_named || may_follow(bundle, &link, &found.file))) {
         keep_link_as_it_is(bundle, &link);
         return;
     }
     const char *through = link.is_named ? source : folder_of(&bundle->arena, source);
-    struct entry target = {keep_file(&bundle->arena, &found.file), link.path,
+    struct entry target = {keep_file(&bundle->arena, &found.file),
+                           link.path,
                            text_of(bundle, "added through %s", own_path(bundle, through)),
-                           .is_asked_for = link.is_named, .is_named = link.is_named};
+                           link.added,
+                           .is_asked_for = link.is_named,
+                           .is_named = link.is_named};
     if (!bundle->options.relocatable) {
         keep_link_as_it_is(bundle, &link);
         take_typed_way(bundle, source, link.reason);
@@ -161,7 +182,7 @@ static void take_link(struct walk *walk, struct entry link)
         add_top(walk, target);
 }
 
-/* The real path of a typed name itself, which is not that of its file if it is a link. */
+/* The real path of a typed name itself, which for a link is not the path of its target. */
 static const char *path_of_name(struct bundle *bundle, const char *typed, const struct file *file)
 {
     const char *path = without_last_slashes(&bundle->arena, typed);
@@ -182,6 +203,7 @@ static void add_named(struct walk *walk, const char *typed)
     const char *source = path_of_name(bundle, typed, &entry.file);
     if (is_excluded(bundle, source) || is_excluded(bundle, entry.file.path))
         return;
+    entry.added = entry.file.path;
     if (!bundle->options.relocatable) {
         take_typed_way(bundle, typed, entry.reason);
         entry.path = own_path(bundle, entry.file.path);

@@ -136,15 +136,18 @@ struct item *add_link_item(struct bundle *bundle, const char *path, const char *
                                            .is_supplied = purpose.is_supplied});
 }
 
-/* In a relocatable folder each copy is edited for its own place, so there they stay apart. */
+/* In a relocatable folder each copy is edited for its own place, so there hard links stay apart. */
 static void join_hard_links(struct bundle *bundle, struct item *item)
 {
     struct map *by_original = &bundle->items.by_original;
     const struct file_id *id = &item->original.status.id;
     if (lies_in(item->path, RELOCATABLE_FOLDER))
         return;
-    if (!map_add_bytes(&bundle->arena, by_original, id, sizeof *id, item) && !has_failed(bundle))
-        item->inode = map_get_bytes(by_original, id, sizeof *id);
+    struct item *first = map_get_bytes(by_original, id, sizeof *id);
+    if (!first)
+        map_add_bytes(&bundle->arena, by_original, id, sizeof *id, item);
+    else if (first->mode == item->mode)
+        item->inode = first;
 }
 
 struct item *add_file_item(struct bundle *bundle, const char *path, const struct file *original,

@@ -1,4 +1,4 @@
-/* The tree of items, and the file system that it is to the loader's model. */
+/* The tree of items, which is a file system to the loader's model. */
 #ifndef BUNDLE_ITEMS_H
 #define BUNDLE_ITEMS_H
 
@@ -16,8 +16,8 @@ struct purpose {
 void start_items(struct bundle *bundle);
 
 /*
- * These add the folders above it too, and give the item that is there already if that is the same.
- * If another is in the way, that is a fault, and they give NULL.
+ * These functions add the folders above the path too, and give the item that is there already if
+ * that is the same. Another item in the way is a fault, and gives NULL.
  */
 struct item *add_folder_item(struct bundle *bundle, const char *path, bool is_supplied);
 struct item *add_link_item(struct bundle *bundle, const char *path, const char *link,
@@ -33,7 +33,7 @@ static inline struct item *item_at(const struct bundle *bundle, const char *path
     return map_get(&bundle->items.by_path, path);
 }
 
-/* The same for a path that may lead through links, as the kernel follows it. */
+/* The same for a path that may lead through links, as the kernel follows them. */
 const struct item *item_reached_by(struct bundle *bundle, const char *path);
 
 /* For a file that was found in the tree. */
@@ -42,9 +42,9 @@ static inline const struct item *item_with_id(struct file_id id)
     return (const struct item *)(uintptr_t)id.words[1];
 }
 
-/* Those that are written, without the top, sorted by path. */
+/* The items that are written, without the top, sorted by path. */
 item_list written_items(struct bundle *bundle);
-/* Its path from the top of what is written. */
+/* An item's path from the top of what is written. */
 const char *name_in_output(const struct bundle *bundle, const struct item *item);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "bundle/secrets.h"
+
 static void take_waypoint(struct bundle *bundle, const struct waypoint *waypoint,
                           struct purpose purpose)
 {
@@ -22,7 +24,7 @@ static bool take_way(struct bundle *bundle, const char *path, enum manner manner
         return false;
     if (!purpose.reason)
         purpose.reason = text_of(bundle, "on the way to %s", base_name(found->file.path));
-    /* How the user came to the root is no part of it. */
+    /* How the user came to the root is no part of the root. */
     bool only_inside = manner & TYPED && is_inside(root, found->file.path);
     list_each (waypoint, trace.waypoints)
         if (!only_inside || is_inside(root, waypoint->path))
@@ -36,7 +38,12 @@ struct item *take_path(struct bundle *bundle, const char *path, struct purpose p
     struct purpose of_links = {.is_supplied = purpose.is_supplied};
     if (!take_way(bundle, path, 0, of_links, &found) || !S_ISREG(found.file.status.mode))
         return NULL;
-    return add_file_item(bundle, own_path(bundle, found.file.path), &found.file, purpose);
+    struct item *item =
+        add_file_item(bundle, own_path(bundle, found.file.path), &found.file, purpose);
+    if (item && !item->is_supplied && lies_behind_barrier(bundle, item->source) &&
+        keep_from_others(item))
+        warn_of_barrier(bundle, item->source);
+    return item;
 }
 
 void take_typed_way(struct bundle *bundle, const char *path, const char *reason)

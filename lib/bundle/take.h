@@ -4,15 +4,15 @@
 
 #include "bundle/items.h"
 
-/* For a path that the loader opens. Gives NULL if it leads to no regular file. */
+/* For a path that the loader opens. Gives NULL if the path leads to no regular file. */
 struct item *take_path(struct bundle *bundle, const char *path, struct purpose purpose);
 /*
- * For a path as the user sees it: only what is on the way, and not what it leads to. The links
- * get this reason, or for NULL one that names their target.
+ * For a typed path: only what is on the way, and not the file at the end. The links get this
+ * reason, or for NULL a reason that names their target.
  */
 void take_typed_way(struct bundle *bundle, const char *path, const char *reason);
 
-/* The file that a path of the user's leads to, by its real path. None is a failure. */
+/* The file that a path of the user's leads to, by its real path. A missing file is a failure. */
 bool find_named(struct bundle *bundle, const char *path, struct file *file);
 
 /* Whether --exclude matches a path of the source. */
