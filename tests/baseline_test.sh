@@ -44,7 +44,7 @@ test_json_in_any_layout() {
     means_the_old_release jq --slurp --tab . json
     means_the_old_release jq --slurp --compact-output . json
     means_the_old_release jq --join-output --compact-output . json
-    means_the_old_release sed 's/$/,\r/; 1i # from the last release' json
+    means_the_old_release sed 's/$/\r/' json
 }
 
 test_json_values_of_other_types() {
@@ -52,21 +52,23 @@ test_json_values_of_other_types() {
     means_the_old_release sed 's/"size":4000/&.0/' json
     means_the_old_release sed 's/"size":4000/"size":4e3/' json
     means_the_old_release jq '.size |= tostring' json
-    means_the_old_release jq '.default |= (. == "yes")' json
     means_the_old_release sed 's/null/""/g' json
     means_the_old_release sed 's/null/"-"/g' json
     means_the_old_release jq 'with_entries(select(.value) | .key |= ascii_upcase)' json
-    means_the_old_release jq '(.type, .bind, .section) |= ascii_downcase' json
 }
 
 test_faulty_json_gets_its_line_and_its_cause() {
     two_releases
     local size
-    for size in 4000.5 -1 true '"4,000"' '"0x10"' '""'; do
+    for size in 4000.5 -1 '"4,000"' '"0x10"' '""'; do
         is_refused "line 2 is not a symbol: its size, '${size//\"/}'" sed "2s/\"size\":[0-9]*/\"size\":$size/" json
     done
     is_refused 'line 2 is not a symbol: it has no size' sed '2s/"size":[0-9]*/"size":null/' json
-    is_refused 'line 2 is not a symbol: its version is an array' sed '2s/"version":[^,]*/"version":[]/' json
+    is_refused 'line 2 is not a symbol: its version is neither a string nor a number' sed '2s/"version":[^,]*/"version":[]/' json
+    is_refused 'line 1 is not a symbol: its default is neither' jq -c '.default |= (. == "yes")' json
+    is_refused "line 1 is not a symbol: its type, 'object'" jq -c '.type |= ascii_downcase' json
+    is_refused 'line 1 is not a symbol: JSON must be a series' sed 's/$/,/' json
+    is_refused 'line 2 is not a symbol: JSON must be a series' jq -c '[.]' json
     is_refused "its default, 'maybe', is neither" sed 's/"yes"/"maybe"/' json
     is_refused 'line 2 is not valid JSON: invalid escape' sed '2s/"name":"/&\\q/' json
     is_refused 'line 2 is not valid JSON' sed "2s/\"/'/g" json
@@ -74,16 +76,16 @@ test_faulty_json_gets_its_line_and_its_cause() {
     jq --slurp . json >array
     is_refused 'line 4 is not valid JSON' sed '4s/:/=/' array
     is_refused 'line 2 is not a symbol: it has no bind' sed '/"bind"/d' array
-    is_refused 'the JSON array that starts on line 1 is not closed' sed '$d' array
-    is_refused 'line 2 is not a symbol: an element of the array is not an object' jq --slurp 'map(.name)' json
+    is_refused "line $(wc -l <array) is not a symbol: the file ends before" sed '$d' array
+    is_refused 'line 2 is not a symbol: JSON must be a series' jq --slurp 'map(.name)' json
 }
 
 test_tsv_from_spreadsheets_and_data_frames() {
     two_releases
     means_the_old_release sed 's/[^\t]*/"&"/g' tsv
     means_the_old_release sed '1d; s/[^\t]*\t/"&"/g; s/\t"/"\t/g' tsv
-    means_the_old_release sed 's/\t-/\t/g; 1!s/$/.0/' tsv
-    means_the_old_release sed 's/\tyes\t/\tTRUE\t/' tsv
+    means_the_old_release sed 's/\t-/\t/g' tsv
+    means_the_old_release sed '1s/.*/\U&/; s/\t/ & /g; s/$/\t\r/; 1i # from the last release' tsv
     means_the_old_release awk -v OFS='\t' '{ print NR, $10, $8, $6, $5, $3, $2, $1 }' tsv
 }
 
@@ -94,19 +96,22 @@ test_faulty_tsv_gets_its_line_and_its_cause() {
         is_refused 'line 3 is not a symbol: a backslash in its version' sed "3s/\t[^\t]*/&\\\\$escape/2" tsv
     done
     is_refused "line 2 is not a symbol: its size, '4.000'" sed '2s/[0-9]*$/4.000/' tsv
+    is_refused "line 2 is not a symbol: its size, '4000.0'" sed '2s/[0-9]*$/4000.0/' tsv
+    is_refused "its default, 'TRUE'" sed 's/\tyes\t/\tTRUE\t/' tsv
+    is_refused 'line 2 is not a symbol: its name is empty' sed '2s/\t[^\t]*/\t/' tsv
     is_refused "line 2 is not a symbol: its type, 'D'" sed '2s/OBJECT/D/' tsv
     is_refused 'line 3 is not a symbol: it has no file, unlike line 2' sed '3s/^[^\t]*//' tsv
     is_refused "the header on line 1 has no column 'size'" cut -f1-9 tsv
     is_refused 'line 1 is not a symbol: it has 9 cells' sed '1d; s/\t[0-9]*$//' tsv
     is_refused 'line 1 is not a symbol: it has no tabs' sed 's/\t/,/g' tsv
-    is_refused "the name '\"gone\"' is in quotes" sed 's/gone/"&"/' tsv
+    is_refused "the name '\"gone\"' is not exported, and seems" sed 's/gone/"&"/' tsv
 }
 
 test_demangled_names_are_refused_where_they_would_mislead() {
     library_with_names old/libx.so _ZN2ns3fooEv
     local format
     for format in tsv json; do
-        is_refused "baseline: line 1: the name 'ns::foo()' is demangled; write the baseline without -C" \
+        is_refused "baseline: line 1: the name 'ns::foo()' is not exported, and seems demangled" \
             eltool symbols -C --defined --format=$format old
         same '' cat out
     done
@@ -116,7 +121,7 @@ test_demangled_names_are_refused_where_they_would_mislead() {
 
 test_names_that_only_look_rewritten() {
     library_with_names old/libx.so 'ns::foo()' 'main.(*T).Run' name _Z1fv
-    library_with_names new/libx.so name _Z1fv
+    library_with_names new/libx.so 'ns::foo()' _Z1fv
     local format folder
     for folder in old '[1]' '{a}' '"a"'; do
         [ -d "$folder" ] || cp -r old "$folder"
@@ -124,7 +129,7 @@ test_names_that_only_look_rewritten() {
             eltool symbols --format=$format "$folder" >baseline
             expect 0 eltool check --fail-on=warning --baseline=baseline "$folder"
             expect 1 eltool check --baseline=baseline --format=tsv --columns=subject new
-            same 'main.(*T).Run|ns::foo()' cat out
+            same 'main.(*T).Run|name' cat out
         done
     done
 }
@@ -163,7 +168,7 @@ test_saved_cuda_tables() {
     is_the_builtin_table jq . json
     is_the_builtin_table jq --slurp . json
     is_the_builtin_table jq --slurp --compact-output . json
-    is_the_builtin_table jq '.since |= tostring | .per_thread |= (. == "yes")' json
+    is_the_builtin_table jq '.since |= tostring' json
     is_the_builtin_table sed 's/"since":[0-9]*/&.0/; s/null/""/' json
     is_the_builtin_table sed 's/[^\t]*/"&"/g' tsv
     is_the_builtin_table awk -v OFS='\t' '{ print $4, $3, $2, $1 }' tsv

@@ -1,11 +1,14 @@
 /*
- * Reading back rows that eltool wrote, after other programs may have rewritten them. A record is a
- * line of text, which the caller splits into cells, or a JSON object, alone or in an array.
+ * Reading back rows that eltool wrote, after other programs may have rewritten them. The records of
+ * a file are lines of text, which the caller splits into cells, or JSON objects, perhaps in an
+ * array.
  */
 #ifndef BASE_RECORDS_H
 #define BASE_RECORDS_H
 
 #include "base/json.h"
+
+#define SPACES " \t\r\n"
 
 enum {
     MOST_RECORD_COLUMNS = 12
@@ -22,11 +25,10 @@ struct record_reader {
     const char *rest; /* the text that is still to be read */
 
     size_t line; /* where the record starts */
-    /* Each column's value as text, or NULL. A JSON object's are filled in before it is visited. */
+    /* Each column's value as text, or NULL. For JSON they are filled in before the visit. */
     const char *fields[MOST_RECORD_COLUMNS];
 
     size_t lines_passed;
-    size_t array_line; /* where the JSON array that is open started, or 0 */
     bool has_header;
     size_t places[MOST_RECORD_COLUMNS]; /* of each column in the header, or SIZE_MAX */
     struct jansson json;
@@ -48,9 +50,11 @@ size_t place_of_name(struct arena *arena, text_list cells, const char *name);
 void use_header(struct record_reader *reader, text_list cells);
 void set_fields(struct record_reader *reader, text_list cells);
 
+/* Without any of the characters of `padding` at either end. */
+const char *trimmed(struct arena *arena, const char *text, const char *padding);
 /* Whether the cell is in double quotes, as spreadsheets and CSV libraries put them. */
 bool is_quoted(const char *cell);
-/* A cell that is not quoted stays as it is. */
+/* A cell that is not quoted is given back unchanged. */
 const char *unquoted(struct arena *arena, const char *cell);
 
 /* These reject the record if the field is absent, or is not what they read. */
@@ -59,7 +63,7 @@ bool read_number_field(struct record_reader *reader, size_t column, long long mo
                        long long *number);
 bool read_flag_field(struct record_reader *reader, size_t column, bool *flag);
 
-/* yes, true or 1, and no, false or 0. */
+/* yes or no, or as the generated C has them, 1 or 0. */
 bool parse_flag(const char *text, bool *flag);
 
 #endif

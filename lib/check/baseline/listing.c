@@ -33,20 +33,10 @@ static const char *const *const keywords[COLUMN_COUNT] = {
 
 /* ---- A row, from either format ---- */
 
-static bool is_digits(const char *text)
+/* TSV has a dash for an absent value, and a spreadsheet an empty cell. */
+static const char *optional(const char *field)
 {
-    return *text && !text[strspn(text, "0123456789")];
-}
-
-/* Converters turn an absent value into an empty one, or carry TSV's dash into JSON. */
-static void drop_placeholders(struct record_reader *reader)
-{
-    static const enum column optional[] = {FILE_NAME, VERSION, DEFAULT, VISIBILITY};
-    for (size_t i = 0; i < COUNT_OF(optional); i++) {
-        const char **field = &reader->fields[optional[i]];
-        if (same_text(*field, "") || (optional[i] != FILE_NAME && same_text(*field, "-")))
-            *field = NULL;
-    }
+    return same_text(field, "") || same_text(field, "-") ? NULL : field;
 }
 
 static bool read_keyword(struct record_reader *reader, enum column column, const char **word)
@@ -54,10 +44,10 @@ static bool read_keyword(struct record_reader *reader, enum column column, const
     if (!require_field(reader, column))
         return false;
     const char *const *known = keywords[column], *text = reader->fields[column];
-    while (*known && strcasecmp(*known, text) != 0)
+    while (*known && !same_text(*known, text))
         known++;
-    *word = *known ? *known : text;
-    return *known || is_digits(text) ||
+    *word = text;
+    return *known || (*text && !text[strspn(text, "0123456789")]) ||
            reject_record(reader, "its %s, '%s', is not one such as %s or %s", column_names[column],
                          text, keywords[column][0], keywords[column][1]);
 }
@@ -70,22 +60,22 @@ static bool read_symbol(struct record_reader *reader, struct eltool_symbol *symb
         !read_keyword(reader, BIND, &symbol->bind) || !require_field(reader, SECTION) ||
         !read_number_field(reader, SIZE, INT64_MAX, &size))
         return false;
-    if (fields[VISIBILITY] && !read_keyword(reader, VISIBILITY, &symbol->visibility))
+    if (optional(fields[VISIBILITY]) && !read_keyword(reader, VISIBILITY, &symbol->visibility))
         return false;
-    if (fields[DEFAULT] && !read_flag_field(reader, DEFAULT, &symbol->default_version))
+    if (optional(fields[DEFAULT]) && !read_flag_field(reader, DEFAULT, &symbol->default_version))
         return false;
     symbol->name = fields[NAME];
-    symbol->version = fields[VERSION];
-    symbol->section = strcasecmp(fields[SECTION], "ABS") == 0 ? "ABS" : fields[SECTION];
-    symbol->defined = strcasecmp(fields[SECTION], "UND") != 0;
+    symbol->version = optional(fields[VERSION]);
+    symbol->section = fields[SECTION];
+    symbol->defined = !same_text(fields[SECTION], "UND");
     symbol->size = (uint64_t)size;
-    return true;
+    return *symbol->name || same_text(symbol->bind, "LOCAL") ||
+           reject_record(reader, "its name is empty");
 }
 
 static bool add_row(struct record_reader *reader, listed_symbols *rows)
 {
-    drop_placeholders(reader);
-    const char *file = reader->fields[FILE_NAME];
+    const char *file = same_text(reader->fields[FILE_NAME], "") ? NULL : reader->fields[FILE_NAME];
     struct listed_symbol row = {.file = file ? file : reader->path, .line = reader->line};
     if (!read_symbol(reader, &row.symbol))
         return false;
@@ -99,32 +89,9 @@ static bool add_row(struct record_reader *reader, listed_symbols *rows)
 
 /* ---- TSV ---- */
 
-static const char *trimmed(struct arena *arena, const char *text)
-{
-    text += strspn(text, " ");
-    size_t length = strlen(text);
-    while (length && isspace((unsigned char)text[length - 1]))
-        length--;
-    return arena_copy(arena, text, length);
-}
-
-/* A symbol may be called "name", but its row has a size. */
-static bool is_header(struct arena *arena, text_list cells)
-{
-    if (place_of_name(arena, cells, "name") == SIZE_MAX)
-        return false;
-    if (place_of_name(arena, cells, "size") != SIZE_MAX &&
-        place_of_name(arena, cells, "version") != SIZE_MAX)
-        return true;
-    list_each (cell, cells)
-        if (isdigit((unsigned char)*unquoted(arena, *cell)))
-            return false;
-    return true;
-}
-
 static bool read_header(struct record_reader *reader, text_list cells)
 {
-    static const enum column needed[] = {VERSION, TYPE, BIND, SECTION, SIZE};
+    static const enum column needed[] = {VERSION, BIND, SECTION, SIZE};
     use_header(reader, cells);
     for (size_t i = 0; i < COUNT_OF(needed); i++)
         if (reader->places[needed[i]] == SIZE_MAX)
@@ -167,10 +134,11 @@ static bool decode_cell(struct record_reader *reader, size_t column, bool row_is
 static bool read_cells(struct record_reader *reader, text_list cells)
 {
     if (!reader->has_header && cells.count < COLUMN_COUNT)
-        return reject_record(reader, "it has %zu cells, and without a header a row needs all %d",
+        return reject_record(reader,
+                             "it has %zu cells, but needs all %d, or a header with name and type",
                              cells.count, COLUMN_COUNT);
     set_fields(reader, cells);
-    /* eltool leaves the quotes in a name as they are, but never puts any around a type. */
+    /* eltool leaves the quotes in a name alone, but never puts quotes around a type. */
     bool row_is_quoted = reader->fields[TYPE] && is_quoted(reader->fields[TYPE]);
     for (size_t column = 0; column < COLUMN_COUNT; column++)
         if (!decode_cell(reader, column, row_is_quoted))
@@ -189,8 +157,9 @@ static bool read_record(struct record_reader *reader, const char *line, void *ro
                                      "`eltool symbols --format=tsv` writes");
     text_list cells = split_text(reader->arena, line, "\t", true);
     list_each (cell, cells)
-        *cell = trimmed(reader->arena, *cell);
-    if (is_header(reader->arena, cells))
+        *cell = trimmed(reader->arena, *cell, " ");
+    if (place_of_name(reader->arena, cells, "name") != SIZE_MAX &&
+        place_of_name(reader->arena, cells, "type") != SIZE_MAX)
         return read_header(reader, cells);
     return read_cells(reader, cells) && add_row(reader, rows);
 }

@@ -5,7 +5,7 @@
 #include "check/baseline/baseline.h"
 
 /*
- * Fails, with the listing's line, if an old export only seems to be gone because its name was
+ * Fails, with the listing's line, if an old export is gone whose name seems to have been
  * demangled, quoted or escaped. `new` holds the exports of the file that is checked.
  */
 bool is_spelled_as_linked(struct check *check, const struct old_file *old, export_list new);
