@@ -68,8 +68,8 @@ with_policy() {
 test_lists_of_libraries_as_people_type_them() {
     needs_two_libraries dist/libq.so
     local list
-    for list in 'A, B' 'A B' 'A;B' 'A : B' 'A,B,' '"A","B"' '"A" "B"' '"A B"' "'A', 'B'" '[A, B]' \
-        '["A", "B"]' '{A,B}' '(A B)' '[A], [B]' '“A”, “B”' $'A,\xc2\xa0B' $'A\tB' 'liba* libb*' \
+    for list in 'A, B' 'A B' 'A;B' 'A ; B' 'A,B,' '"A","B"' '"A" "B"' '"A B"' "'A', 'B'" '[A, B]' \
+        '["A", "B"]' '"[A, B]"' '[A], [B]' $'A\tB' 'liba* libb*' \
         '[l]ib[ab].so.[1]' '[liba.so.[12], B]' 'lib?.so.[[:digit:]]' 'lib\[.so,lib[ab].so.1'; do
         list=${list/A/liba.so.1} list=${list/B/libb.so.1}
         with_policy 0 "provided = $list # from the vendor"
@@ -83,7 +83,7 @@ test_lists_of_libraries_as_people_type_them() {
 test_lists_of_rules_and_versions_as_people_type_them() {
     library dist/libx.so "$CALLS_PUTS" -Wl,-z,lazy,-z,norelro
     local list
-    for list in 'relro, bind-now' 'relro bind-now' '"relro","bind-now"' "['relro', 'bind-now']" '“relro”; “bind-now”'; do
+    for list in 'relro, bind-now' 'relro bind-now' '"relro","bind-now"' "['relro', 'bind-now']" '"relro"; "bind-now"'; do
         echo "enable = $list" >policy
         expect 1 eltool check --policy=policy --format=tsv --columns=rule dist
         same 'bind-now|relro' cat out
@@ -109,12 +109,12 @@ test_the_library_takes_the_same_lists() {
 
 test_a_library_may_have_spaces_and_quotes_in_its_name() {
     local name
-    for name in 'my lib.so' '"a".so' "b.so'" '[c.so'; do
-        library needed.so '' SONAME="$name"
+    for name in '"a".so=*a*.so' '(b).so=[(]b[)].so' '[c.so=\[c.so' 'é.so=é.so' 'my lib.so=my lib.so'; do
+        library needed.so '' SONAME="${name%=*}"
         library dist/libq.so '' -nostdlib -Wl,--no-as-needed needed.so
-        with_policy 0 "provided=libz.so,$name"
+        with_policy 0 "provided=libz.so,${name#*=}"
     done
-    with_policy 1 'provided=my *.so'
+    with_policy 1 'provided=our *.so'
     with_policy 1 'provided=* copy.so'
 }
 
@@ -126,8 +126,17 @@ test_lists_that_cannot_be_read() {
     }
     rejects 'provided=liba.so and libb.so' "'and' in 'liba.so and libb.so' does not look like a library"
     rejects 'provided=liba.so --provided=libb.so' "'--provided=libb.so' in"
-    rejects 'provided=lib{a,b}.so' "'lib{a,b}.so' has a comma between { and }"
-    rejects 'provided=[liba.so,' "the [ that starts '[liba.so,' is not closed"
+    rejects 'provided=lib{a,b}.so' "'lib{a' has stray punctuation"
+    local list
+    for list in '«A», «B»' $'`A`, `B`' '“A”, “B”' '{A,B}' '(A B)' '<A>' 'A:B' 'A|B' '"A""B"' 'A, B]' \
+        $'A,\xc2\xa0B' 'A，B'; do
+        list=${list/A/liba.so.1} list=${list/B/libb.so.1}
+        with_policy 2 '' "provided=libz.so, $list"
+        says err 'policy: line 2: '
+        says err 'has stray punctuation'
+        refuses 'has stray punctuation' eltool check --provided-symbol="$list" dist
+    done
+    rejects 'provided=[liba.so,' "the [ in '[liba.so' is not closed"
     rejects 'enable=[]' 'enable needs a value'
     rejects 'provided += liba.so' 'only = may stand between provided and its value'
     rejects 'enable=["pie", "relor"]' "unknown rule or group 'relor'; did you mean 'relro'?"
