@@ -1,7 +1,7 @@
 # Everything is built under $(BUILD). README.md describes the targets and variables.
 
 VERSION := $(shell sed -n 's/^.define ELTOOL_VERSION "\(.*\)"/\1/p' lib/eltool.h)
-SONAME := libeltool.so.0
+SONAME := libeltool.so.1
 
 # Not from the environment, where the name is common: `make clean` removes it.
 BUILD = build
@@ -41,7 +41,8 @@ LEFT_OUT := $(if $(filter 3,$(TRAITS)),$(STAND_IN),$(filter-out $(STAND_IN),$(ca
 LAYERS := base fs package path arch elf system process plan explain file platform artifact survey check \
 	requires bundle calls cuda exec
 LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(foreach layer,$(LAYERS),$(call sources_of,$(layer))))
-PROGRAM_SOURCES := $(sort $(wildcard cmd/*.c cmd/*/*.c))
+# The library hides its own copy of the two files that both need.
+PROGRAM_SOURCES := $(sort $(wildcard cmd/*.c cmd/*/*.c)) lib/base/suggest.c lib/base/threads.c
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%.o)
 EMBEDDED := $(patsubst %,$(BUILD)/embedded/%.inc,$(wildcard lib/*/*.tsv cmd/*/*.in))
@@ -111,9 +112,8 @@ fuzz: all
 
 fuzzers: $(patsubst tests/fuzz/%.c,$(BUILD)/%-fuzzer,$(wildcard tests/fuzz/*.c))
 
-$(BUILD)/policy-fuzzer: FUZZ_FLAGS := -Wl,--wrap=exit
 $(BUILD)/%-fuzzer: tests/fuzz/%.c $(LIBRARY_OBJECTS) $(filter-out %/main.o,$(PROGRAM_OBJECTS))
-	$(COMPILE) -fsanitize=fuzzer -Wno-missing-prototypes $(FUZZ_FLAGS) -o $@ $(filter %.c %.o,$^) \
+	$(COMPILE) -fsanitize=fuzzer -Wno-missing-prototypes -o $@ $(filter %.c %.o,$^) \
 		-liberty $(LIBRARY_LIBS)
 
 bench: all $(BUILD)/race $(BUILD)/bare $(BUILD)/floor $(BUILD)/loads

@@ -43,7 +43,9 @@ static int run_command(const struct command *command)
     const char *complaint = end_demangling();
     if (complaint)
         complain("the report", "%s", complaint);
-    return complaint ? EXIT_TROUBLE : status;
+    if (has_any_file_shrunk() && command->main)
+        complain(NULL, "a file shrank while it was being read; try again");
+    return complaint || has_any_file_shrunk() ? EXIT_TROUBLE : status;
 }
 
 int main(int count, char **arguments)

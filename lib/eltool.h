@@ -2,9 +2,9 @@
  * libeltool tells what the Linux dynamic loader will do with an ELF file. See libeltool(3).
  *
  * A function that can fail returns false or NULL and fills in *error. Bad news about a sound
- * file, such as a missing library, is no failure: it is a record.
+ * file, such as a missing library, is no failure: such news is a record.
  *
- * The library owns every record and may add fields at its end, so never copy or allocate one.
+ * The library owns every record and may add fields at its end, so never copy or allocate a record.
  * A record given to a visitor lasts until the visitor returns; any other lasts as long as its
  * handle. An absent string is NULL. Enumerations may gain values.
  *
@@ -53,35 +53,39 @@ struct eltool_error {
 
 struct eltool_target;
 
-/* How far a package has been read, in bytes. */
+/* How far a package has been read, in bytes; or how many files have been judged. */
 struct eltool_progress {
-    const char *path;
+    const char *path; /* of the package */
     uint64_t done, total;
+    bool is_growing; /* the total is that of the files found so far */
 };
 
-/* It is called on any thread, one call at a time, and must not call the library. */
+/* A visitor is called on any thread, one call at a time, and must not call the library. */
 typedef void eltool_progress_visitor(const struct eltool_progress *, void *data);
 
 struct eltool_target_options {
-    size_t size;                   /* sizeof (struct eltool_target_options) */
-    const char *root;              /* the folder or package that stands for / */
-    const char *cpu;               /* LEVEL[,PLATFORM] */
-    const char *library_path;      /* as LD_LIBRARY_PATH */
-    const char *preload;           /* as LD_PRELOAD */
-    const char *host;              /* the program that opens each file with dlopen */
-    bool regular_files;            /* ignored */
-    struct eltool_target *sibling; /* ignored */
-    const char *platform;          /* OS/ARCH, which chooses among the images in one package */
+    size_t size;              /* sizeof (struct eltool_target_options) */
+    const char *root;         /* the folder or package that stands for / */
+    const char *cpu;          /* LEVEL[,PLATFORM] */
+    const char *library_path; /* as LD_LIBRARY_PATH */
+    const char *preload;      /* as LD_PRELOAD */
+    const char *host;         /* the program that opens each file with dlopen */
+    const char *platform;     /* OS/ARCH, which chooses among the images in one package */
     eltool_progress_visitor *progress;
     void *progress_data;
-    bool whole_packages; /* keep their data too, as eltool_bundle_make needs */
+    bool whole_packages;                    /* keep their data too, as eltool_bundle_make needs */
+    eltool_progress_visitor *file_progress; /* gets progress_data too */
+    size_t jobs; /* the threads that survey a tree; 0 stands for a thread a core */
 };
 
 /* Without options the target is this machine, with an empty environment. */
 struct eltool_target *eltool_target_open(const struct eltool_target_options *options,
                                          struct eltool_error *error);
 void eltool_target_close(struct eltool_target *target);
-/* The path with its links resolved inside the target's root, if it has one. The caller frees it. */
+/*
+ * The path with its links resolved inside the target's root, if there is a root. Its last name need
+ * not exist. The caller frees the result.
+ */
 char *eltool_target_path(struct eltool_target *target, const char *path,
                          struct eltool_error *error);
 
@@ -129,7 +133,7 @@ const struct eltool_package *eltool_target_package(struct eltool_target *target,
 struct eltool_path {
     const char *path;
     bool is_folder;
-    bool named;       /* it is the one that the walk was asked for */
+    bool named;       /* the walk was asked for this path */
     int system_error; /* why a folder cannot be listed, or an entry's type cannot be told; or 0 */
 };
 
@@ -544,7 +548,7 @@ bool eltool_process_steps(struct eltool_process *process, uint64_t page_size,
 struct eltool_rule {
     const char *name;
     const char *group;  /* default, relocatable, hardening, or NULL */
-    const char *option; /* the setting that turns it on, if one does */
+    const char *option; /* the setting that turns the rule on, if any does */
     const char *explanation;
     bool is_error; /* or else a warning, unless it is enabled by name */
 };
@@ -558,24 +562,56 @@ struct eltool_checker *eltool_checker_open(struct eltool_error *error);
 void eltool_checker_close(struct eltool_checker *checker);
 /*
  * The settings are those of eltool-check(1): enable, disable, profile, max-version, allow-library,
- * provided, provided-symbol, page-size, cpu and baseline. host adds one to choose among, in place
- * of the target's, and tree names a file, folder or package that is shipped. package names the one
- * that they all lie in: a wheel is held to the tags in that name, and an image to its entry point.
- * platform, as in the target's options, comes before any setting that names an image.
- * cpu only turns the rule isa-level on: the level is that of the target's options.
+ * provided, provided-symbol, page-size, cpu and baseline. cpu only turns the rule isa-level on: the
+ * level is that of the target's options. host adds a host to choose among, in place of the
+ * target's. platform chooses among the images of a baseline. tree and package name a folder or
+ * package that is shipped whole, for a program that checks its files one by one.
  */
 bool eltool_checker_set(struct eltool_checker *checker, const char *setting, const char *value,
                         struct eltool_error *error);
-/* Once all is set, any number of threads may check files at once, each with its own target. */
+
+/* A line of a policy. The texts last as long as the checker. */
+struct eltool_setting {
+    const char *name, *value; /* the value may be empty */
+    size_t line;
+};
+
+/*
+ * Takes the waivers of an eltool-policy(5) file, whose path is resolved as the target resolves any.
+ * Each other line goes to the visitor, or to eltool_checker_set if that is NULL. A visitor that
+ * refuses a line fills in the error, and the line's number is added to that.
+ */
+typedef bool eltool_setting_visitor(const struct eltool_setting *, void *data,
+                                    struct eltool_error *error);
+bool eltool_checker_read_policy(struct eltool_checker *checker, struct eltool_target *target,
+                                const char *path, eltool_setting_visitor *visit, void *data,
+                                struct eltool_error *error);
+
+/*
+ * Once all is set, these name a file, folder, package or image, as an operand of eltool-check(1)
+ * does. Any number of threads may call them at once, each with its own target. The first opens the
+ * path, and fails at once if that cannot be checked; the second reads nothing yet, so packages can
+ * be read one at a time. The files must stay in place until they have been judged.
+ */
 bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *target,
                           const char *path, struct eltool_error *error);
+bool eltool_checker_add(struct eltool_checker *checker, struct eltool_target *target,
+                        const char *path, struct eltool_error *error);
 /*
- * After the last file, and on one thread: finds the host of each plugin, judges it there, and runs
- * the rules about the tree as a whole. If it fails for a file, call it again to go on with the
- * rest.
+ * After the last path: judges all that was named, on several threads. It fails once for each file
+ * that has no answer, so call it again until it succeeds. The functions that visit results call it
+ * too.
  */
 bool eltool_checker_finish(struct eltool_checker *checker, struct eltool_target *target,
                            struct eltool_error *error);
+
+struct eltool_summary {
+    size_t files; /* that were judged; a package without any counts as one */
+    size_t errors, warnings;
+};
+
+const struct eltool_summary *eltool_checker_summary(struct eltool_checker *checker,
+                                                    struct eltool_error *error);
 
 struct eltool_finding {
     const struct eltool_rule *rule;
@@ -584,19 +620,32 @@ struct eltool_finding {
     const char *statement, *advice; /* the two parts of the message */
     const char *symbol;             /* the subject without its version, if it is a symbol */
     size_t symbol_offset;           /* where the statement, and so the message, has that name */
-    const char *cause;              /* the same in those that one change would fix */
+    const char *cause;              /* the same in findings that one change would fix */
 };
 
-/* Visits, sorted, what was found in all files. The records last as long as the checker. */
+/*
+ * Visits, sorted, what was found and is not waived, and then the unused waivers. The records last
+ * as long as the checker.
+ */
 typedef void eltool_finding_visitor(const struct eltool_finding *, void *data);
 bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visitor *visit,
                              void *data, struct eltool_error *error);
 
-/*
- * Visits what would have been found in a file by itself, but the tree explains. These come in any
- * order, some twice, and each record lasts only for its visit.
- */
-bool eltool_checker_explained(struct eltool_checker *checker, eltool_finding_visitor *visit,
+/* Findings with the same cause and severity, and their files and subjects, sorted and each once. */
+struct eltool_cause {
+    const struct eltool_finding *const *findings;
+    const char *const *files, *const *subjects;
+    size_t finding_count, file_count, subject_count;
+};
+
+/* Visits the same findings by their causes, errors first. */
+typedef void eltool_cause_visitor(const struct eltool_cause *, void *data);
+bool eltool_checker_causes(struct eltool_checker *checker, eltool_cause_visitor *visit, void *data,
+                           struct eltool_error *error);
+
+/* Visits lines for a policy, without their ends, that would waive all of those findings. */
+typedef void eltool_line_visitor(const char *line, void *data);
+bool eltool_checker_waive_all(struct eltool_checker *checker, eltool_line_visitor *visit,
                               void *data, struct eltool_error *error);
 
 enum eltool_role_kind {
@@ -613,7 +662,7 @@ struct eltool_role {
     const char *evidence; /* in words */
 };
 
-/* Visits, sorted, what each file that was checked is taken to be. It can replace finishing. */
+/* Visits, sorted, what each file that was checked is taken to be. */
 typedef void eltool_role_visitor(const struct eltool_role *, void *data);
 bool eltool_checker_roles(struct eltool_checker *checker, struct eltool_target *target,
                           eltool_role_visitor *visit, void *data, struct eltool_error *error);
@@ -623,7 +672,7 @@ bool eltool_checker_roles(struct eltool_checker *checker, struct eltool_target *
 enum eltool_requirement_kind {
     ELTOOL_REQUIRES_MACHINE,
     ELTOOL_REQUIRES_LIBC,
-    ELTOOL_REQUIRES_LIBRARY, /* that is needed and not shipped */
+    ELTOOL_REQUIRES_LIBRARY, /* that is needed, and is not found among the shipped files */
     ELTOOL_REQUIRES_VERSION, /* the newest of its family */
     ELTOOL_REQUIRES_TAG,     /* the platform tag of a wheel that the most systems can install */
 };
@@ -631,11 +680,13 @@ enum eltool_requirement_kind {
 struct eltool_requirement {
     enum eltool_requirement_kind kind;
     const char *value;
-    const char *file;    /* that sets it, if one does */
-    const char *subject; /* the symbol or library by which it does so, if there is one */
+    const char *file;     /* that sets the requirement, if any does */
+    const char *subject;  /* the symbol or library by which the file does so, or NULL */
+    const char *artifact; /* the path that was asked about, or a package in that folder */
 };
 
-/* Of a file, a folder or a package as a whole, machine by machine. */
+/* Of a file, a folder or a package as a whole, machine by machine; likewise of a folder's packages.
+ */
 typedef void eltool_requirement_visitor(const struct eltool_requirement *, void *data);
 bool eltool_target_requirements(struct eltool_target *target, const char *path,
                                 eltool_requirement_visitor *visit, void *data,

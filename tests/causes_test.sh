@@ -142,14 +142,14 @@ test_a_shared_glob_keeps_odd_names_literal() {
     same 'dist/a b/10' exits 1 rows file check --policy=policy dist
 }
 
-test_a_waiver_for_what_the_tree_explains_counts_as_used() {
+test_a_waiver_for_what_the_host_has_is_unused() {
     library dist/plugin.so "$(using api)"
     library dist/spam.so "$(defining PyInit_spam && using PyLong_FromLong)"
     opening_program dist/app "$(defining api)"
     printf 'waive missing-symbol %s the host has it\n' 'dist/plugin.so api' 'dist/spam.so Py*' >policy
-    passes --policy=policy --fail-on=warning dist
-    library dist/plugin.so ''
-    same unused-waiver exits 1 rows rule check --policy=policy --fail-on=warning dist
+    finds 1 'unused-waiver api|unused-waiver Py*' --policy=policy --fail-on=warning dist
+    rm dist/app
+    finds 0 'unused-waiver Py*' --policy=policy dist
 }
 
 test_nothing_is_written_for_what_the_tree_explains() {
@@ -163,8 +163,6 @@ test_a_program_and_the_library_of_its_name_are_one_family() {
     library dist/libsnake3.12.so.1.0 "$(defining own twice)"
     program dist/snake3.12 "$(defining twice && using own)" -rdynamic dist/libsnake3.12.so.1.0 "$HERE"
     passes dist
-    echo 'waive duplicate-symbol dist/snake3.12 twice it is built in' >policy
-    passes --policy=policy dist
     mv dist/snake3.12 dist/snakes
     finds 0 'duplicate-symbol twice' dist
 }

@@ -283,7 +283,7 @@ test_nothing_to_check() {
 
 test_a_refused_setting_leaves_the_checker_usable() {
     library libx.so 'int x;'
-    host @api/refused_setting.c -- baseline profile page-size max-version enable
+    host @api/refused_setting.c -- profile page-size max-version enable
 }
 
 test_a_program_does_not_excuse_what_its_library_takes_from_outside() {
@@ -319,14 +319,18 @@ test_an_unchanged_library_hides_no_successor() {
     done
 }
 
-test_a_mistyped_ceiling_is_not_silent() {
+test_a_mistyped_ceiling_is_refused() {
     library libv.so 'int v;' VERSIONS='GLIBC_2.50 { *; };' -nostdlib
     library dist/libx.so 'extern int v; int *p = &v;' libv.so RUNPATH="$PWD" -nostdlib
     finds 1 'version-ceiling v@GLIBC_2.50' --max-version=glibc_2.17 dist
-    expect 0 eltool check --max-version=GCC_4.8,GLIB_2.17,GLIBC_250 dist
-    says err 'did you mean GLIBC_2.17?'
-    says err 'GLIBC_250 may hold nothing back'
-    does_not_say err GCC
+    local ceiling
+    for ceiling in GLIBC_2_17 GLIBC_217 GLIBC_2 GLIBC_21.7 GLIBC2_17 GLIBC_2..17 GLIC_2.17 GLIB_2.17 GILBC_2.17 LIBC_2.17; do
+        refuses "'$ceiling' is not a version such as GLIBC_2.17" eltool check --max-version=GCC_4.8,$ceiling dist
+    done
+    for ceiling in GLIBCX_3.4.19 GLIBC++_3.4.19 GLIBCXX_3_4_19 GLIBCXX_19.0; do
+        refuses 'is not a version such as GLIBCXX_3.4.19' eltool check --max-version=$ceiling dist
+    done
+    passes --max-version=GCC_4.8,OPENSSL_3.0.0,Qt_5,CXXABI_ARM_1.3.3,GLIBCXX_3.4,LIBX_1 dist
 }
 
 test_findings_are_wrapped_on_a_terminal() {

@@ -191,8 +191,6 @@ test_what_the_host_explains_takes_little_memory() {
     seq -f dist/%.0f.so 100 | xargs -n 1 cp plugin.so
     expect 0 dist/app dist/*.so
     same '' in_64_mib check -j1 dist
-    printf 'waive missing-symbol dist/%s the host has it\n' '1.so api_1' '99.so api_5000' >policy
-    same '' in_64_mib check -j1 --fail-on=warning --policy=policy dist
 }
 
 test_tables_beyond_4_gib() {

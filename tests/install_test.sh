@@ -11,7 +11,7 @@ test_uninstall_removes_what_install_made() {
     local file
     install -D /dev/null 'a stage/usr/bin/other'
     make_in "$TOP" install DESTDIR="$PWD/a stage" PREFIX=/usr
-    for file in bin/eltool lib/libeltool.{a,so,so.0} lib/pkgconfig/eltool.pc include/eltool{,_exec}.h \
+    for file in bin/eltool lib/libeltool.{a,so,so.1} lib/pkgconfig/eltool.pc include/eltool{,_exec}.h \
         share/man/{man1/eltool.1,man3/libeltool.3,man5/eltool-policy.5,man7/eltool-loader.7} \
         share/bash-completion/completions/eltool share/zsh/site-functions/_eltool; do
         assertTrue "$file" "[ -s 'a stage/usr/$file' ]"

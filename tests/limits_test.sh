@@ -88,7 +88,9 @@ test_one_huge_name_for_many_records() {
     library lib0.so 'int x;' VERSIONS='W { *; };' -nostdlib
     refuses 'its names add up' confined needed libx.so
     rm lib0.so
-    refuses 'its findings take more' confined check --disable=default --max-version=V_0 libx.so
+    refuses 'its names add up' confined check --disable=default --max-version=V_0 libx.so
+    forge symbols=1500000 needs=1 versions=1 >libx.so
+    refuses 'its findings take more' eltool check --disable=default --max-version=V_0 libx.so
 }
 
 test_a_huge_name_for_a_constructor_a_caller_or_a_section() {

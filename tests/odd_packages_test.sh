@@ -205,7 +205,7 @@ test_requires_counts_a_shipped_link() {
     local operand
     library tree/libx-1.2.so '' -nostdlib SONAME= && ln -s libx-1.2.so tree/libx.so.1
     ln -s absent tree/libgone.so.1
-    library tree/libuser.so '' -nostdlib +libx.so.1 +libgone.so.1 +liby.so.1
+    library tree/libuser.so '' -nostdlib +libx.so.1 +libgone.so.1 +liby.so.1 RUNPATH="\$ORIGIN"
     pack tree p.tar.gz p.deb
     for operand in tree p.tar.gz p.deb; do
         expect 0 eltool requires --format=tsv --columns=kind,value $operand

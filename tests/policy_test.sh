@@ -156,11 +156,13 @@ test_quoted_globs() {
     needs_two_libraries 'dist/my lib/libq.so'
     local globs
     for globs in '"dist/my lib/*" "lib?.so.1"' "'dist/my lib/*' *" '“dist/my lib/*” ‘*’' '"dist/my lib"/* *' \
-        'dist/my\ lib/* *' 'dist/* "*"' '"dist/my\x20lib/*" *'; do
+        'dist/* "*"' '"dist/my\x20lib/*" *'; do
         with_policy 0 "waive missing-library $globs the vendor has them"
     done
     with_policy 1 'waive missing-library "dist/my lib/*" "liba.so.1" why'
     does_not_say out liba.so.1
+    with_policy 2 'waive missing-library dist/my\ lib/* * why'
+    says err 'policy: line 1: a backslash starts'
 }
 
 test_a_faulty_waiver_is_told_why_it_matches_nothing() {
@@ -171,6 +173,7 @@ test_a_faulty_waiver_is_told_why_it_matches_nothing() {
     }
     advises '"dist/my lib/* * why' 'close its quote'
     advises '"dist/my lib/*" *' 'give a reason'
+    advises '«dist/*» * why' 'put straight quotes'
     advises 'dist/* liba.so.1,libb.so.1 why' 'a glob is not a list'
 }
 

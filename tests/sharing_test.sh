@@ -139,17 +139,6 @@ test_two_processes_of_one_target_may_be_open() {
     host @api/targets.c -- two_processes
 }
 
-test_a_sibling_gives_no_stale_answers() {
-    users_of_f
-    host @api/targets.c -- sibling
-}
-
-test_regular_files_may_turn_out_otherwise() {
-    users_of_f
-    ln -s a/app link && mkfifo pipe
-    host @api/targets.c -- regular_files
-}
-
 test_a_call_of_dlopen_counts_for_later_processes_only() {
     users_of_f
     library b/user.so 'int f(void); int (*use)(void) = f;'

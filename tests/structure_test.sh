@@ -13,7 +13,7 @@ test_a_layer_includes_only_those_below_it() {
     assertEquals 'the table names every folder' "$(cd "$TOP" && printf '%s\n' cmd/ lib/*/)" "$(layers | xargs -n 1 | sort)"
     for folder in $(layers); do
         below=$(layers | sed "1,\\|$folder|d" | xargs | sed 's|lib/||g; s/ /|/g')
-        [ "$folder" != cmd/ ] || below='commands/|output/|run/'
+        [ "$folder" != cmd/ ] || below='commands/|output/|run/|base/suggest.h|base/threads.h'
         same '' exits 1 grep -rP "^#include \"(?!eltool|$folder|${folder#lib/}${below:+|$below})" "$TOP/$folder"
     done
     same '' exits 1 grep -r '^#include "\(commands\|run\)/' "$TOP/cmd/output"
@@ -23,7 +23,7 @@ test_a_layer_includes_only_those_below_it() {
 # A copy calls back into the library that is loading it, so lib/exec/ cannot be a line.
 test_no_files_call_each_other_in_a_circle() {
     local source
-    for source in "$TOP"/{lib,cmd}/*/*.c; do
+    for source in "$TOP"/{lib,cmd}/*/*.c "$TOP"/lib/*/*/*.c; do
         source=${source#"$TOP"/}
         [[ $source == lib/exec/* ]] || nm -gPA "$BUILD/${source%.c}.o"
     done >symbols
@@ -42,7 +42,7 @@ test_only_the_rules_ask_which_libc_it_is() {
 # The rest reads settings, writes output, or runs what is on this machine.
 test_only_the_file_system_looks_at_a_target() {
     local object
-    for object in "$BUILD"/lib/{elf,system,process,plan,explain,file,survey,check,calls}/*.o; do
+    for object in "$BUILD"/lib/{elf,system,process,plan,explain,file,platform,artifact,survey,check,check/*,requires,calls}/*.o; do
         nm -uj "$object"
     done >called
     same '' exits 1 grep -E '^(f?open(at|dir)?|[fl]?stat(at|x)?|readlink(at)?|realpath|access|scandir|fts_open|mmap)(64)?$' called
@@ -50,7 +50,7 @@ test_only_the_file_system_looks_at_a_target() {
 
 test_only_one_layer_calls_libelf() {
     local object
-    for object in "$BUILD"/{lib,cmd}/*/*.o; do
+    for object in "$BUILD"/{lib,cmd}/*/*.o "$BUILD"/lib/*/*/*.o; do
         nm -uj "$object" | grep -q '^g\?elf\(32\|64\)\?_' && basename "${object%/*}"
     done | sort -u >callers
     same elf cat callers

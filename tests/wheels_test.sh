@@ -175,9 +175,9 @@ test_barred_symbol() {
 
 test_requires_sums_up_a_tree() {
     local operand
-    module tree/old.so 2.9 +libm.so.6 +libshipped.so.1
+    module tree/old.so 2.9 +libm.so.6 +libshipped.so.1 RUNPATH="\$ORIGIN/libs"
     symbol=newer module tree/new.so 2.12
-    compiler=$(for_machine x86_64-linux-gnu) library tree/libs/libshipped.so.1.0 '' SONAME=libshipped.so.1
+    compiler=$(for_machine x86_64-linux-gnu) library tree/libs/libshipped.so.1 ''
     pack tree p.{tar.gz,deb}
     for operand in tree p.{tar.gz,deb} "$(tagged linux_x86_64)"; do
         needs 'machine x86-64|libc glibc|library libc.so.6|library libm.so.6|version GLIBC_2.12|tag manylinux_2_12_x86_64' "$operand"
@@ -196,7 +196,7 @@ test_requires_the_newest_of_each_family_from_outside() {
     compiler=$(for_machine x86_64-linux-gnu)
     library outside/libstdc++.so.6 'int a, b, c;' VERSIONS='GLIBCXX_3.4.9 { a; }; GLIBCXX_3.4.19 { b; }; CXXABI_1.3 { c; };'
     library tree/libown.so 'int own;' VERSIONS='OWN_1 { *; };'
-    library tree/libx.so "$(using a b c own)" outside/libstdc++.so.6 tree/libown.so
+    library tree/libx.so "$(using a b c own)" outside/libstdc++.so.6 tree/libown.so RUNPATH="\$ORIGIN"
     needs 'machine x86-64|library libstdc++.so.6|version GLIBCXX_3.4.19|version CXXABI_1.3|tag manylinux_2_17_x86_64' tree
 }
 

@@ -26,7 +26,7 @@ static int folder_length(const char *path)
     return (int)(last_name(path) - path);
 }
 
-/* Counts the files from this one on that lie in or under its folder, and have its reason. */
+/* Counts the files from the first on that lie in or under its folder, and have its reason. */
 static size_t run_length(const struct eltool_bundle_file *first)
 {
     size_t count = 0;
@@ -156,18 +156,19 @@ static int make_bundle(struct eltool_target *target, const struct operands *oper
 {
     static struct strings programs;
     struct eltool_error error;
-    doubt_root_options(target);
     for (size_t i = 0; i < operands->count; i++) {
-        doubt_operand(target, operands->items[i].path);
-        doubt_image_operand(target, operands->items[i].path);
+        warn_about_image(target, operands->items[i].path);
         strings_add(&programs, operands->items[i].path);
     }
     for (size_t i = 0; i < added.count; i++)
-        doubt_operand(target, added.items[i]);
+        warn_about_operand(target, added.items[i]);
     struct eltool_bundle_options options = {
-        sizeof options,   dry_run ? NULL : output, ended(&programs), ended(&added),
-        ended(&excluded), ended(&provided),        profile,          relocatable};
+        sizeof options,   dry_run ? NULL : path_for_option(target, output),
+        ended(&programs), ended(&added),
+        ended(&excluded), ended(&provided),
+        profile,          relocatable};
     struct eltool_bundle *bundle = eltool_bundle_make(target, &options, &error);
+    hide_progress();
     if (!bundle)
         report_error(&error);
     int status = bundle ? show(bundle) : EXIT_TROUBLE;
@@ -182,10 +183,10 @@ static int run(void)
         usage_error("name the new folder or tar with -o, or give --dry-run");
     if (profile && !relocatable)
         usage_error("--profile goes with --relocatable, because a root includes its own C library");
-    struct operands operands = gather_operands();
     settings.target.whole_packages = true;
     struct eltool_target *target = open_first_target();
-    int status = target ? make_bundle(target, &operands) : EXIT_TROUBLE;
+    struct operands operands = gather_operands(target);
+    int status = make_bundle(target, &operands);
     eltool_target_close(target);
     release_operands(&operands);
     return status;

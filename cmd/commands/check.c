@@ -1,113 +1,51 @@
 /* eltool check: the gate for build artifacts. */
-#include <bsd/stdlib.h>
-#include <ctype.h>
+#include "commands/check.h"
+
 #include <errno.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
-#include "commands/check_policy.h"
-#include "commands/check_written.h"
-#include "commands/surveying.h"
-
-enum {
-    LONGEST_NAME = 64
-};
-
-static struct policy policy;
-static const char *waivers_path;
-static bool warnings_fail, verbose;
+static struct report report;
+static const char *policy_path, *waivers_path;
+static size_t policy_line; /* that is being read, or 0 */
 
 /* Names and values in turn. They wait for the policy, whose settings they follow and override. */
 static struct strings from_command_line;
 
-/* A ceiling for a family that no file needs is met by every file. */
-static void doubt_ceiling(const char *version)
+/* ---- Settings ---- */
+
+__attribute__((format(printf, 1, 2))) static void complain_of_setting(const char *format, ...)
 {
-    static const char *const families[] = {"GLIBC", "GLIBCXX", "CXXABI"};
-    const char *number = strrchr(version, '_') + 1;
-    char family[32];
-    snprintf(family, sizeof family, "%.*s", (int)(number - 1 - version), version);
-    struct suggestion suggestion = {.typed = family};
-    bool known = false;
-    for (size_t i = 0; i < COUNT_OF(families); i++) {
-        known |= !strcasecmp(family, families[i]);
-        offer(&suggestion, families[i]);
-    }
-    if (known && number[1] && !strchr(number, '.'))
-        complain_of_setting(&policy, "the ceiling %s may hold nothing back; is a dot missing?",
-                            version);
-    else if (!known && suggestion.best && suggestion.distance <= 2)
-        complain_of_setting(&policy, "the ceiling %s may hold nothing back; did you mean %s_%s?",
-                            version, suggestion.best, number);
+    char message[2 * sizeof(struct eltool_error)];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    if (policy_line)
+        complain(policy_path, "line %zu: %s", policy_line, message);
+    else
+        complain(NULL, "%s", message);
 }
 
-static bool is_name_letter(char letter)
-{
-    return isalnum((unsigned char)letter) || (letter && strchr("_.$+-", letter));
-}
-
-/* The library takes lists apart. This only finds a rule or a version in one, for a hint. */
-static bool next_name(const char **rest, char name[LONGEST_NAME])
-{
-    const char *start = *rest;
-    while (*start && !is_name_letter(*start))
-        start++;
-    const char *end = start;
-    while (is_name_letter(*end))
-        end++;
-    snprintf(name, LONGEST_NAME, "%.*s", (int)(end - start), start);
-    *rest = end;
-    return *name;
-}
-
-static _Noreturn void reject_rules(const char *setting, const char *list, const char *message)
-{
-    struct eltool_error error;
-    char name[LONGEST_NAME];
-    while (next_name(&list, name) && eltool_checker_set(checker, setting, name, &error))
-        continue;
-    reject(&policy, "%s%s", message, suggest_rule(&(struct suggestion){.typed = name}));
-}
-
-static void doubt_ceilings(const char *list)
-{
-    char version[LONGEST_NAME];
-    while (next_name(&list, version))
-        if (strchr(version, '_'))
-            doubt_ceiling(version);
-}
-
-static void set_in_checker(const char *name, const char *value)
-{
-    struct eltool_error error;
-    if (set_for_all(name, value, &error))
-        return;
-    if (error.status == ELTOOL_NOT_FOUND)
-        reject_rules(name, value, error.message);
-    reject(&policy, "%s%s%s", error.path, *error.path ? ": " : "", error.message);
-}
-
-static void set_fail_on(const char *severity)
-{
-    warnings_fail = !strcmp(severity, "warning");
-    if (!warnings_fail && strcmp(severity, "error") != 0)
-        reject(&policy, "--fail-on is error or warning, not '%s'", severity);
-}
+#define reject(...) (complain_of_setting(__VA_ARGS__), exit(EXIT_TROUBLE))
 
 static void apply(const char *name, const char *value)
 {
-    if (!strcmp(name, "fail-on"))
-        set_fail_on(value);
-    else
-        set_in_checker(name, value);
-    if (!strcmp(name, "max-version"))
-        doubt_ceilings(value);
+    struct eltool_error error;
+    if (strcmp(name, "fail-on") != 0) {
+        if (!eltool_checker_set(report.checker, name, value, &error))
+            reject("%s", error.message);
+        return;
+    }
+    report.warnings_fail = !strcmp(value, "warning");
+    if (!report.warnings_fail && strcmp(value, "error") != 0)
+        reject("--fail-on is error or warning, not '%s'", value);
 }
 
 static void take_setting(const struct option_spec *spec, const char *value)
 {
-    if (policy.line) {
+    if (policy_line) {
         apply(spec->name, value);
         return;
     }
@@ -115,170 +53,150 @@ static void take_setting(const struct option_spec *spec, const char *value)
     strings_add(&from_command_line, value);
 }
 
-/* The host opens what the policy names before what the command line does. */
-static void read_policy_first(void)
+static bool is_among(const char *name, const char *const *names)
 {
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names;
+}
+
+static size_t find_option(const char *name, const struct option_spec *specs[MOST_OPTIONS])
+{
+    struct suggestion suggestion = {.typed = name};
+    offer(&suggestion, "waive");
+    for (size_t i = all_options(settings.command, specs); i--;) {
+        if (!strcmp(specs[i]->name, name))
+            return i;
+        offer(&suggestion, specs[i]->name);
+    }
+    reject("unknown option '%s'%s", name, did_you_mean(&suggestion));
+}
+
+/* An option that the command line has set keeps its value. */
+static bool take_policy_line(const struct eltool_setting *setting, void *data,
+                             struct eltool_error *error)
+{
+    /* A policy comes with the tree that it judges, so it may not write files or start other work.
+     */
+    static const char *const refused[] = {"policy", "write-waivers", "list-rules", "files-from",
+                                          "help",   "version",       NULL};
+    static const char *const single[] = {"baseline", "fail-on", "page-size", "profile", NULL};
+    const char *name = setting->name, *value = setting->value;
+    const struct option_spec *specs[MOST_OPTIONS];
+    size_t *earlier_lines = data;
+    (void)error;
+    policy_line = setting->line;
+    size_t index = find_option(name, specs);
+    const struct option_spec *spec = specs[index];
+    if (is_among(name, refused))
+        reject("%s belongs on the command line", name);
+    if (!*value == !!spec->argument && !spec->implied)
+        reject(spec->argument ? "%s needs a value" : "%s takes no value", name);
+    if ((spec->take || !was_given(spec)) && !store_option(spec, *value ? value : NULL))
+        reject("%s needs a whole number above 0, not '%s'", name, value);
+    if (earlier_lines[index] &&
+        ((spec->text && !spec->list) || spec->number || is_among(name, single)))
+        complain_of_setting("%s takes one value, so this replaces that of line %zu", name,
+                            earlier_lines[index]);
+    if (!strcmp(name, "library-path") && strpbrk(value, ",\"["))
+        complain_of_setting("library-path is split at colons only, and its commas, spaces and "
+                            "quotes are part of a folder's name");
+    earlier_lines[index] = policy_line;
+    policy_line = 0;
+    return true;
+}
+
+/*
+ * Gives the target that the policy was found through, which keeps an image open. The policy may
+ * choose among the platforms of an image, so a root that cannot be opened yet is reported later.
+ */
+static struct eltool_target *read_policy(void)
+{
+    struct eltool_error error;
+    size_t earlier_lines[MOST_OPTIONS] = {0};
+    struct eltool_target *target = eltool_target_open(&settings.target, &error);
+    exit_unless(target || (target = eltool_target_open(NULL, &error)), &error);
+    /* The host opens what the policy names before what the command line does. */
     struct dlopen_options later = settings.dlopens;
     settings.dlopens = (struct dlopen_options){0};
-    read_policy(&policy);
+    exit_unless(eltool_checker_read_policy(report.checker, target, policy_path, take_policy_line,
+                                           earlier_lines, &error),
+                &error);
     for (size_t i = 0; i < later.count; i++)
         add_dlopen_option(later.items[i]);
     free(later.items);
+    return target;
 }
 
-static void configure(void)
+/* ---- The gate ---- */
+
+static void put_waiver(const char *line, void *out)
 {
-    open_checker();
-    if (policy.path)
-        read_policy_first();
-    for (size_t i = 0; i < from_command_line.count; i += 2)
-        apply(from_command_line.items[i], from_command_line.items[i + 1]);
-    if (settings.target.cpu)
-        apply("cpu", settings.target.cpu);
+    put_format(out, "%s\n", line);
 }
 
-static void add_finding(struct report *report, const struct eltool_finding *finding)
+static bool put_earlier_text(struct buffer *out, const char *path)
 {
-    report->findings =
-        room_for_one_more(report->findings, report->count, sizeof(const struct eltool_finding *));
-    report->findings[report->count++] = finding;
-    report->errors += finding->is_error;
+    FILE *stream = fopen(path, "re");
+    for (size_t size = 1; stream && size; out->used += size)
+        size = fread(buffer_room(out, BUFSIZ), 1, BUFSIZ, stream);
+    bool is_read = stream && !ferror(stream), is_text = strlen(buffer_text(out)) == out->used;
+    if (!is_read || !is_text)
+        complain(path, "%s", is_read ? "is not a policy; it must be UTF-8 text" : strerror(errno));
+    if (stream)
+        fclose(stream);
+    put(out, out->used && out->data[out->used - 1] != '\n' ? "\n" : "");
+    return is_read && is_text;
 }
 
-static void collect(const struct eltool_finding *finding, void *report)
+/* The waivers are added to what the file holds, so that the file can be the policy itself. */
+static bool write_waivers(const char *path)
 {
-    add_finding(report, finding);
-}
-
-struct unused_waiver {
-    struct eltool_finding finding;
-    char message[160], cause[48];
-};
-
-static struct unused_waiver *add_unused_waivers(struct report *report)
-{
-    static const struct eltool_rule rule = {
-        .name = "unused-waiver", .explanation = "A waiver in the policy matches nothing."};
-    struct unused_waiver *unused = allocate_or_exit(policy.waivers.count, sizeof *unused);
-    for (size_t i = 0; i < policy.waivers.count; i++) {
-        const struct waiver *waiver = &policy.waivers.items[i];
-        snprintf(unused[i].message, sizeof unused[i].message,
-                 "the waiver of %s on line %zu matches nothing; %s", waiver->rule, waiver->line,
-                 waiver->advice);
-        const char *subject =
-            waiver->unquoted.file ? waiver->unquoted.subject : waiver->verbatim.subject;
-        unused[i].finding = (struct eltool_finding){
-            &rule, policy.path, subject, .message = unused[i].message, .cause = unused[i].cause};
-        snprintf(unused[i].cause, sizeof unused[i].cause, "%s:%zu", rule.name, waiver->line);
-        if (!waiver->used)
-            add_finding(report, &unused[i].finding);
-    }
-    return unused;
-}
-
-/* They are added to what the file holds, so that it can be the policy itself. */
-static int write_waivers(const struct report *report)
-{
-    struct buffer out = {0};
-    bool to_file = output_is_replaced(waivers_path);
-    char *earlier = to_file ? read_whole_file(waivers_path) : NULL;
-    if (to_file && !earlier) {
-        complain(waivers_path, "%s", strerror(errno));
-        return EXIT_TROUBLE;
-    }
-    put(&out, earlier ? earlier : "");
-    put(&out, out.used && out.data[out.used - 1] != '\n' ? "\n" : "");
-    put_waivers(&out, report);
-    int status = save_output(waivers_path, &out) ? EXIT_YES : EXIT_TROUBLE;
-    buffer_release(&out);
-    free(earlier);
-    return status;
-}
-
-static int write_report(struct report *report)
-{
-    struct buffer out = {.drain = write_to_stdout, .colored = settings.colored};
-    struct unused_waiver *unused = add_unused_waivers(report);
-    size_t warnings = report->count - report->errors;
-    struct tally entries = put_report(&out, report);
-    if (report->count && settings.selection.on_terminal)
-        put_format(&out, "\n%zu error%s and %zu warning%s in %zu file%s\n", entries.errors,
-                   entries.errors == 1 ? "" : "s", entries.warnings,
-                   entries.warnings == 1 ? "" : "s", report->outcome.answered,
-                   report->outcome.answered == 1 ? "" : "s");
-    write_to_stdout(&out);
-    buffer_release(&out);
-    free(unused);
-    return report->errors || (warnings && report->warnings_fail) ? EXIT_NO : EXIT_YES;
-}
-
-static bool add_findings(struct report *report, struct eltool_error *error)
-{
-    return eltool_checker_findings(checker, collect, report, error) &&
-           use_waivers_on_explained(policy.waivers, checker, error);
-}
-
-static bool finish_shipment(struct eltool_target *target, void *data)
-{
-    struct report *report = data;
     struct eltool_error error;
-    bool is_whole = true;
-    while (!eltool_checker_finish(checker, target, &error)) {
-        report_error(&error);
-        is_whole = false;
-    }
-    if (add_findings(report, &error))
-        return is_whole;
-    report_error(&error);
-    report->is_lost = true;
-    return false;
+    struct buffer out = {0};
+    bool is_written = !output_is_replaced(path) || put_earlier_text(&out, path);
+    exit_unless(eltool_checker_waive_all(report.checker, put_waiver, &out, &error), &error);
+    is_written = is_written && save_output(path, &out);
+    buffer_release(&out);
+    return is_written;
 }
 
-static int compare_files(const void *left, const void *right)
+static void note_missing_library(const struct eltool_finding *finding, void *lacks_library)
 {
-    const struct eltool_finding *const *a = left, *const *b = right;
-    return strcmp((*a)->file, (*b)->file);
-}
-
-/* Those of each shipment are sorted already, and a merge sort keeps that order within a file. */
-static bool sort_findings(struct report *report)
-{
-    if (report->count < 2 || mergesort(report->findings, report->count,
-                                       sizeof(const struct eltool_finding *), compare_files) == 0)
-        return true;
-    complain(NULL, "%s", strerror(errno));
-    return false;
+    *(bool *)lacks_library |= !strcmp(finding->rule->name, "missing-library");
 }
 
 /* The file may well run in the user's shell. */
-static void mention_ignored_path(const struct report *report)
+static void mention_ignored_path(void)
 {
+    struct eltool_error error;
     const char *list = getenv("LD_LIBRARY_PATH");
     bool lacks_library = false;
-    for (size_t i = 0; i < report->count; i++)
-        lacks_library |= !strcmp(report->findings[i]->rule->name, "missing-library");
-    if (lacks_library && list && *list && !settings.target.library_path && !settings.target.root)
+    if (list && *list && !settings.target.library_path && !settings.target.root &&
+        eltool_checker_findings(report.checker, note_missing_library, &lacks_library, &error) &&
+        lacks_library)
         complain(NULL, "LD_LIBRARY_PATH is ignored; if the target sets it, give --library-path");
 }
 
-static int check_files(void)
+static int check_operands(void)
 {
-    struct report report = {.warnings_fail = warnings_fail, .verbose = verbose};
-    if (!output_is_allowed(waivers_path))
+    struct eltool_error error;
+    struct eltool_target *target = open_first_target();
+    const char *output = path_for_option(target, waivers_path);
+    if (!output_is_allowed(output))
+        exit(EXIT_TROUBLE);
+    int status = survey_operands(report.checker, target);
+    const struct eltool_summary *summary = report.summary =
+        eltool_checker_summary(report.checker, &error);
+    /* A gate that has checked nothing must not pass. */
+    report.is_whole = status == EXIT_YES && (summary->files || summary->errors);
+    mention_ignored_path();
+    if (output)
+        return write_waivers(output) && report.is_whole ? EXIT_YES : EXIT_TROUBLE;
+    write_report(&report);
+    if (!report.is_whole)
         return EXIT_TROUBLE;
-    report.outcome = survey_files(finish_shipment, &report);
-    /* A gate that checked nothing must not pass. */
-    if (!report.outcome.answered && !report.errors)
-        report.outcome.status = EXIT_TROUBLE;
-    if (report.is_lost || !sort_findings(&report)) {
-        free(report.findings);
-        return EXIT_TROUBLE;
-    }
-    apply_waivers(policy.waivers, &report);
-    mention_ignored_path(&report);
-    int status = waivers_path ? write_waivers(&report) : write_report(&report);
-    free(report.findings);
-    return MAX(status, report.outcome.status);
+    return summary->errors || (summary->warnings && report.warnings_fail) ? EXIT_NO : EXIT_YES;
 }
 
 static const struct column rule_columns[] = {
@@ -326,11 +244,16 @@ static int list_rules(void)
 
 static int run(void)
 {
-    configure();
+    report.checker = open_checker();
+    struct eltool_target *policy_target = policy_path ? read_policy() : NULL;
+    for (size_t i = 0; i < from_command_line.count; i += 2)
+        apply(from_command_line.items[i], from_command_line.items[i + 1]);
+    if (settings.target.cpu)
+        apply("cpu", settings.target.cpu);
     choose_view(settings.view);
-    int status = settings.view->option ? list_rules() : check_files();
-    close_checkers();
-    release_policy(&policy);
+    int status = settings.view->option ? list_rules() : check_operands();
+    eltool_target_close(policy_target);
+    eltool_checker_close(report.checker);
     return status;
 }
 
@@ -352,7 +275,7 @@ const struct command check_command = {
                 "  eltool check demo.whl image.tar\n"
                 "  eltool check --root=debian.tar app.deb\n"
                 "  eltool check --enable=hardening --baseline=old/libfoo.so libfoo.so\n",
-    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | IGNORES_ENVIRONMENT | REPORTS_AT_END,
+    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | IGNORES_ENVIRONMENT,
     .own_formats = (const char *const[]){"sarif", "junit", "github", NULL},
     .options =
         (const struct option_spec[]){
@@ -360,7 +283,7 @@ const struct command check_command = {
             {"disable", "RULES", "rules or groups to turn off", .take = take_setting},
             {"list-rules", NULL, .help = "explain each rule"},
             {"verbose", NULL, "an entry for each finding, not one for each cause",
-             .flag = &verbose},
+             .flag = &report.verbose},
             {"fail-on", "SEVERITY", "error (the default) or warning", .take = take_setting},
             {"provided", "GLOB", "libraries that the target supplies", .take = take_setting},
             {"provided-symbol", "GLOB", "symbols that the target supplies", .take = take_setting},
@@ -371,12 +294,11 @@ const struct command check_command = {
              .take = take_setting},
             {"page-size", "N", "the target's page size in bytes", .take = take_setting},
             {"baseline", "OLD", "an older file, tree or listing of exports", .take = take_setting},
-            {"policy", "FILE", "options and waivers", .text = &policy.path},
+            {"policy", "FILE", "options and waivers", .text = &policy_path},
             {"write-waivers", "FILE", "waive all that is found now", .text = &waivers_path,
              .implied = "-"},
             {0}},
-    .views = (const struct view[]){{.columns = columns, .run = check_file},
-                                   {"list-rules", .columns = rule_columns},
-                                   {0}},
+    .views =
+        (const struct view[]){{.columns = columns}, {"list-rules", .columns = rule_columns}, {0}},
     .main = run,
 };

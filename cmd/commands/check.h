@@ -1,25 +1,23 @@
-/* What eltool check has found. */
+/* The parts of eltool check. */
 #ifndef COMMANDS_CHECK_H
 #define COMMANDS_CHECK_H
 
-#include <stdlib.h>
-
-#include "commands/commands.h"
+#include "commands/surveying.h"
 
 struct report {
-    const struct eltool_finding **findings;
-    size_t count, errors;
-    struct outcome outcome;
+    struct eltool_checker *checker;
+    const struct eltool_summary *summary;
+    bool is_whole; /* every file has been checked */
     bool warnings_fail, verbose;
-    bool is_lost; /* the findings could not be had */
 };
 
-struct tally {
-    size_t errors, warnings;
-};
+/* check_reports.c. The findings in the chosen format, on standard output. */
+void write_report(const struct report *report);
 
-/* check_reports.c. Counts the entries that it writes. */
-struct tally put_report(struct buffer *out, const struct report *report);
+/* check_sarif.c */
+void put_sarif_start(struct buffer *out, const struct report *report);
+void put_sarif_result(struct buffer *out, const struct eltool_finding *finding,
+                      const char *message);
 
 static inline const char *severity_of(const struct eltool_finding *finding)
 {

@@ -1,8 +1,5 @@
 /* The findings in each format. */
-#include <stdlib.h>
-
-#include "commands/check_causes.h"
-#include "commands/check_sarif.h"
+#include "commands/check.h"
 
 enum {
     MOST_EXAMPLES = 3
@@ -29,40 +26,37 @@ static const char *message_of(const struct eltool_finding *finding, struct buffe
     return buffer_text(scratch);
 }
 
-static void put_examples(struct buffer *out, struct strings texts, const char *noun, bool symbols)
+static void put_examples(struct buffer *out, const char *const *texts, size_t count,
+                         const char *noun, bool symbols)
 {
     struct buffer source = {0};
-    put_format(out, "%zu %s: ", texts.count, noun);
-    for (size_t i = 0; i < texts.count && i < MOST_EXAMPLES; i++) {
+    put_format(out, "%zu %s: ", count, noun);
+    for (size_t i = 0; i < count && i < MOST_EXAMPLES; i++) {
         put(out, i ? ", " : "");
-        put(out,
-            symbols && settings.demangle ? demangled(&source, texts.items[i]) : texts.items[i]);
+        put(out, symbols && settings.demangle ? demangled(&source, texts[i]) : texts[i]);
     }
-    put(out, texts.count > MOST_EXAMPLES ? ", ..." : "");
+    put(out, count > MOST_EXAMPLES ? ", ..." : "");
     buffer_release(&source);
 }
 
-/* That of the first finding, with the extent of the others between its statement and its advice. */
-static const char *summary_of(struct cause cause, struct buffer *scratch)
+/* The first finding's message, with the extent of the others between its statement and its advice.
+ */
+static const char *summary_of(const struct eltool_cause *cause, struct buffer *scratch)
 {
-    const struct eltool_finding *first = cause.findings[0];
-    struct strings subjects = subjects_of(cause), files = files_of(cause);
-    const char *message = message_of(first, scratch);
-    if (subjects.count > 1 || files.count > 1) {
-        scratch->used = 0;
-        put_demangled(scratch, first, first->statement);
-        put(scratch, " (altogether ");
-        if (subjects.count > 1)
-            put_examples(scratch, subjects, first->symbol ? "symbols" : "names", first->symbol);
-        put(scratch, subjects.count > 1 && files.count > 1 ? "; in " : "");
-        if (files.count > 1)
-            put_examples(scratch, files, "files", false);
-        put_format(scratch, "); %s", first->advice);
-        message = buffer_text(scratch);
-    }
-    free(subjects.items);
-    free(files.items);
-    return message;
+    const struct eltool_finding *first = cause->findings[0];
+    if (cause->subject_count == 1 && cause->file_count == 1)
+        return message_of(first, scratch);
+    scratch->used = 0;
+    put_demangled(scratch, first, first->statement);
+    put(scratch, " (altogether ");
+    if (cause->subject_count > 1)
+        put_examples(scratch, cause->subjects, cause->subject_count,
+                     first->symbol ? "symbols" : "names", first->symbol);
+    put(scratch, cause->subject_count > 1 && cause->file_count > 1 ? "; in " : "");
+    if (cause->file_count > 1)
+        put_examples(scratch, cause->files, cause->file_count, "files", false);
+    put_format(scratch, "); %s", first->advice);
+    return buffer_text(scratch);
 }
 
 /* A log has one line for each entry. On a terminal the message is wrapped below the rest. */
@@ -103,16 +97,17 @@ static void put_annotation(struct buffer *out, const struct eltool_finding *find
     put_char(out, '\n');
 }
 
-/* One case stands for the run itself, so that a clean report is not an empty one. */
+/* One case stands for the run itself, so that a clean report is not empty. */
 static void put_junit_start(struct buffer *out, const struct report *report)
 {
-    bool trouble = report->outcome.status == EXIT_TROUBLE;
+    bool trouble = !report->is_whole;
+    size_t errors = report->summary->errors, count = errors + report->summary->warnings;
     put_format(
         out,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
         "<testsuite name=\"eltool check\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\">\n"
         "<testcase classname=\"eltool check\" name=\"every file is checked\">%s</testcase>\n",
-        report->count + 1, report->warnings_fail ? report->count : report->errors, trouble,
+        count + 1, report->warnings_fail ? count : errors, trouble,
         trouble ? "<error message=\"standard error says why not\"/>" : "");
 }
 
@@ -129,63 +124,78 @@ static void put_junit_case(struct buffer *out, const struct eltool_finding *find
     put(out, fails ? "\"/></testcase>\n" : "</system-out></testcase>\n");
 }
 
-static void put_entry(struct table *table, const struct report *report,
-                      const struct eltool_finding *finding, const char *message)
+struct writer {
+    const struct report *report;
+    struct table table;
+    struct buffer scratch;
+    size_t errors, warnings; /* the entries so far */
+};
+
+static void put_entry(struct writer *writer, const struct eltool_finding *finding,
+                      const char *message)
 {
+    struct buffer *out = writer->table.out;
     if (format_is("sarif")) {
-        put(table->out, finding == report->findings[0] ? "" : ",");
-        put_sarif_result(table->out, finding, message);
+        put(out, writer->errors + writer->warnings ? "," : "");
+        put_sarif_result(out, finding, message);
     } else if (format_is("junit")) {
-        put_junit_case(table->out, finding, message, finding->is_error || report->warnings_fail);
+        put_junit_case(out, finding, message, finding->is_error || writer->report->warnings_fail);
     } else if (format_is("github")) {
-        put_annotation(table->out, finding, message);
+        put_annotation(out, finding, message);
     } else if (wants_prose()) {
-        put_line(table->out, finding, message);
+        put_line(out, finding, message);
     } else {
-        table_row(table,
+        table_row(&writer->table,
                   (struct cell[]){text_cell(finding->file), text_cell(finding->rule->name),
                                   text_cell(severity_of(finding)), text_cell(finding->subject),
                                   text_cell(message), text_cell(finding->cause)});
     }
+    ++*(finding->is_error ? &writer->errors : &writer->warnings);
 }
 
-static struct tally put_causes(struct table *table, const struct report *report)
+static void put_cause(const struct eltool_cause *cause, void *data)
 {
-    struct causes causes = gather_causes(report);
-    struct buffer scratch = {0};
-    struct tally tally = {0};
-    for (size_t i = 0; i < causes.count; i++) {
-        const struct eltool_finding *first = causes.items[i].findings[0];
-        put_entry(table, report, first, summary_of(causes.items[i], &scratch));
-        ++*(first->is_error ? &tally.errors : &tally.warnings);
-    }
-    buffer_release(&scratch);
-    release_causes(&causes);
-    return tally;
+    struct writer *writer = data;
+    put_entry(writer, cause->findings[0], summary_of(cause, &writer->scratch));
 }
 
-static struct tally put_findings(struct table *table, const struct report *report)
+static void put_finding(const struct eltool_finding *finding, void *data)
 {
-    struct buffer scratch = {0};
-    for (size_t i = 0; i < report->count; i++)
-        put_entry(table, report, report->findings[i], message_of(report->findings[i], &scratch));
-    buffer_release(&scratch);
-    return (struct tally){report->errors, report->count - report->errors};
+    struct writer *writer = data;
+    put_entry(writer, finding, message_of(finding, &writer->scratch));
 }
 
-struct tally put_report(struct buffer *out, const struct report *report)
+static void put_count(struct buffer *out, size_t count, const char *noun, const char *after)
 {
-    struct table table = {.selection = &settings.selection, .out = out};
-    bool is_for_people = format_is("github") || wants_prose();
+    put_format(out, "%zu %s%s%s", count, noun, count == 1 ? "" : "s", after);
+}
+
+void write_report(const struct report *report)
+{
+    struct eltool_error error;
+    struct buffer out = {.drain = write_to_stdout, .colored = settings.colored};
+    struct writer writer = {report, .table = {.selection = &settings.selection, .out = &out}};
     if (format_is("sarif"))
-        put_sarif_start(out, report);
+        put_sarif_start(&out, report);
     if (format_is("junit"))
-        put_junit_start(out, report);
-    struct tally tally = is_for_people && !report->verbose ? put_causes(&table, report)
-                                                           : put_findings(&table, report);
-    table_end(&table);
-    put(out, format_is("sarif") ? "]}]}\n" : "");
-    put(out, format_is("junit") ? "</testsuite>\n</testsuites>\n" : "");
-    table_release(&table);
-    return tally;
+        put_junit_start(&out, report);
+    if (settings.header && format_is("tsv"))
+        table_header(&settings.selection, &out);
+    if ((format_is("github") || wants_prose()) && !report->verbose)
+        exit_unless(eltool_checker_causes(report->checker, put_cause, &writer, &error), &error);
+    else
+        exit_unless(eltool_checker_findings(report->checker, put_finding, &writer, &error), &error);
+    table_end(&writer.table);
+    put(&out, format_is("sarif") ? "]}]}\n" : "");
+    put(&out, format_is("junit") ? "</testsuite>\n</testsuites>\n" : "");
+    if (writer.errors + writer.warnings && settings.selection.on_terminal) {
+        put_char(&out, '\n');
+        put_count(&out, writer.errors, "error", " and ");
+        put_count(&out, writer.warnings, "warning", " in ");
+        put_count(&out, report->summary->files, "file", "\n");
+    }
+    write_to_stdout(&out);
+    table_release(&writer.table);
+    buffer_release(&writer.scratch);
+    buffer_release(&out);
 }

@@ -1,7 +1,8 @@
-#include "commands/check_sarif.h"
-
+/* SARIF 2.1.0, with all that GitHub's code scanning asks for. */
 #include <ctype.h>
 #include <inttypes.h>
+
+#include "commands/check.h"
 
 /* In a message, a single brace starts a placeholder. */
 static void put_text(struct buffer *out, const char *key, const char *text)
@@ -44,10 +45,10 @@ void put_sarif_start(struct buffer *out, const struct report *report)
         put_rule(out, rule);
     }
     put_format(out, "]}},\n\"invocations\":[{\"executionSuccessful\":%s}],\n\"results\":[",
-               report->outcome.status == EXIT_TROUBLE ? "false" : "true");
+               report->is_whole ? "true" : "false");
 }
 
-/* FNV-1a of what a waiver would name. Alerts are followed by it, so it must never change. */
+/* FNV-1a of what a waiver would name. GitHub follows an alert by this, so it must never change. */
 static uint64_t fingerprint_of(const struct eltool_finding *finding)
 {
     const char *const parts[] = {finding->rule->name, finding->file, finding->subject};
@@ -58,7 +59,7 @@ static uint64_t fingerprint_of(const struct eltool_finding *finding)
     return hash;
 }
 
-/* An ELF file has no lines, but code scanning shows no result without one. */
+/* An ELF file has no lines, but code scanning shows no result without a line. */
 static void put_location(struct buffer *out, const char *file)
 {
     put_format(out, ",\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"%s",

@@ -18,13 +18,12 @@ static const char *name_within(const char *operand, const char *file)
     return file[length] ? file + length + strspn(file + length, "/") : last_name(file);
 }
 
-static const char *reason_for(const struct job *job, const struct eltool_requirement *requirement,
-                              struct buffer *text)
+static const char *reason_for(const struct eltool_requirement *requirement, struct buffer *text)
 {
     struct buffer source = {0};
     if (!requirement->file)
         return NULL;
-    put(text, name_within(job->path, requirement->file));
+    put(text, name_within(requirement->artifact, requirement->file));
     if (requirement->subject) {
         put(text, " needs ");
         put(text,
@@ -32,6 +31,16 @@ static const char *reason_for(const struct job *job, const struct eltool_require
     }
     buffer_release(&source);
     return buffer_text(text);
+}
+
+/* The packages in a folder each have a table, under their names. */
+static void start_artifact(struct job *job, const char *path)
+{
+    table_end(&job->table);
+    job->label.used = 0;
+    put(&job->label, path);
+    if (format_is("text") && (job->many || job->answered || strcmp(path, job->path) != 0))
+        job->table.heading = buffer_text(&job->label);
 }
 
 static void list_requirement(const struct eltool_requirement *requirement, void *data)
@@ -43,13 +52,13 @@ static void list_requirement(const struct eltool_requirement *requirement, void 
                                         [ELTOOL_REQUIRES_TAG] = "tag"};
     struct job *job = data;
     struct buffer because = {0};
-    if (!job->answered)
-        job_heading(job);
+    if (!job->answered || strcmp(buffer_text(&job->label), requirement->artifact) != 0)
+        start_artifact(job, requirement->artifact);
     job->answered = true;
     table_row(&job->table,
-              (struct cell[]){text_cell(job->path), text_cell(words[requirement->kind]),
+              (struct cell[]){text_cell(requirement->artifact), text_cell(words[requirement->kind]),
                               text_cell(requirement->value),
-                              text_cell(reason_for(job, requirement, &because))});
+                              text_cell(reason_for(requirement, &because))});
     buffer_release(&because);
 }
 

@@ -40,32 +40,25 @@ static void list_role(const struct eltool_role *role, void *data)
                                          text_cell(role->host), text_cell(role->evidence)});
 }
 
-static bool list_roles(struct eltool_target *target, void *data)
+static int run(void)
 {
     struct eltool_error error;
+    choose_view(settings.view);
+    struct eltool_checker *checker = open_checker();
+    /* With the rules about damage off, a damaged file is a failure and not a finding. */
+    set_or_exit(checker, "disable", "all");
+    int status = survey_operands(checker, open_first_target());
     struct buffer out = {.drain = write_to_stdout, .colored = settings.colored};
     struct table table = {.selection = &settings.selection, .out = &out};
-    (void)data;
-    bool listed = eltool_checker_roles(checker, target, list_role, &table, &error);
+    if (settings.header && format_is("tsv"))
+        table_header(&settings.selection, &out);
+    exit_unless(eltool_checker_roles(checker, NULL, list_role, &table, &error), &error);
     table_end(&table);
     table_release(&table);
     write_to_stdout(&out);
     buffer_release(&out);
-    if (!listed)
-        report_error(&error);
-    return listed;
-}
-
-static int run(void)
-{
-    choose_view(settings.view);
-    open_checker();
-    /* With the rules about damage off, a damaged file is a failure and not a finding. */
-    set_or_exit("disable", "all");
-    set_or_exit("enable", "missing-library");
-    struct outcome outcome = survey_files(list_roles, NULL);
-    close_checkers();
-    return outcome.status;
+    eltool_checker_close(checker);
+    return status;
 }
 
 const struct command roles_command = {
@@ -74,8 +67,7 @@ const struct command roles_command = {
     .summary = "Which files are programs, libraries and plugins, and whose",
     .examples = "  eltool roles dist\n"
                 "  eltool roles --format=tsv --root=image image | grep unreferenced\n",
-    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | IGNORES_ENVIRONMENT | REPORTS_AT_END,
-    .views =
-        (const struct view[]){{NULL, columns, NULL, "role,file,host,evidence", check_file}, {0}},
+    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | IGNORES_ENVIRONMENT,
+    .views = (const struct view[]){{NULL, columns, NULL, "role,file,host,evidence", NULL}, {0}},
     .main = run,
 };

@@ -1,26 +1,14 @@
-/* What check and roles share: a pass over each shipment, with a checker of its own. */
+/* What check and roles share: a checker that is given the operands. */
 #ifndef COMMANDS_SURVEYING_H
 #define COMMANDS_SURVEYING_H
 
 #include "commands/commands.h"
 
-/* That of the shipment in hand. */
-extern struct eltool_checker *checker;
+/* These two exit if they fail. */
+struct eltool_checker *open_checker(void);
+void set_or_exit(struct eltool_checker *checker, const char *setting, const char *value);
 
-/* Exits if it fails. */
-void open_checker(void);
-/* For all shipments. */
-bool set_for_all(const char *setting, const char *value, struct eltool_error *error);
-void set_or_exit(const char *setting, const char *value);
-
-/* The function of the view. */
-void check_file(struct job *job);
-
-/* Is called for each shipment after its jobs. False if it has reported a failure. */
-typedef bool shipment_finisher(struct eltool_target *target, void *data);
-/* The outcome has no target. */
-struct outcome survey_files(shipment_finisher *finish, void *data);
-/* The findings last until then. */
-void close_checkers(void);
+/* Closes the target. Reports each file that has no answer, and gives the status for those. */
+int survey_operands(struct eltool_checker *checker, struct eltool_target *target);
 
 #endif

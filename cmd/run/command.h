@@ -2,6 +2,7 @@
 #ifndef RUN_COMMAND_H
 #define RUN_COMMAND_H
 
+#include "base/suggest.h"
 #include "eltool.h"
 #include "output/sink.h"
 #include "output/table.h"
@@ -43,8 +44,7 @@ enum traits {
     RESOLVES_LIBRARIES = 2,
     HAS_ROWS = 4,
     IGNORES_ENVIRONMENT = 8,
-    TAKES_FOLDERS_WHOLE = 16,
-    REPORTS_AT_END = 32 /* so its jobs write no rows */
+    TAKES_FOLDERS_WHOLE = 16
 };
 
 struct command {
@@ -78,7 +78,6 @@ extern struct settings {
     const char *format, *columns, *color, *files_from;
     bool header, demangle, null_separated, help, version;
     uint64_t jobs;
-    bool saves_memory; /* by using fewer threads */
     struct eltool_target_options target;
     struct strings hosts; /* of which the target has the last */
     struct strings overlays;
@@ -89,7 +88,6 @@ extern struct settings {
 
     struct selection selection;
     bool colored;
-    void (*note_top_file)(const char *path); /* told of each that lies directly in a named folder */
 } settings;
 
 /* options.c. Each list ends with an unnamed option, and the lists with NULL. */
@@ -121,25 +119,10 @@ void show_help(const struct command *command);
 void put_file_hint(struct buffer *out, const char *name);
 const char *symbol_hint(const char *name);
 /* Says so if an image's files are about to be judged on this machine. */
-void doubt_image_operand(struct eltool_target *target, const char *path);
+void warn_about_image(struct eltool_target *target, const char *path);
 /* After a fault, which may only be that the package of `path` is not installed. */
 void suggest_overlay(struct eltool_target *target, const char *path);
 /* NULL if there is none. */
 const char *command_for_habit(const char *habit);
-
-/* suggest.c. Offer each known word, and then ask for "; did you mean 'x'?" or "". */
-struct suggestion {
-    const char *typed, *prefix, *best;
-    size_t distance;
-    char phrase[96];
-};
-
-void offer(struct suggestion *suggestion, const char *word);
-const char *did_you_mean(struct suggestion *suggestion);
-
-static inline bool is_installed(enum eltool_package_kind kind)
-{
-    return kind == ELTOOL_PACKAGE_DEB || kind == ELTOOL_PACKAGE_RPM || kind == ELTOOL_PACKAGE_APK;
-}
 
 #endif

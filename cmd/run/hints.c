@@ -54,7 +54,7 @@ void put_file_hint(struct buffer *out, const char *name)
         put(out, "; the file comes before the symbol");
 }
 
-void doubt_image_operand(struct eltool_target *target, const char *path)
+void warn_about_image(struct eltool_target *target, const char *path)
 {
     struct eltool_error error;
     const struct eltool_package *package =
@@ -70,7 +70,8 @@ void suggest_overlay(struct eltool_target *target, const char *path)
     struct eltool_error error;
     const struct eltool_package *package =
         settings.overlays.count ? NULL : eltool_target_package(target, path, &error);
-    if (package && is_installed(package->kind))
+    if (package && (package->kind == ELTOOL_PACKAGE_DEB || package->kind == ELTOOL_PACKAGE_RPM ||
+                    package->kind == ELTOOL_PACKAGE_APK))
         complain(path, "is not installed; to find the package's own libraries, add --overlay=%s",
                  package->path);
 }

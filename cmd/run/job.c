@@ -2,15 +2,17 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-static _Thread_local sigjmp_buf *way_out;
+static _Thread_local volatile sig_atomic_t has_shrunk_here;
+static atomic_bool has_shrunk;
 
 static bool complete_target(struct eltool_target *target, struct eltool_error *error)
 {
@@ -65,6 +67,14 @@ void report_error(const struct eltool_error *error)
     hide_progress();
     complain(error->path, "%s", explained(&text, error, true));
     buffer_release(&text);
+}
+
+void exit_unless(bool succeeded, const struct eltool_error *error)
+{
+    if (succeeded)
+        return;
+    report_error(error);
+    exit(EXIT_TROUBLE);
 }
 
 bool job_check(struct job *job, bool succeeded)
@@ -187,47 +197,32 @@ struct cell job_member_cell(struct job *job, const char *member)
 }
 
 /*
- * Reading a mapped file beyond its end raises SIGBUS. The library reads none while it holds a lock,
- * so it can be left.
+ * Reading a mapped file beyond its end raises SIGBUS, on the library's threads too. The library
+ * copes with a file that is overwritten, so a page of zeros takes the place of the lost page.
  */
-static void leave_job(int number)
+static void replace_page(int number, siginfo_t *cause, void *context)
 {
-    static const char message[] = "eltool: a file shrank while it was being read; try again\n";
-    (void)number;
-    if (way_out)
-        siglongjmp(*way_out, 1);
-    tell(message);
-    _exit(EXIT_TROUBLE);
+    size_t size = (size_t)getpagesize();
+    char *page = (char *)cause->si_addr - (uintptr_t)cause->si_addr % size;
+    (void)context;
+    has_shrunk_here = true;
+    has_shrunk = true;
+    if (cause->si_code == BUS_ADRERR &&
+        mmap(page, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED)
+        return;
+    signal(number, SIG_DFL);
+    raise(number);
 }
 
 void catch_shrinking_files(void)
 {
-    sigaction(SIGBUS, &(struct sigaction){.sa_handler = leave_job, .sa_flags = SA_NODEFER}, NULL);
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = replace_page, .sa_flags = SA_SIGINFO},
+              NULL);
 }
 
-static bool run_guarded(struct job *job)
+bool has_any_file_shrunk(void)
 {
-    sigjmp_buf jump;
-    if (sigsetjmp(jump, 0)) {
-        way_out = NULL;
-        return false;
-    }
-    way_out = &jump;
-    settings.view->run(job);
-    table_end(&job->table);
-    way_out = NULL;
-    return true;
-}
-
-static void recover(struct job *job)
-{
-    job->table.held.used = 0;
-    job->table.out = job->out;
-    table_end(&job->table);
-    while (job->out->used && job->out->data[job->out->used - 1] != '\n')
-        job->out->used--;
-    job_note(job, "it or one of its libraries shrank while it was being read; try again");
-    job_raise(job, EXIT_TROUBLE);
+    return has_shrunk;
 }
 
 static void close_last_file(struct job *job)
@@ -262,8 +257,12 @@ void run_job(struct job *job, const struct input *input)
         job->target = open_target(&job->error);
     if (!job_check(job, job->target))
         return;
-    if (!run_guarded(job)) {
-        recover(job);
+    settings.view->run(job);
+    table_end(&job->table);
+    if (has_shrunk_here) {
+        has_shrunk_here = false;
+        job_note(job, "it or one of its libraries shrank while it was being read; try again");
+        job_raise(job, EXIT_TROUBLE);
         close_last_file(job);
         /* What the target remembers may be half read. */
         eltool_target_close(job->target);

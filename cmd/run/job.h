@@ -26,22 +26,18 @@ struct job {
 struct outcome {
     int status;
     size_t answered;
-    struct eltool_target *target; /* that some of the jobs have used, or NULL; it stays open */
 };
 
 struct outcome run_jobs(void);
 
-/* Its parts, for several runs. The first reports its own failure, and the second takes the target.
- */
-struct eltool_target *open_first_target(void);
-struct outcome run_operands(struct eltool_target *target, struct operands *operands);
-void close_spare_targets(void); /* all but that of the outcome */
-void forget_jobs(void);
 void complain_if_none(struct outcome outcome);
 
-/* root_hints.c. The first comes before the others, and before any thread is started. */
-void doubt_root_options(struct eltool_target *target);
-void doubt_operand(struct eltool_target *target, const char *path);
+/* root_hints.c. Exits if it fails, and comes before the others and before any thread is started. */
+struct eltool_target *open_first_target(void);
+void warn_about_operand(struct eltool_target *target, const char *path);
+/* For a file that the program opens itself: a link in the root does not lead out. Exits if it
+ * fails. */
+const char *path_for_option(struct eltool_target *target, const char *path);
 /* For people: under a relative root, from that as it was typed. */
 void put_short_path(struct buffer *out, const char *path);
 
@@ -54,6 +50,8 @@ void hide_progress(void);
 /* job.c */
 struct eltool_target *open_target(struct eltool_error *error);
 void catch_shrinking_files(void);
+/* On any thread, and whether or not a job has told of that. */
+bool has_any_file_shrunk(void);
 void run_job(struct job *job, const struct input *input);
 /* These report their own failure, unless the file is one that a walk passes over. */
 bool job_open_file(struct job *job);
@@ -72,6 +70,7 @@ void job_finish_process(struct job *job, bool answered);
 void job_heading(struct job *job);
 struct cell job_member_cell(struct job *job, const char *member);
 void report_error(const struct eltool_error *error);
+void exit_unless(bool succeeded, const struct eltool_error *error);
 
 /* The `file` column: the path, or PATH(MEMBER). */
 static inline struct cell job_file_cell(struct job *job, const char *member)

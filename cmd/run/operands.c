@@ -4,11 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "run/job.h"
+
 enum {
     BATCH_SIZE = 256
 };
 
-void add_operand(struct operands *operands, const char *path, int failure)
+static void add_operand(struct operands *operands, const char *path, int failure)
 {
     operands->items = room_for_one_more(operands->items, operands->count, sizeof *operands->items);
     operands->items[operands->count++] = (struct input){copy_or_exit(path), .failure = failure};
@@ -38,7 +40,7 @@ static void add_listed(struct operands *operands, const char *list)
     operands->many = true;
 }
 
-struct operands gather_operands(void)
+struct operands gather_operands(struct eltool_target *target)
 {
     struct operands operands = {.many = settings.operands.count > 1};
     if (!settings.operands.count && !settings.files_from)
@@ -46,7 +48,9 @@ struct operands gather_operands(void)
     for (size_t i = 0; i < settings.operands.count; i++)
         add_operand(&operands, settings.operands.items[i], 0);
     if (settings.files_from)
-        add_listed(&operands, settings.files_from);
+        add_listed(&operands, path_for_option(target, settings.files_from));
+    for (size_t i = 0; i < operands.count; i++)
+        warn_about_operand(target, operands.items[i].path);
     return operands;
 }
 
@@ -60,7 +64,6 @@ void release_operands(struct operands *operands)
 struct batch {
     struct operands *operands;
     input_taker *take;
-    size_t top_length; /* of the named folder's path */
     size_t count;
     size_t entries; /* folders too, so that progress is shown where there are few files */
     struct input items[BATCH_SIZE];
@@ -83,11 +86,6 @@ static void add_to_batch(struct batch *batch, const char *path, bool walked, int
 static void take_path(const struct eltool_path *found, void *data)
 {
     struct batch *batch = data;
-    if (found->named)
-        batch->top_length = strlen(found->path);
-    else if (settings.note_top_file && !found->is_folder &&
-             !strchr(found->path + batch->top_length + 1, '/'))
-        settings.note_top_file(found->path);
     if (found->is_folder && !batch->operands->many)
         batch->operands->many = true;
     if (found->is_folder && !found->system_error)

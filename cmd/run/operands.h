@@ -18,8 +18,7 @@ struct operands {
 };
 
 /* From the command line and --files-from. */
-struct operands gather_operands(void);
-void add_operand(struct operands *operands, const char *path, int failure);
+struct operands gather_operands(struct eltool_target *target);
 void release_operands(struct operands *operands);
 
 /*

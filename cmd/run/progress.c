@@ -40,11 +40,18 @@ static void show_bytes(const struct eltool_progress *progress, void *data)
         show_count(progress->done >> 10, progress->total >> 10, " KiB");
 }
 
+static void show_files(const struct eltool_progress *progress, void *data)
+{
+    (void)data;
+    show_progress(progress->done, progress->total, progress->is_growing);
+}
+
 void start_progress(void)
 {
     wanted = isatty(STDERR_FILENO);
     due = wanted ? seconds() + 1 : 0;
     settings.target.progress = wanted ? show_bytes : NULL;
+    settings.target.file_progress = wanted && settings.command->main ? show_files : NULL;
 }
 
 void show_progress(size_t done, size_t count, bool more_to_come)

@@ -1,4 +1,4 @@
-/* Under --root, some paths are the target's and some the shell's. These catch a mix-up. */
+/* Under --root, some paths are the target's and some the shell's. This keeps the two apart. */
 #include <stdlib.h>
 
 #include "run/job.h"
@@ -10,14 +10,14 @@ static bool is_in_root(struct eltool_target *target, const char *path, size_t le
     struct eltool_error error;
     struct buffer joined = {0};
     put_format(&joined, "%s/%.*s", settings.target.root, (int)length, path);
-    char *found = eltool_target_path(target, buffer_text(&joined), &error);
+    bool is_there = eltool_target_package(target, buffer_text(&joined), &error) ||
+                    error.status != ELTOOL_SYSTEM;
     buffer_release(&joined);
-    free(found);
-    return found;
+    return is_there;
 }
 
-static void doubt_list(struct eltool_target *target, const char *option, const char *list,
-                       const char *separators)
+static void warn_about_list(struct eltool_target *target, const char *option, const char *list,
+                            const char *separators)
 {
     for (size_t length; list && *list; list += length + (list[length] != '\0')) {
         length = strcspn(list, separators);
@@ -29,16 +29,22 @@ static void doubt_list(struct eltool_target *target, const char *option, const c
     }
 }
 
-void doubt_root_options(struct eltool_target *target)
+struct eltool_target *open_first_target(void)
 {
     struct eltool_error error;
-    free(real_root);
+    if (settings.dlopens.count && !settings.target.host)
+        usage_error("--open and --open-global go with --host, which names who opens the library");
+    settings.target.jobs = settings.jobs;
+    struct eltool_target *target = open_target(&error);
+    exit_unless(target, &error);
     real_root =
         settings.target.root ? eltool_target_path(target, settings.target.root, &error) : NULL;
-    if (!real_root || !strcmp(real_root, "/"))
-        return;
-    doubt_list(target, "library-path", settings.target.library_path, ":;");
-    doubt_list(target, "preload", settings.target.preload, ": ");
+    exit_unless(real_root || !settings.target.root, &error);
+    if (real_root && strcmp(real_root, "/") != 0) {
+        warn_about_list(target, "library-path", settings.target.library_path, ":;");
+        warn_about_list(target, "preload", settings.target.preload, ": ");
+    }
+    return target;
 }
 
 static const char *after_root(const char *path)
@@ -49,7 +55,7 @@ static const char *after_root(const char *path)
                : NULL;
 }
 
-void doubt_operand(struct eltool_target *target, const char *path)
+void warn_about_operand(struct eltool_target *target, const char *path)
 {
     struct eltool_error error;
     if (!real_root || !strcmp(real_root, "/") || *path != '/')
@@ -59,6 +65,18 @@ void doubt_operand(struct eltool_target *target, const char *path)
         complain(path, "warning: is this machine's file; the one in the root is %s%s",
                  settings.target.root, path);
     free(real);
+}
+
+const char *path_for_option(struct eltool_target *target, const char *path)
+{
+    static struct strings kept;
+    struct eltool_error error;
+    if (!real_root || !path || !strcmp(path, "-"))
+        return path;
+    char *real = eltool_target_path(target, path, &error);
+    exit_unless(real, &error);
+    strings_add(&kept, real);
+    return after_root(real) ? real : path;
 }
 
 void put_short_path(struct buffer *out, const char *path)

@@ -12,13 +12,12 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/threads.h"
 #include "run/job.h"
-#include "run/threads.h"
 
 enum {
-    RING_SIZE = 4096,
-    USUAL_LEAD = 128,
-    LARGEST_CLAIM = USUAL_LEAD / 3,
+    RING_SIZE = 128, /* how many jobs the others may be ahead of a slow job */
+    LARGEST_CLAIM = RING_SIZE / 3,
     WRITE_SIZE = 64 * 1024,
     LEAST_WRITTEN_ALONE = 4096,
     MOST_KEPT = 256 * 1024
@@ -47,7 +46,8 @@ static struct {
     size_t count;
     struct operands *operands;
     bool begun, walking;
-    size_t threads;
+    size_t threads, helper_count;
+    pthread_t helpers[MOST_THREADS];
     size_t next, turn; /* the first job not claimed, and the first not written */
     struct slot ring[RING_SIZE];
     struct buffer pending;              /* the output of small jobs, gathered for one write */
@@ -119,7 +119,7 @@ static void retire(struct slot *slot)
     work.turn = slot->end;
 }
 
-static void hand_in(struct slot *slot, struct outcome outcome)
+static void finish_slot(struct slot *slot, struct outcome outcome)
 {
     pthread_mutex_lock(&work.lock);
     slot->done = true;
@@ -143,18 +143,12 @@ static size_t next_claim_size(struct claim *claim)
     return MIN(size, LARGEST_CLAIM / work.threads);
 }
 
-/* How many jobs the others may be ahead of a slow one. Their output has to be kept meanwhile. */
-static size_t lead(void)
-{
-    return settings.command->traits & REPORTS_AT_END ? RING_SIZE : USUAL_LEAD;
-}
-
 static void wait_for_jobs(void)
 {
     for (;;) {
         if (work.next == work.count && work.walking)
             pthread_cond_wait(&work.inputs_added, &work.lock);
-        else if (work.next < work.count && work.next >= work.turn + lead())
+        else if (work.next < work.count && work.next >= work.turn + RING_SIZE)
             pthread_cond_wait(&work.turn_moved, &work.lock);
         else
             return;
@@ -171,7 +165,7 @@ static bool claim_jobs(struct claim *claim)
     /* Claims shrink towards the end, so that the threads finish together. */
     claim->size = MAX(MIN(wanted, (count - work.next) / (2 * work.threads)), 1);
     claim->next = work.next;
-    claim->end = work.next = MIN(work.next + claim->size, MIN(count, work.turn + lead()));
+    claim->end = work.next = MIN(work.next + claim->size, MIN(count, work.turn + RING_SIZE));
     for (size_t i = claim->next; i < claim->end; i++)
         claim->inputs[i - claim->next] = work.inputs[i];
     claim->next_input = claim->inputs;
@@ -197,7 +191,7 @@ static void fill_slot(struct job *job, struct claim *claim)
         outcome.answered += job->answered;
     }
     slot->end = claim->next;
-    hand_in(slot, outcome);
+    finish_slot(slot, outcome);
 }
 
 static void *run_thread(void *target)
@@ -213,7 +207,7 @@ static void *run_thread(void *target)
     work.spent[place].target = job.target;
     work.spent[place].file = job.file;
     work.spent[place].process = job.process;
-    return NULL;
+    return job.target;
 }
 
 static void begin_output(void)
@@ -238,66 +232,13 @@ static void add_inputs(const struct input *batch, size_t count, bool last)
         show_progress(work.turn, work.count, work.walking);
     pthread_cond_broadcast(&work.inputs_added);
     pthread_mutex_unlock(&work.lock);
-    /* To save memory, their number follows from that of all jobs. */
-    bool knows_thread_count = last || (work.count >= MOST_THREADS && !settings.saves_memory);
-    if (!work.threads && knows_thread_count) {
-        work.threads = threads_for(work.count);
-        start_helpers(work.threads - 1, run_thread);
-    }
-}
-
-struct outcome run_operands(struct eltool_target *target, struct operands *operands)
-{
-    work.operands = operands;
-    doubt_root_options(target);
-    for (size_t i = 0; i < operands->count; i++)
-        doubt_operand(target, operands->items[i].path);
-    walk_operands(target, operands, add_inputs);
-    run_thread(target);
-    wait_for_helpers();
-    write_out(&work.pending);
-    hide_progress();
-    buffer_release(&work.pending);
-    free(work.inputs);
-    for (size_t i = 0; i < work.spent_count && !work.outcome.target; i++)
-        work.outcome.target = work.spent[i].target;
-    return work.outcome;
-}
-
-static void close_spent(size_t kept)
-{
-    while (work.spent_count > kept) {
-        size_t last = --work.spent_count;
-        eltool_file_close(work.spent[last].file);
-        eltool_process_close(work.spent[last].process);
-        eltool_target_close(work.spent[last].target);
-    }
-}
-
-void close_spare_targets(void)
-{
-    if (work.spent_count && work.spent[0].target)
-        close_spent(1);
-}
-
-void forget_jobs(void)
-{
-    close_spent(0);
-    work.threads = work.count = work.next = work.turn = 0;
-    work.inputs = NULL;
-    work.pending = (struct buffer){0};
-    work.outcome = (struct outcome){0};
-}
-
-struct eltool_target *open_first_target(void)
-{
-    struct eltool_error error;
-    if (settings.dlopens.count && !settings.target.host)
-        usage_error("--open and --open-global go with --host, which names who opens the library");
-    struct eltool_target *target = open_target(&error);
-    if (!target)
-        report_error(&error);
-    return target;
+    if (work.threads || (!last && work.count < MOST_THREADS))
+        return;
+    /* A thread that cannot be started only makes the run slower. */
+    work.threads = threads_for(work.count, settings.jobs);
+    while (work.helper_count + 1 < work.threads &&
+           pthread_create(&work.helpers[work.helper_count], NULL, run_thread, NULL) == 0)
+        work.helper_count++;
 }
 
 void complain_if_none(struct outcome outcome)
@@ -309,16 +250,22 @@ void complain_if_none(struct outcome outcome)
 struct outcome run_jobs(void)
 {
     struct eltool_target *target = open_first_target();
-    if (!target)
-        return (struct outcome){.status = EXIT_TROUBLE};
-    struct operands operands = gather_operands();
+    struct operands operands = gather_operands(target);
     bool searches = operands.count && settings.command->traits & RESOLVES_LIBRARIES;
     if (searches)
-        doubt_image_operand(target, operands.items[0].path);
-    struct outcome outcome = run_operands(target, &operands);
-    if (searches && outcome.status == EXIT_NO && outcome.target)
-        suggest_overlay(outcome.target, operands.items[0].path);
+        warn_about_image(target, operands.items[0].path);
+    work.operands = &operands;
+    walk_operands(target, &operands, add_inputs);
+    target = run_thread(target);
+    while (work.helper_count)
+        pthread_join(work.helpers[--work.helper_count], NULL);
+    write_out(&work.pending);
+    hide_progress();
+    buffer_release(&work.pending);
+    free(work.inputs);
+    if (searches && work.outcome.status == EXIT_NO && target)
+        suggest_overlay(target, operands.items[0].path);
     release_operands(&operands);
-    complain_if_none(outcome);
-    return outcome;
+    complain_if_none(work.outcome);
+    return work.outcome;
 }

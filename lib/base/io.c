@@ -1,13 +1,12 @@
 #include "base/io.h"
 
 #include <errno.h>
-#include <stdio.h>
 
 enum {
     LARGEST_TEXT = 256 << 20
 };
 
-static bool read_stream(struct arena *arena, FILE *stream, const char *path, const char **text,
+static bool read_to_end(struct arena *arena, FILE *stream, const char *path, const char **text,
                         struct eltool_error *error)
 {
     LIST(char) bytes = {0};
@@ -28,16 +27,16 @@ static bool read_stream(struct arena *arena, FILE *stream, const char *path, con
     return true;
 }
 
-const char *read_text(struct arena *arena, const char *path, struct eltool_error *error)
+const char *read_stream(struct arena *arena, FILE *stream, const char *path,
+                        struct eltool_error *error)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     const char *text = NULL;
-    FILE *stream = fopen(path, "re");
     if (!stream) {
         set_system_error(error, path, errno);
         return NULL;
     }
-    read_stream(arena, stream, path, &text, error);
+    read_to_end(arena, stream, path, &text, error);
     fclose(stream);
     return text && starts_with(text, byte_order_mark) ? text + strlen(byte_order_mark) : text;
 }

@@ -2,9 +2,19 @@
 #ifndef BASE_IO_H
 #define BASE_IO_H
 
+#include <stdio.h>
+
 #include "base/error.h"
 
-/* As one string, without a byte-order mark. */
-const char *read_text(struct arena *arena, const char *path, struct eltool_error *error);
+/* These give one string, without a byte-order mark. The first closes the stream, or reports the
+ * errno value if the stream is NULL. */
+const char *read_stream(struct arena *arena, FILE *stream, const char *path,
+                        struct eltool_error *error);
+
+static inline const char *read_text(struct arena *arena, const char *path,
+                                    struct eltool_error *error)
+{
+    return read_stream(arena, fopen(path, "re"), path, error);
+}
 
 #endif

@@ -23,6 +23,15 @@ static inline const char *base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+/* How many bytes both start with. */
+static inline size_t common_start(const char *a, const char *b)
+{
+    size_t length = 0;
+    while (a[length] && a[length] == b[length])
+        length++;
+    return length;
+}
+
 typedef LIST(const char *) text_list;
 
 /* Splits at any of the separators. Empty parts are kept only on request. */

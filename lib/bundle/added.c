@@ -1,12 +1,12 @@
-#include "bundle/added.h"
+/* The files and folders of --add, and what their links lead to. */
 
 #include <errno.h>
 
 #include "bundle/paths.h"
 #include "bundle/relocatable.h"
 #include "bundle/secrets.h"
+#include "bundle/steps.h"
 #include "bundle/take.h"
-#include "check/check.h"
 
 /* A file, a folder or a link that has yet to be taken. Of a link's file only the path is known. */
 struct entry {
@@ -80,7 +80,7 @@ static void add_entry(struct walk *walk, const struct entry *folder,
                           folder->added,
                           .is_asked_for = folder->is_asked_for,
                           .is_behind_barrier = folder->is_behind_barrier};
-    if (is_excluded(bundle, source) || matches_any(bundle->checker->provided, listed->name))
+    if (is_excluded(bundle, source) || platform_provides(&bundle->platform, listed->name))
         return;
     if (S_ISLNK(listed->type))
         list_add(&bundle->arena, &walk->links, entry);

@@ -1,6 +1,6 @@
 /*
- * A bundle while it is planned. It is a tree of items in memory, which the loader's model can take
- * for a root, so that all is proved before anything is written.
+ * A bundle while it is planned. The bundle is a tree of items in memory, which the loader's model
+ * can take for a root, so that all is proved before anything is written.
  *
  * A failure is kept in the bundle and stops the work. A fault is an answer: why it would not load.
  */
@@ -9,7 +9,7 @@
 
 #include <signal.h>
 
-#include "process/process.h"
+#include "platform/lacks.h"
 
 /* A library that an item has to find. */
 struct wanted {
@@ -30,9 +30,9 @@ struct item {
     /* Of a file. */
     struct file original;   /* without a file system if it is made for the bundle */
     struct file contents;   /* the original, or what stands for it in the work folder */
-    struct item *inode;     /* the first of its hard links */
+    struct item *inode;     /* the first of the hard links to the file */
     bool is_program;        /* it is in the bundle's list of those */
-    const char *written_as; /* of that one: the first name that has been written */
+    const char *written_as; /* of that first link: the first name that has been written */
 
     /* Of a file in a relocatable folder. */
     LIST(struct wanted) wanted;
@@ -52,6 +52,7 @@ struct tree_of_items {
 /* One call of dlopen: for a plugin by the program, or else for a name by the opener. */
 struct call {
     const struct item *plugin;
+    bool is_global;
     struct file_id opener;
     const char *name, *reason;
 };
@@ -61,6 +62,10 @@ struct scenario {
     const struct item *program;
     LIST(struct call) calls;
     size_t host_modules; /* how many at its start another scenario answers for */
+
+    /* Of a program's own scenario, if the program can open plugins. */
+    size_t start_modules;
+    const struct machine *machine;
 };
 
 /* A file that was added, and may be a plugin or a program. */
@@ -85,15 +90,15 @@ struct bundle {
     struct eltool_bundle public;
     struct eltool_bundle_options options;
     struct eltool_target *source;
-    struct eltool_checker *checker; /* holds the profile and what is provided */
+    struct platform platform; /* what the target supplies */
     struct eltool_error failure;
 
     struct tree_of_items items;
     LIST(struct scenario) scenarios;
     item_list programs; /* the ELF files that were named, or that run the scripts */
     LIST(struct added_file) added;
-    struct map copies, by_soname; /* items by their sources' real paths, and by SONAME */
-    struct map added_folders;     /* those that hold added files, by their sources' real paths */
+    struct map copies;        /* items by their sources' real paths */
+    struct map added_folders; /* those that hold added files, by their sources' real paths */
     struct map search_lists_by_name;
     LIST(struct search_list *) search_lists;
     struct map damaged; /* the names for dlopen that lead to a malformed library */

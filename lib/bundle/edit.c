@@ -1,9 +1,9 @@
-#include "bundle/edit.h"
+/* Setting the search paths of the copies in a relocatable folder, with patchelf. */
 
 #include "bundle/items.h"
-#include "bundle/patchelf.h"
 #include "bundle/paths.h"
 #include "bundle/stage.h"
+#include "bundle/steps.h"
 
 /* What follows $ORIGIN at the start of an element, or NULL. */
 static const char *after_origin(const char *element)

@@ -1,6 +1,7 @@
-#include "bundle/hints.h"
+/* What the programs may need and a bundle cannot know or hold, going by their imports. */
 
 #include "bundle/items.h"
+#include "bundle/steps.h"
 #include "elf/linkage.h"
 #include "platform/versions.h"
 

@@ -31,12 +31,6 @@ static bool is_left_out(const struct selection *selection, const struct module *
     return is_excluded(bundle, module->opened_as) || (real && is_excluded(bundle, real));
 }
 
-bool has_bindings(const struct eltool_process *process)
-{
-    return process->info.kind != ELTOOL_KIND_STATIC_PROGRAM &&
-           !process->loader->machine->no_binding;
-}
-
 /* Damage is found here, where it can still be laid at the door of this load. */
 static bool has_sound_tables(struct eltool_process *process)
 {
@@ -91,7 +85,7 @@ bool judge_last_load(struct selection *selection, enum eltool_bundle_note_kind k
     return false;
 }
 
-bool lacks_a_library(const struct eltool_process *process)
+static bool lacks_a_library(const struct eltool_process *process)
 {
     list_each (problem, process->problems)
         if (problem->fatal && problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY)

@@ -8,9 +8,6 @@ enum {
     MOST_SYMBOLS_NAMED = 6 /* in one note */
 };
 
-/* Whether it has symbols whose binding can be modelled. */
-bool has_bindings(const struct eltool_process *process);
-bool lacks_a_library(const struct eltool_process *process);
 /* Whether nothing keeps the last load of the process from working. Damage makes the process fail.
  */
 bool last_load_works(struct selection *selection);

@@ -1,11 +1,12 @@
-#include "bundle/libraries.h"
+/* Putting the libraries of each scenario into the bundle. */
 
-#include "bundle/hints.h"
 #include "bundle/paths.h"
-#include "bundle/promises.h"
 #include "bundle/relocatable.h"
 #include "bundle/search_lists.h"
+#include "bundle/steps.h"
 #include "bundle/take.h"
+#include "elf/linkage.h"
+#include "platform/versions.h"
 #include "process/lookup.h"
 #include "survey/libc_parts.h"
 
@@ -86,7 +87,7 @@ static bool comes_from_target(const struct selection *selection, const struct mo
     return false;
 }
 
-/* The target's own build of a supplied library may not load what this one does. */
+/* The target's own build of a supplied library may not load what this build does. */
 static bool needs_a_copy(const struct selection *selection, const struct request *request)
 {
     return is_selected(selection, request->user) && is_selected(selection, request->library) &&
@@ -113,6 +114,51 @@ static void take_into_folder(const struct selection *selection, request_list req
             want_library(bundle, request);
 }
 
+/* Only the newest version of each family is reported, since a fix for that is a fix for all. */
+static void hold_to_ceilings(const struct selection *selection, const struct module *module,
+                             const struct profile *profile)
+{
+    struct arena *arena = &selection->process->arena;
+    struct object *object = module->object;
+    struct map newest = {0};
+    list_each (version, object->versions.needed)
+        if (!(version->flags & VER_FLG_WEAK) && is_supplied_name(selection, version->library))
+            note_newest(arena, &newest, version->name);
+    list_each (version, object->versions.needed) {
+        struct version_answer has =
+            platform_has_version(&selection->bundle->platform, object->machine, version->name);
+        if (has.answer != ANSWER_NO ||
+            !same_text(version->name, newest_like(arena, &newest, version->name)))
+            continue;
+        const char *symbol = first_user_of_version(object, version);
+        add_fault(selection->bundle, module->public.path, has.advice,
+                  "needs version %s%s%s, but %s stops at %s", version->name, symbol ? " for " : "",
+                  symbol ? symbol : "", profile->name, has.ceiling);
+    }
+}
+
+static void hold_to_profile(const struct selection *selection, const struct module *module,
+                            const struct profile *profile)
+{
+    struct bundle *bundle = selection->bundle;
+    struct eltool_process *process = selection->process;
+    const char *libc = process->traits->libc_name;
+    if (!ceilings_for(profile, module->object->machine) ||
+        is_for_musl(profile) != same_text(libc, "musl")) {
+        add_fault(bundle, process->program->public.path, "choose another profile",
+                  "is built for %s with %s, which %s does not cover",
+                  process->loader->machine->name, libc, profile->name);
+        return;
+    }
+    hold_to_ceilings(selection, module, profile);
+    barred_list imports = barred_imports(profile, module->object, &process->arena);
+    list_each (import, imports)
+        if (is_supplied_name(selection, import->library))
+            add_fault(bundle, module->public.path, "do without it",
+                      "uses %s of %s, which %s does not promise", import->symbol, import->library,
+                      profile->name);
+}
+
 static void take_from(struct bundle *bundle, const struct scenario *scenario,
                       struct eltool_process *process, request_list requests)
 {
@@ -130,7 +176,8 @@ static void take_from(struct bundle *bundle, const struct scenario *scenario,
         if (copy)
             copy->is_loaded = true;
         take_libc_settings(&selection, *module);
-        hold_to_profile(&selection, *module);
+        list_each (profile, bundle->platform.tags.profiles)
+            hold_to_profile(&selection, *module, profile);
         collect_hints(&selection, *module);
     }
 }

@@ -1,16 +1,10 @@
 /* The steps that make a bundle, and its public record. */
 #include <errno.h>
 
-#include "bundle/added.h"
-#include "bundle/edit.h"
-#include "bundle/hints.h"
-#include "bundle/libraries.h"
-#include "bundle/output.h"
-#include "bundle/plugins.h"
-#include "bundle/programs.h"
-#include "bundle/proof.h"
+#include "base/lists.h"
 #include "bundle/search_lists.h"
 #include "bundle/stage.h"
+#include "bundle/steps.h"
 #include "bundle/take.h"
 
 static bool read_settings(struct bundle *bundle)
@@ -23,13 +17,18 @@ static bool read_settings(struct bundle *bundle)
         return fail(
             error, ELTOOL_INVALID, NULL,
             "a profile is for a relocatable folder, for a root has no other target than itself");
-    if (!(bundle->checker = eltool_checker_open(error)))
-        return false;
-    for (const char *const *glob = options->provided; glob && *glob; glob++)
-        if (!eltool_checker_set(bundle->checker, "provided", *glob, error))
+    bundle->platform.has_libc = options->relocatable;
+    for (const char *const *list = options->provided; list && *list; list++) {
+        text_list globs = {0};
+        if (!split_libraries(&bundle->arena, *list, &globs, error))
             return false;
+        if (!globs.count && !has_failed(bundle))
+            return fail(error, ELTOOL_INVALID, NULL, "provided needs a value");
+        list_each (glob, globs)
+            list_add(&bundle->arena, &bundle->platform.provided, *glob);
+    }
     return !options->profile ||
-           eltool_checker_set(bundle->checker, "profile", options->profile, error);
+           set_profile(&bundle->platform, &bundle->arena, options->profile, error);
 }
 
 static void list_files(struct bundle *bundle, item_list items)
@@ -93,7 +92,6 @@ struct eltool_bundle *eltool_bundle_make(struct eltool_target *target,
         read_settings(bundle) && (!bundle->options.output || claim_output(bundle)))
         take_steps(bundle);
     remove_stage(bundle);
-    eltool_checker_close(bundle->checker);
     if (arena_held(&bundle->arena, NULL, &bundle->failure) && !has_failed(bundle))
         return &bundle->public;
     copy_error(error, &bundle->failure);

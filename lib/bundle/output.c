@@ -1,4 +1,4 @@
-#include "bundle/output.h"
+/* Writing the items as a folder or a tar, which appears whole or not at all. */
 
 #include <bsd/stdlib.h>
 #include <errno.h>
@@ -9,6 +9,7 @@
 #include "bundle/items.h"
 #include "bundle/paths.h"
 #include "bundle/stage.h"
+#include "bundle/steps.h"
 #include "fs/folder.h"
 #include "package/tar.h"
 

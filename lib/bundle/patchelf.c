@@ -1,4 +1,4 @@
-#include "bundle/patchelf.h"
+/* Having patchelf edit a copy of a file. */
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,6 +7,7 @@
 
 #include "base/child.h"
 #include "bundle/stage.h"
+#include "bundle/steps.h"
 
 enum {
     TIMEOUT_SECONDS = 600

@@ -1,165 +1,150 @@
-#include "bundle/plugins.h"
-
+/* The ELF files among those that were added. The survey says in which program each library runs. */
 #include "bundle/judge.h"
-#include "bundle/lacks.h"
-#include "bundle/runtime.h"
 #include "bundle/scenario.h"
+#include "bundle/steps.h"
 #include "process/build.h"
+#include "process/undefined.h"
+#include "survey/pipeline.h"
 
-struct elf_file {
-    struct added_file added;
-    bool is_library;
-    const struct machine *machine;
+struct placing {
+    struct bundle *bundle;
+    input_list inputs;
+    struct map added; /* the ELF files, by their paths at the source */
+    struct map is_input;
 };
 
-typedef LIST(struct elf_file) elf_file_list;
-
-static enum eltool_bundle_note_kind gravity_of(struct added_file added)
+static enum eltool_bundle_note_kind gravity_of(const struct added_file *added)
 {
-    return added.is_named ? ELTOOL_BUNDLE_FAULT : ELTOOL_BUNDLE_WARNING;
+    return added->is_named ? ELTOOL_BUNDLE_FAULT : ELTOOL_BUNDLE_WARNING;
 }
 
 /* A folder may hold anything, such as the broken files of a test. */
-static void note_failure(struct bundle *bundle, struct added_file added,
+static void note_failure(struct bundle *bundle, const struct added_file *added,
                          const struct eltool_error *error)
 {
     keep_lack_of_memory(&bundle->arena, error);
     if (error->status != ELTOOL_WRONG_KIND)
         add_note(bundle,
                  error->status == ELTOOL_UNSUPPORTED ? ELTOOL_BUNDLE_WARNING : gravity_of(added),
-                 *error->path ? error->path : added.item->source, NULL, "%s", error->message);
+                 *error->path ? error->path : added->item->source, NULL, "%s", error->message);
 }
 
-static void read_added(struct bundle *bundle, struct added_file added, elf_file_list *files)
+/* ---- What is surveyed ---- */
+
+static void add_input(struct placing *placing, const char *path)
+{
+    struct arena *arena = &placing->bundle->arena;
+    path = arena_text(arena, path);
+    if (path && map_add(arena, &placing->is_input, path, path))
+        list_add(arena, &placing->inputs, (struct input){path, .is_found = true});
+}
+
+static void add_if_elf(struct placing *placing, const struct added_file *added)
 {
     struct eltool_error error;
-    struct object *object = object_open(&added.item->original, &error);
+    struct object *object = object_open(&added->item->original, &error);
     if (!object) {
-        note_failure(bundle, added, &error);
-        return;
+        note_failure(placing->bundle, added, &error);
+    } else if (object->kind == ELTOOL_KIND_LIBRARY || object->kind == ELTOOL_KIND_PROGRAM) {
+        map_add(&placing->bundle->arena, &placing->added, added->item->source, added);
+        add_input(placing, added->item->source);
     }
-    if (object->kind == ELTOOL_KIND_LIBRARY || object->kind == ELTOOL_KIND_PROGRAM)
-        list_add(&bundle->arena, files,
-                 (struct elf_file){added, object->kind == ELTOOL_KIND_LIBRARY, object->machine});
-    if (object->dynamic.soname)
-        map_add(&bundle->arena, &bundle->by_soname,
-                arena_text(&bundle->arena, object->dynamic.soname), added.item);
     object_close(object);
 }
 
-static bool has_call_for(const struct scenario *scenario, const struct item *plugin)
+/* A plugin's host may be one of a program's libraries, as libpython is. */
+static void add_modules(struct placing *placing, const struct scenario *scenario)
 {
-    list_each (call, scenario->calls)
-        if (call->plugin == plugin)
-            return true;
-    return false;
-}
-
-/* A plugin may count on a library that its host has opened before, as Java's do on libjvm.so. */
-static bool open_missing_first(struct bundle *bundle, const struct eltool_process *process,
-                               struct scenario *scenario)
-{
-    list_each (problem, process->problems) {
-        const struct item *library = problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY
-                                         ? map_get(&bundle->by_soname, problem->subject)
-                                         : NULL;
-        if (!library || has_call_for(scenario, library))
-            continue;
-        struct scenario longer = {scenario->program, .host_modules = scenario->host_modules};
-        list_add(&bundle->arena, &longer.calls, (struct call){.plugin = library});
-        list_each (call, scenario->calls)
-            list_add(&bundle->arena, &longer.calls, *call);
-        *scenario = longer;
-        return !has_failed(bundle);
-    }
-    return false;
-}
-
-/* How well a program suits a plugin, the worst first. */
-enum fit {
-    DOES_NOT_LOAD,
-    LACKS_SYMBOLS, /* which something that it opens earlier may yet define */
-    FITS
-};
-
-static enum fit fit_of(struct bundle *bundle, struct scenario *scenario)
-{
-    enum fit fit = DOES_NOT_LOAD;
-    for (bool is_longer = true; is_longer;) {
-        struct eltool_process *process = replay(bundle, bundle->source, scenario);
-        if (!process)
-            break;
-        if (last_load_works(&(struct selection){bundle, .process = process}))
-            fit = symbols_lacked(process, &process->arena).count ? LACKS_SYMBOLS : FITS;
-        is_longer = fit == DOES_NOT_LOAD && open_missing_first(bundle, process, scenario);
-        close_trial(process, &bundle->arena);
-    }
-    return fit;
-}
-
-struct host {
-    const struct item *program;
-    const struct machine *machine;
-    size_t modules;
-};
-
-typedef LIST(struct host) host_list;
-
-static void add_host(struct bundle *bundle, const struct item *program, host_list *hosts)
-{
-    struct eltool_process *process =
-        replay(bundle, bundle->source, &(struct scenario){.program = program});
-    if (process && !process_failed(process) && process->info.kind == ELTOOL_KIND_PROGRAM)
-        list_add(&bundle->arena, hosts,
-                 (struct host){program, process->program->object->machine, process->modules.count});
+    struct bundle *bundle = placing->bundle;
+    struct eltool_process *process = replay(bundle, bundle->source, scenario);
+    for (size_t i = 0; process && i < process->modules.count; i++)
+        add_input(placing,
+                  target_real_path(bundle->source, process->modules.items[i]->public.path));
     close_trial(process, &bundle->arena);
 }
 
-/* In the first of the programs that suit it best, or by itself if there is none. */
-static struct scenario scenario_for(struct bundle *bundle, const struct elf_file *file,
-                                    host_list hosts)
+/* ---- From a placement to a scenario ---- */
+
+static void open_if_added(const struct placing *placing, struct scenario *scenario,
+                          const char *path, bool is_global)
 {
-    const struct item *item = file->added.item;
-    struct scenario best = {.program = item};
-    enum fit best_fit = DOES_NOT_LOAD;
-    list_each (host, hosts) {
-        if (!file->is_library || host->machine != file->machine || best_fit == FITS)
+    const struct added_file *added = path ? map_get(&placing->added, path) : NULL;
+    if (added && added->item != scenario->program)
+        list_add(&placing->bundle->arena, &scenario->calls,
+                 (struct call){.plugin = added->item, .is_global = is_global});
+}
+
+/* A library whose host is not in the bundle is still taken to be opened: by the first program. */
+static const struct scenario *start_for(const struct bundle *bundle, const struct member *member)
+{
+    const struct member *program = member->library->program;
+    const char *host = program ? program->path : member->placement.hosting.host;
+    const struct scenario *first = NULL;
+    list_each (start, bundle->scenarios) {
+        if (!start->start_modules || start->machine != member->machine)
             continue;
-        struct scenario scenario = {host->program, .host_modules = host->modules};
-        list_add(&bundle->arena, &scenario.calls, (struct call){.plugin = item});
-        enum fit fit = fit_of(bundle, &scenario);
-        if (fit > best_fit || !best.calls.count) {
-            best = scenario;
-            best_fit = fit;
-        }
+        if (same_text(start->program->source, host))
+            return start;
+        first = first ? first : start;
     }
-    return best;
+    return first;
 }
 
-/* A library that the target supplies may define anything. */
-static void note_lack(struct bundle *bundle, struct eltool_process *process,
-                      const struct scenario *scenario, const struct item *plugin, lack_list *lacks)
+static struct scenario scenario_for(const struct placing *placing, const struct member *member,
+                                    const struct item *item)
 {
-    if (!scenario->calls.count || lacks_a_library(process))
+    const struct hosting *hosting = &member->placement.hosting;
+    const struct scenario *start =
+        member->kind == ELTOOL_KIND_LIBRARY ? start_for(placing->bundle, member) : NULL;
+    if (!start)
+        return (struct scenario){.program = item};
+    struct scenario scenario = {start->program, .host_modules = start->start_modules};
+    open_if_added(placing, &scenario, hosting->host, true);
+    list_each (call, hosting->calls)
+        open_if_added(placing, &scenario, call->name, call->global);
+    open_if_added(placing, &scenario, member->path, false);
+    return scenario;
+}
+
+/* A program that never calls dlopen is no host to the survey, but may have the symbols. */
+static void warn_of_symbols(struct bundle *bundle, const struct member *member,
+                            const struct scenario *scenario, struct eltool_process *process)
+{
+    text_list suspects = symbols_nothing_supplies(member, &bundle->arena), names = {0};
+    struct map undefined = {0};
+    if (!suspects.count || !scenario->calls.count)
         return;
-    struct lack lack = {plugin->source, base_name(scenario->program->path),
-                        symbols_lacked(process, &bundle->arena)};
-    if (lack.symbols.count)
-        list_add(&bundle->arena, lacks, lack);
+    undefined_list references = missing_symbols(&bundle->platform, process);
+    list_each (each, references)
+        map_add(&process->arena, &undefined, each->reference->name, each);
+    list_each (name, suspects)
+        if (map_get(&undefined, *name))
+            list_add(&bundle->arena, &names, *name);
+    if (names.count)
+        add_warning(bundle, member->path, "eltool check names the cause",
+                    "uses %s, which neither %s nor any added file defines for it",
+                    join_texts(&bundle->arena, names, MOST_SYMBOLS_NAMED),
+                    base_name(scenario->program->path));
 }
 
-static void add_scenario(struct bundle *bundle, struct added_file added, struct scenario scenario,
-                         lack_list *lacks)
+static void add_scenario(const struct placing *placing, const struct member *member,
+                         const struct added_file *added)
 {
+    struct bundle *bundle = placing->bundle;
+    struct scenario scenario = scenario_for(placing, member, added->item);
     struct eltool_process *process = replay(bundle, bundle->source, &scenario);
-    if (!process)
-        return;
-    bool works =
-        judge_last_load(&(struct selection){bundle, .process = process}, gravity_of(added));
+    struct selection selection = {bundle, .process = process};
+    /* A library that only the search paths of its users serve comes along with those users. */
+    bool is_left_to_users = process && member->library->loaders.count &&
+                            !last_load_works(&selection) && !process_failed(process) &&
+                            !added->is_named;
+    bool works = process && !is_left_to_users && judge_last_load(&selection, gravity_of(added));
     if (works)
-        note_lack(bundle, process, &scenario, added.item, lacks);
-    if (process->failure.status)
+        warn_of_symbols(bundle, member, &scenario, process);
+    if (process && process->failure.status)
         note_failure(bundle, added, &process->failure);
+    if (works && member->kind == ELTOOL_KIND_PROGRAM)
+        note_start(&scenario, process);
     close_trial(process, &bundle->arena);
     if (!works)
         return;
@@ -167,19 +152,36 @@ static void add_scenario(struct bundle *bundle, struct added_file added, struct 
     list_add(&bundle->arena, &bundle->scenarios, scenario);
 }
 
+/* Added programs come first, since they may be the hosts of the added libraries. */
+static bool add_scenarios(void *data, struct survey *survey, struct eltool_error *error)
+{
+    struct placing *placing = data;
+    for (int of_libraries = 0; of_libraries <= 1; of_libraries++) {
+        list_each (member, survey->members) {
+            const struct added_file *added = map_get(&placing->added, (*member)->path);
+            if (added && ((*member)->kind == ELTOOL_KIND_LIBRARY) == of_libraries &&
+                !has_failed(placing->bundle))
+                add_scenario(placing, *member, added);
+        }
+    }
+    return arena_held(&placing->bundle->arena, NULL, error);
+}
+
 void add_plugin_scenarios(struct bundle *bundle)
 {
-    elf_file_list files = {0};
-    host_list hosts = {0};
-    lack_list lacks = {0};
+    static const struct view view = {.conclude = add_scenarios};
+    struct placing placing = {.bundle = bundle};
+    struct failures failures = {0};
+    struct sorting sorting = {bundle->source, &bundle->platform, &failures, .keeps_together = true};
     list_each (added, bundle->added)
         if (!added->item->is_program)
-            read_added(bundle, *added, &files);
-    list_each (program, bundle->programs)
-        if (files.count)
-            add_host(bundle, *program, &hosts);
-    list_each (file, files)
-        if (!has_failed(bundle))
-            add_scenario(bundle, file->added, scenario_for(bundle, file, hosts), &lacks);
-    judge_lacks(bundle, lacks);
+            add_if_elf(&placing, added);
+    if (!placing.inputs.count)
+        return;
+    list_each (scenario, bundle->scenarios)
+        add_modules(&placing, scenario);
+    run_pipeline(&sorting, placing.inputs, &view, &placing);
+    if (!has_failed(bundle))
+        tell_failure(&failures, &bundle->failure);
+    arena_release(&failures.arena);
 }

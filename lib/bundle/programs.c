@@ -1,10 +1,10 @@
-#include "bundle/programs.h"
+/* The programs and scripts that the user names. */
 
 #include "bundle/judge.h"
 #include "bundle/paths.h"
 #include "bundle/relocatable.h"
-#include "bundle/runtime.h"
 #include "bundle/scenario.h"
+#include "bundle/steps.h"
 #include "bundle/take.h"
 #include "elf/script.h"
 
@@ -150,6 +150,8 @@ void add_program_scenarios(struct bundle *bundle)
         struct eltool_process *process =
             has_failed(bundle) ? NULL : replay(bundle, bundle->source, &scenario);
         bool starts = process && !process_failed(process) && program_starts(bundle, *item, process);
+        if (starts)
+            note_start(&scenario, process);
         end_replay(bundle, process);
         if (!starts)
             continue;

@@ -1,10 +1,11 @@
-#include "bundle/proof.h"
+/* Modelling the bundle as it will be written, and comparing that with the source. */
 
 #include "bundle/items.h"
 #include "bundle/judge.h"
 #include "bundle/scenario.h"
 #include "bundle/stage.h"
-#include "bundle/unchanged.h"
+#include "bundle/steps.h"
+#include "check/check.h"
 #include "explain/problems.h"
 #include "process/bind.h"
 
@@ -26,31 +27,11 @@ static struct eltool_target *open_result(struct bundle *bundle)
     return target;
 }
 
-struct malformation {
-    struct arena *arena;
-    const char *statement;
-};
-
-static void keep_first(const struct eltool_finding *finding, void *data)
-{
-    struct malformation *first = data;
-    if (!first->statement)
-        first->statement = arena_text(first->arena, finding->statement);
-}
-
 /* What the rule `malformed` finds in a file, or NULL. */
 static const char *malformation_of(struct bundle *bundle, struct eltool_target *target,
                                    const char *path)
 {
-    struct malformation first = {.arena = &bundle->arena};
-    struct eltool_error *error = &bundle->failure;
-    struct eltool_checker *checker = eltool_checker_open(error);
-    if (checker && eltool_checker_set(checker, "disable", "all", error) &&
-        eltool_checker_set(checker, "enable", "malformed", error) &&
-        eltool_checker_check(checker, target, path, error))
-        eltool_checker_findings(checker, keep_first, &first, error);
-    eltool_checker_close(checker);
-    return first.statement;
+    return first_finding("malformed", target, path, &bundle->arena);
 }
 
 static void report_damage(struct bundle *bundle, const struct item *item, const char *damage)
@@ -99,7 +80,7 @@ static bool is_copy_of(const struct comparison *both, const struct module *copy,
     return same_file(original_id(both->bundle, both->copy, copy), original->binary->id);
 }
 
-static const char *source_of(const struct module *copy)
+static const char *original_of(const struct module *copy)
 {
     return copy ? item_with_id(copy->binary->id)->source : "nothing";
 }
@@ -129,7 +110,7 @@ static bool has_no_new_problem(const struct comparison *both)
         if (!problem->fatal || original_has(both, problem))
             continue;
         word_problem(both->copy, problem);
-        add_fault(both->bundle, source_of(problem->object), advice_for(problem),
+        add_fault(both->bundle, original_of(problem->object), advice_for(problem),
                   "would not load from the bundle, where it %s", problem->message);
         return false;
     }
@@ -145,7 +126,7 @@ static bool has_same_libraries(const struct comparison *both)
         if (is_copy_of(both, copy, original))
             continue;
         add_fault(both->bundle, both->subject, TO_KEEP_APART, "would load %s in place of %s",
-                  source_of(copy), original ? original->public.path : "nothing");
+                  original_of(copy), original ? original->public.path : "nothing");
         return false;
     }
     return true;
@@ -164,7 +145,7 @@ static void compare_bindings(const struct comparison *both, struct module *origi
         if (was.index == is.index && is_copy_of(both, is.module, was.module))
             continue;
         add_fault(both->bundle, original->public.path, NULL, "would take %s from %s in place of %s",
-                  reference->name, source_of(is.module),
+                  reference->name, original_of(is.module),
                   was.module ? was.module->public.path : "nothing");
         return;
     }

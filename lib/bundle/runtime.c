@@ -1,7 +1,8 @@
-#include "bundle/runtime.h"
+/* What a scenario opens as it runs. */
 
 #include "bundle/judge.h"
 #include "bundle/scenario.h"
+#include "bundle/steps.h"
 #include "bundle/take.h"
 #include "process/build.h"
 #include "process/search.h"

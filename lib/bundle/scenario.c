@@ -38,7 +38,8 @@ struct module *replay_call(struct bundle *bundle, struct eltool_process *process
         return opener ? dlopen_from(process, opener, call->name) : NULL;
     }
     dlopen_library(process,
-                   &(struct dlopen_call){.name = path_for(bundle, process->target, call->plugin)});
+                   &(struct dlopen_call){.name = path_for(bundle, process->target, call->plugin),
+                                         .global = call->is_global});
     return process_failed(process) ? NULL : last_load(process)->root;
 }
 
@@ -52,6 +53,13 @@ struct eltool_process *replay(struct bundle *bundle, struct eltool_target *targe
         if (process)
             replay_call(bundle, process, call);
     return process;
+}
+
+void note_start(struct scenario *scenario, const struct eltool_process *process)
+{
+    scenario->machine = process->program->object->machine;
+    scenario->start_modules =
+        process->info.kind == ELTOOL_KIND_PROGRAM ? process->modules.count : 0;
 }
 
 void end_replay(struct bundle *bundle, struct eltool_process *process)

@@ -10,7 +10,9 @@ struct eltool_process *replay(struct bundle *bundle, struct eltool_target *targe
 /* One more call. Gives the module that it opens, or NULL. */
 struct module *replay_call(struct bundle *bundle, struct eltool_process *process,
                            const struct call *call);
-/* Closes it, and hands its failure on to the bundle. */
+/* Makes a program's scenario one that plugins can start from. */
+void note_start(struct scenario *scenario, const struct eltool_process *process);
+/* Closes the process, and hands its failure on to the bundle. */
 void end_replay(struct bundle *bundle, struct eltool_process *process);
 
 /* The source's file that a module is, or is a copy of. */

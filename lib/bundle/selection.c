@@ -1,19 +1,12 @@
 #include "bundle/selection.h"
 
-#include "check/check.h"
-
 bool is_supplied_name(const struct selection *selection, const char *name)
 {
-    const struct eltool_checker *checker = selection->bundle->checker;
-    const struct loader *loader = selection->process->loader;
-    name = base_name(name);
-    if (matches_any(checker->provided, name) || all_promise(checker->profiles, name))
-        return true;
-    return selection->bundle->options.relocatable &&
-           (comes_with_libc(&loader->traits, name) || same_text(name, base_name(loader->name)));
+    return platform_has_library(&selection->bundle->platform, selection->process->loader,
+                                base_name(name)) == ANSWER_YES;
 }
 
-/* What the source preloads into every program is no part of one that moves. */
+/* What the source preloads into every program is no part of a program that moves. */
 bool is_supplied(const struct selection *selection, const struct module *module)
 {
     const struct eltool_process *process = selection->process;

@@ -2,8 +2,8 @@
  * Code reaches code and data by distances that no table lists, so all of those must keep their
  * addresses. Only the tables that the loader finds through PT_DYNAMIC may move.
  */
-#include "bundle/unchanged.h"
 
+#include "bundle/steps.h"
 #include "elf/relocs.h"
 #include "elf/symbols.h"
 

@@ -1,126 +1,167 @@
-/* What a rule has to work with: the checker, and one file in its process. */
+/* What a rule has to work with: one file in its process, the survey, and the platform. */
 #ifndef CHECK_CHECK_H
 #define CHECK_CHECK_H
 
-#include <pthread.h>
-
-#include "check/rules.h"
-#include "platform/profiles.h"
-#include "process/bind.h"
+#include "platform/lacks.h"
 #include "survey/survey.h"
 
-enum rule_choice {
-    RULE_AS_USUAL,
-    RULE_DISABLED,
-    RULE_ENABLED,
-    RULE_ENABLED_BY_NAME
+struct check;
+typedef void rule_function(struct check *check);
+
+struct rule {
+    struct eltool_rule public;  /* first, so that each converts to the other */
+    rule_function *run;         /* for each file, in its process; may be NULL */
+    rule_function *run_on_tree; /* once, after all files; may be NULL */
+    bool needs_process;
+    bool cause_is_subject; /* or else the file, unless the finding names another cause */
 };
 
-/* Its parts are joined into an eltool_finding only if it is given out, which most never are. */
+enum {
+    MOST_RULES = 96
+};
+
+/* rules/table.c. In the order in which they run. A rule without a name ends the table. */
+extern const struct rule rules[MOST_RULES];
+const struct rule *rule_named(const char *name);
+
 struct finding {
     const struct rule *rule;
     const char *file;
-    const char *name, *version; /* of its subject; only a symbol has a version */
-    const char *lead;           /* for a symbol: what comes before it and the statement */
+    const char *name, *version; /* of the subject; only a symbol has a version */
+    const char *prefix;         /* for a symbol: what comes before its name and the statement */
     const char *statement, *advice;
-    const char *cause; /* what is at fault, if that is neither its file nor its subject */
-    const struct library *culprit; /* the same as a file, whose name in the tree is not yet known */
-
-    /* Who lacks the subject, where that depends on the process. See check/witnesses.h. */
-    const struct library *user;
-
+    const char *cause; /* what is at fault, if that is neither the file nor the subject */
+    const struct library *culprit; /* the same as a file, whose path is settled only at the end */
+    const struct library *user;    /* of a missing symbol */
     bool is_error;
     bool omits_version; /* from the statement */
-    bool is_silent;     /* it is not told, and only keeps its process from being a witness */
-    bool is_explained;  /* by the rest of the tree, or by a closer look */
-
-    /* It is dropped if another file turns out to be a closer successor of this old one. */
-    const struct old_file *predecessor;
-    uint64_t closeness; /* in folders */
 };
 
-/* A plugin by itself can lack thousands of symbols, in findings that differ in nothing else. */
-struct kept_finding {
-    const struct finding *pattern; /* whose name and is_explained do not count */
-    const char *name;
-    bool is_explained;
+struct blamed_finding {
+    struct eltool_finding *record;
+    const struct library *culprit;
 };
 
-/* What has been found in one file. */
-struct result {
-    struct member *member; /* NULL unless the file has a process */
-    bool in_folder;
-    LIST(struct kept_finding) findings;
+/* A library without a host that needs static TLS, for itself or for its libraries. */
+struct tls_user {
+    const struct member *member;
+    const char *first_owner, *owners;
+    uint64_t size;
 };
 
-struct eltool_checker {
-    struct arena arena;
-    enum rule_choice choices[RULE_COUNT];
-    bool has_setting[RULE_COUNT];
-    bool is_on[RULE_COUNT]; /* follows from those two */
-    text_list ceilings, allowed, provided, provided_symbols;
-    profile_list profiles; /* at most one for each libc */
-    text_list tagged_machines;
-    const char *tagged_python; /* the 312 of a wheel for cp312 alone */
-    struct {
-        const char *name, *wheel;
-    } unknown_tag;
-    bool has_profile;                      /* by the user's word */
-    struct root files;                     /* this machine's, for the paths in settings */
-    const char *image;                     /* whose entry point must start */
-    LIST(const struct package *) packages; /* that are checked whole */
-    uint64_t page_size;
-    struct map tree_files, tree_folders; /* by their real paths */
-    struct baseline *baseline;
-    struct survey survey;
+/* What the rules share while one artifact is judged. */
+struct judging {
+    struct eltool_checker *checker;
+    struct survey *survey;
+    bool is_on[MOST_RULES];
+    const struct baseline *baseline; /* NULL unless the artifact is compared with one */
 
-    /* Checking threads write these under the lock, and may take the survey's while they hold it. */
+    /* The lock guards the rest, and the checker's findings. */
     pthread_mutex_t lock;
-    struct arena kept;
-    LIST(struct result *) results;
-    text_list program_folders; /* each with its slash */
-    struct map is_program_folder;
+    struct arena arena;
+    struct map successors; /* see rules/exports.c */
+    bool knows_successors;
+    LIST(struct tls_user) tls_users;
+    LIST(struct blamed_finding) blamed;
+};
 
-    size_t finished; /* the results that finishing has dealt with */
-    bool has_tree_result;
+/* Where a module comes from. */
+enum source {
+    SOURCE_SYSTEM,  /* or the host's */
+    SOURCE_OUTSIDE, /* neither the system's nor shipped */
+    SOURCE_NEARBY,  /* reached through $ORIGIN, but not among the files that are checked */
+    SOURCE_TREE,    /* checked in its own right */
+    SOURCE_THE_FILE,
 };
 
 struct check {
-    struct eltool_checker *checker;
-    const char *path;
-    struct object *object;
-    struct eltool_process *process; /* NULL if the loader is not modelled */
-    const struct member *member;    /* once the tree has been surveyed */
-    struct arena arena;
+    struct judging *judging;
+    struct survey *survey;
+    struct platform platform; /* with what the file's absent host adds */
     struct eltool_error *error;
-    bool failed;
+    const char *path; /* that findings are about; a rule for the whole tree sets it */
 
+    /* A rule for the whole tree has none of these. */
+    struct object *object;
+    const struct member *member;
+    struct eltool_process *process; /* NULL if the loader cannot be modelled */
+    enum source *sources;           /* by the index of a module */
+
+    struct arena arena;
+    bool failed;             /* and the error says why */
     const struct rule *rule; /* that is running */
     bool reports_errors;
     LIST(struct finding) findings;
     size_t finding_bytes;
-
-    struct provenance *provenances; /* by the index of a module */
-    bool in_folder;                 /* the file was found in a folder that is checked */
-    bool lacks_library;             /* some symbols cannot be judged */
-    bool uses_provided;
 };
+
+/* ---- report.c: a statement, and apart from it the advice ---- */
+
+/* The rule may change the finding until it reports the next. */
+__attribute__((format(printf, 4, 5))) struct finding *
+report(struct check *check, const char *subject, const char *advice, const char *format, ...);
+
+/* A statement that is the prefix, the symbol's name, and then the rest. */
+struct about_symbol {
+    const char *prefix, *name, *version;
+    bool omits_version; /* from the statement; the subject always has the version */
+};
+
+__attribute__((format(printf, 4, 5))) struct finding *report_symbol(struct check *check,
+                                                                    struct about_symbol symbol,
+                                                                    const char *advice,
+                                                                    const char *format, ...);
+
+#define words(check, ...) arena_printf(&(check)->arena, __VA_ARGS__)
+/* "name@version", or the name. */
+const char *versioned(struct arena *arena, const char *name, const char *version);
+/* The verb, after nothing for the file itself, or else after "its library libfoo.so". */
+const char *with_actor(struct check *check, const struct module *module, const char *verb);
+/* The same in either order. */
+const char *cause_for_pair(struct check *check, const char *one, const char *other);
+/*
+ * For the findings from `first` on. Where many files have just one finding each, the subject is at
+ * fault; where one user has many, the user is.
+ */
+void blame_lone_subjects(struct check *check, size_t first);
+
+/* ---- provenance.c: which modules are the artifact's own ---- */
+
+void find_sources(struct check *check);
+/* Whether the artifact brings the module along, even if the host is the first to load it. */
+bool is_brought_along(const struct check *check, const struct module *module);
+
+static inline enum source source_of(const struct check *check, const struct module *module)
+{
+    return check->sources[module->public.index];
+}
+
+static inline bool is_shipped(const struct check *check, const struct module *module)
+{
+    return source_of(check, module) >= SOURCE_NEARBY;
+}
+
+/* Whether the module's faults would be told nowhere else. */
+static inline bool answers_for(const struct check *check, const struct module *module)
+{
+    return module->object && is_shipped(check, module) && source_of(check, module) != SOURCE_TREE;
+}
+
+/* The module is there only because the survey takes the host to have opened it. */
+static inline bool is_guessed(const struct module *module)
+{
+    return module->load->by_dlopen && module->load->is_assumed && !module->serves_file;
+}
 
 static inline const char *name_of(const struct module *module)
 {
     return base_name(module->public.name);
 }
 
-/* It is there only because the survey takes the host to have opened it. */
-static inline bool is_guessed(const struct module *module)
-{
-    return module->load->by_dlopen && module->load->is_assumed && !module->serves_file;
-}
+/* ---- judge.c ---- */
 
-/* The convention of the file's host, if that is not there. */
-static inline const struct convention *absent_host_of(const struct check *check)
-{
-    return check->member ? absent_host(&check->member->placement) : NULL;
-}
+/* The statement of the first finding that one rule has for a file by itself, or NULL. */
+const char *first_finding(const char *rule, struct eltool_target *target, const char *path,
+                          struct arena *arena);
 
 #endif

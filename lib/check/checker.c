@@ -1,108 +1,236 @@
-/* The checker, and its first pass: each file by itself, on any thread. */
-#include <errno.h>
+/* The public checker: it collects inputs, runs the pipeline over them, and makes the report. */
+#include "check/checker.h"
 
-#include "check/baseline/exports.h"
-#include "check/records.h"
-#include "check/results.h"
-#include "check/rules/permissions.h"
-#include "check/running.h"
-#include "check/settings.h"
-#include "check/witnesses.h"
-#include "survey/describe.h"
+#include <errno.h>
+#include <stdlib.h>
+
+#include "check/baseline/baseline.h"
+#include "process/build.h"
+#include "system/ldconfig.h"
 
 struct eltool_checker *eltool_checker_open(struct eltool_error *error)
 {
     struct eltool_checker *checker = arena_bootstrap(sizeof *checker);
-    if (!checker) {
+    if (checker)
+        pthread_mutex_init(&checker->lock, NULL);
+    else
         set_system_error(error, NULL, ENOMEM);
-        return NULL;
-    }
-    pthread_mutex_init(&checker->lock, NULL);
-    open_survey(&checker->survey);
-    turn_rules_on(checker);
-    if (root_open(&checker->files, &checker->arena, NULL, &(struct package_options){0}, error))
-        return checker;
-    eltool_checker_close(checker);
-    return NULL;
+    return checker;
 }
 
 void eltool_checker_close(struct eltool_checker *checker)
 {
     if (!checker)
         return;
-    close_survey(&checker->survey);
-    root_close(&checker->files);
+    eltool_target_close(checker->target);
     pthread_mutex_destroy(&checker->lock);
-    arena_release(&checker->kept);
+    arena_release(&checker->failures.arena);
+    arena_release(&checker->waiting);
     arena_release(&checker->arena);
 }
 
-static bool wants_symbols(const struct eltool_checker *checker)
+/* ---- Inputs ---- */
+
+static bool has_its_baseline(struct eltool_checker *checker, struct eltool_error *error)
 {
-    for (enum rule_id id = 0; id < RULE_COUNT; id++)
-        if (checker->is_on[id] && (rules[id].depends_on_host || rules[id].run_on_tree))
-            return true;
-    return false;
+    struct eltool_target_options options = checker->target->options;
+    options.platform = checker->image_platform ? checker->image_platform : options.platform;
+    if (checker->baseline_path && !checker->baseline)
+        checker->baseline = read_baseline(&options, &checker->arena, checker->baseline_path, error);
+    return checker->baseline || !checker->baseline_path;
 }
 
-static bool check_and_survey(struct check *check, struct eltool_process *process)
+static void judge_what_waits(struct eltool_checker *checker)
 {
-    struct survey *survey = &check->checker->survey;
-    check_process(check, process);
-    struct member *member =
-        process_failed(process) ? NULL : new_member(survey, process, check->path);
-    if (member)
-        note_loads(survey, member, process);
-    if (member && wants_symbols(check->checker))
-        describe_member(survey, member, process);
-    process->arena.exhausted |= !process_failed(process) && (!member || member->arena.exhausted);
-    bool done = conclude(check);
-    return hand_in(check, check->failed ? NULL : member) && done;
+    struct eltool_error error;
+    struct sorting sorting = {checker->target, &checker->platform, .failures = &checker->failures};
+    if (!checker->target)
+        return;
+    list_each (path, checker->shipped)
+        list_add(&checker->waiting, &checker->inputs,
+                 (struct input){*path, .is_only_shipped = true});
+    if (arena_held(&checker->waiting, NULL, &error) && has_its_baseline(checker, &error))
+        checker->summary.files += run_pipeline(&sorting, checker->inputs, &check_view, checker);
+    else
+        add_failure(&checker->failures, 0, NULL, &error);
+    eltool_target_close(checker->target);
+    arena_release(&checker->waiting);
+    checker->target = NULL;
+    checker->inputs = (input_list){0};
+    checker->has_run = true;
+    checker->has_report = false;
 }
 
-static bool check_file(struct check *check, struct eltool_process *process)
+/* The caller may close its target before it asks for the findings, so the checker has a copy. */
+static bool use_target(struct eltool_checker *checker, const struct eltool_target *target,
+                       struct eltool_error *error)
 {
-    if (!process_failed(process))
-        return check_and_survey(check, process);
-    bool done = check_alone(check, process);
-    return hand_in(check, NULL) && done;
+    if (checker->target && !are_alike(checker->target, target))
+        judge_what_waits(checker);
+    if (!checker->target)
+        checker->target = copy_target(target, NULL, (text_list){0}, error);
+    return checker->target;
 }
 
+static bool add_input(struct eltool_checker *checker, const struct eltool_target *target,
+                      struct input input, struct eltool_error *error)
+{
+    pthread_mutex_lock(&checker->lock);
+    bool has_target = use_target(checker, target, error);
+    input.path = arena_text(&checker->waiting, input.path);
+    if (has_target)
+        list_add(&checker->waiting, &checker->inputs, input);
+    bool is_added = has_target && arena_held(&checker->waiting, NULL, error);
+    pthread_mutex_unlock(&checker->lock);
+    return is_added;
+}
+
+bool eltool_checker_add(struct eltool_checker *checker, struct eltool_target *target,
+                        const char *path, struct eltool_error *error)
+{
+    return add_input(checker, target, (struct input){.path = path}, error);
+}
+
+static bool can_be_judged(const struct eltool_checker *checker, struct eltool_target *target,
+                          const char *path, struct eltool_error *error)
+{
+    struct found found;
+    int failure = root_find_as_folder(&target->root, path, &found);
+    if (failure)
+        return fail_to_find(error, path, failure, &found);
+    if (S_ISDIR(found.file.status.mode))
+        return true;
+    struct eltool_process *process = build_process(target, path);
+    bool can = process ? process_sound(process, error) || has_answer(checker, process, path)
+                       : fail_memory(error, path);
+    eltool_process_close(process);
+    return can;
+}
+
+/* Some rules apply even to a file whose process cannot be modelled. */
 bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *target,
                           const char *path, struct eltool_error *error)
 {
-    struct check check = {.checker = checker, .path = path, .error = error};
-    note_program_folder(checker, path);
-    struct eltool_process *process = build_for_survey(&checker->survey, target, path);
-    if (!process)
-        return fail_memory(error, path);
-    bool done = check_file(&check, process);
-    eltool_process_close(process);
-    arena_release(&check.arena);
-    return done;
+    bool can = can_be_judged(checker, target, path, error);
+    return add_input(checker, target, (struct input){path, .has_failed = !can}, error) && can;
 }
 
-static bool settle_findings(struct eltool_checker *checker, struct eltool_error *error)
+bool eltool_checker_finish(struct eltool_checker *checker, struct eltool_target *target,
+                           struct eltool_error *error)
 {
-    return survey_held(&checker->survey, error) && arena_held(&checker->kept, NULL, error) &&
-           hear_witnesses(checker, error);
+    /* A package that has lost all its files still has an entry point and a baseline. */
+    bool has_only_settings = target && !checker->target && !checker->has_run;
+    checker->has_run = true;
+    if (has_only_settings && !use_target(checker, target, error))
+        return false;
+    judge_what_waits(checker);
+    return tell_failure(&checker->failures, error);
+}
+
+/* ---- The report ---- */
+
+static int compare_findings(const void *left, const void *right)
+{
+    const struct eltool_finding *const *a = left, *const *b = right;
+    int order = strcmp((*a)->file, (*b)->file);
+    if (!order)
+        order = strcmp((*a)->rule->name, (*b)->rule->name);
+    if (!order)
+        order = strcmp((*a)->subject, (*b)->subject);
+    return order ? order : strcmp((*a)->message, (*b)->message);
+}
+
+static void make_report(struct eltool_checker *checker)
+{
+    struct arena scratch = {0};
+    finding_list all = checker->findings, *report = &checker->report;
+    struct eltool_summary *summary = &checker->summary;
+    report->count = checker->unused_waivers = summary->errors = 0;
+    if (all.count)
+        qsort(all.items, all.count, sizeof(struct eltool_finding *), compare_findings);
+    list_each (finding, all)
+        if (finding == all.items || compare_findings(finding - 1, finding) != 0)
+            list_add(&checker->arena, report, *finding);
+    apply_waivers(checker->waivers, report, &scratch);
+    list_each (waiver, checker->waivers) {
+        if (waiver->is_used || !summary->files)
+            continue;
+        list_add(&checker->arena, report, &waiver->if_unused);
+        checker->unused_waivers++;
+    }
+    list_each (finding, *report)
+        summary->errors += (*finding)->is_error;
+    summary->warnings = report->count - summary->errors;
+    checker->arena.exhausted |= scratch.exhausted;
+    arena_release(&scratch);
+}
+
+const struct eltool_summary *eltool_checker_summary(struct eltool_checker *checker,
+                                                    struct eltool_error *error)
+{
+    if (!eltool_checker_finish(checker, NULL, error))
+        return NULL;
+    if (!checker->has_report && !checker->arena.exhausted)
+        make_report(checker);
+    checker->has_report = true;
+    return arena_held(&checker->arena, NULL, error) ? &checker->summary : NULL;
 }
 
 bool eltool_checker_findings(struct eltool_checker *checker, eltool_finding_visitor *visit,
                              void *data, struct eltool_error *error)
 {
-    struct check rest = {.checker = checker, .error = error};
-    if (!rules_have_settings(checker, error))
+    if (!eltool_checker_summary(checker, error))
         return false;
-    if (begin_rule(&rest, RULE_EXPORTS))
-        report_vanished_libraries(&rest);
-    bool held = hand_in(&rest, NULL);
-    arena_release(&rest.arena);
-    return held && settle_findings(checker, error) && visit_findings(checker, visit, data, error);
+    list_each (finding, checker->report)
+        visit(*finding, data);
+    return true;
 }
 
-bool eltool_checker_explained(struct eltool_checker *checker, eltool_finding_visitor *visit,
+bool eltool_checker_causes(struct eltool_checker *checker, eltool_cause_visitor *visit, void *data,
+                           struct eltool_error *error)
+{
+    struct arena scratch = {0};
+    if (!eltool_checker_summary(checker, error))
+        return false;
+    cause_list causes = gather_causes(checker->report, &scratch);
+    bool is_whole = arena_held(&scratch, NULL, error);
+    for (size_t i = 0; is_whole && i < causes.count; i++)
+        visit(&causes.items[i], data);
+    arena_release(&scratch);
+    return is_whole;
+}
+
+bool eltool_checker_waive_all(struct eltool_checker *checker, eltool_line_visitor *visit,
                               void *data, struct eltool_error *error)
 {
-    return settle_findings(checker, error) && visit_explained(checker, visit, data, error);
+    struct arena scratch = {0};
+    if (!eltool_checker_summary(checker, error))
+        return false;
+    finding_list findings = checker->report;
+    findings.count -= checker->unused_waivers;
+    text_list lines = waivers_for(gather_causes(findings, &scratch), &scratch);
+    bool is_whole = arena_held(&scratch, NULL, error);
+    for (size_t i = 0; is_whole && i < lines.count; i++)
+        visit(lines.items[i], data);
+    arena_release(&scratch);
+    return is_whole;
+}
+
+static int compare_roles(const void *left, const void *right)
+{
+    const struct eltool_role *a = left, *b = right;
+    return strcmp(a->file, b->file);
+}
+
+bool eltool_checker_roles(struct eltool_checker *checker, struct eltool_target *target,
+                          eltool_role_visitor *visit, void *data, struct eltool_error *error)
+{
+    if (!eltool_checker_finish(checker, target, error) || !arena_held(&checker->arena, NULL, error))
+        return false;
+    if (checker->roles.count)
+        qsort(checker->roles.items, checker->roles.count, sizeof(struct eltool_role),
+              compare_roles);
+    list_each (role, checker->roles)
+        visit(role, data);
+    return true;
 }

@@ -1,4 +1,5 @@
-#include "check/report.h"
+/* How a rule tells what it has found. */
+#include "check/check.h"
 
 enum {
     MOST_FINDING_BYTES = 256 << 20
@@ -29,7 +30,7 @@ static struct finding *add_finding(struct check *check, struct finding finding)
     finding.is_error = check->reports_errors;
     check->finding_bytes +=
         sizeof finding + strlen(finding.name) + strlen(finding.statement) + strlen(finding.advice);
-    check->finding_bytes += finding.lead ? strlen(finding.lead) : 0;
+    check->finding_bytes += finding.prefix ? strlen(finding.prefix) : 0;
     check->finding_bytes += finding.version ? strlen(finding.version) : 0;
     list_add(&check->arena, &check->findings, finding);
     return check->arena.exhausted ? lost_finding()
@@ -61,7 +62,7 @@ struct finding *report_symbol(struct check *check, struct about_symbol symbol, c
     va_end(values);
     return add_finding(check, (struct finding){.name = arena_text(&check->arena, symbol.name),
                                                .version = arena_text(&check->arena, symbol.version),
-                                               .lead = symbol.lead,
+                                               .prefix = symbol.prefix,
                                                .statement = rest,
                                                .advice = advice,
                                                .omits_version = symbol.omits_version});
@@ -72,7 +73,7 @@ const char *versioned(struct arena *arena, const char *name, const char *version
     return version ? arena_join(arena, name, "@", version) : name;
 }
 
-static const char *role_of(const struct eltool_process *process, const struct module *module)
+static const char *kind_of_actor(const struct eltool_process *process, const struct module *module)
 {
     if (module == process->program)
         return "the host";
@@ -85,7 +86,7 @@ const char *with_actor(struct check *check, const struct module *module, const c
 {
     if (module == check->process->file)
         return verb;
-    return words(check, "%s %s %s", role_of(check->process, module), name_of(module), verb);
+    return words(check, "%s %s %s", kind_of_actor(check->process, module), name_of(module), verb);
 }
 
 const char *cause_for_pair(struct check *check, const char *one, const char *other)
@@ -110,18 +111,4 @@ void blame_lone_subjects(struct check *check, size_t first)
             if (findings[i].culprit == findings[i].user)
                 findings[i].cause = versioned(&check->arena, findings[i].name, findings[i].version);
     }
-}
-
-void set_user(struct check *check, struct finding *finding, const struct module *user)
-{
-    finding->user = library_of(&check->checker->survey, user);
-}
-
-void report_silently(struct check *check, const char *name, const char *version,
-                     const struct module *user)
-{
-    struct finding *finding = report(check, name, "", "%s", "");
-    finding->version = arena_text(&check->arena, version);
-    finding->is_silent = true;
-    set_user(check, finding, user);
 }

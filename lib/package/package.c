@@ -92,8 +92,3 @@ uint64_t package_device(const struct package *package)
 {
     return package->tree->device;
 }
-
-bool package_holds(const struct package *package, struct file_id id)
-{
-    return id.words[0] == package_device(package);
-}

@@ -81,6 +81,5 @@ const struct fs *part_of_package(const struct package *package, struct arena *ar
                                  const char *folder);
 /* words[0] of the file_id of each member. No other package, open or closed, has this number. */
 uint64_t package_device(const struct package *package);
-bool package_holds(const struct package *package, struct file_id id);
 
 #endif

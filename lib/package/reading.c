@@ -66,8 +66,9 @@ void count_bytes(struct reading *reading, uint64_t done)
         return;
     pthread_mutex_lock(&reading->lock);
     reading->done = MIN(reading->done + done, reading->total);
-    options->progress(&(struct eltool_progress){reading->path, reading->done, reading->total},
-                      options->progress_data);
+    options->progress(
+        &(struct eltool_progress){reading->path, reading->done, .total = reading->total},
+        options->progress_data);
     pthread_mutex_unlock(&reading->lock);
 }
 

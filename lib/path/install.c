@@ -83,8 +83,10 @@ bool install_over(struct root *root, struct arena *arena, const char *path,
     struct installing installation = {root, .arena = arena};
     struct found found;
     /* The new files must not be read through the overlay, which is about to change. */
-    struct root machine = {.path = "", .mounts = root->mounts};
-    int failure = root_find_real_folder(&machine, path, &found);
+    struct root beneath = *root;
+    if (root->overlay)
+        beneath.fs = root->length ? root->overlay->lower : NULL;
+    int failure = root_find_real_folder(&beneath, path, &found);
     if (failure)
         return fail_to_find(error, path, failure, &found);
     if (!S_ISDIR(found.file.status.mode))

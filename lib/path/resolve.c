@@ -263,14 +263,16 @@ int trace_path(const struct root *root, const char *path, enum manner manner, st
     int failure = strnlen(path, PATH_MAX) < PATH_MAX ? start(&state, path) : ENAMETOOLONG;
     while (!failure && *state.pending)
         failure = take_step(&state);
-    if (failure)
+    bool is_new = failure == ENOENT && manner & MAY_BE_NEW && *path &&
+                  !state.pending[strspn(state.pending, "/")];
+    if (failure && !is_new)
         return failure;
     found->file = locate(&state);
     found->mount = current_mount(&state);
     /* Users know a library by its link, so the spelling is kept where it leads to the same file. */
     if (manner & KEEPS_SPELLING && !state.confined)
         found->file.path = path;
-    return look_up(&found->file);
+    return is_new ? 0 : look_up(&found->file);
 }
 
 int resolve_path(const struct root *root, const char *path, enum manner manner, struct found *found)

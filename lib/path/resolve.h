@@ -40,6 +40,7 @@ enum manner {
     TYPED = 1,          /* its own `..` may leave a root or a package, as it would in the shell */
     OPENS_PACKAGES = 2, /* or else it enters only those that are open already */
     KEEPS_SPELLING = 4, /* where that leads to the same file */
+    MAY_BE_NEW = 8,     /* the last name need not be there, and then there is no status */
 };
 
 /* These stand in for errno values. */

@@ -87,6 +87,11 @@ bool fail_to_find(struct eltool_error *error, const char *path, int failure,
     return no_kept_error(&found->mount->shared->failure, is_named ? path : package, error);
 }
 
+const struct mount *package_holding(const struct root *root, const struct found *found)
+{
+    return found->mount || !is_inside(root, found->file.path) ? found->mount : root->package;
+}
+
 text_list root_names(const struct root *root, struct arena *arena, const char *folder,
                      const char *glob)
 {

@@ -32,6 +32,13 @@ int root_find_real_folder(const struct root *root, const char *path, struct foun
 bool fail_to_find(struct eltool_error *error, const char *path, int failure,
                   const struct found *found);
 
+/* The package that a found file lies in, which may be the root; or NULL. */
+const struct mount *package_holding(const struct root *root, const struct found *found);
+
+/* text.c. For a typed path, which may also name a pipe. */
+const char *root_read_text(const struct root *root, struct arena *arena, const char *path,
+                           struct eltool_error *error);
+
 /* The names in a folder that match a glob, sorted. There are none if it cannot be read. */
 text_list root_names(const struct root *root, struct arena *arena, const char *folder,
                      const char *glob);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "elf/linkage.h"
+#include "platform/versions.h"
 #include "process/lookup.h"
 
 static const unsigned char table[] = {
@@ -65,7 +66,7 @@ static long release_in(const char *name, const struct profile *like)
     return *number && !number[strspn(number, "0123456789")] ? strtol(number, NULL, 10) : -1;
 }
 
-/* PEP 600 allows any release of glibc. Of all else, such a target has what an older one has. */
+/* PEP 600 allows any release of glibc. Of all else, such a target has what an older target has. */
 static void raise_glibc(struct arena *arena, struct profile *profile, const char *name)
 {
     profile->glibc_ceiling =
@@ -96,12 +97,13 @@ const text_list *ceilings_for(const struct profile *profile, const struct machin
     return machine && machine->wheel_name ? map_get(&profile->ceilings, machine->wheel_name) : NULL;
 }
 
-bool all_promise(profile_list profiles, const char *library)
+const char *ceiling_of_profile(const struct profile *profile, const struct machine *machine,
+                               const char *version)
 {
-    list_each (profile, profiles)
-        if (!matches_any(profile->libraries, library))
-            return false;
-    return profiles.count;
+    const text_list *ceilings = ceilings_for(profile, machine);
+    if (ceilings && profile->glibc_ceiling && starts_with(version, "GLIBC_"))
+        return profile->glibc_ceiling;
+    return ceilings ? ceiling_among(*ceilings, version) : NULL;
 }
 
 static bool needs(const struct object *object, const char *library)

@@ -14,7 +14,7 @@ struct profile {
     const char *name;
     text_list aliases, libraries;
     struct map ceilings;       /* from a machine's name in tags to a text_list */
-    const char *glibc_ceiling; /* in place of theirs, if not NULL */
+    const char *glibc_ceiling; /* in place of the table's, if not NULL */
     LIST(struct barred) barred;
 };
 
@@ -22,14 +22,15 @@ typedef LIST(struct profile) profile_list;
 
 /* For each libc the oldest comes first. */
 profile_list read_profiles(struct arena *arena);
-/* By a name such as manylinux_2_28 or manylinux2014. False if there is none. */
+/* By a name such as manylinux_2_28 or manylinux2014. False if there is no such profile. */
 bool find_profile(struct arena *arena, profile_list all, const char *name, struct profile *profile);
 bool is_for_musl(const struct profile *profile);
 
-/* NULL if it does not cover the machine. */
+/* NULL if the profile does not cover the machine. */
 const text_list *ceilings_for(const struct profile *profile, const struct machine *machine);
-/* Whether each of them has the library. None has any. */
-bool all_promise(profile_list profiles, const char *library);
+/* NULL if the profile has no ceiling for the version's family. */
+const char *ceiling_of_profile(const struct profile *profile, const struct machine *machine,
+                               const char *version);
 
 struct barred_import {
     const char *symbol, *library;

@@ -129,12 +129,11 @@ static void publish_order(struct eltool_process *process)
     process->info.file = public_of(process->file);
 }
 
-static void build(struct eltool_process *process, const struct hosting *hosting, const char *path)
+void start_process(struct eltool_process *process, const struct hosting *hosting, const char *path)
 {
     const char *host = hosting->host;
-    if (!read_operand(process, path, &process->file_operand) || (host && !read_host(process, host)))
+    if (process_failed(process) || (host && !read_host(process, host)))
         return;
-    process->info.kind = process->file_operand.candidate.binary->object->kind;
     /* A tree of plugins may hold programs too, which are not opened by the host but run. */
     if (host && process->info.kind == ELTOOL_KIND_LIBRARY)
         open_in_host(process, hosting, path);
@@ -143,8 +142,7 @@ static void build(struct eltool_process *process, const struct hosting *hosting,
     publish_order(process);
 }
 
-struct eltool_process *build_hosted(struct eltool_target *target, const struct hosting *hosting,
-                                    const char *path)
+struct eltool_process *new_process(struct eltool_target *target, const char *path)
 {
     target_forget_if_due(target);
     struct eltool_process *process = arena_bootstrap(sizeof *process);
@@ -154,7 +152,17 @@ struct eltool_process *build_hosted(struct eltool_target *target, const struct h
     process->info.loads = true;
     target->open_processes++;
     TAILQ_INIT(&process->queue);
-    build(process, hosting, path);
+    if (read_operand(process, path, &process->file_operand))
+        process->info.kind = object_of_file(process)->kind;
+    return process;
+}
+
+struct eltool_process *build_hosted(struct eltool_target *target, const struct hosting *hosting,
+                                    const char *path)
+{
+    struct eltool_process *process = new_process(target, path);
+    if (process)
+        start_process(process, hosting, path);
     return process;
 }
 

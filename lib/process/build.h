@@ -11,6 +11,17 @@ struct eltool_process *build_process(struct eltool_target *target, const char *p
 struct eltool_process *build_hosted(struct eltool_target *target, const struct hosting *hosting,
                                     const char *path);
 
+/* The two steps of that. The first only reads the file. */
+struct eltool_process *new_process(struct eltool_target *target, const char *path);
+void start_process(struct eltool_process *process, const struct hosting *hosting, const char *path);
+
+/* NULL if the file could not be read. */
+static inline struct object *object_of_file(const struct eltool_process *process)
+{
+    const struct binary *file = process->file_operand.candidate.binary;
+    return file ? file->object : NULL;
+}
+
 /* What the user has asked for. */
 static inline struct hosting hosting_of_target(const struct eltool_target *target)
 {

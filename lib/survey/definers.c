@@ -1,8 +1,12 @@
-/* One pass over the hashes of all exports, so that a file is opened again only if it has a match.
- */
-#include "survey/definers.h"
+/* Which files export the symbols that the members lack. */
+#include <sys/param.h>
 
 #include "elf/linkage.h"
+#include "survey/steps.h"
+#include "system/folders.h"
+#include "system/ldconfig.h"
+
+/* ---- Among the members ---- */
 
 enum {
     FILTER_BITS = 1 << 20
@@ -66,31 +70,47 @@ static void confirm(struct survey *survey, struct wanted *wanted, struct member 
     }
 }
 
+/* Only the hashes of its exports are kept, so a file is opened again if it has a match. */
 static void scan_member(const struct index *index, struct member *member)
 {
     struct object *object = NULL;
     list_each (hash, member->odd_hashes) {
         struct wanted *wanted = wanted_with(index, *hash);
-        if (wanted && !object && !(object = reopen_member(index->survey, member)))
+        if (wanted && !object &&
+            !(object = reopen_member(member, index->survey->target, &index->survey->arena)))
             return;
         confirm(index->survey, wanted, member, object);
     }
     object_close(object);
 }
 
+static bool is_followed(const struct survey *survey, const struct convention *convention)
+{
+    list_each (member, survey->members)
+        if ((*member)->mark.convention == convention)
+            return true;
+    return false;
+}
+
+/* Of the symbols that mark well-known hosts too. */
 void find_definers(struct survey *survey)
 {
     struct index index = {.survey = survey};
     index.filter = arena_new(&survey->arena, unsigned char, FILTER_BITS / CHAR_BIT);
     if (!index.filter)
         return;
-    list_each (convention, survey->conventions)
+    list_each (convention, survey->conventions) {
+        if (!is_followed(survey, convention))
+            continue;
+        list_add(&survey->arena, &survey->followed, convention);
         want(&index, convention->host_export);
+    }
     list_each (member, survey->members)
         list_each (name, (*member)->lacking_symbols)
             want(&index, *name);
     list_each (member, survey->members)
-        scan_member(&index, *member);
+        if (survey->definers.count && (*member)->has_process)
+            scan_member(&index, *member);
 }
 
 member_list definers_of(const struct survey *survey, const char *symbol)
@@ -105,4 +125,85 @@ bool is_among_members(member_list members, const struct member *member)
         if (*each == member)
             return true;
     return false;
+}
+
+/* ---- Among the target's own libraries ---- */
+
+enum {
+    MOST_SYMBOLS = 200,
+    MOST_SYMBOLS_OF_ONE = 20,
+    MOST_LIBRARIES = 4000
+};
+
+struct scan {
+    struct survey *survey;
+    struct loader *loader;
+    text_list wanted;
+    struct map *found; /* paths, by symbols */
+    struct map seen;   /* files, by their identities */
+};
+
+static text_list unexplained_symbols(struct survey *survey)
+{
+    text_list symbols = {0};
+    list_each (each, survey->members) {
+        const struct member *member = *each;
+        size_t most = MIN(symbols.count + MOST_SYMBOLS_OF_ONE, MOST_SYMBOLS);
+        list_each (symbol, member->lacking_symbols)
+            if (member->placement.faults && symbols.count < most &&
+                !definers_of(survey, *symbol).count)
+                list_add(&survey->scans, &symbols, *symbol);
+    }
+    return symbols;
+}
+
+/* Each library is closed again, or the target would keep a thousand of them mapped. */
+static void scan_library(struct scan *scan, const char *path)
+{
+    struct arena *arena = &scan->survey->scans;
+    struct eltool_error error = {0};
+    struct found found;
+    struct file_id *id = arena_new(arena, struct file_id, 1);
+    if (!id || root_find(&scan->loader->target->root, path, &found))
+        return;
+    *id = found.file.status.id;
+    struct object *object = map_add_bytes(arena, &scan->seen, id, sizeof *id, id)
+                                ? object_open(&found.file, &error)
+                                : NULL;
+    keep_lack_of_memory(arena, &error);
+    if (object && object->kind == ELTOOL_KIND_LIBRARY && object->machine == scan->loader->machine)
+        list_each (symbol, scan->wanted)
+            if (object_exports(object, *symbol, arena))
+                map_add(arena, scan->found, *symbol, path);
+    object_close(object);
+}
+
+static void scan_folders(struct scan *scan, folder_list folders)
+{
+    struct arena *arena = &scan->survey->scans;
+    list_each (folder, folders) {
+        text_list names =
+            root_names(&scan->loader->target->root, arena, (*folder)->path, "lib*.so*");
+        list_each (name, names)
+            if (scan->seen.count < MOST_LIBRARIES)
+                scan_library(scan, arena_join(arena, (*folder)->path, "", *name));
+    }
+}
+
+/* The folders are read once, for all that the members lack. */
+const char *installed_definer(struct survey *survey, struct loader *loader, const char *symbol)
+{
+    pthread_mutex_lock(&survey->scan_lock);
+    struct map *found = map_get(&survey->installed, loader->name);
+    if (!found && (found = arena_new(&survey->scans, struct map, 1))) {
+        struct scan scan = {survey, loader, unexplained_symbols(survey), .found = found};
+        map_add(&survey->scans, &survey->installed, arena_text(&survey->scans, loader->name),
+                found);
+        scan_folders(&scan, loader->defaults);
+        if (loader->cache_name)
+            scan_folders(&scan, cached_folders(loader));
+    }
+    const char *path = found ? map_get(found, symbol) : NULL;
+    pthread_mutex_unlock(&survey->scan_lock);
+    return path;
 }

@@ -1,32 +1,11 @@
-#include "survey/describe.h"
-
+/* What one file shows of itself, in its own process or in that of the user's host. */
 #include "elf/linkage.h"
+#include "platform/lacks.h"
 #include "process/build.h"
 #include "process/lookup.h"
 #include "process/undefined.h"
 #include "survey/file_names.h"
-#include "survey/python.h"
-
-static bool is_fault(const struct eltool_process *process, const struct problem *problem,
-                     const struct convention *absent)
-{
-    bool is_supplied = absent && problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY &&
-                       matches_any(absent->libraries, problem->subject);
-    return problem->fatal && is_judged(process, problem->object) && !is_supplied;
-}
-
-size_t count_faults(struct eltool_process *process, const struct convention *absent)
-{
-    if (process_failed(process) || !last_load(process)->local_scope.count)
-        return SIZE_MAX;
-    size_t faults = 0;
-    undefined_list undefined = undefined_references(process);
-    list_each (each, undefined)
-        faults += !absent || !matches_any(absent->symbols, each->reference->name);
-    list_each (problem, process->problems)
-        faults += is_fault(process, problem, absent);
-    return process_failed(process) ? SIZE_MAX : faults;
-}
+#include "survey/steps.h"
 
 static bool blames_host(const struct eltool_process *process, const char *host)
 {
@@ -34,17 +13,17 @@ static bool blames_host(const struct eltool_process *process, const char *host)
 }
 
 /* A host that cannot be read is chosen, so that it is reported. */
-static const char *fittest_host(const struct survey *survey, struct eltool_target *target,
+static const char *fittest_host(const struct platform *platform, struct eltool_target *target,
                                 const char *path, struct arena *asker)
 {
     struct hosting hosting = hosting_of_target(target);
-    const char *best = survey->hosts.items[0];
+    const char *best = platform->hosts.items[0];
     size_t fewest = SIZE_MAX;
-    list_each (host, survey->hosts) {
+    list_each (host, platform->hosts) {
         hosting.host = *host;
         struct eltool_process *process = build_hosted(target, &hosting, path);
         bool is_bad = !process || blames_host(process, *host);
-        size_t faults = is_bad ? 0 : count_faults(process, NULL);
+        size_t faults = is_bad ? 0 : count_faults(platform, process);
         close_trial(process, asker);
         if (is_bad)
             return *host;
@@ -56,29 +35,17 @@ static const char *fittest_host(const struct survey *survey, struct eltool_targe
     return best;
 }
 
-struct eltool_process *build_for_survey(const struct survey *survey, struct eltool_target *target,
-                                        const char *path)
-{
-    struct arena trials = {0};
-    struct hosting hosting = hosting_of_target(target);
-    if (survey->hosts.count)
-        hosting.host = fittest_host(survey, target, path, &trials);
-    return trials.exhausted ? NULL : build_hosted(target, &hosting, path);
-}
-
 static void note_lacks(struct survey *survey, struct member *member, struct eltool_process *process)
 {
     struct arena *arena = &member->arena;
     undefined_list undefined = undefined_references(process);
     list_reserve(arena, &member->lacking_symbols, undefined.count);
-    list_each (each, undefined) {
-        const char *unmapped = arena_text(&process->arena, each->reference->name);
-        list_add(arena, &member->lacking_symbols, shared_name(survey, unmapped));
-    }
+    list_each (each, undefined)
+        list_add(arena, &member->lacking_symbols, shared_name(survey, each->reference->name));
     list_each (problem, process->problems)
         if (problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY && problem->fatal)
             list_add(arena, &member->lacking_libraries, arena_text(arena, problem->subject));
-    member->placement.faults = count_faults(process, NULL);
+    member->placement.faults = count_faults(&survey->artifact->platform, process);
 }
 
 static void note_exports(struct member *member, struct eltool_process *process)
@@ -107,7 +74,7 @@ static void forget_copies(struct member *member, struct eltool_process *process)
         if (reference->class == LOOKUP_COPY && reference->symbol - first < member->odd_hashes.count)
             hashes[reference->symbol - first] = 0;
     }
-    /* Its aliases have no relocation of their own. */
+    /* The aliases of such a variable have no relocation of their own. */
     for (size_t i = 0; i < member->odd_hashes.count; i++) {
         const struct version *version = symbol_version(object->symbols, first + i);
         if (version && version->library)
@@ -131,11 +98,9 @@ static bool opens(struct eltool_process *process, const struct module *module)
 
 static void note_dlopen(struct member *member, struct eltool_process *process)
 {
-    member->opens = object_opens_with(process->file->object);
-    /* The library that a program misses may be the one that does it. */
+    /* The library that a program misses may be the opener. */
     member->can_open =
         member->opens || (member->kind == ELTOOL_KIND_PROGRAM && member->lacking_libraries.count);
-    member->knows_its_place = member->opens && object_imports(process->file->object, "dladdr");
     list_each (module, process->modules)
         if (!member->can_open && *module != process->file && *module != process->program)
             member->can_open = opens(process, *module);
@@ -154,24 +119,46 @@ static void note_mark(const struct survey *survey, struct member *member,
     member->absent_entry = absent_python_entry(object, member->path, member->mark, &member->arena);
 }
 
-static void note_host(struct member *member, const struct eltool_process *process)
+static void start_in_named_host(const struct survey *survey, struct member *member,
+                                struct eltool_process *process)
 {
-    struct placement *placement = &member->placement;
-    const char *host = arena_text(&member->arena, process->info.host->name);
-    placement->lead = (struct lead){EVIDENCE_OPTION, .host = host};
-    placement->hosting.host = host;
+    const struct platform *platform = &survey->artifact->platform;
+    struct hosting hosting = {.calls = survey->target->dlopen_calls};
+    if (platform_has_host(platform, NULL) == ANSWER_YES)
+        hosting.host = platform->hosts.count > 1
+                           ? fittest_host(platform, process->target, member->path, &process->arena)
+                           : platform->hosts.items[0];
+    start_process(process, &hosting, member->path);
+    if (process->info.host)
+        member->placement =
+            (struct placement){{EVIDENCE_OPTION, .host = hosting.host}, .hosting = hosting};
 }
 
-void describe_member(struct survey *survey, struct member *member, struct eltool_process *process)
+static void note_symbols(struct survey *survey, struct member *member,
+                         struct eltool_process *process)
 {
-    if (process->info.host)
-        note_host(member, process);
-    if (process->loader->machine->no_binding || !open_scopes(process) || !process->file->provider)
-        return;
     note_lacks(survey, member, process);
     note_exports(member, process);
     if (member->kind == ELTOOL_KIND_PROGRAM)
         forget_copies(member, process);
+    member->is_libc = object_exports(process->file->object, "__libc_start_main", &member->arena);
     note_dlopen(member, process);
     note_mark(survey, member, process);
+}
+
+void describe_member(struct survey *survey, struct member *member, struct eltool_process *process)
+{
+    start_in_named_host(survey, member, process);
+    if (process_failed(process))
+        return;
+    if (has_bindings(process) && open_scopes(process) && process->file->provider)
+        note_symbols(survey, member, process);
+    else
+        member->placement.faults = count_faults(&survey->artifact->platform, process);
+    process->arena.exhausted |= member->arena.exhausted;
+    if (process_failed(process))
+        return;
+    fill_placement(survey, member, &member->placement, process);
+    member->loads = member->placement.loads;
+    member->has_process = true;
 }

@@ -14,13 +14,19 @@ static inline size_t folder_length(const struct member *member)
     return (size_t)(member->name - member->path);
 }
 
-/* False for lua/5.1/lpeg.so or liblua5.1-lpeg.so, and lua5.4. */
+/* False for lua/5.1/lpeg.so or liblua5.1-lpeg.so, and lua5.4; likewise for Python. */
 bool releases_fit(const struct member *plugin, const struct member *host);
 
 bool share_a_folder(const struct member *a, const struct member *b);
 /* The number of folders that the paths of both start with. */
 size_t nearness(const struct member *a, const struct member *b);
-/* Of those for the same machine. NULL if there is none. */
+/* Among the libraries for the same machine. NULL if there is none. */
 const struct member *nearest_library(member_list members, const struct member *user);
+
+/* The entry point that `import` would look for, if a Python module does not have it; or NULL. */
+const char *absent_python_entry(struct object *object, const char *path, struct mark mark,
+                                struct arena *arena);
+/* The module's name under a Python such as "312", if it is named for another; or NULL. */
+const char *name_for_python(const char *plugin_name, const char *version, struct arena *arena);
 
 #endif

@@ -1,25 +1,70 @@
-#include "survey/hosts.h"
-
-#include "survey/definers.h"
+/* Choosing the host of each plugin, among those that the leads suggest. */
 #include "survey/file_names.h"
-#include "survey/leads.h"
-#include "survey/trial.h"
+#include "survey/steps.h"
 
 /* Of each kind of evidence, for one plugin. */
 enum {
     MOST_LEADS = 6
 };
 
-/* A library that a program starts with is judged there. */
+struct placing {
+    struct survey *survey;
+    struct eltool_target *target;
+    struct member *plugin;
+    struct placement *best; /* the plugin's proposal */
+};
+
+/* A library that a program starts with is judged there, and no process has a second C library. */
 static bool may_be_plugin(const struct member *member)
 {
-    return member->kind == ELTOOL_KIND_LIBRARY && !member->library->program;
+    return member->kind == ELTOOL_KIND_LIBRARY && member->has_process &&
+           !member->library->program && !member->is_libc;
 }
 
-static bool has_one_namer(const struct member *plugin)
+bool stands_alone(const struct member *member)
 {
-    return plugin->namers.count == 1 &&
-           plugin->namers.items[0].opener->kind == ELTOOL_KIND_PROGRAM &&
+    if (member->placement.faults)
+        return false;
+    return member->placement.lead.evidence == EVIDENCE_OPTION || !may_be_plugin(member) ||
+           !(member->mark.convention || member->mentioners.count || is_named_as_plugin(member));
+}
+
+/* An opener may be a plugin itself, and its own plugins then come into that process. */
+static bool is_placed_earlier(const struct member *a, const struct member *b)
+{
+    return a->opens != b->opens ? a->opens : strcmp(a->path, b->path) < 0;
+}
+
+/* Waiting for an earlier opener makes the answer the same on any number of threads. */
+static const struct hosting *hosting_of_opener(const struct placing *placing,
+                                               const struct member *opener)
+{
+    struct survey *survey = placing->survey;
+    if (opener->is_judged || !is_placed_earlier(opener, placing->plugin))
+        return &opener->placement.hosting;
+    pthread_mutex_lock(&survey->lock);
+    while (!opener->has_proposal)
+        pthread_cond_wait(&survey->proposal_made, &survey->lock);
+    pthread_mutex_unlock(&survey->lock);
+    return &opener->proposal.hosting;
+}
+
+/* The process that the lead's host runs in, ready to open a plugin. */
+static struct hosting hosting_by(const struct placing *placing, const struct member *opener)
+{
+    if (!opener)
+        return (struct hosting){0};
+    if (opener->library->program)
+        return (struct hosting){opener->library->program->path, .is_assumed = true};
+    const struct hosting *own = hosting_of_opener(placing, opener);
+    return own->host ? with_assumed_call(&placing->plugin->arena, *own, opener->path, true)
+                     : (struct hosting){opener->path, .is_assumed = true};
+}
+
+static bool is_mentioned_by_one_program(const struct member *plugin)
+{
+    return plugin->mentioners.count == 1 &&
+           plugin->mentioners.items[0].opener->kind == ELTOOL_KIND_PROGRAM &&
            !plugin->library->needer && !plugin->has_namesake;
 }
 
@@ -28,97 +73,102 @@ static bool has_one_namer(const struct member *plugin)
  * name that one program holds and one file has. Other evidence must fix something, or at least do
  * no harm where it is the first.
  */
-static bool is_better(const struct placement *tried, const struct member *plugin)
+static bool is_better(const struct placing *placing, const struct placement *tried)
 {
-    const struct placement *best = &plugin->placement;
+    const struct placement *best = placing->best;
     if (tried->faults == SIZE_MAX)
         return false;
     if (best->lead.evidence)
         return tried->faults < best->faults;
-    return plugin->mark.convention || tried->faults <= best->faults ||
-           (tried->lead.evidence == EVIDENCE_MENTION && has_one_namer(plugin));
+    return placing->plugin->mark.convention || tried->faults <= best->faults ||
+           (tried->lead.evidence == EVIDENCE_MENTION &&
+            is_mentioned_by_one_program(placing->plugin));
 }
 
-static bool is_settled(const struct member *plugin)
-{
-    return !plugin->placement.faults && plugin->placement.lead.evidence;
-}
-
-static void follow(struct survey *survey, struct member *plugin, lead_finder *find)
+static void follow(const struct placing *placing, lead_finder *find)
 {
     struct arena scratch = {0};
-    lead_list leads = find(survey, plugin, &scratch);
-    for (size_t i = 0; i < leads.count && i < MOST_LEADS && !is_settled(plugin); i++) {
-        struct placement tried = try_lead(survey, plugin, leads.items[i]);
-        if (is_better(&tried, plugin))
-            plugin->placement = tried;
+    struct placement *best = placing->best;
+    lead_list leads = find(placing->survey, placing->plugin, &scratch);
+    for (size_t i = 0; i < leads.count && i < MOST_LEADS && (best->faults || !best->lead.evidence);
+         i++) {
+        struct placement tried =
+            try_lead(placing->survey, placing->target, placing->plugin, leads.items[i],
+                     hosting_by(placing, leads.items[i].opener));
+        if (is_better(placing, &tried))
+            *best = tried;
     }
-    survey->arena.exhausted |= scratch.exhausted;
+    placing->plugin->arena.exhausted |= scratch.exhausted;
     arena_release(&scratch);
 }
 
-static void place(struct survey *survey, struct member *plugin)
+static void place_by_own_evidence(const struct placing *placing)
 {
     static lead_finder *const finders[] = {leads_by_exports, leads_by_mention, leads_by_library};
-    if (plugin->placement.lead.evidence == EVIDENCE_OPTION) {
-        plugin->placement.hosting.calls = survey->target->dlopen_calls;
-        if (plugin->placement.faults)
-            plugin->placement = try_lead(survey, plugin, plugin->placement.lead);
+    struct member *plugin = placing->plugin;
+    struct placement *best = placing->best;
+    if (best->lead.evidence == EVIDENCE_OPTION) {
+        *best = try_lead(placing->survey, placing->target, plugin, best->lead, best->hosting);
         return;
     }
     if (!may_be_plugin(plugin))
         return;
-    follow(survey, plugin, leads_by_convention);
-    for (size_t i = 0; i < COUNT_OF(finders) && plugin->placement.faults; i++)
-        follow(survey, plugin, finders[i]);
-    /* What loads alone can still meet a name that is taken in its host, or too little static TLS.
-     */
-    if (!plugin->placement.lead.evidence && !plugin->library->needer && !plugin->placement.faults)
-        follow(survey, plugin, leads_by_mention);
+    follow(placing, leads_by_convention);
+    for (size_t i = 0; i < COUNT_OF(finders) && best->faults; i++)
+        follow(placing, finders[i]);
+    /* A file that loads alone can still meet a taken name or too little static TLS in its host. */
+    if (!best->lead.evidence && !plugin->library->needer && !best->faults)
+        follow(placing, leads_by_mention);
 }
 
-static void place_by_neighbours(struct survey *survey)
+static void place_by_neighbours(const struct placing *placing)
 {
+    if (may_be_plugin(placing->plugin) && !placing->best->lead.evidence)
+        follow(placing, leads_by_neighbour);
+}
+
+struct round {
+    struct survey *survey;
+    member_list members; /* in the order of is_placed_earlier */
+    void (*place)(const struct placing *placing);
+};
+
+static void propose(void *data, struct eltool_target *target, size_t index)
+{
+    struct round *round = data;
+    struct survey *survey = round->survey;
+    struct member *member = round->members.items[index];
+    member->proposal = member->placement;
+    round->place(&(struct placing){survey, target, member, &member->proposal});
+    pthread_mutex_lock(&survey->lock);
+    member->has_proposal = true;
+    pthread_cond_broadcast(&survey->proposal_made);
+    pthread_mutex_unlock(&survey->lock);
+}
+
+static void run_round(struct round round, void (*place)(const struct placing *placing))
+{
+    round.place = place;
+    on_all_threads(round.survey->artifact, round.members.count, propose, &round);
+    list_each (member, round.members) {
+        (*member)->placement = (*member)->proposal;
+        (*member)->has_proposal = false;
+    }
+}
+
+void place_members(struct survey *survey)
+{
+    struct round round = {.survey = survey};
+    if (!list_reserve(&survey->arena, &round.members, survey->members.count))
+        return;
+    for (int opens = 1; opens >= 0; opens--)
+        list_each (member, survey->members)
+            if (!(*member)->is_judged && (*member)->opens == opens)
+                list_add(&survey->arena, &round.members, *member);
+    run_round(round, place_by_own_evidence);
     list_each (member, survey->members)
         if (shows_its_host(*member))
             map_add_bytes(&survey->arena, &survey->plugin_folders, (*member)->path,
                           folder_length(*member), *member);
-    list_each (member, survey->members)
-        if (may_be_plugin(*member) && !(*member)->placement.lead.evidence)
-            follow(survey, *member, leads_by_neighbour);
-}
-
-static void find_followed_conventions(struct survey *survey)
-{
-    list_each (convention, survey->conventions) {
-        size_t i = 0;
-        while (i < survey->members.count && survey->members.items[i]->mark.convention != convention)
-            i++;
-        if (i < survey->members.count)
-            list_add(&survey->arena, &survey->followed, convention);
-    }
-}
-
-static bool lacks_any_symbol(const struct survey *survey)
-{
-    list_each (member, survey->members)
-        if ((*member)->lacking_symbols.count)
-            return true;
-    return false;
-}
-
-void find_hosts(struct survey *survey)
-{
-    link_members(survey);
-    find_followed_conventions(survey);
-    if (survey->followed.count || lacks_any_symbol(survey))
-        find_definers(survey);
-    /* An opener may be a plugin itself, and its own plugins then come into that process. */
-    list_each (member, survey->members)
-        if ((*member)->opens)
-            place(survey, *member);
-    list_each (member, survey->members)
-        if (!(*member)->opens)
-            place(survey, *member);
-    place_by_neighbours(survey);
+    run_round(round, place_by_neighbours);
 }

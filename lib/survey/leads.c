@@ -1,11 +1,8 @@
-#include "survey/leads.h"
-
+/* The evidence that a library is a plugin, and whose. */
 #include <stdlib.h>
 
-#include "survey/definers.h"
 #include "survey/file_names.h"
-#include "survey/mentions.h"
-#include "survey/python.h"
+#include "survey/steps.h"
 
 struct candidate_host {
     struct lead lead;
@@ -13,7 +10,7 @@ struct candidate_host {
 };
 
 struct ranking {
-    struct member *plugin;
+    const struct member *plugin;
     struct arena *arena;
     struct map by_opener;
     LIST(struct candidate_host *) hosts;
@@ -22,10 +19,10 @@ struct ranking {
 static bool could_open(const struct member *opener, const struct member *plugin)
 {
     return opener->library != plugin->library && opener->machine == plugin->machine &&
-           python_versions_fit(plugin->name, opener->name) && releases_fit(plugin, opener);
+           opener->has_process && releases_fit(plugin, opener);
 }
 
-/* The first lead to an opener stays. NULL if that cannot be the host. */
+/* The first lead to an opener stays. NULL if the opener cannot be the host. */
 static struct lead *add_lead(struct ranking *ranking, struct lead lead)
 {
     struct candidate_host *host =
@@ -101,14 +98,15 @@ static struct lead convention_by_symbols(const struct survey *survey, const stru
     return (struct lead){0};
 }
 
-lead_list leads_by_convention(struct survey *survey, struct member *plugin, struct arena *arena)
+lead_list leads_by_convention(const struct survey *survey, const struct member *plugin,
+                              struct arena *arena)
 {
     struct ranking ranking = {.plugin = plugin, .arena = arena};
     struct lead lead = {EVIDENCE_CONVENTION, .convention = plugin->mark.convention,
                         .clue = plugin->mark.symbol};
     if (!lead.convention)
         lead = convention_by_symbols(survey, plugin);
-    if (!lead.convention)
+    if (platform_has_host(&survey->artifact->platform, lead.convention) == ANSWER_NO)
         return (lead_list){0};
     member_list hosts = definers_of(survey, lead.convention->host_export);
     list_each (host, hosts) {
@@ -123,8 +121,8 @@ lead_list leads_by_convention(struct survey *survey, struct member *plugin, stru
 }
 
 /*
- * libcrypto imports dlopen too, and one that has forgotten -lcrypto is not its plugin. So the more
- * a file looks like a plain library, the more the other must look like a host.
+ * libcrypto imports dlopen too, and a library that has forgotten -lcrypto is not its plugin. So the
+ * more a file looks like a plain library, the more the other must look like a host.
  */
 static struct member *host_behind(struct member *definer, const struct member *plugin)
 {
@@ -147,7 +145,8 @@ static bool may_come_from_host(const struct member *plugin, const char *symbol)
     return !convention || convention->has_common_entry || matches_any(convention->symbols, symbol);
 }
 
-lead_list leads_by_exports(struct survey *survey, struct member *plugin, struct arena *arena)
+lead_list leads_by_exports(const struct survey *survey, const struct member *plugin,
+                           struct arena *arena)
 {
     struct ranking ranking = {.plugin = plugin, .arena = arena};
     list_each (symbol, plugin->lacking_symbols) {
@@ -164,13 +163,14 @@ lead_list leads_by_exports(struct survey *survey, struct member *plugin, struct 
     return ranked(&ranking);
 }
 
-lead_list leads_by_mention(struct survey *survey, struct member *plugin, struct arena *arena)
+lead_list leads_by_mention(const struct survey *survey, const struct member *plugin,
+                           struct arena *arena)
 {
     struct ranking ranking = {.plugin = plugin, .arena = arena};
-    find_namers(survey);
-    list_each (namer, plugin->namers)
-        add_lead(&ranking, (struct lead){EVIDENCE_MENTION, .opener = namer->opener,
-                                         .clue = namer->mention->path});
+    (void)survey;
+    list_each (mentioner, plugin->mentioners)
+        add_lead(&ranking, (struct lead){EVIDENCE_MENTION, .opener = mentioner->opener,
+                                         .clue = mentioner->mention->path});
     return ranked(&ranking);
 }
 
@@ -179,23 +179,23 @@ static void add_loaders_of(struct ranking *ranking, const struct member *library
     struct lead lead = {EVIDENCE_LIBRARY, .opener = library->library->program, .clue = name};
     if (lead.opener && lead.opener->can_open)
         add_lead(ranking, lead);
-    list_each (namer, library->namers) {
-        lead.opener = namer->opener;
+    list_each (mentioner, library->mentioners) {
+        lead.opener = mentioner->opener;
         add_lead(ranking, lead);
     }
 }
 
 /* A plain library that lacks a RUNPATH is no plugin of whatever loads what it needs. */
-lead_list leads_by_library(struct survey *survey, struct member *plugin, struct arena *arena)
+lead_list leads_by_library(const struct survey *survey, const struct member *plugin,
+                           struct arena *arena)
 {
     struct ranking ranking = {.plugin = plugin, .arena = arena};
     if (is_made_for_linking(plugin) || plugin->mark.convention)
         return (lead_list){0};
     list_each (name, plugin->lacking_libraries) {
         member_list libraries = members_called(survey, *name);
-        find_namers(survey);
         list_each (library, libraries)
-            if ((*library)->opens || (*library)->namers.count || is_named_as_plugin(plugin))
+            if ((*library)->opens || (*library)->mentioners.count || is_named_as_plugin(plugin))
                 add_loaders_of(&ranking, *library, *name);
     }
     return ranked(&ranking);
@@ -210,7 +210,8 @@ static void add_host_of(struct ranking *ranking, const struct member *neighbour)
                                     .convention = its->convention, .clue = neighbour->path});
 }
 
-lead_list leads_by_neighbour(struct survey *survey, struct member *plugin, struct arena *arena)
+lead_list leads_by_neighbour(const struct survey *survey, const struct member *plugin,
+                             struct arena *arena)
 {
     struct ranking ranking = {.plugin = plugin, .arena = arena};
     if (is_named_as_plugin(plugin))

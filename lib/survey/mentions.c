@@ -1,16 +1,40 @@
-#include "survey/mentions.h"
-
+/* Which members import dlopen, and which of those hold the names of which libraries. */
+#include "elf/linkage.h"
 #include "survey/file_names.h"
+#include "survey/steps.h"
 
-static void add_namer(struct member *member, struct member *opener, const struct mention *mention)
+/* Damage is told when the file is judged. */
+void read_imports_of(struct member *member, struct object *object)
 {
-    bool is_known =
-        member->namers.count && member->namers.items[member->namers.count - 1].opener == opener;
-    if (!is_known && member->library != opener->library && member->machine == opener->machine)
-        list_add(&member->arena, &member->namers, (struct namer){opener, mention});
+    struct eltool_error error = {0};
+    if (object->dynamic.present && object_hash_table(object, &error)) {
+        member->opens = object_opens_with(object);
+        member->knows_its_place = member->opens && object_imports(object, "dladdr");
+    }
+    keep_lack_of_memory(&member->arena, &error);
 }
 
-/* A walk shows no links, so one is looked for where it is most likely: beside the opener. */
+/* The target's own mapping of the file would keep all of its strings resident. */
+static void read_strings(void *data, struct eltool_target *target, size_t index)
+{
+    struct member *member = ((struct survey *)data)->members.items[index];
+    struct object *object = member->opens ? reopen_member(member, target, &member->arena) : NULL;
+    struct eltool_error error;
+    if (object && !read_mentions(object, &member->arena, &member->mentions, &error))
+        keep_lack_of_memory(&member->arena, &error);
+    object_close(object);
+}
+
+static void add_mentioner(struct member *member, struct member *opener,
+                          const struct mention *mention)
+{
+    size_t count = member->mentioners.count;
+    bool is_known = count && member->mentioners.items[count - 1].opener == opener;
+    if (!is_known && member->library != opener->library && member->machine == opener->machine)
+        list_add(&member->arena, &member->mentioners, (struct mentioner){opener, mention});
+}
+
+/* A walk shows no links, so a link is looked for where it is most likely: beside the opener. */
 static struct member *behind_link(struct survey *survey, struct member *opener, const char *name)
 {
     struct found found;
@@ -29,43 +53,26 @@ static void follow_mention(struct survey *survey, struct member *opener,
     member_list named = members_called(survey, mention->name);
     struct member *linked = named.count ? NULL : behind_link(survey, opener, mention->name);
     list_each (member, named)
-        add_namer(*member, opener, mention);
+        add_mentioner(*member, opener, mention);
     if (linked && linked->kind == ELTOOL_KIND_LIBRARY)
-        add_namer(linked, opener, mention);
+        add_mentioner(linked, opener, mention);
 }
 
-/* Of several hard links the first is read. */
-static void read_mentions_of(struct survey *survey, struct member *opener)
+/* Strings are read only if there is another library that they could name. */
+void link_mentions(struct survey *survey)
 {
-    struct eltool_error error;
-    const struct member *twin = opener->library->member;
-    if (!same_text(twin->path, opener->path)) {
-        opener->mentions = twin->mentions;
+    if (!survey->by_name.count || survey->members.count < 2)
         return;
-    }
-    struct object *object = reopen_member(survey, opener);
-    if (object && !read_mentions(object, &opener->arena, &opener->mentions, &error))
-        keep_lack_of_memory(&survey->arena, &error);
-    object_close(object);
-}
-
-void find_namers(struct survey *survey)
-{
-    if (survey->knows_namers)
-        return;
-    survey->knows_namers = true;
-    list_each (opener, survey->members) {
-        if ((*opener)->opens)
-            read_mentions_of(survey, *opener);
+    on_all_threads(survey->artifact, survey->members.count, read_strings, survey);
+    list_each (opener, survey->members)
         list_each (mention, (*opener)->mentions)
             follow_mention(survey, *opener, *mention);
-    }
 }
 
-bool is_named_by(const struct member *member, const struct member *opener)
+bool is_mentioned_by(const struct member *member, const struct member *opener)
 {
-    list_each (namer, member->namers)
-        if (namer->opener == opener)
+    list_each (mentioner, member->mentioners)
+        if (mentioner->opener == opener)
             return true;
     return false;
 }

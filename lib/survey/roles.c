@@ -1,6 +1,5 @@
-#include "survey/roles.h"
-
-#include "survey/leads.h"
+/* What each member is taken to be, with the evidence in words. */
+#include "survey/steps.h"
 
 static const char *by_convention(struct arena *arena, const struct member *member,
                                  const struct lead *lead)
@@ -61,8 +60,9 @@ static const char *why_library(struct arena *arena, const struct member *member)
                         with_companions(arena, why, &placement->hosting));
 }
 
-/* One that lacks nothing has had no need of the strings so far. */
-static struct lead lead_to_host(struct survey *survey, struct member *member, struct arena *arena)
+/* A library that fares worse in the host that names it is judged alone, but is a plugin. */
+static struct lead lead_to_host(const struct survey *survey, const struct member *member,
+                                struct arena *arena)
 {
     if (member->placement.lead.evidence)
         return member->placement.lead;
@@ -70,7 +70,8 @@ static struct lead lead_to_host(struct survey *survey, struct member *member, st
     return leads.count ? leads.items[0] : (struct lead){0};
 }
 
-static struct eltool_role role_of(struct survey *survey, struct member *member, struct arena *arena)
+struct eltool_role role_of(const struct survey *survey, const struct member *member,
+                           struct arena *arena)
 {
     struct eltool_role role = {.file = member->path, .kind = ELTOOL_ROLE_PROGRAM};
     if (member->kind != ELTOOL_KIND_LIBRARY)
@@ -86,16 +87,4 @@ static struct eltool_role role_of(struct survey *survey, struct member *member, 
     role.evidence =
         with_companions(arena, in_words(arena, member, &lead), &member->placement.hosting);
     return role;
-}
-
-void visit_roles(struct survey *survey, eltool_role_visitor *visit, void *data)
-{
-    list_each (member, survey->members) {
-        struct arena scratch = {0};
-        struct eltool_role role = role_of(survey, *member, &scratch);
-        survey->arena.exhausted |= scratch.exhausted;
-        if (!survey->arena.exhausted)
-            visit(&role, data);
-        arena_release(&scratch);
-    }
 }

@@ -1,43 +1,31 @@
-#include "survey/survey.h"
-
+/* The members of an artifact, the libraries in their processes, and the links between the two. */
 #include <stdlib.h>
 
+#include "platform/lacks.h"
+#include "process/build.h"
 #include "process/undefined.h"
-
-void open_survey(struct survey *survey)
-{
-    pthread_mutex_init(&survey->lock, NULL);
-    survey->conventions = read_conventions(&survey->arena);
-}
-
-void close_survey(struct survey *survey)
-{
-    list_each (member, survey->members)
-        arena_release(&(*member)->arena);
-    pthread_mutex_destroy(&survey->lock);
-    arena_release(&survey->arena);
-}
+#include "survey/steps.h"
 
 /* The first path in sorted order stays, so that nothing depends on the order of the threads. */
-static struct library *find_library(struct survey *survey, const struct module *module)
+static struct library *find_library(struct survey *survey, const struct binary *binary,
+                                    const char *path)
 {
     struct arena *arena = &survey->arena;
-    const struct file_id *id = &module->binary->id;
-    struct library *library = map_get_bytes(&survey->libraries, id, sizeof *id);
+    struct library *library = map_get_bytes(&survey->libraries, &binary->id, sizeof binary->id);
     if (!library && (library = arena_new(arena, struct library, 1))) {
-        library->id = *id;
-        library->soname = arena_text(arena, module->object->dynamic.soname);
-        map_add_bytes(arena, &survey->libraries, &library->id, sizeof *id, library);
+        library->id = binary->id;
+        library->soname = arena_text(arena, binary->object->dynamic.soname);
+        map_add_bytes(arena, &survey->libraries, &library->id, sizeof library->id, library);
     }
-    if (library && (!library->path || strcmp(module->public.path, library->path) < 0))
-        library->path = arena_text(arena, module->public.path);
+    if (library && (!library->path || strcmp(path, library->path) < 0))
+        library->path = arena_text(arena, path);
     return library;
 }
 
 struct library *library_of(struct survey *survey, const struct module *module)
 {
     pthread_mutex_lock(&survey->lock);
-    struct library *library = find_library(survey, module);
+    struct library *library = find_library(survey, module->binary, module->public.path);
     pthread_mutex_unlock(&survey->lock);
     return library;
 }
@@ -54,9 +42,9 @@ const char *shared_name(struct survey *survey, const char *name)
     return shared;
 }
 
-static bool join_tree(struct survey *survey, struct member *member, const struct module *file)
+static bool join_survey(struct survey *survey, struct member *member, const struct candidate *file)
 {
-    struct library *library = member->library = find_library(survey, file);
+    struct library *library = member->library = find_library(survey, file->binary, file->path);
     size_t count = survey->members.count;
     if (library)
         list_add(&survey->arena, &survey->members, member);
@@ -67,48 +55,44 @@ static bool join_tree(struct survey *survey, struct member *member, const struct
     return true;
 }
 
-struct member *new_member(struct survey *survey, const struct eltool_process *process,
-                          const char *path)
+struct member *add_member(struct survey *survey, struct eltool_process *process, size_t order)
 {
+    const struct candidate *file = &process->file_operand.candidate;
     struct member *member = arena_bootstrap(sizeof *member);
+    process->arena.exhausted |= !member;
     if (!member)
         return NULL;
-    member->path = arena_text(&member->arena, path);
+    member->input = survey->artifact->files.items[order];
+    member->order = order;
+    member->path = member->input.path = arena_text(&member->arena, member->input.path);
     member->name = base_name(member->path);
-    member->kind = process->file->object->kind;
-    member->mode = process->file->binary->mode;
-    member->machine = process->file->object->machine;
+    member->kind = file->binary->object->kind;
+    member->mode = file->binary->mode;
+    member->machine = file->binary->object->machine;
     pthread_mutex_lock(&survey->lock);
-    bool joined = join_tree(survey, member, process->file);
+    bool has_joined = join_survey(survey, member, file);
     pthread_mutex_unlock(&survey->lock);
-    if (joined)
+    if (has_joined)
         return member;
+    process->arena.exhausted = true;
     arena_release(&member->arena);
     return NULL;
 }
 
-static void add_library(struct survey *survey, struct member *member, library_list *list,
-                        const struct module *module)
+struct object *reopen_member(const struct member *member, struct eltool_target *target,
+                             struct arena *asker)
 {
-    struct library *library = find_library(survey, module);
-    if (library)
-        list_add(&member->arena, list, library);
+    struct eltool_error error;
+    struct found found;
+    if (root_find_typed(&target->root, member->path, &found))
+        return NULL;
+    struct object *object = object_open(&found.file, &error);
+    if (!object)
+        keep_lack_of_memory(asker, &error);
+    return object;
 }
 
-void note_loads(struct survey *survey, struct member *member, const struct eltool_process *process)
-{
-    member->needs.count = member->loads.count = member->static_tls.count = 0;
-    pthread_mutex_lock(&survey->lock);
-    list_each (module, process->file->dependencies)
-        add_library(survey, member, &member->needs, *module);
-    list_each (module, last_load(process)->local_scope) {
-        if (*module != process->file && is_bound_for_file(process, *module))
-            add_library(survey, member, &member->loads, *module);
-        if ((*module)->load->by_dlopen && (*module)->tls_is_static)
-            add_library(survey, member, &member->static_tls, *module);
-    }
-    pthread_mutex_unlock(&survey->lock);
-}
+/* ---- Links ---- */
 
 static int compare_members(const void *left, const void *right)
 {
@@ -127,12 +111,29 @@ static void add_name(struct survey *survey, const char *name, struct member *mem
     list_add(&survey->arena, members, member);
 }
 
-static void add_names(struct survey *survey, struct member *member)
+void index_members(struct survey *survey)
 {
-    const char *soname = member->library->soname;
-    add_name(survey, member->name, member);
-    if (soname && !same_text(soname, member->name))
-        add_name(survey, soname, member);
+    if (survey->members.count)
+        qsort(survey->members.items, survey->members.count, sizeof(struct member *),
+              compare_members);
+    list_each (each, survey->members) {
+        struct member *member = *each;
+        const char *soname = member->library->soname;
+        list_each (library, member->loads)
+            if (!(*library)->program)
+                (*library)->program = member;
+        if (member->kind != ELTOOL_KIND_LIBRARY)
+            continue;
+        add_name(survey, member->name, member);
+        if (soname && !same_text(soname, member->name))
+            add_name(survey, soname, member);
+    }
+}
+
+member_list members_called(const struct survey *survey, const char *name)
+{
+    const member_list *members = map_get(&survey->by_name, name);
+    return members ? *members : (member_list){0};
 }
 
 static void note_needer(struct member *needer, library_list libraries)
@@ -142,52 +143,137 @@ static void note_needer(struct member *needer, library_list libraries)
             (*library)->needer = needer;
 }
 
-static void note_program(struct member *program)
+void link_needers(struct survey *survey)
 {
-    list_each (library, program->loads)
-        if (!(*library)->program)
-            (*library)->program = program;
-}
-
-void link_members(struct survey *survey)
-{
-    if (survey->members.count)
-        qsort(survey->members.items, survey->members.count, sizeof(struct member *),
-              compare_members);
-    list_each (member, survey->members) {
-        if ((*member)->kind == ELTOOL_KIND_LIBRARY)
-            add_names(survey, *member);
-        else
-            note_program(*member);
-        note_needer(*member, (*member)->needs);
-    }
-    /* A library of the system may stand between two of the tree. */
+    list_each (member, survey->members)
+        note_needer(*member, (*member)->placement.needs);
+    /* A library of the system may stand between two of the artifact. */
     list_each (member, survey->members)
         note_needer(*member, (*member)->loads);
 }
 
-member_list members_called(const struct survey *survey, const char *name)
+/* ---- What a member's process holds and lacks ---- */
+
+struct platform platform_for(const struct survey *survey, const struct placement *placement)
 {
-    const member_list *members = map_get(&survey->by_name, name);
-    return members ? *members : (member_list){0};
+    struct platform platform = survey->artifact->platform;
+    platform.absent_host = placement->lead.host ? NULL : placement->lead.convention;
+    return platform;
 }
 
-struct object *reopen_member(struct survey *survey, const struct member *member)
+static void add_library(struct survey *survey, struct member *member, library_list *list,
+                        const struct module *module)
 {
-    struct eltool_error error;
-    struct found found;
-    if (root_find_typed(&survey->target->root, member->path, &found))
-        return NULL;
-    struct object *object = object_open(&found.file, &error);
-    if (!object)
-        keep_lack_of_memory(&survey->arena, &error);
-    return object;
+    struct library *library = find_library(survey, module->binary, module->public.path);
+    if (library)
+        list_add(&member->arena, list, library);
 }
 
-bool survey_held(const struct survey *survey, struct eltool_error *error)
+static int compare_lacks(const void *left, const void *right)
+{
+    return memcmp(left, right, sizeof(struct lack));
+}
+
+static struct lack lack_of(struct survey *survey, const struct module *user, const char *name)
+{
+    return (struct lack){shared_name(survey, name), library_of(survey, user)};
+}
+
+static void note_lacks(struct survey *survey, struct member *member, struct placement *placement,
+                       struct eltool_process *process, const struct platform *platform)
+{
+    undefined_list missing = missing_symbols(platform, process);
+    list_reserve(&member->arena, &placement->lacks, missing.count);
+    list_each (each, missing)
+        list_add(&member->arena, &placement->lacks,
+                 lack_of(survey, each->user, each->reference->name));
+    list_each (problem, process->problems)
+        if (problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY && is_fault(platform, process, problem))
+            list_add(&member->arena, &placement->lacks,
+                     lack_of(survey, problem->object, problem->subject));
+    if (placement->lacks.count)
+        qsort(placement->lacks.items, placement->lacks.count, sizeof(struct lack), compare_lacks);
+}
+
+void fill_placement(struct survey *survey, struct member *member, struct placement *placement,
+                    struct eltool_process *process)
+{
+    struct platform platform = platform_for(survey, placement);
+    if (placement->faults)
+        note_lacks(survey, member, placement, process, &platform);
+    pthread_mutex_lock(&survey->lock);
+    list_each (module, process->file->dependencies)
+        add_library(survey, member, &placement->needs, *module);
+    list_each (module, last_load(process)->local_scope) {
+        if (*module != process->file && is_bound_for_file(process, *module))
+            add_library(survey, member, &placement->loads, *module);
+        if ((*module)->load->by_dlopen && (*module)->tls_is_static)
+            add_library(survey, member, &placement->static_tls, *module);
+    }
+    pthread_mutex_unlock(&survey->lock);
+}
+
+void link_loaders(struct survey *survey)
 {
     list_each (member, survey->members)
-        if (!arena_held(&(*member)->arena, (*member)->path, error))
-            return false;
-    return arena_held(&survey->arena, NULL, error);
+        list_each (library, (*member)->placement.loads)
+            if ((*library)->member && (*library)->member->placement.lacks.count)
+                list_add(&survey->arena, &(*library)->loaders, *member);
+}
+
+bool is_in_named_folder(const struct survey *survey, struct eltool_target *target,
+                        const struct member *member)
+{
+    struct found real;
+    if (member->input.is_found || !survey->artifact->named_folders.count)
+        return member->input.is_found;
+    return !root_find_real(&target->root, member->path, &real) &&
+           lies_in_named_folder(survey->artifact, real.file.path);
+}
+
+static bool has_lack(const struct member *member, struct lack lack)
+{
+    const struct placement *placement = &member->placement;
+    return placement->lacks.count && bsearch(&lack, placement->lacks.items, placement->lacks.count,
+                                             sizeof lack, compare_lacks);
+}
+
+static bool has_loader_without(const struct member *member, struct lack lack)
+{
+    list_each (loader, member->library->loaders)
+        if (!has_lack(*loader, lack))
+            return member->kind == ELTOOL_KIND_LIBRARY;
+    return false;
+}
+
+bool is_supplied_by_others(struct survey *survey, const struct member *member,
+                           const struct eltool_process *process, const struct module *user,
+                           const char *name)
+{
+    return member->library->loaders.count &&
+           has_loader_without(member, lack_of(survey, user, name)) &&
+           is_in_named_folder(survey, process->target, member);
+}
+
+bool is_shipped_for_others(const struct survey *survey, const struct member *member,
+                           struct eltool_target *target, const char *name)
+{
+    list_each (loader, member->library->loaders)
+        list_each (library, (*loader)->placement.loads)
+            if ((*library)->member && (same_text((*library)->soname, name) ||
+                                       same_text(base_name((*library)->path), name)))
+                return is_in_named_folder(survey, target, member);
+    return false;
+}
+
+text_list symbols_nothing_supplies(const struct member *member, struct arena *arena)
+{
+    text_list names = {0};
+    list_each (name, member->lacking_symbols) {
+        struct lack lack = {*name, member->library};
+        bool is_repeat = names.count && names.items[names.count - 1] == *name;
+        if (!is_repeat && has_lack(member, lack) && !has_loader_without(member, lack))
+            list_add(arena, &names, *name);
+    }
+    return names;
 }

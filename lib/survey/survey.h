@@ -1,29 +1,29 @@
 /*
- * A tree as a whole: who needs, exports and opens what.
- *
- * Each file is first described by itself, from its own process and on any thread. One thread then
- * finds the hosts of those that may be plugins (survey/hosts.h).
+ * An artifact as a whole: who needs, exports and opens what, and in which process each file runs.
+ * pipeline.c shows the steps that fill this in.
  */
 #ifndef SURVEY_SURVEY_H
 #define SURVEY_SURVEY_H
 
 #include <pthread.h>
 
+#include "artifact/artifact.h"
 #include "elf/mentions.h"
-#include "platform/conventions.h"
 #include "process/process.h"
 
 typedef LIST(struct member *) member_list;
 
-/* A file that is in some process, whether it lies in the tree or not, and by whatever path. */
+/* A file that is in some process, whether the artifact holds it or not, and by whatever path. */
 struct library {
     struct file_id id;
     const char *path, *soname;
-    struct member *member; /* NULL if it is not in the tree */
 
-    /* Once all files are described. Of several, each is the first by its path. */
+    /* Where several members qualify, each of these is the first by its path. */
+    struct member *member;  /* NULL if the artifact does not hold the file */
+    struct member *program; /* that starts with the library */
     struct member *needer;
-    struct member *program; /* that starts with it */
+
+    member_list loaders; /* if it lacks something: all members whose processes hold it */
 };
 
 typedef LIST(struct library *) library_list;
@@ -41,107 +41,134 @@ enum evidence {
 /* A reason to think that a file is somebody's plugin. */
 struct lead {
     enum evidence evidence;
-    const char *host;      /* its path; NULL if it is not there */
-    struct member *opener; /* the same, if it is in the tree */
+    const char *host;      /* its path; NULL if the host is not there */
+    struct member *opener; /* the same, if the artifact holds the host */
     const struct convention *convention;
-    const char *clue; /* the symbol, name or neighbour that shows it */
-    size_t symbols;   /* how many of those that are lacking the host exports */
+    const char *clue; /* the symbol, name or neighbour that shows the host */
+    size_t symbols;   /* how many of the plugin's missing symbols the host exports */
 };
 
-/* Where a file is judged. */
+/* A library or symbol that is missing. The name is a shared_name. */
+struct lack {
+    const char *name;
+    const struct library *user;
+};
+
+/* The process in which a file is judged, and what that holds besides what the host has brought. */
 struct placement {
     struct lead lead;
     struct hosting hosting;
-    size_t faults; /* that are left there */
+    size_t faults; /* see count_faults */
+    library_list needs, loads;
+    library_list static_tls; /* the libraries that take some of what is spare for dlopen */
+    LIST(struct lack) lacks; /* sorted */
 };
 
 /* An opener that holds a member's name. */
-struct namer {
+struct mentioner {
     struct member *opener;
     const struct mention *mention;
 };
 
-/* A file of the tree. */
+/* A program or library of the artifact. */
 struct member {
     struct arena arena;
+    struct input input;
+    size_t order; /* in the artifact's list of files */
     const char *path, *name;
     enum eltool_kind kind;
     const struct machine *machine;
     mode_t mode;
     struct library *library;
 
-    bool has_namesake;    /* in the tree */
+    bool has_namesake;    /* in the artifact */
     bool opens;           /* it imports dlopen */
-    bool can_open;        /* it or one of its libraries does */
     bool knows_its_place; /* it can ask for its own path, and build others from that */
+    mention_list mentions;
+    LIST(struct mentioner) mentioners;
+
+    /* From its own process, or that of the host which the user has named. */
+    bool has_process;
+    bool is_libc;
+    bool can_open; /* it or one of its libraries imports dlopen */
     struct mark mark;
-    const char *absent_entry;  /* the one that its file name calls for */
+    const char *absent_entry;  /* the entry point that its file name calls for */
     LIST(uint32_t) odd_hashes; /* of its exports */
     text_list lacking_symbols, lacking_libraries;
-
-    /* In the process where it was last judged, less what the host has brought. */
-    library_list needs, loads;
-    library_list static_tls; /* those that take some of what is spare for dlopen */
+    library_list loads;
 
     struct placement placement;
-    mention_list mentions;
-    LIST(struct namer) namers;
+    struct placement proposal; /* while others may still read the placement */
+    bool has_proposal, is_judged;
 };
 
 struct survey {
     struct arena arena;
-    pthread_mutex_t lock;
+    struct artifact *artifact;
+    struct eltool_target *target; /* for the steps that run on one thread */
     convention_list conventions;
-    text_list hosts; /* the user's, where there are several */
+
+    /* The lock guards the arena too. */
+    pthread_mutex_t lock;
+    pthread_cond_t proposal_made;
     member_list members;
     struct map libraries, names;
 
-    /* Once all files are described. */
-    struct eltool_target *target;
+    pthread_mutex_t scan_lock;
+    struct arena scans;
+    struct map installed; /* for each loader's name, a map from symbols to libraries */
+
+    /* These are written only between the steps. */
     struct map by_name;        /* lists of members, by their file names and their SONAMEs */
     struct map definers;       /* lists of members, by the symbols that others lack */
-    struct map installed;      /* for each loader's name, a map from symbols to libraries */
-    struct map plugin_folders; /* the first plugin in each that shows its host */
+    struct map plugin_folders; /* the first plugin in each folder that shows its host */
     LIST(const struct convention *) followed; /* by some member */
-    bool knows_namers;
+    bool is_void; /* its folders could not be read, or hold nothing but packages */
 };
 
-void open_survey(struct survey *survey);
-void close_survey(struct survey *survey);
+/* ---- What may be asked on any thread ---- */
 
-/* These may be called on any thread, and give NULL only if memory has run out. */
+/* survey.c. NULL only if memory has run out. */
 struct library *library_of(struct survey *survey, const struct module *module);
-struct member *new_member(struct survey *survey, const struct eltool_process *process,
-                          const char *path);
-/* One lasting copy for all files. `name` is read under the lock, so it must not be mapped. */
-const char *shared_name(struct survey *survey, const char *name);
-/* Replaces its lists of libraries. */
-void note_loads(struct survey *survey, struct member *member, const struct eltool_process *process);
-
-/* Sorts the members, and links them with those that need them. */
-void link_members(struct survey *survey);
 member_list members_called(const struct survey *survey, const char *name);
-/* The caller closes it. NULL if it cannot be read any more, and then it is evidence of nothing. */
-struct object *reopen_member(struct survey *survey, const struct member *member);
-bool survey_held(const struct survey *survey, struct eltool_error *error);
+/* What the file of a placement may count on, which an absent host adds to. */
+struct platform platform_for(const struct survey *survey, const struct placement *placement);
+/*
+ * A library in a folder need not load by itself: what it lacks may come from the paths and symbols
+ * of whatever loads it. So this tells whether some other member's process holds the library, and
+ * has the library or symbol of this name for the user.
+ */
+bool is_supplied_by_others(struct survey *survey, const struct member *member,
+                           const struct eltool_process *process, const struct module *user,
+                           const char *name);
+/* The same for a library that the member does not find, if the artifact holds what those others
+ * find. */
+bool is_shipped_for_others(const struct survey *survey, const struct member *member,
+                           struct eltool_target *target, const char *name);
+/* Of the symbols that the member itself uses. */
+text_list symbols_nothing_supplies(const struct member *member, struct arena *arena);
+bool is_in_named_folder(const struct survey *survey, struct eltool_target *target,
+                        const struct member *member);
+
+/* definers.c. The members that export a symbol which some member lacks, in the order of their
+ * paths. */
+member_list definers_of(const struct survey *survey, const char *symbol);
+/* The path of a library in the loader's own folders that exports such a symbol, or NULL. */
+const char *installed_definer(struct survey *survey, struct loader *loader, const char *symbol);
+
+/* trial.c. The path of the part of the C library, such as libm, that exports a symbol; or NULL. */
+const char *libc_part_with(struct eltool_process *process, const char *symbol);
+/* A new list of calls, with one more at its end. */
+struct hosting with_assumed_call(struct arena *arena, struct hosting hosting, const char *path,
+                                 bool global);
+
+/* roles.c. What a member is taken to be, with the evidence in words. */
+struct eltool_role role_of(const struct survey *survey, const struct member *member,
+                           struct arena *arena);
 
 static inline const char *path_of(const struct library *library)
 {
     return library->member ? library->member->path : library->path;
-}
-
-/* It is a plugin by its own symbols, and its host is in the tree. */
-static inline bool shows_its_host(const struct member *member)
-{
-    const struct lead *lead = &member->placement.lead;
-    return lead->opener && !member->library->needer &&
-           (lead->evidence == EVIDENCE_CONVENTION || lead->evidence == EVIDENCE_EXPORTS);
-}
-
-/* The convention of a host that is not there, whose names are excused. */
-static inline const struct convention *absent_host(const struct placement *placement)
-{
-    return placement->lead.host ? NULL : placement->lead.convention;
 }
 
 #endif

@@ -1,13 +1,11 @@
-#include "survey/trial.h"
-
+/* Following a lead: opening the plugin in that host, after what else it may count on. */
 #include "elf/linkage.h"
+#include "platform/lacks.h"
 #include "process/build.h"
 #include "process/search.h"
 #include "process/undefined.h"
-#include "survey/definers.h"
-#include "survey/describe.h"
 #include "survey/file_names.h"
-#include "survey/mentions.h"
+#include "survey/steps.h"
 
 /* One round finds libraries, and the next symbols. What they lack in turn takes another. */
 enum {
@@ -16,38 +14,27 @@ enum {
 
 struct trial {
     struct survey *survey;
+    struct eltool_target *target;
     struct member *plugin;
     struct placement placement;
+    struct platform platform;
     struct map opened; /* by their paths */
     struct arena scratch;
 };
 
-void add_assumed_call(struct arena *arena, struct hosting *hosting, const char *path, bool global)
+struct hosting with_assumed_call(struct arena *arena, struct hosting hosting, const char *path,
+                                 bool global)
 {
-    list_add(arena, &hosting->calls, (struct dlopen_call){path, global, .is_assumed = true});
-}
-
-struct hosting copy_of_hosting(struct arena *arena, struct hosting hosting)
-{
-    struct hosting copy = {hosting.host, .is_assumed = hosting.is_assumed};
+    struct hosting longer = {hosting.host, .is_assumed = hosting.is_assumed};
     list_each (call, hosting.calls)
-        list_add(arena, &copy.calls, *call);
-    return copy;
-}
-
-struct hosting hosting_by(struct survey *survey, const struct member *opener)
-{
-    const struct member *program = opener->library->program;
-    if (program || !opener->placement.hosting.host)
-        return (struct hosting){program ? program->path : opener->path, .is_assumed = true};
-    struct hosting hosting = copy_of_hosting(&survey->arena, opener->placement.hosting);
-    add_assumed_call(&survey->arena, &hosting, opener->path, true);
-    return hosting;
+        list_add(arena, &longer.calls, *call);
+    list_add(arena, &longer.calls, (struct dlopen_call){path, global, .is_assumed = true});
+    return longer;
 }
 
 typedef LIST(struct found_library) found_list;
 
-/* They are searched for once, however many symbols are lacking. */
+/* The parts are searched for once, however many symbols are lacking. */
 static const found_list *parts_of(struct eltool_process *process, const char *family)
 {
     found_list *parts = map_get(&process->families, family);
@@ -78,22 +65,14 @@ const char *libc_part_with(struct eltool_process *process, const char *symbol)
 /* The C library stands in for a host that is not there: it is the least that any host has. */
 static struct hosting hosting_by_libc(struct trial *trial)
 {
-    struct survey *survey = trial->survey;
+    struct arena *arena = &trial->plugin->arena;
     struct eltool_process *process =
-        build_hosted(survey->target, &(struct hosting){0}, trial->plugin->path);
+        build_hosted(trial->target, &(struct hosting){0}, trial->plugin->path);
     const char *libc =
         process && !process_failed(process) ? libc_part_with(process, "malloc") : NULL;
-    struct hosting hosting = {arena_text(&survey->arena, libc), .is_assumed = true};
-    close_trial(process, &survey->arena);
+    struct hosting hosting = {arena_text(arena, libc), .is_assumed = true};
+    close_trial(process, arena);
     return hosting;
-}
-
-static struct hosting first_hosting(struct trial *trial)
-{
-    const struct lead *lead = &trial->placement.lead;
-    if (lead->evidence == EVIDENCE_OPTION)
-        return (struct hosting){lead->host, .calls = trial->survey->target->dlopen_calls};
-    return lead->opener ? hosting_by(trial->survey, lead->opener) : hosting_by_libc(trial);
 }
 
 static bool loads(const struct member *member, const struct library *library)
@@ -106,8 +85,9 @@ static bool loads(const struct member *member, const struct library *library)
 
 static bool could_come_first(const struct member *other, const struct member *plugin)
 {
-    return other->kind == ELTOOL_KIND_LIBRARY && other->machine == plugin->machine &&
-           other->library != plugin->library && !loads(other, plugin->library);
+    return other->kind == ELTOOL_KIND_LIBRARY && other->has_process &&
+           other->machine == plugin->machine && other->library != plugin->library &&
+           !loads(other, plugin->library);
 }
 
 /* By the plugin's opener, or by whatever opens that. */
@@ -116,11 +96,10 @@ static bool is_opened_by_name(const struct trial *trial, const struct member *ot
     const struct member *opener = trial->placement.lead.opener;
     if (!opener)
         return false;
-    find_namers(trial->survey);
-    list_each (namer, opener->namers)
-        if (namer->opener == other || is_named_by(other, namer->opener))
+    list_each (mentioner, opener->mentioners)
+        if (mentioner->opener == other || is_mentioned_by(other, mentioner->opener))
             return true;
-    return is_named_by(other, opener);
+    return is_mentioned_by(other, opener);
 }
 
 static bool uses_exports_of(const struct survey *survey, const struct member *user,
@@ -152,9 +131,8 @@ static bool is_fellow_plugin(const struct trial *trial, const struct member *oth
 /* libawt opens one of its toolkits, and what needs libawt counts on that. */
 static bool is_opened_by_own_library(const struct trial *trial, const struct member *other)
 {
-    find_namers(trial->survey);
-    list_each (namer, other->namers)
-        if (loads(trial->plugin, namer->opener->library))
+    list_each (mentioner, other->mentioners)
+        if (loads(trial->plugin, mentioner->opener->library))
             return true;
     return false;
 }
@@ -173,15 +151,15 @@ static bool may_supply_library(const struct trial *trial, const struct member *o
 
 static void open_first(struct trial *trial, const char *path)
 {
-    struct arena *arena = &trial->survey->arena;
+    struct arena *arena = &trial->plugin->arena;
     if (map_get(&trial->opened, path))
         return;
     path = arena_text(arena, path);
     map_add(&trial->scratch, &trial->opened, path, path);
-    add_assumed_call(arena, &trial->placement.hosting, path, true);
+    trial->placement.hosting = with_assumed_call(arena, trial->placement.hosting, path, true);
 }
 
-/* False if none of them may be counted on. */
+/* False if none of the others may be counted on. */
 static bool open_one_of(struct trial *trial, member_list others,
                         bool (*may_supply)(const struct trial *, const struct member *))
 {
@@ -216,7 +194,7 @@ static const char *common_library_for(const struct trial *trial, struct eltool_p
 {
     const struct reference *reference = undefined->reference;
     bool is_named = trial->placement.lead.evidence == EVIDENCE_MENTION;
-    if (!is_named && !absent_host(&trial->placement))
+    if (!is_named && !trial->platform.absent_host)
         return NULL;
     const char *path = libc_part_with(process, reference->name);
     if (path || !is_named || !is_bound_lazily(process, undefined))
@@ -226,11 +204,10 @@ static const char *common_library_for(const struct trial *trial, struct eltool_p
 
 static void supply_symbols(struct trial *trial, struct eltool_process *process)
 {
-    const struct convention *absent = absent_host(&trial->placement);
     undefined_list undefined = undefined_references(process);
     list_each (each, undefined) {
         const char *symbol = each->reference->name;
-        if (absent && matches_any(absent->symbols, symbol))
+        if (platform_has_symbol(&trial->platform, symbol, false) != ANSWER_NO)
             continue;
         if (open_one_of(trial, definers_of(trial->survey, symbol), may_supply_symbols))
             continue;
@@ -240,31 +217,36 @@ static void supply_symbols(struct trial *trial, struct eltool_process *process)
     }
 }
 
-/* Says whether it has found more to open. What the user says is opened is all that is. */
+/* Says whether there is more to open. What the user says is opened is all that is. */
 static bool run_round(struct trial *trial, bool may_add)
 {
     struct placement *placement = &trial->placement;
-    struct eltool_target *target = trial->survey->target;
     size_t calls = placement->hosting.calls.count;
-    struct eltool_process *process = build_hosted(target, &placement->hosting, trial->plugin->path);
-    placement->faults = process ? count_faults(process, absent_host(placement)) : SIZE_MAX;
+    struct eltool_process *process =
+        build_hosted(trial->target, &placement->hosting, trial->plugin->path);
+    placement->faults = process ? count_faults(&trial->platform, process) : SIZE_MAX;
     may_add &= placement->faults && placement->faults != SIZE_MAX && placement->hosting.host &&
-               !target->dlopen_calls.count;
+               !trial->target->dlopen_calls.count;
     if (may_add)
         supply_libraries(trial, process);
     if (may_add && placement->hosting.calls.count == calls)
         supply_symbols(trial, process);
-    close_trial(process, &trial->survey->arena);
-    return placement->hosting.calls.count > calls;
+    bool has_more = placement->hosting.calls.count > calls;
+    if (!has_more && placement->faults != SIZE_MAX)
+        fill_placement(trial->survey, trial->plugin, placement, process);
+    close_trial(process, &trial->plugin->arena);
+    return has_more;
 }
 
-struct placement try_lead(struct survey *survey, struct member *plugin, struct lead lead)
+struct placement try_lead(struct survey *survey, struct eltool_target *target,
+                          struct member *plugin, struct lead lead, struct hosting hosting)
 {
-    struct trial trial = {survey, plugin, .placement.lead = lead};
-    trial.placement.hosting = first_hosting(&trial);
+    struct trial trial = {survey, target, plugin, .placement.lead = lead};
+    trial.placement.hosting = hosting.host ? hosting : hosting_by_libc(&trial);
+    trial.platform = platform_for(survey, &trial.placement);
     for (int round = 1; run_round(&trial, round < MOST_ROUNDS); round++)
         continue;
-    survey->arena.exhausted |= trial.scratch.exhausted;
+    plugin->arena.exhausted |= trial.scratch.exhausted;
     arena_release(&trial.scratch);
     return trial.placement;
 }

@@ -39,7 +39,7 @@ static uint64_t share_of_address_space(void)
     return MIN(MIN(limit.rlim_cur, SIZE_MAX) / 8, MOST_KNOWN_FILE_BYTES);
 }
 
-/* The loader opens no package by itself, so one that the user's folders lie in is opened now. */
+/* The loader opens no package by itself, so those that hold the user's folders are opened now. */
 static void enter_library_path(struct eltool_target *target)
 {
     struct found found;
@@ -48,7 +48,7 @@ static void enter_library_path(struct eltool_target *target)
         root_find_as_folder(&target->root, *folder, &found);
 }
 
-/* Its relative elements, the empty one too, start at the image's working folder. */
+/* Relative and empty elements start at the image's working folder. */
 static const char *library_path_of(struct arena *arena, const struct image_settings *image)
 {
     const char *list = image_variable(image, "LD_LIBRARY_PATH"), *joined = NULL;
@@ -93,14 +93,42 @@ struct eltool_target *eltool_target_open(const struct eltool_target_options *giv
     struct arena *arena = &target->arena;
     target->foreign = options.root;
     target->most_object_bytes = share_of_address_space();
-    target->library_path = arena_text(arena, options.library_path);
-    target->preload = arena_text(arena, options.preload);
-    target->host = arena_text(arena, options.host);
+    options.root = arena_text(arena, options.root);
+    options.cpu = arena_text(arena, options.cpu);
+    options.platform = arena_text(arena, options.platform);
+    options.library_path = target->library_path = arena_text(arena, options.library_path);
+    options.preload = target->preload = arena_text(arena, options.preload);
+    options.host = target->host = arena_text(arena, options.host);
+    target->options = options;
+    target->options.size = sizeof options;
     if (open_root(target, &options, error) && read_cpu(target, options.cpu, error) &&
         arena_held(arena, NULL, error))
         return target;
     eltool_target_close(target);
     return NULL;
+}
+
+bool are_alike(const struct eltool_target *a, const struct eltool_target *b)
+{
+    const struct eltool_target_options *x = &a->options, *y = &b->options;
+    bool are_same = same_text(x->root, y->root) && same_text(x->cpu, y->cpu) &&
+                    same_text(x->library_path, y->library_path) && same_text(x->host, y->host) &&
+                    same_text(x->preload, y->preload) && same_text(x->platform, y->platform) &&
+                    a->overlays.count == b->overlays.count &&
+                    a->dlopen_calls.count == b->dlopen_calls.count;
+    for (size_t i = 0; are_same && i < a->overlays.count; i++)
+        are_same = same_text(a->overlays.items[i], b->overlays.items[i]);
+    for (size_t i = 0; are_same && i < a->dlopen_calls.count; i++)
+        are_same = same_text(a->dlopen_calls.items[i].name, b->dlopen_calls.items[i].name) &&
+                   a->dlopen_calls.items[i].global == b->dlopen_calls.items[i].global;
+    return are_same;
+}
+
+void count_files(const struct eltool_target *target, size_t done, size_t total, bool is_growing)
+{
+    if (target->options.file_progress)
+        target->options.file_progress(&(struct eltool_progress){NULL, done, total, is_growing},
+                                      target->options.progress_data);
 }
 
 void target_forget(struct eltool_target *target)
@@ -137,7 +165,8 @@ void target_forget_if_due(struct eltool_target *target)
 char *eltool_target_path(struct eltool_target *target, const char *path, struct eltool_error *error)
 {
     struct found found = {.file.path = path};
-    int failure = target->root.length ? root_find_typed(&target->root, path, &found) : 0;
+    enum manner manner = TYPED | OPENS_PACKAGES | MAY_BE_NEW;
+    int failure = target->root.length ? resolve_path(&target->root, path, manner, &found) : 0;
     char *copy = failure ? NULL : strdup(found.file.path);
     if (!copy)
         set_system_error(error, path, failure ? failure : ENOMEM);
@@ -154,8 +183,7 @@ const struct eltool_package *eltool_target_package(struct eltool_target *target,
         fail_to_find(error, path, failure, &found);
         return NULL;
     }
-    const struct mount *mount =
-        found.mount || !is_inside(root, found.file.path) ? found.mount : root->package;
+    const struct mount *mount = package_holding(root, &found);
     if (!mount)
         (void)fail(error, ELTOOL_WRONG_KIND, path, "is no package, and lies in none");
     return mount ? &mount->public : NULL;

@@ -32,17 +32,23 @@ typedef LIST(struct dlopen_call) dlopen_list;
 
 struct eltool_target {
     struct arena arena;
+    struct eltool_target_options options; /* as they were given */
+    text_list overlays;                   /* likewise */
     struct root root;
     bool foreign; /* a root was given, so nothing is assumed from this machine */
     const char *cpu_level, *cpu_platform;
     const char *library_path, *preload, *host;
-    const char
-        *inherited_rpath; /* of a program that is not modelled, for the file is opened in it */
+    const char *inherited_rpath; /* of a program that opens the file, and is not modelled */
     dlopen_list dlopen_calls;
     struct knowledge known;
     uint64_t most_object_bytes;
     unsigned open_processes;
 };
+
+/* Whether the user has described both in the same way. */
+bool are_alike(const struct eltool_target *a, const struct eltool_target *b);
+/* Tells the user's visitor of progress, if there is a visitor. */
+void count_files(const struct eltool_target *target, size_t done, size_t total, bool is_growing);
 
 /* No process may be open. */
 void target_forget(struct eltool_target *target);

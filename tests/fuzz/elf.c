@@ -69,7 +69,11 @@ static void check(struct eltool_target *target, const char *path)
     eltool_checker_set(checker, "enable", "all", &error);
     eltool_checker_set(checker, "max-version", "V_1", &error);
     eltool_checker_set(checker, "allow-library", "libc.*", &error);
-    eltool_checker_set(checker, "baseline", path, &error);
+    /* A baseline that cannot be read would leave nothing to check. */
+    struct eltool_file *file = eltool_file_open(target, path, &error);
+    if (file && eltool_file_kind(file) == ELTOOL_KIND_LIBRARY)
+        eltool_checker_set(checker, "baseline", path, &error);
+    eltool_file_close(file);
     eltool_checker_check(checker, target, path, &error);
     /* With these the input can be a plugin, a host or a neighbour. */
     eltool_checker_check(checker, target, "root/host", &error);
@@ -77,7 +81,6 @@ static void check(struct eltool_target *target, const char *path)
     while (!eltool_checker_finish(checker, target, &error))
         continue;
     eltool_checker_findings(checker, visit_finding, NULL, &error);
-    eltool_checker_explained(checker, visit_finding, NULL, &error);
     eltool_checker_roles(checker, target, visit_role, NULL, &error);
     eltool_checker_close(checker);
 }

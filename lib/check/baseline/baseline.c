@@ -1,9 +1,10 @@
 #include "check/baseline/baseline.h"
 
-#include "base/io.h"
 #include "check/baseline/listing.h"
+#include "elf/symbols.h"
 #include "path/walk.h"
 #include "platform/versions.h"
+#include "system/target.h"
 
 static struct old_file *add_old_file(struct arena *arena, struct baseline *baseline,
                                      const char *path)
@@ -28,7 +29,7 @@ static void add_export(struct arena *arena, export_list *exports,
     list_add(arena, exports,
              (struct export){.name = arena_text(arena, symbol->name),
                              .version = arena_text(arena, symbol->version),
-                             /* A caller cannot tell an indirect function from a plain one. */
+                             /* A caller cannot tell an indirect function from a plain function. */
                              .type = same_text(symbol->type, "IFUNC")
                                          ? "FUNC"
                                          : arena_text(arena, symbol->type),
@@ -122,14 +123,16 @@ static bool read_any(struct old_tree *tree, const char *path)
     struct eltool_error *error = tree->error;
     struct found found;
     int failure = root_find_as_folder(tree->root, path, &found);
-    if (failure)
+    tree->baseline->is_package = !failure && package_holding(tree->root, &found);
+    if (failure == BAD_PACKAGE)
         return fail_to_find(error, path, failure, &found);
-    if (S_ISDIR(found.file.status.mode))
+    if (!failure && S_ISDIR(found.file.status.mode))
         return walk_tree(tree->root, path, read_old_entry, tree, error) && tree->sound;
-    if (read_old_file(tree, path))
+    if (!failure && read_old_file(tree, path))
         return true;
-    const char *text =
-        error->status == ELTOOL_WRONG_KIND ? read_text(tree->arena, path, error) : NULL;
+    /* Under a root, a pipe of the shell's is found only by reading it. */
+    bool may_be_listing = failure || error->status == ELTOOL_WRONG_KIND;
+    const char *text = may_be_listing ? root_read_text(tree->root, tree->arena, path, error) : NULL;
     return text && read_old_listing(tree->arena, tree->baseline, text, path, error);
 }
 
@@ -143,12 +146,19 @@ static bool fill_baseline(struct old_tree tree, const char *path)
     return true;
 }
 
-struct baseline *read_baseline(const struct root *root, struct arena *arena, const char *path,
-                               struct eltool_error *error)
+struct baseline *read_baseline(const struct eltool_target_options *options, struct arena *arena,
+                               const char *path, struct eltool_error *error)
 {
-    struct baseline *baseline = arena_new(arena, struct baseline, 1);
-    if ((baseline && !fill_baseline((struct old_tree){root, arena, baseline, error, true}, path)) ||
-        !arena_held(arena, path, error))
+    struct eltool_target_options reading = {
+        sizeof reading, options->root, .platform = options->platform, .progress = options->progress,
+        .progress_data = options->progress_data};
+    struct eltool_target *target = eltool_target_open(&reading, error);
+    struct baseline *baseline = target ? arena_new(arena, struct baseline, 1) : NULL;
+    bool is_read =
+        baseline &&
+        fill_baseline((struct old_tree){&target->root, arena, baseline, error, true}, path);
+    eltool_target_close(target);
+    if (!arena_held(arena, path, error) || !is_read)
         return NULL;
     if (baseline->files.count)
         return baseline;

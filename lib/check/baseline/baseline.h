@@ -3,7 +3,7 @@
 #define CHECK_BASELINE_BASELINE_H
 
 #include "check/baseline/pairing.h"
-#include "check/check.h"
+#include "elf/object.h"
 
 struct export
 {
@@ -23,20 +23,18 @@ struct old_file {
     const char *soname;
     struct map needs;           /* by their names */
     struct map newest_versions; /* by their families */
-    /* Written under the checker's lock. */
-    bool compared;
-    uint64_t best_closeness; /* of the files that were taken for its successor */
 };
 
 struct baseline {
     const char *path;
+    bool is_package;
     LIST(struct old_file *) files;
     struct pairing pairing;
 };
 
 /* From a file, a tree, a package, or a listing that `eltool symbols` wrote. */
-struct baseline *read_baseline(const struct root *root, struct arena *arena, const char *path,
-                               struct eltool_error *error);
+struct baseline *read_baseline(const struct eltool_target_options *options, struct arena *arena,
+                               const char *path, struct eltool_error *error);
 bool read_exports(struct arena *arena, struct object *object, export_list *exports,
                   struct eltool_error *error);
 

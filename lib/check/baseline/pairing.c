@@ -85,14 +85,6 @@ struct pairing index_old_files(struct arena *arena, struct old_file *const *file
     return pairing;
 }
 
-static size_t common_start(const char *a, const char *b)
-{
-    size_t length = 0;
-    while (a[length] && a[length] == b[length])
-        length++;
-    return length;
-}
-
 /* libfoo.so.1.3 follows libfoo.so.1.2 rather than libfoo.so.2.0. */
 static struct old_file *most_alike_in_name(const namesakes *files, const char *name)
 {

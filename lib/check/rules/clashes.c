@@ -2,9 +2,7 @@
 
 #include <stdlib.h>
 
-#include "check/provenance.h"
-
-/* A name whose hash another has too. */
+/* A name whose hash another name has too. */
 struct name {
     uint32_t serial;     /* of its first definition */
     bool is_shared;      /* there are more, and each is in its library's list */
@@ -23,9 +21,9 @@ struct indexed_library {
     LIST(struct shared_symbol) shared; /* those whose name another symbol has too */
 };
 
+/* In place of a serial number: the symbols with this hash are known by their names. */
 enum {
-    SEVERAL =
-        0 /* in place of a serial number: the symbols with this hash are known by their names */
+    SEVERAL = 0
 };
 
 struct slot {
@@ -144,7 +142,7 @@ static void note_name(struct arena *arena, struct hash_index *index, uint32_t se
     add_shared(arena, index, serial, name);
 }
 
-/* Symbols and names are read only once two have one hash. */
+/* Symbols and names are read only once two symbols have the same hash. */
 static void note_symbol(struct arena *arena, struct hash_index *index, uint32_t hash,
                         uint32_t serial)
 {

@@ -8,7 +8,7 @@
 #ifndef CHECK_RULES_CLASHES_H
 #define CHECK_RULES_CLASHES_H
 
-#include "check/check.h"
+#include "check/rules/rules.h"
 #include "elf/linkage.h"
 
 struct clash {
@@ -18,7 +18,8 @@ struct clash {
 
 typedef LIST(struct clash) clash_list;
 
-/* Of the shipped modules, sorted by name. It has every pair with one name, and may have more. */
+/* Of the shipped modules, sorted by name. The list has every pair with one name, and may have more.
+ */
 clash_list find_clashes(struct check *check);
 
 /* A global default definition that others are meant to use, and not to replace. */

@@ -1,18 +1,14 @@
-#include "check/rules/dlopen.h"
-
-#include "check/provenance.h"
-#include "check/report.h"
+/* What is looked for by name at run time, and would not be found. */
+#include "check/rules/rules.h"
 #include "process/build.h"
 #include "process/search.h"
 #include "survey/file_names.h"
 #include "survey/libc_parts.h"
-#include "survey/mentions.h"
-#include "survey/python.h"
 
 static void report_if_absent(struct check *check, const struct module *user,
                              const struct libc_part *part)
 {
-    if (part->is_often_absent || matches_any(check->checker->provided, base_name(part->name)) ||
+    if (part->is_often_absent || platform_provides(&check->platform, base_name(part->name)) ||
         find_for_dlopen(check->process, part->opener, part->name).path)
         return;
     report(check, base_name(part->name), "add it to the root, unless that call is never made",
@@ -36,11 +32,11 @@ void check_libc_parts(struct check *check)
 }
 
 /* Only a SONAME that stands by itself is likely to be passed to dlopen as it is. */
-static bool is_searched_for(const struct member *library, const struct namer *namer)
+static bool is_searched_for(const struct member *library, const struct mentioner *mentioner)
 {
-    const struct mention *mention = namer->mention;
+    const struct mention *mention = mentioner->mention;
     return mention->is_whole && same_text(mention->path, library->library->soname) &&
-           !namer->opener->knows_its_place;
+           !mentioner->opener->knows_its_place;
 }
 
 static struct eltool_process *process_of(struct survey *survey, const struct member *opener)
@@ -53,7 +49,7 @@ static struct eltool_process *process_of(struct survey *survey, const struct mem
 
 static bool would_miss(struct check *check, const struct member *opener, const char *name)
 {
-    struct eltool_process *process = process_of(&check->checker->survey, opener);
+    struct eltool_process *process = process_of(check->survey, opener);
     bool misses = false;
     if (process && !process_failed(process)) {
         const struct file_id *id = &opener->library->id;
@@ -70,17 +66,17 @@ static bool lies_under_its_soname(struct check *check, const struct member *libr
     struct found found;
     const char *path = words(check, "%.*s%s", (int)folder_length(library), library->path,
                              library->library->soname);
-    return !root_find_typed(&check->checker->survey.target->root, path, &found);
+    return !root_find_typed(&check->survey->target->root, path, &found);
 }
 
-static void check_namers_of(struct check *check, const struct member *library)
+static void check_mentioners_of(struct check *check, const struct member *library)
 {
     const char *soname = library->library->soname;
-    list_each (namer, library->namers) {
-        if (!is_searched_for(library, namer) || !lies_under_its_soname(check, library) ||
-            !would_miss(check, namer->opener, soname))
+    list_each (mentioner, library->mentioners) {
+        if (!is_searched_for(library, mentioner) || !lies_under_its_soname(check, library) ||
+            !would_miss(check, mentioner->opener, soname))
             continue;
-        check->path = namer->opener->path;
+        check->path = mentioner->opener->path;
         report(check, soname,
                "if it opens that by its name alone, add the folder to its own RUNPATH",
                "holds the name %s and calls dlopen, whose search would not find %s", soname,
@@ -90,37 +86,34 @@ static void check_namers_of(struct check *check, const struct member *library)
 
 static bool is_candidate(const struct check *check, const struct member *member)
 {
-    return member->kind == ELTOOL_KIND_LIBRARY && !is_named_as_plugin(member) &&
-           members_called(&check->checker->survey, member->library->soname).items[0] == member &&
-           !matches_any(check->checker->provided, member->library->soname);
+    return member->mentioners.count && member->has_process && !is_named_as_plugin(member) &&
+           members_called(check->survey, member->library->soname).items[0] == member &&
+           !platform_provides(&check->platform, member->library->soname);
 }
 
 void check_mentions(struct check *check)
 {
-    struct survey *survey = &check->checker->survey;
-    if (survey->members.count < 2 || survey->arena.exhausted)
+    struct survey *survey = check->survey;
+    if (survey->arena.exhausted)
         return;
-    list_each (member, survey->members) {
-        if (!is_candidate(check, *member))
-            continue;
-        find_namers(survey);
-        check_namers_of(check, *member);
-    }
+    list_each (member, survey->members)
+        if (is_candidate(check, *member))
+            check_mentioners_of(check, *member);
 }
 
 /* Some wheels hold a module once for each release of Python. */
 static void check_python_release(struct check *check, const struct member *member)
 {
-    const char *python = check->checker->tagged_python;
+    const char *python = check->platform.python;
     const char *name = python ? name_for_python(member->name, python, &check->arena) : NULL;
-    if (name && !members_called(&check->checker->survey, name).count)
+    if (name && !members_called(check->survey, name).count)
         report(check, name, "build it with that Python, or correct the tag",
                "is named for another Python than the tag's cp%s, which looks for %s", python, name);
 }
 
 void check_module_names(struct check *check)
 {
-    list_each (each, check->checker->survey.members) {
+    list_each (each, check->survey->members) {
         const struct member *member = *each;
         if (!member->mark.convention || member->library->needer)
             continue;

@@ -1,8 +1,6 @@
-#include "check/rules/duplicates.h"
-
-#include "check/provenance.h"
-#include "check/report.h"
+/* The rule duplicate-symbol. */
 #include "check/rules/clashes.h"
+#include "check/rules/rules.h"
 #include "process/modules.h"
 
 /* A symbol that the program defines although a library does. */
@@ -44,10 +42,21 @@ static bool is_copied(const struct comparison *comparison, struct definition def
            map_get_bytes(&comparison->copied, &symbol->st_value, sizeof symbol->st_value);
 }
 
-/* A preload is there to replace symbols, and what is provided is not the one that will be used. */
+/* The parts that a library opens by name, as MKL does, are variants of each other. */
+static bool is_part_of_library(const struct check *check)
+{
+    const struct lead *lead = &check->member->placement.lead;
+    return lead->evidence == EVIDENCE_MENTION && lead->opener->kind == ELTOOL_KIND_LIBRARY;
+}
+
+/* A preload is there to replace symbols, and a provided library is not the build that will be used.
+ */
 static bool is_compared(const struct check *check, const struct module *module)
 {
-    return module->public.need_kind != ELTOOL_NEED_PRELOAD && !is_provided(check, module);
+    bool is_other_part =
+        is_part_of_library(check) && module->public.in_host && !module->serves_file;
+    return module->public.need_kind != ELTOOL_NEED_PRELOAD && !is_guessed(module) &&
+           !is_other_part && !is_provided(&check->platform, check->process, module);
 }
 
 /* The python of python3.12 and of libpython3.12.so. */
@@ -88,7 +97,7 @@ static void compare_symbol(struct comparison *comparison, struct definition own,
         return;
     struct definition rival = {other->module, find_in_provider(process, other, &query)};
     if (!rival.index || !can_clash(symbols, own.index) || !can_clash(other->symbols, rival.index) ||
-        is_copied(comparison, rival))
+        is_copied(comparison, rival) || are_one_family(own, rival))
         return;
     bool wins = own.module->public.index < rival.module->public.index;
     struct module *first = wins ? own.module : rival.module;
@@ -102,7 +111,6 @@ static void compare_symbol(struct comparison *comparison, struct definition own,
                       " is defined in both %s and %s, and the first is used for both",
                       name_of(first), name_of(second));
     finding->cause = cause_for_pair(check, name_of(first), name_of(second));
-    finding->is_explained = are_one_family(own, rival);
     if (first->object->kind == ELTOOL_KIND_PROGRAM)
         list_add(&check->arena, &comparison->repetitions,
                  (struct repetition){check->findings.count - 1, name_of(second), query.name});
@@ -163,7 +171,7 @@ static void compare_with_later(struct comparison *comparison, struct definition 
     for (const struct clash *other = start; other < end; other++) {
         const struct module *second = other->definition.module;
         if (first.module->public.index < second->public.index && !second->marked &&
-            is_compared(check, second))
+            is_compared(check, second) && (!second->public.in_host || answers_for(check, second)))
             compare_clash(comparison, first, other->definition);
     }
     mark_with_dependencies(first.module, false);
@@ -186,8 +194,8 @@ static void compare_shipped(struct comparison *comparison)
 }
 
 /*
- * Programs that repeat the same symbols of a library have linked the same code, so the first of
- * those by name takes the program's place in the cause.
+ * Programs that repeat the same symbols of a library have linked the same code, so the first
+ * such symbol by name takes the program's place in the cause.
  */
 static void blame_repeated_code(struct comparison *comparison)
 {

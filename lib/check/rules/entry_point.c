@@ -1,6 +1,5 @@
-#include "check/rules/entry_point.h"
-
-#include "check/report.h"
+/* Whether the command of an image can be started. What its program lacks is told for that file. */
+#include "check/rules/rules.h"
 #include "elf/script.h"
 #include "process/build.h"
 #include "system/accounts.h"
@@ -19,13 +18,13 @@ struct start {
 
 /* A program that has to be run, and the words that say who asks for it. */
 struct step {
-    const char *name, *lead;
+    const char *name, *asker;
     bool is_searched;
 };
 
 static void fault(struct start *start, struct step step, const char *advice, const char *problem)
 {
-    report(start->check, step.name, advice, "%s %s, %s", step.lead, step.name, problem);
+    report(start->check, step.name, advice, "%s %s, %s", step.asker, step.name, problem);
 }
 
 static const char *in_image(const struct start *start, const char *name)
@@ -42,7 +41,7 @@ static const char *search_path(const struct start *start)
     return path ? path : USUAL_PATH;
 }
 
-/* The first that may be run, or else the first that is there. */
+/* The first file that may be run, or else the first that is there. */
 static const char *find_in_path(struct start *start, const char *name)
 {
     struct arena *arena = &start->check->arena;
@@ -167,11 +166,11 @@ static void run_step(struct start *start, struct step step)
         judge_program(start, step, path);
         return;
     }
-    const char *lead = words(check, "%s %s, a script for", step.lead, step.name);
+    const char *asker = words(check, "%s %s, a script for", step.asker, step.name);
     const char *command = command_of_env(script, &check->arena);
-    run_step(start, (struct step){script.interpreter, lead, false});
+    run_step(start, (struct step){script.interpreter, asker, false});
     if (command && start->programs <= MOST_PROGRAMS)
-        run_step(start, (struct step){command, lead, true});
+        run_step(start, (struct step){command, asker, true});
 }
 
 /* A Dockerfile's shell form. A bare word there may be a command of the shell itself. */
@@ -212,7 +211,7 @@ static void run_command(struct start *start, text_list command)
         run_by_shell(start, after_shell);
 }
 
-/* One that is absent is made. */
+/* The runtime makes a working folder that is absent. */
 static void check_working_folder(struct start *start)
 {
     const char *folder = start->image->working_folder;
@@ -224,11 +223,13 @@ static void check_working_folder(struct start *start)
 
 void check_entry_point(struct check *check)
 {
-    struct eltool_target *target = check->checker->survey.target;
+    struct eltool_target *target = check->survey->target;
     struct start start = {check, target, .image = image_of_root(&target->root)};
-    if (!check->checker->image || !start.image || !start.image->command.count)
+    const struct artifact *artifact = check->survey->artifact;
+    if (!artifact->whole_package || artifact->format->installation != TAKEN_FOR_ROOT ||
+        !start.image || !start.image->command.count)
         return;
-    check->path = check->checker->image;
+    check->path = artifact->whole_package;
     const char *unknown = find_account(target, &check->arena, start.image->user, &start.account);
     if (unknown) {
         report(check, unknown, "add it to /etc/passwd or /etc/group, or give a number",

@@ -1,8 +1,7 @@
-#include "check/rules/hardening.h"
-
+/* What the file does to make an exploit harder. */
 #include <inttypes.h>
 
-#include "check/report.h"
+#include "check/rules/rules.h"
 #include "elf/relocs.h"
 
 void check_executable_stack(struct check *check)
@@ -93,10 +92,9 @@ void check_relro(struct check *check)
     if (check->failed)
         return;
     /* A static program keeps its tables of functions there too, without any relocation. */
-    if (!relro)
+    if (!relro && (tables.count || !object->dynamic.present))
         report(check, "PT_GNU_RELRO", "link it with -Wl,-z,relro",
-               "leaves its relocated data writable")
-            ->is_explained = !tables.count && object->dynamic.present;
+               "leaves its relocated data writable");
     bool is_open = false;
     for (size_t i = 0; relro && !is_open && i < tables.count; i++)
         is_open = has_open_slot(object, &tables.items[i], relro);
@@ -119,7 +117,6 @@ static bool has_lazy_slot(const struct object *object, const struct reloc_tables
     return false;
 }
 
-/* Where no slot stays writable there is nothing to tell, but a waiver still counts as used. */
 void check_bind_now(struct check *check)
 {
     struct reloc_tables tables;
@@ -130,10 +127,10 @@ void check_bind_now(struct check *check)
         return;
     bool is_lazy = has_lazy_slot(check->object, &tables);
     bool is_open = tables.count && !object_segment(check->object, PT_GNU_RELRO);
-    report(check, "DF_BIND_NOW", "link it with -Wl,-z,now", "allows lazy binding, %s",
-           is_lazy ? "which leaves PLT slots writable"
-                   : "and has no RELRO, so that all its slots stay writable")
-        ->is_explained = !is_lazy && !is_open;
+    if (is_lazy || is_open)
+        report(check, "DF_BIND_NOW", "link it with -Wl,-z,now", "allows lazy binding, %s",
+               is_lazy ? "which leaves PLT slots writable"
+                       : "and has no RELRO, so that all its slots stay writable");
 }
 
 void check_branch_protection(struct check *check)

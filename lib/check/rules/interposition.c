@@ -1,11 +1,8 @@
-#include "check/rules/interposition.h"
-
+/* What loads, but with other code than was meant. */
 #include <ctype.h>
 
-#include "check/provenance.h"
-#include "check/report.h"
 #include "check/rules/clashes.h"
-#include "check/rules/duplicates.h"
+#include "check/rules/rules.h"
 #include "survey/file_names.h"
 
 static bool is_chosen_by_tree(const struct check *check, const struct module *module)
@@ -37,7 +34,7 @@ static bool share_a_symbol(struct check *check, const struct module *a, const st
     return false;
 }
 
-/* libssl.so.3, libpng16.so.16 and libQt6Core.so.6 each have it in another place. */
+/* libssl.so.3, libpng16.so.16 and libQt6Core.so.6 each have the version in another place. */
 static const char *without_version(struct arena *arena, const char *soname)
 {
     char stem[NAME_MAX];
@@ -72,9 +69,8 @@ void check_major_versions(struct check *check)
     }
 }
 
-/* The library that the user was linked with for a symbol. */
-static struct definition meant_definition(struct eltool_process *process, const struct module *user,
-                                          const struct reference *import)
+struct definition linked_definition(struct eltool_process *process, const struct module *user,
+                                    const struct reference *import)
 {
     struct query query =
         query_for(import->name, symbol_version(user->object->symbols, import->symbol), LOOKUP_PLT);
@@ -99,7 +95,7 @@ static void check_import(struct check *check, struct module *user, uint32_t inde
         is_meant_to_replace(found.module) || !symbol_is_function(symbol_of(found)) ||
         !can_clash(found.module->object->symbols, found.index))
         return;
-    struct definition meant = meant_definition(check->process, user, &import);
+    struct definition meant = linked_definition(check->process, user, &import);
     if (!meant.module || are_one_family(found, meant))
         return;
     report_symbol(check,
@@ -115,7 +111,7 @@ void check_captured_symbols(struct check *check)
 {
     struct eltool_process *process = check->process;
     /* The parts that a library opens by name are made to take each other's place, as in MKL. */
-    bool is_part = check->member && check->member->placement.lead.evidence == EVIDENCE_MENTION &&
+    bool is_part = check->member->placement.lead.evidence == EVIDENCE_MENTION &&
                    process->program->object->kind == ELTOOL_KIND_LIBRARY;
     if (!process->info.host || is_part || process->loader->machine->no_binding ||
         !open_scopes(process))
@@ -130,7 +126,7 @@ void check_captured_symbols(struct check *check)
     }
 }
 
-/* In its own folder, or in one such as lib/ that lies in that or beside it. */
+/* In the user's own folder, or in a folder such as lib/ that lies in or beside that. */
 static bool is_shipped_for(const struct member *copy, const struct member *user)
 {
     return nearness(user, user) <= nearness(copy, user) + 1 &&
@@ -138,7 +134,7 @@ static bool is_shipped_for(const struct member *copy, const struct member *user)
            !matches_glob("*/stubs/*", copy->path);
 }
 
-/* It is a part of a sysroot, and would not work with the system's loader. */
+/* Such a copy is a part of a sysroot, and would not work with the system's loader. */
 static bool lies_with_libc(const struct survey *survey, const struct member *copy)
 {
     const struct member *libc = nearest_library(members_called(survey, "libc.so.6"), copy);
@@ -147,11 +143,11 @@ static bool lies_with_libc(const struct survey *survey, const struct member *cop
 
 static void check_copies_for(struct check *check, const struct member *user)
 {
-    const struct survey *survey = &check->checker->survey;
-    list_each (each, user->needs) {
+    const struct survey *survey = check->survey;
+    list_each (each, user->placement.needs) {
         const struct library *loaded = *each;
         if (loaded->member || !loaded->soname ||
-            matches_any(check->checker->provided, loaded->soname))
+            platform_provides(&check->platform, loaded->soname))
             continue;
         const struct member *copy = nearest_library(members_called(survey, loaded->soname), user);
         if (!copy || !is_shipped_for(copy, user) || lies_with_libc(survey, copy))
@@ -166,7 +162,7 @@ static void check_copies_for(struct check *check, const struct member *user)
 /* A library may get the shipped copy through the paths of whatever needs it. */
 void check_unused_copies(struct check *check)
 {
-    list_each (member, check->checker->survey.members)
+    list_each (member, check->survey->members)
         if (!(*member)->library->needer)
             check_copies_for(check, *member);
 }

@@ -1,9 +1,7 @@
-#include "check/rules/linking.h"
-
+/* How the file was linked, which the bindings give away. */
 #include <inttypes.h>
 
-#include "check/provenance.h"
-#include "check/report.h"
+#include "check/rules/rules.h"
 #include "process/modules.h"
 
 static bool has_any_prefix(const char *name, const char *const *prefixes, size_t count)
@@ -14,7 +12,7 @@ static bool has_any_prefix(const char *name, const char *const *prefixes, size_t
     return false;
 }
 
-/* Every file needs libc, and glibc before 2.34 needs the stubs that newer ones leave empty. */
+/* Every file needs libc, and glibc before 2.34 needs the stubs that newer releases leave empty. */
 static bool is_always_wanted(const struct eltool_process *process, const struct module *library)
 {
     static const char *const names[] = {"libc.so",  "libdl.so",   "libpthread.so",
@@ -69,11 +67,24 @@ static void find_suspects(struct usage *usage)
             continue;
         use->is_direct = true;
         use->is_suspect = need->kind == ELTOOL_NEED_NEEDED && !use->has_version &&
-                          !is_always_wanted(process, library) && !is_provided(check, library);
+                          !is_always_wanted(process, library) &&
+                          !is_provided(&check->platform, check->process, library);
         if (use->is_suspect)
             list_add(&check->arena, &usage->suspects, need);
     }
     usage->suspects_left = usage->suspects.count;
+}
+
+/* The host may have a symbol first, but the library that was linked for the symbol is still used.
+ */
+static const struct module *provider_for(struct eltool_process *process, struct module *user,
+                                         const struct reference *reference)
+{
+    const struct module *provider = resolve(process, user, reference).module;
+    bool is_of_host = provider && provider->public.in_host;
+    const struct module *linked =
+        is_of_host ? linked_definition(process, user, reference).module : NULL;
+    return linked ? linked : provider;
 }
 
 static void clear_those_used(struct usage *usage)
@@ -84,7 +95,7 @@ static void clear_those_used(struct usage *usage)
     for (size_t i = 0; references && usage->suspects_left && i < references->list.count; i++) {
         const struct reference *reference = &references->list.items[i];
         const struct module *provider =
-            reference->symbol ? resolve(process, file, reference).module : NULL;
+            reference->symbol ? provider_for(process, file, reference) : NULL;
         if (!provider)
             continue;
         clear_suspect(usage, provider);
@@ -132,8 +143,8 @@ static bool may_bind_to_suspect(const struct usage *usage, const struct referenc
     return false;
 }
 
-/* One may be there for another library's sake: one that is underlinked, or whose malloc it
- * replaces. */
+/* A library may be there for the sake of another that is underlinked, or whose malloc it replaces.
+ */
 static void clear_those_that_serve(struct usage *usage, struct module *user)
 {
     struct eltool_process *process = usage->check->process;
@@ -152,12 +163,24 @@ static void clear_those_that_serve(struct usage *usage, struct module *user)
     mark_with_dependencies(user, false);
 }
 
+/* A library that lacks the very symbols that it is needed for is not a library to drop. */
+static bool is_blamed(const struct check *check, size_t earlier_findings, const char *name)
+{
+    for (size_t i = 0; i < earlier_findings; i++) {
+        const struct finding *finding = &check->findings.items[i];
+        if (finding->user && finding->culprit && same_text(finding->culprit->soname, name))
+            return true;
+    }
+    return false;
+}
+
 void check_unused_libraries(struct check *check)
 {
     struct eltool_process *process = check->process;
     struct usage usage = {.check = check};
     usage.uses = arena_new(&check->arena, struct use, process->info.object_count);
-    if (check->lacks_library || !usage.uses || !open_scopes(process) || !process->file->provider)
+    if (lacks_library(&check->platform, process) || !usage.uses || !open_scopes(process) ||
+        !process->file->provider)
         return;
     find_suspects(&usage);
     if (usage.suspects_left)
@@ -165,11 +188,13 @@ void check_unused_libraries(struct check *check)
     if (usage.suspects_left)
         clear_those_on_the_way(&usage);
     list_each (user, process->modules)
-        if (usage.suspects_left && *user != process->file)
+        if (usage.suspects_left && *user != process->file &&
+            (!process->info.host || (*user)->serves_file))
             clear_those_that_serve(&usage, *user);
     size_t first = check->findings.count;
     list_each (need, usage.suspects)
-        if (use_of(&usage, module_of((*need)->object))->is_suspect)
+        if (use_of(&usage, module_of((*need)->object))->is_suspect &&
+            !is_blamed(check, first, (*need)->name))
             report(check, (*need)->name, "link with -Wl,--as-needed",
                    "needs %s but takes no symbol from it", (*need)->name);
     blame_lone_subjects(check, first);

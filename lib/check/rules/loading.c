@@ -1,33 +1,23 @@
-#include "check/rules/loading.h"
-
+/* The loader's own reasons to stop. */
 #include <inttypes.h>
 
-#include "check/provenance.h"
-#include "check/report.h"
+#include "check/rules/rules.h"
 #include "explain/problems.h"
 #include "process/tls.h"
 #include "survey/file_names.h"
 
-static bool concerns_provided(const struct check *check, const struct problem *problem)
+static bool is_told(const struct check *check, const struct problem *problem)
 {
-    if (provenance_of(check, problem->object)->is_for_provided)
-        return true;
-    const struct convention *absent = absent_host_of(check);
-    if (absent && problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY &&
-        matches_any(absent->libraries, problem->subject))
-        return true;
-    /* The profile says which versions the target has. This machine may be older. */
-    if (problem->version && !check->process->target->foreign &&
-        check->checker->is_on[RULE_VERSION_CEILING] && is_promised(check, problem->library) &&
-        !is_shipped(check, problem->library))
-        return true;
-    return problem->library && is_provided(check, problem->library);
+    return is_fault(&check->platform, check->process, problem) &&
+           !(problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY &&
+             is_supplied_by_others(check->survey, check->member, check->process, problem->object,
+                                   problem->subject));
 }
 
 static const char *advice_for_library(struct check *check, const struct problem *problem)
 {
-    member_list named = members_called(&check->checker->survey, problem->subject);
-    const struct member *shipped = check->member ? nearest_library(named, check->member) : NULL;
+    member_list named = members_called(check->survey, problem->subject);
+    const struct member *shipped = nearest_library(named, check->member);
     if (shipped && problem->has_general_advice)
         return words(
             check,
@@ -50,8 +40,7 @@ static void report_problems(struct check *check, enum eltool_problem_kind kind)
     struct eltool_process *process = check->process;
     for (size_t i = 0; i < process->problems.count; i++) {
         struct problem *problem = &process->problems.items[i];
-        if (problem->kind != kind || !problem->fatal || !is_judged(process, problem->object) ||
-            concerns_provided(check, problem))
+        if (problem->kind != kind || !is_told(check, problem))
             continue;
         word_problem(process, problem);
         const char *advice = problem->advice;
@@ -60,15 +49,13 @@ static void report_problems(struct check *check, enum eltool_problem_kind kind)
         struct finding *finding = report(check, problem->subject, advice, "%s",
                                          with_actor(check, problem->object, problem->message));
         finding->is_error = true;
-        if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY) {
-            set_user(check, finding, problem->object);
-            if (follows_from_missing_loader(process, problem->subject))
-                finding->cause = process->loader->name;
-        }
+        if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY &&
+            follows_from_missing_loader(process, problem->subject))
+            finding->cause = process->loader->name;
         if (kind == ELTOOL_PROBLEM_START_UP)
-            finding->culprit = library_of(&check->checker->survey, problem->object);
+            finding->culprit = library_of(check->survey, problem->object);
         if (kind == ELTOOL_PROBLEM_MISSING_VERSION && problem->library)
-            finding->culprit = library_of(&check->checker->survey, problem->library);
+            finding->culprit = library_of(check->survey, problem->library);
     }
 }
 
@@ -120,8 +107,8 @@ static void mark_static_blocks(struct eltool_process *process, struct module *us
     }
 }
 
-/* DF_STATIC_TLS is not asked: linkers set it for uses of libc's block, and some never do. */
-static void warn_of_static_tls(struct check *check)
+/* DF_STATIC_TLS is not asked: linkers set the flag for uses of libc's block, and some never do. */
+static void note_static_tls(struct check *check)
 {
     struct eltool_process *process = check->process;
     text_list owners = {0};
@@ -146,13 +133,29 @@ static void warn_of_static_tls(struct check *check)
     }
     if (!owners.count || (!shipped && total <= USUAL_SPARE_STATIC_TLS))
         return;
-    struct finding *finding =
-        report(check, owners.items[0],
-               "build without -ftls-model=initial-exec, or name the host with --host",
-               "needs %" PRIu64 " bytes of static TLS (for %s), and dlopen has about %d for all "
-               "plugins, or with musl none",
-               total, join_texts(&check->arena, owners, 4), USUAL_SPARE_STATIC_TLS);
-    set_user(check, finding, process->file);
+    struct judging *judging = check->judging;
+    pthread_mutex_lock(&judging->lock);
+    list_add(&judging->arena, &judging->tls_users,
+             (struct tls_user){check->member, arena_text(&judging->arena, owners.items[0]),
+                               arena_text(&judging->arena, join_texts(&check->arena, owners, 4)),
+                               total});
+    pthread_mutex_unlock(&judging->lock);
+}
+
+/* Whether another file of the tree loads a library is known only after all have been described. */
+void check_static_tls_of_unloaded(struct check *check)
+{
+    list_each (user, check->judging->tls_users) {
+        check->path = user->member->path;
+        if (!user->member->library->needer ||
+            !is_in_named_folder(check->survey, check->survey->target, user->member))
+            report(check, user->first_owner,
+                   "build without -ftls-model=initial-exec, or name the host with --host",
+                   "needs %" PRIu64
+                   " bytes of static TLS (for %s), and dlopen has about %d for all "
+                   "plugins, or with musl none",
+                   user->size, user->owners, USUAL_SPARE_STATIC_TLS);
+    }
 }
 
 void check_static_tls(struct check *check)
@@ -160,5 +163,5 @@ void check_static_tls(struct check *check)
     if (check->process->info.host)
         report_problems(check, ELTOOL_PROBLEM_STATIC_TLS);
     else if (check->object->kind == ELTOOL_KIND_LIBRARY)
-        warn_of_static_tls(check);
+        note_static_tls(check);
 }

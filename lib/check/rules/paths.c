@@ -1,7 +1,5 @@
-#include "check/rules/paths.h"
-
-#include "check/provenance.h"
-#include "check/report.h"
+/* Where the file has the loader look. */
+#include "check/rules/rules.h"
 
 enum path_kind {
     PATH_ABSOLUTE,
@@ -74,8 +72,12 @@ void check_outside_tree(struct check *check)
     list_each (module, check->process->modules) {
         enum source source = source_of(check, *module);
         const struct module *user = module_of((*module)->public.needed_by);
-        if ((source == SOURCE_OUTSIDE || (source == SOURCE_NEARBY && check->in_folder)) && user &&
-            is_shipped(check, user) && !is_provided(check, *module))
+        bool is_outside =
+            source == SOURCE_OUTSIDE ||
+            (source == SOURCE_NEARBY &&
+             is_in_named_folder(check->survey, check->process->target, check->member));
+        if (is_outside && user && is_shipped(check, user) &&
+            !is_provided(&check->platform, check->process, *module))
             report(check, (*module)->public.name, "ship it, and reach it through '$ORIGIN'",
                    "%s %s at %s, outside the tree", with_actor(check, user, "finds"),
                    (*module)->public.name, (*module)->public.path);

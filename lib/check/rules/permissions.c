@@ -1,35 +1,15 @@
-#include "check/rules/permissions.h"
-
-#include "check/provenance.h"
-#include "check/report.h"
+/* What keeps others from running the files of a tree, although each would load. */
+#include "check/rules/rules.h"
 #include "elf/script.h"
 #include "survey/file_names.h"
 
 #define EXECUTE_BITS (S_IXUSR | S_IXGRP | S_IXOTH)
 
 /* Elsewhere a script is often a template, and a program an input of a test. */
-static bool is_in_program_folder(const char *path, size_t length)
+static bool is_program_folder(const char *path)
 {
-    const char *name = path + length;
-    if (length < strlen("bin/") || memcmp(name - strlen("bin/"), "bin/", strlen("bin/")) != 0)
-        return false;
-    name -= strlen("bin/");
-    name -= name > path && name[-1] == 's';
-    return name == path || name[-1] == '/';
-}
-
-void note_program_folder(struct eltool_checker *checker, const char *path)
-{
-    size_t length = (size_t)(base_name(path) - path);
-    if (!is_in_program_folder(path, length))
-        return;
-    pthread_mutex_lock(&checker->lock);
-    if (!map_get_bytes(&checker->is_program_folder, path, length)) {
-        const char *folder = arena_copy(&checker->kept, path, length);
-        map_add(&checker->kept, &checker->is_program_folder, folder, folder);
-        list_add(&checker->kept, &checker->program_folders, folder);
-    }
-    pthread_mutex_unlock(&checker->lock);
+    return matches_glob("*/bin/", path) || matches_glob("*/sbin/", path) ||
+           same_text(path, "bin/") || same_text(path, "sbin/");
 }
 
 static const struct member *user_of(const struct member *library)
@@ -38,21 +18,21 @@ static const struct member *user_of(const struct member *library)
     return program ? program : library->placement.lead.opener;
 }
 
-/* Its own folder, if that is closed to others and does not hold the user too. Or else NULL. */
+/* The library's own folder, if that is closed to others and does not hold the user; or NULL. */
 static const char *private_folder(struct check *check, const struct member *library,
                                   const struct member *user)
 {
     struct found found;
     const char *folder = arena_copy(&check->arena, library->path, folder_length(library));
     bool is_closed = !starts_with(user->path, folder) &&
-                     !root_find_typed(&check->checker->survey.target->root, folder, &found) &&
+                     !root_find_typed(&check->survey->target->root, folder, &found) &&
                      !(found.file.status.mode & S_IXOTH);
     return is_closed ? folder : NULL;
 }
 
 void check_private_libraries(struct check *check)
 {
-    list_each (each, check->checker->survey.members) {
+    list_each (each, check->survey->members) {
         const struct member *library = *each, *user = user_of(library);
         if (library->kind != ELTOOL_KIND_LIBRARY || !user || !(user->mode & S_IXOTH))
             continue;
@@ -93,9 +73,9 @@ static void check_link(const struct program_folder *folder, const struct file *l
                "is a link to %s, which leads nowhere", text);
 }
 
-/* The tree may bring its own, to where it will be installed. */
-static bool is_brought_along(const struct program_folder *folder, const struct file *script,
-                             const char *interpreter)
+/* The tree may bring its own interpreter, to where the tree will be installed. */
+static bool has_own_interpreter(const struct program_folder *folder, const struct file *script,
+                                const char *interpreter)
 {
     struct found found;
     const char *name = base_name(interpreter);
@@ -105,7 +85,7 @@ static bool is_brought_along(const struct program_folder *folder, const struct f
            (map_get(folder->programs, name) || !root_find_real(folder->root, beside, &found));
 }
 
-/* NULL if it can be run. */
+/* NULL if the interpreter can be run. */
 static const char *why_no_interpreter(const struct program_folder *folder, const char *interpreter)
 {
     struct found found;
@@ -129,7 +109,7 @@ static void check_script(const struct program_folder *folder, const struct file 
         return;
     }
     const char *why = *interpreter == '/' ? why_no_interpreter(folder, interpreter) : NULL;
-    if (why && !is_brought_along(folder, file, interpreter))
+    if (why && !has_own_interpreter(folder, file, interpreter))
         report(check, interpreter, "install that, or correct the #! line",
                "is a script for %s, which %s", interpreter, why);
 }
@@ -141,7 +121,7 @@ static bool can_run_beside(const struct machine *machine, const struct machine *
            (machine->number == EM_ARM && native->number == EM_AARCH64);
 }
 
-/* A dynamic one for another machine has been told that its loader is missing. */
+/* A dynamic program for another machine has been told that its loader is missing. */
 static void check_program(const struct program_folder *folder, const struct member *program)
 {
     const struct member *model = folder->model;
@@ -175,7 +155,8 @@ static void check_folder(struct program_folder folder, const char *path)
     struct found found;
     entry_list entries = {0};
     if (root_find_real(folder.root, path, &found) ||
-        !is_in_checked_folder(folder.check->checker, arena_join(arena, found.file.path, "/", "")) ||
+        !lies_in_named_folder(folder.check->survey->artifact,
+                              arena_join(arena, found.file.path, "/", "")) ||
         file_list(&found.file, arena, &entries))
         return;
     list_each (entry, entries) {
@@ -193,20 +174,21 @@ static void check_folder(struct program_folder folder, const char *path)
             entry->type);
 }
 
-/* A tree that was unpacked without any modes says nothing about the real ones. */
+/* A tree that was unpacked without any modes says nothing about the real modes. */
 void check_program_folders(struct check *check)
 {
-    const struct survey *survey = &check->checker->survey;
+    const struct survey *survey = check->survey;
     struct map members = {0}, programs = {0};
     struct program_folder folder = {check, &survey->target->root, &members, .programs = &programs};
-    if (!check->checker->program_folders.count)
-        return;
     list_each (member, survey->members) {
+        if (!(*member)->has_process)
+            continue;
         map_add(&check->arena, &members, (*member)->path, *member);
         if ((*member)->kind != ELTOOL_KIND_LIBRARY)
             map_add(&check->arena, &programs, (*member)->name, *member);
         folder.has_modes |= (*member)->mode & EXECUTE_BITS;
     }
-    list_each (path, check->checker->program_folders)
-        check_folder(folder, *path);
+    list_each (path, survey->artifact->folders)
+        if (is_program_folder(*path))
+            check_folder(folder, *path);
 }

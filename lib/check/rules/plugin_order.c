@@ -2,14 +2,37 @@
  * Only two things carry over from one local plugin to the next and can stop it: a name that is
  * taken, and static TLS that is used up. So few orders need to be tried.
  */
-#include "check/rules/plugin_order.h"
 
-#include "check/report.h"
+#include "check/rules/rules.h"
 #include "process/build.h"
-#include "process/undefined.h"
-#include "survey/describe.h"
-#include "survey/groups.h"
-#include "survey/trial.h"
+
+static bool meets_others(const struct member *member)
+{
+    const struct placement *placement = &member->placement;
+    return placement->hosting.host && !placement->faults && !member->library->needer &&
+           placement->lead.evidence != EVIDENCE_MENTION;
+}
+
+group_list plugins_by_host(struct check *check)
+{
+    struct arena *arena = &check->arena;
+    group_list groups = {0};
+    struct map by_host = {0};
+    list_each (member, check->survey->members) {
+        if (!meets_others(*member))
+            continue;
+        const struct lead *lead = &(*member)->placement.lead;
+        const char *host = lead->host ? lead->host : lead->convention->kind;
+        member_list *group = map_get(&by_host, host);
+        if (!group && (group = arena_new(arena, member_list, 1))) {
+            map_add(arena, &by_host, host, group);
+            list_add(arena, &groups, group);
+        }
+        if (group)
+            list_add(arena, group, *member);
+    }
+    return groups;
+}
 
 enum {
     MOST_NAMESAKES = 8 /* of one SONAME that each plugin is tried after */
@@ -17,7 +40,7 @@ enum {
 
 struct namesake {
     const struct library *library;
-    const struct member *plugin; /* the first that brings it in */
+    const struct member *plugin; /* the first that brings the library in */
 };
 
 typedef LIST(struct namesake) namesake_list;
@@ -47,31 +70,24 @@ static void add_namesake(struct arena *arena, struct map *by_soname, struct name
     list_add(arena, namesakes, namesake);
 }
 
-static const char *first_lack(struct eltool_process *process, const struct convention *absent)
+static const char *first_lack(const struct platform *platform, struct eltool_process *process)
 {
     list_each (problem, process->problems)
-        if (problem->fatal && problem->kind != ELTOOL_PROBLEM_STATIC_TLS &&
-            is_judged(process, problem->object))
+        if (problem->kind != ELTOOL_PROBLEM_STATIC_TLS && is_fault(platform, process, problem))
             return problem->subject;
-    undefined_list undefined = undefined_references(process);
-    list_each (each, undefined)
-        if (!absent || !matches_any(absent->symbols, each->reference->name))
-            return each->reference->name;
-    return NULL;
+    undefined_list missing = missing_symbols(platform, process);
+    return missing.count ? missing.items[0].reference->name : NULL;
 }
 
 /* What the plugin would lack if it came after the other, or NULL. */
 static const char *lack_after(struct check *check, const struct member *plugin,
                               const struct member *earlier)
 {
-    const struct placement *placement = &plugin->placement;
-    const struct convention *absent = absent_host(placement);
-    struct hosting hosting = copy_of_hosting(&check->arena, placement->hosting);
-    add_assumed_call(&check->arena, &hosting, earlier->path, false);
-    struct eltool_process *process =
-        build_hosted(check->checker->survey.target, &hosting, plugin->path);
-    size_t faults = process ? count_faults(process, absent) : 0;
-    const char *lack = faults && faults != SIZE_MAX ? first_lack(process, absent) : NULL;
+    struct platform platform = platform_for(check->survey, &plugin->placement);
+    struct hosting hosting =
+        with_assumed_call(&check->arena, plugin->placement.hosting, earlier->path, false);
+    struct eltool_process *process = build_hosted(check->survey->target, &hosting, plugin->path);
+    const char *lack = process && !process_failed(process) ? first_lack(&platform, process) : NULL;
     lack = arena_text(&check->arena, lack);
     close_trial(process, &check->arena);
     return lack;
@@ -97,11 +113,11 @@ static void check_sonames(struct check *check, member_list plugins)
 {
     struct map by_soname = {0};
     list_each (plugin, plugins)
-        list_each (library, (*plugin)->loads)
+        list_each (library, (*plugin)->placement.loads)
             add_namesake(&check->arena, &by_soname, (struct namesake){*library, *plugin});
     list_each (plugin, plugins) {
         size_t findings = check->findings.count;
-        list_each (library, (*plugin)->loads) {
+        list_each (library, (*plugin)->placement.loads) {
             const char *soname = (*library)->soname;
             const namesake_list *namesakes = soname ? map_get(&by_soname, soname) : NULL;
             if (namesakes && check->findings.count == findings)
@@ -110,14 +126,14 @@ static void check_sonames(struct check *check, member_list plugins)
     }
 }
 
-/* Those that take static TLS for a library which none before them has loaded. */
+/* The plugins that take static TLS for a library which no earlier plugin has loaded. */
 static member_list takers_of_static_tls(struct arena *arena, member_list plugins)
 {
     member_list takers = {0};
     struct map owners = {0};
     list_each (plugin, plugins) {
         size_t count = owners.count;
-        list_each (owner, (*plugin)->static_tls)
+        list_each (owner, (*plugin)->placement.static_tls)
             map_add_bytes(arena, &owners, owner, sizeof(struct library *), *owner);
         if (owners.count > count)
             list_add(arena, &takers, *plugin);
@@ -147,11 +163,10 @@ static void check_static_tls_of_all(struct check *check, member_list plugins)
     if (takers.count < 2)
         return;
     const struct member *last = takers.items[takers.count - 1];
-    struct hosting hosting = copy_of_hosting(&check->arena, last->placement.hosting);
+    struct hosting hosting = last->placement.hosting;
     for (size_t i = 0; i < takers.count - 1; i++)
-        add_assumed_call(&check->arena, &hosting, takers.items[i]->path, false);
-    struct eltool_process *process =
-        build_hosted(check->checker->survey.target, &hosting, last->path);
+        hosting = with_assumed_call(&check->arena, hosting, takers.items[i]->path, false);
+    struct eltool_process *process = build_hosted(check->survey->target, &hosting, last->path);
     for (size_t i = 0; process && !process_failed(process) && i < process->problems.count; i++) {
         if (process->problems.items[i].kind == ELTOOL_PROBLEM_STATIC_TLS) {
             report_static_tls(check, process, &process->problems.items[i], takers);
@@ -163,7 +178,7 @@ static void check_static_tls_of_all(struct check *check, member_list plugins)
 
 void check_plugin_order(struct check *check)
 {
-    group_list groups = plugins_by_host(&check->checker->survey, &check->arena);
+    group_list groups = plugins_by_host(check);
     list_each (group, groups) {
         check_sonames(check, **group);
         check_static_tls_of_all(check, **group);

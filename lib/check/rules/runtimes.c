@@ -1,9 +1,7 @@
-#include "check/rules/runtimes.h"
-
+/* Two copies of a runtime that expects to be alone in its process. */
 #include <fnmatch.h>
 
-#include "check/report.h"
-#include "survey/groups.h"
+#include "check/rules/rules.h"
 
 enum runtime {
     OPENMP,
@@ -15,7 +13,7 @@ enum runtime {
 static const char *const runtime_names[RUNTIME_COUNT] = {
     [OPENMP] = "OpenMP", [PYTHON] = "Python", [CXX] = "GNU C++"};
 
-/* A wheel puts a hash into the SONAME of its copy. RUNTIME_COUNT if it is none. */
+/* A wheel puts a hash into the SONAME of its copy. RUNTIME_COUNT for any other library. */
 static enum runtime runtime_of(const char *soname)
 {
     static const struct {
@@ -72,7 +70,7 @@ static void note_plugin(struct check *check, struct copy firsts[RUNTIME_COUNT],
                         const struct member *plugin)
 {
     check->path = plugin->path;
-    list_each (library, plugin->loads) {
+    list_each (library, plugin->placement.loads) {
         enum runtime runtime = runtime_of((*library)->soname);
         /* What meets in the process of one plugin has been told there. */
         if (runtime != RUNTIME_COUNT && firsts[runtime].loader != plugin->path)
@@ -82,7 +80,7 @@ static void note_plugin(struct check *check, struct copy firsts[RUNTIME_COUNT],
 
 void check_runtimes_of_plugins(struct check *check)
 {
-    group_list groups = plugins_by_host(&check->checker->survey, &check->arena);
+    group_list groups = plugins_by_host(check);
     list_each (group, groups) {
         struct copy firsts[RUNTIME_COUNT] = {0};
         list_each (plugin, **group)

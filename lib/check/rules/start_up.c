@@ -1,8 +1,5 @@
-#include "check/rules/start_up.h"
-
-#include "check/provenance.h"
-#include "check/report.h"
-#include "check/rules/loading.h"
+/* What crashes or is refused at the start, although every library and symbol is found. */
+#include "check/rules/rules.h"
 #include "process/undefined.h"
 #include "system/folders.h"
 
@@ -27,7 +24,7 @@ static bool is_relocated_too_late(const struct ifunc_import *import)
     return false;
 }
 
-/* A resolver that reads its own GOT crashes, as glibc's do. Any other may get away with it. */
+/* A resolver that reads its own GOT crashes, as glibc's do. Any other resolver may survive. */
 static void report_early_ifunc(struct check *check, const struct ifunc_import *import)
 {
     const struct eltool_process *process = check->process;
@@ -48,7 +45,7 @@ static void report_early_ifunc(struct check *check, const struct ifunc_import *i
         : crashes  ? "it crashes"
                    : "it may crash");
     finding->is_error = is_refused || crashes;
-    finding->culprit = library_of(&check->checker->survey, user);
+    finding->culprit = library_of(check->survey, user);
 }
 
 static void check_early_ifuncs(struct check *check)
@@ -125,7 +122,7 @@ static const char *newest_of_libc(const struct object *libc)
     return libc ? newest_version(libc, "GLIBC_2") : NULL;
 }
 
-/* The two share private data, whose layout no version guards. */
+/* libc and the loader share private data, whose layout no version guards. */
 static void check_libc_release(struct check *check)
 {
     const struct loader *loader = check->process->loader;
@@ -145,7 +142,7 @@ static void check_libc_release(struct check *check)
                "loads %s, of glibc %s, with the loader of %s, and will probably crash",
                libc->public.path, version_number(found), loader->traits.release);
     finding->is_error = false;
-    finding->culprit = library_of(&check->checker->survey, libc);
+    finding->culprit = library_of(check->survey, libc);
 }
 
 void check_start_up_faults(struct check *check)

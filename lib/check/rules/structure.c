@@ -1,9 +1,7 @@
-#include "check/rules/structure.h"
-
+/* The file's own structure. */
 #include <inttypes.h>
 
-#include "check/report.h"
-#include "check/rules/loading.h"
+#include "check/rules/rules.h"
 #include "elf/relocs.h"
 
 static const char after_patching[] = "link it again, or patch it with a newer tool";
@@ -106,7 +104,7 @@ void check_malformed(struct check *check)
 
 void check_page_size(struct check *check)
 {
-    uint64_t size = check->checker->page_size;
+    uint64_t size = check->platform.page_size;
     list_each (segment, check->object->segments) {
         if (segment->p_type == PT_LOAD &&
             (segment->p_align < size || !is_congruent(segment, size))) {
@@ -118,11 +116,11 @@ void check_page_size(struct check *check)
     }
 }
 
-/* A plugin is opened by its path, and needs none. */
+/* A plugin is opened by its path, and needs no SONAME. */
 void check_soname(struct check *check)
 {
     const char *name = base_name(check->path);
     if (check->object->kind == ELTOOL_KIND_LIBRARY && !check->object->dynamic.soname &&
-        !(check->process && check->process->info.host))
+        !check->member->placement.lead.evidence)
         report(check, name, words(check, "link it with -Wl,-soname,%s", name), "has no SONAME");
 }

@@ -1,0 +1,105 @@
+/*
+ * An artifact is what is shipped and judged as one: a wheel, a conda package, an image, system
+ * packages that can be installed together, or all the other files, folders and archives.
+ */
+#ifndef ARTIFACT_ARTIFACT_H
+#define ARTIFACT_ARTIFACT_H
+
+#include "base/threads.h"
+#include "platform/platform.h"
+
+/* A path that is to be checked. */
+struct input {
+    const char *path;
+    bool is_found;        /* in a folder, and not named */
+    bool is_only_shipped; /* it belongs to the artifact, but only other inputs are checked */
+    bool has_failed;      /* and the caller has been told */
+};
+
+typedef LIST(struct input) input_list;
+
+/* What could not be done for one file, while the work on the others goes on. */
+struct failure {
+    size_t order; /* of its file in the artifact */
+    const char *path;
+    struct kept_error error;
+    int system_error;
+};
+
+struct failures {
+    struct arena arena;
+    LIST(struct failure) all;
+    size_t told;
+};
+
+/* An error about another file, such as a library, is put after the path. That may be NULL. */
+void add_failure(struct failures *failures, size_t order, const char *path,
+                 const struct eltool_error *error);
+/* False, with the error filled in, once for each failure. */
+bool tell_failure(struct failures *failures, struct eltool_error *error);
+
+struct artifact {
+    struct arena arena;
+    const struct package_format *format; /* NULL for files, folders and plain archives */
+    text_list packages;                  /* their real paths */
+    input_list inputs;
+    struct map installed_files; /* of system packages, by their paths in the target */
+
+    /* Once it is open. Each thread has a target, with the artifact's root and overlays. */
+    struct eltool_target *targets[MOST_THREADS];
+    bool borrows_target;
+    size_t threads;
+    struct platform platform;
+    const char *whole_package; /* as it was named, unless only some of its members were */
+    struct map named_files, named_folders, named_packages; /* by real paths, and by devices */
+
+    struct arena listing; /* of the files, which is released once they have been read */
+    input_list files;
+    text_list folders; /* that hold the files, each with its slash */
+};
+
+/* ---- operands.c: which inputs go together ---- */
+
+/* The caller sets the members before the arena. */
+struct sorting {
+    struct eltool_target *target; /* the user's, which is lent to the artifacts that can use it */
+    const struct platform *platform;
+    struct failures *failures;
+    bool keeps_together; /* the inputs are ELF files of one artifact, wherever they lie */
+
+    struct arena arena;
+    input_list packed; /* packages and their members, which are read in turn */
+    size_t next_packed;
+    struct map by_package; /* the artifact of each that has been read */
+    LIST(struct artifact *)
+    unsettled; /* that a later package may join; the plain files are first */
+    size_t next_unsettled, opened;
+};
+
+void start_sorting(struct sorting *sorting, input_list inputs);
+/* An open artifact, or NULL after the last. Packages that need no other are read only now. */
+struct artifact *next_artifact(struct sorting *sorting);
+/* Whether the artifact that is open is all that there is. */
+bool is_only_artifact(const struct sorting *sorting);
+void end_sorting(struct sorting *sorting);
+
+/* ---- artifact.c: its target, platform and files ---- */
+
+/* The package that a path names or leads into, or NULL. Gives 0 or an errno value. */
+int find_package(const struct root *root, const char *path, struct found *found,
+                 const struct mount **package);
+bool open_artifact(struct artifact *artifact, const struct sorting *sorting,
+                   struct eltool_error *error);
+void close_artifact(struct artifact *artifact);
+
+/* These take a real path. */
+bool lies_in_named_folder(const struct artifact *artifact, const char *real);
+bool artifact_holds(const struct artifact *artifact, const char *real, struct file_id id);
+
+/* ---- threads.c ---- */
+
+/* Hands out the indexes in their order, so a task may wait for a task with a lower index. */
+typedef void task(void *data, struct eltool_target *target, size_t index);
+void on_all_threads(struct artifact *artifact, size_t count, task *work, void *data);
+
+#endif

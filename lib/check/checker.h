@@ -1,0 +1,94 @@
+/* The checker: its settings, its inputs, and what has been found in all artifacts. */
+#ifndef CHECK_CHECKER_H
+#define CHECK_CHECKER_H
+
+#include "check/check.h"
+#include "survey/pipeline.h"
+
+enum rule_choice {
+    RULE_AS_USUAL,
+    RULE_DISABLED,
+    RULE_ENABLED,
+    RULE_ENABLED_BY_NAME
+};
+
+struct globs {
+    const char *file, *subject;
+};
+
+/*
+ * A name may hold quotes, so globs that seem to be quoted have two readings. The reading without
+ * the quotes counts only if the verbatim reading matches nothing.
+ */
+struct waiver {
+    const struct rule *rule;
+    struct globs verbatim, unquoted; /* the second is NULL if nothing is quoted */
+    struct eltool_finding if_unused;
+    bool is_used;
+};
+
+#define WRITTEN_REASON "known when the gate was adopted"
+
+typedef LIST(struct waiver) waiver_list;
+typedef LIST(const struct eltool_finding *) finding_list;
+typedef LIST(struct eltool_cause) cause_list;
+
+struct eltool_checker {
+    struct arena arena;
+    enum rule_choice choices[MOST_RULES];
+    struct platform platform;
+    const char *cpu; /* only turns a rule on, since the level itself belongs to the target */
+    const char *baseline_path, *image_platform;
+    struct baseline *baseline; /* once it has been read */
+    waiver_list waivers;
+    text_list shipped; /* the settings tree and package */
+
+    /* What waits for the pipeline, all for targets like this one. */
+    pthread_mutex_t lock;
+    struct arena waiting;
+    struct eltool_target *target;
+    input_list inputs;
+    bool has_run;
+
+    struct judging judging;
+    struct failures failures;
+    finding_list findings;
+    LIST(struct eltool_role) roles;
+
+    /* The findings sorted, each once, and without those that are waived. Unused waivers come last.
+     */
+    bool has_report;
+    finding_list report;
+    size_t unused_waivers;
+    struct eltool_summary summary;
+};
+
+/* settings.c */
+bool rule_is_on(const struct eltool_checker *checker, const struct platform *platform,
+                const struct rule *rule);
+/* Fails if a rule was enabled by name without the option that it needs. */
+bool rules_have_settings(const struct eltool_checker *checker, const struct platform *platform,
+                         struct eltool_error *error);
+/* Fails, with the nearest name of a rule or group. */
+bool reject_rule(const char *what, const char *name, struct eltool_error *error);
+
+/* judge.c. The view's data is the checker. */
+extern const struct view check_view;
+/* Whether a process that has failed leaves an answer all the same: a finding, or nothing to judge.
+ */
+bool has_answer(const struct eltool_checker *checker, const struct eltool_process *process,
+                const char *path);
+
+/* waivers.c. Takes the findings that are waived out of the list, and marks the waivers that match.
+ */
+void apply_waivers(waiver_list waivers, finding_list *findings, struct arena *scratch);
+
+/* causes.c. Errors first, and then in the order of their first findings. */
+cause_list gather_causes(finding_list findings, struct arena *arena);
+/* Sorted, and each once. */
+text_list files_of(finding_list findings, struct arena *arena);
+
+/* waiver_writer.c. Lines of a policy that waive all of the causes. */
+text_list waivers_for(cause_list causes, struct arena *arena);
+
+#endif

@@ -1,0 +1,232 @@
+/* check's view of the pipeline: running the rules, and keeping what they find as records. */
+#include "check/baseline/baseline.h"
+#include "check/checker.h"
+#include "process/build.h"
+
+static bool begin_rule(struct check *check, const struct rule *rule)
+{
+    const struct judging *judging = check->judging;
+    check->rule = rule;
+    check->reports_errors =
+        rule->public.is_error || judging->checker->choices[rule - rules] == RULE_ENABLED_BY_NAME;
+    return judging->is_on[rule - rules] && !check->failed && !check->arena.exhausted;
+}
+
+/* ---- Records ---- */
+
+static const char *kept_text(struct arena *arena, const char *text, const char *earlier)
+{
+    return same_text(text, earlier) ? earlier : arena_text(arena, text);
+}
+
+static void name_cause(struct arena *arena, struct eltool_finding *record, const char *at_fault)
+{
+    record->cause = arena_join(arena, record->rule->name, ":", at_fault);
+}
+
+static void fill_record(struct arena *arena, struct eltool_finding *record,
+                        const struct finding *finding, const struct eltool_finding *earlier)
+{
+    const char *name = arena_text(arena, finding->name);
+    *record = (struct eltool_finding){.rule = &finding->rule->public,
+                                      .file = kept_text(arena, finding->file, earlier->file),
+                                      .subject = versioned(arena, name, finding->version),
+                                      .is_error = finding->is_error,
+                                      .advice = kept_text(arena, finding->advice, earlier->advice)};
+    if (finding->prefix) {
+        record->symbol = name;
+        record->symbol_offset = strlen(finding->prefix);
+        record->statement =
+            arena_join(arena, finding->prefix, finding->omits_version ? name : record->subject,
+                       finding->statement);
+    } else {
+        record->statement = arena_text(arena, finding->statement);
+    }
+    record->message = arena_join(arena, record->statement, "; ", record->advice);
+    if (finding->cause)
+        name_cause(arena, record, finding->cause);
+    else
+        name_cause(arena, record, finding->rule->cause_is_subject ? record->subject : record->file);
+}
+
+static bool keep_findings(const struct check *check)
+{
+    struct judging *judging = check->judging;
+    struct arena *arena = &judging->checker->arena;
+    const struct eltool_finding *earlier = &(struct eltool_finding){0};
+    if (!check->findings.count)
+        return arena_held(&check->arena, check->path, check->error);
+    pthread_mutex_lock(&judging->lock);
+    list_each (finding, check->findings) {
+        struct eltool_finding *record = arena_new(arena, struct eltool_finding, 1);
+        if (!record)
+            break;
+        fill_record(arena, record, finding, earlier);
+        list_add(arena, &judging->checker->findings, earlier = record);
+        if (finding->culprit && !finding->cause)
+            list_add(&judging->arena, &judging->blamed,
+                     (struct blamed_finding){record, finding->culprit});
+    }
+    pthread_mutex_unlock(&judging->lock);
+    return arena_held(&check->arena, check->path, check->error);
+}
+
+static void keep_roles(struct eltool_checker *checker, const struct survey *survey)
+{
+    struct arena *arena = &checker->arena, scratch = {0};
+    list_each (member, survey->members) {
+        if (!(*member)->has_process)
+            continue;
+        struct eltool_role role = role_of(survey, *member, &scratch);
+        list_add(arena, &checker->roles,
+                 (struct eltool_role){arena_text(arena, role.file), role.kind,
+                                      arena_text(arena, role.host),
+                                      arena_text(arena, role.evidence)});
+    }
+    arena->exhausted |= scratch.exhausted;
+    arena_release(&scratch);
+}
+
+/* ---- One file ---- */
+
+static bool is_loadable(const struct object *object)
+{
+    return object && !object_other_kind(object) && !object->dynamic.damage.status;
+}
+
+/* Damage that stops the analysis is what the check is there to find. NULL for any other failure. */
+static const struct rule *rule_for_damage(const struct eltool_process *process, const char *path)
+{
+    const char *damaged = failure_path(process);
+    bool is_own =
+        same_text(damaged, process->file_operand.candidate.path) || same_text(damaged, path);
+    return process->failure.status != ELTOOL_MALFORMED
+               ? NULL
+               : rule_named(is_own ? "malformed" : "bad-library");
+}
+
+bool has_answer(const struct eltool_checker *checker, const struct eltool_process *process,
+                const char *path)
+{
+    const struct object *object = object_of_file(process);
+    const struct rule *rule = rule_for_damage(process, path);
+    if (object && object->kind == ELTOOL_KIND_DEBUG_INFO)
+        return true;
+    /* A file that needs no library needs no model of its loader. */
+    if (process->failure.status == ELTOOL_UNSUPPORTED)
+        return is_loadable(object) && !object->dynamic.needs.count;
+    return rule && rule_is_on(checker, &checker->platform, rule);
+}
+
+static void report_damage(struct check *check, const struct eltool_process *process)
+{
+    const struct rule *rule = rule_for_damage(process, check->path);
+    const char *path = failure_path(process), *message = process->failure.message;
+    const char *advice = process->failure_advice;
+    check->failed = false;
+    if (!rule || !begin_rule(check, rule))
+        return;
+    if (!advice || !*advice)
+        advice = "link it again";
+    if (rule == rule_named("malformed"))
+        report(check, base_name(check->path), advice, "%s", message);
+    else
+        report(check, base_name(path), advice, "%s: %s", path, message);
+}
+
+/* Where no process can be modelled, the rules about the file alone still apply. */
+static void run_rules(struct check *check, struct eltool_process *process)
+{
+    if (!process_failed(process)) {
+        check->process = process;
+        find_sources(check);
+    }
+    for (const struct rule *rule = rules; rule->public.name; rule++)
+        if (rule->run && !(rule->needs_process && process_failed(process)) &&
+            begin_rule(check, rule))
+            rule->run(check);
+    if (check->failed)
+        fail_process(process, check->error);
+}
+
+static bool judge_file(void *data, const char *path, const struct member *member,
+                       struct eltool_process *process, struct eltool_error *error)
+{
+    struct eltool_checker *checker = data;
+    struct survey *survey = checker->judging.survey;
+    struct check check = {
+        &checker->judging, survey, .error = error, .path = path, .object = object_of_file(process),
+        .member = member};
+    if (member && is_loadable(check.object)) {
+        check.platform = platform_for(survey, &member->placement);
+        run_rules(&check, process);
+    }
+    bool is_answered =
+        (!process_failed(process) && !check.findings.count) || process_answered(process, error);
+    /* What is found in a file that is being written is no answer. */
+    if (!is_answered && process->target->known.is_stale)
+        check.findings.count = 0;
+    if (!is_answered && (is_answered = has_answer(checker, process, path)))
+        report_damage(&check, process);
+    bool is_kept = keep_findings(&check);
+    arena_release(&check.arena);
+    return is_answered && is_kept;
+}
+
+const char *first_finding(const char *rule, struct eltool_target *target, const char *path,
+                          struct arena *arena)
+{
+    struct eltool_error error = {0};
+    struct eltool_process *process = build_hosted(target, &(struct hosting){0}, path);
+    struct check check = {.error = &error, .path = path, .rule = rule_named(rule)};
+    const char *statement = NULL;
+    if (process && is_loadable(check.object = object_of_file(process)))
+        check.rule->run(&check);
+    if (check.findings.count)
+        statement = arena_text(arena, check.findings.items[0].statement);
+    else if (check.failed || (process && process->failure.status == ELTOOL_MALFORMED))
+        statement = arena_text(arena, check.failed ? error.message : process->failure.message);
+    arena->exhausted |= check.arena.exhausted;
+    keep_lack_of_memory(arena, &error);
+    arena_release(&check.arena);
+    close_trial(process, arena);
+    return statement;
+}
+
+/* ---- One artifact ---- */
+
+/* A folder's baseline is for its own files, and not for the packages among them. */
+static void begin(void *data, struct survey *survey)
+{
+    struct eltool_checker *checker = data;
+    struct judging *judging = &checker->judging;
+    const struct artifact *artifact = survey->artifact;
+    const struct baseline *baseline = checker->baseline;
+    bool was_found = artifact->format && artifact->inputs.items[0].is_found;
+    *judging = (struct judging){
+        checker, survey, .lock = PTHREAD_MUTEX_INITIALIZER,
+        .baseline = was_found && baseline && !baseline->is_package ? NULL : baseline};
+    for (const struct rule *rule = rules; rule->public.name; rule++)
+        judging->is_on[rule - rules] = rule_is_on(checker, &artifact->platform, rule);
+}
+
+static bool conclude(void *data, struct survey *survey, struct eltool_error *error)
+{
+    struct eltool_checker *checker = data;
+    struct judging *judging = &checker->judging;
+    struct check check = {judging, survey, survey->artifact->platform, .error = error};
+    for (const struct rule *rule = rules; rule->public.name && !survey->is_void; rule++)
+        if (rule->run_on_tree && begin_rule(&check, rule))
+            rule->run_on_tree(&check);
+    bool is_done = keep_findings(&check) && !check.failed &&
+                   (survey->is_void || rules_have_settings(checker, &check.platform, error));
+    list_each (blamed, judging->blamed)
+        name_cause(&checker->arena, blamed->record, path_of(blamed->culprit));
+    keep_roles(checker, survey);
+    checker->arena.exhausted |= judging->arena.exhausted;
+    arena_release(&judging->arena);
+    arena_release(&check.arena);
+    return is_done;
+}
+
+const struct view check_view = {begin, judge_file, conclude};

@@ -1,0 +1,59 @@
+/* The functions of the rules, by their files. table.c gives each rule its name and its severity. */
+#ifndef CHECK_RULES_RULES_H
+#define CHECK_RULES_RULES_H
+
+#include "check/check.h"
+#include "process/bind.h"
+
+/* dlopen.c */
+rule_function check_libc_parts, check_mentions, check_module_names;
+/* duplicates.c */
+rule_function check_duplicate_symbols;
+/* entry_point.c */
+rule_function check_entry_point;
+/* exports.c */
+rule_function check_exports, check_vanished_libraries, check_new_requirements;
+/* hardening.c */
+rule_function check_executable_stack, check_text_relocations, check_writable_code, check_pie,
+    check_relro, check_bind_now, check_branch_protection;
+/* imports.c */
+rule_function check_missing_symbols;
+/* interposition.c */
+rule_function check_major_versions, check_captured_symbols, check_unused_copies;
+/* linking.c */
+rule_function check_unused_libraries, check_copy_sizes;
+/* loading.c */
+rule_function check_missing_libraries, check_bad_libraries, check_missing_versions,
+    check_version_sources, check_static_tls, check_static_tls_of_unloaded, check_start_up_problems;
+/* paths.c */
+rule_function check_unsafe_paths, check_absolute_paths, check_outside_tree;
+/* permissions.c */
+rule_function check_private_libraries, check_program_folders;
+/* plugin_order.c */
+rule_function check_plugin_order;
+/* promises.c */
+rule_function check_version_ceilings, check_allowed_libraries, check_isa_level,
+    check_tagged_machine, check_barred_symbols, check_tag_is_known;
+/* runtimes.c */
+rule_function check_runtimes, check_runtimes_of_plugins;
+/* start_up.c */
+rule_function check_start_up_faults;
+/* structure.c */
+rule_function check_malformed, check_page_size, check_soname;
+
+/* ---- What several rules ask ---- */
+
+/* A project that builds the same code into a program and its library knows what it is doing. */
+bool are_one_family(struct definition a, struct definition b);
+/* What the user's own libraries define for an import, whatever comes first in its scopes. */
+struct definition linked_definition(struct eltool_process *process, const struct module *user,
+                                    const struct reference *import);
+
+/*
+ * The plugins of each host that load there one by one, in the order of their paths. What a host
+ * opens by name is left out, since a host commonly chooses one of several such files.
+ */
+typedef LIST(member_list *) group_list;
+group_list plugins_by_host(struct check *check);
+
+#endif

@@ -1,0 +1,71 @@
+/*
+ * What an artifact may count on besides its own files. Options, profiles, tags and well-known hosts
+ * all feed the one platform, and whoever asks is not told where an answer came from.
+ */
+#ifndef PLATFORM_PLATFORM_H
+#define PLATFORM_PLATFORM_H
+
+#include "platform/conventions.h"
+#include "platform/profiles.h"
+#include "system/loader.h"
+
+enum answer {
+    ANSWER_NO,
+    ANSWER_UNKNOWN, /* it lies with something that is not here */
+    ANSWER_YES
+};
+
+/* A copy shares its lists with the original, so it may add only to a list that is empty. */
+struct platform {
+    text_list hosts;                               /* of every plugin */
+    text_list provided, provided_symbols, allowed; /* globs */
+    text_list ceilings;
+    uint64_t page_size;
+    bool has_libc; /* whichever C library and loader a file asks for */
+
+    /* What --profile says, or else the tags of a wheel. */
+    struct tags {
+        profile_list profiles; /* at most one for each C library */
+        text_list machines;
+        const char *unknown; /* a tag for Linux whose promises are not known */
+    } tags;
+    const char *python; /* the 312 of a wheel for cp312 alone */
+
+    const struct convention *absent_host; /* of the plugin in hand */
+};
+
+/* Whatever the target that is here has installed. */
+enum answer platform_has_library(const struct platform *platform, const struct loader *loader,
+                                 const char *name);
+/* Whether the target has its own build of a library, in place of any that is found here. */
+bool platform_provides(const struct platform *platform, const char *library);
+/* False if the platform lists all the libraries that may be needed, and this is not among them. */
+bool platform_allows(const struct platform *platform, const struct machine *machine,
+                     const char *library);
+
+/* For a symbol that nothing here defines, although a library of the platform may be in scope. */
+enum answer platform_has_symbol(const struct platform *platform, const char *name,
+                                bool has_library_in_scope);
+
+struct version_answer {
+    enum answer answer;
+    const char *ceiling, *advice; /* for ANSWER_NO */
+};
+
+struct version_answer platform_has_version(const struct platform *platform,
+                                           const struct machine *machine, const char *version);
+
+/* For a plugin that follows this convention, or none, and whose host the artifact lacks. */
+enum answer platform_has_host(const struct platform *platform, const struct convention *convention);
+
+/* settings.c. These feed the platform, and leave it as it was if they fail. The texts must last. */
+bool add_ceiling(struct platform *platform, struct arena *arena, const char *version,
+                 struct eltool_error *error);
+bool set_profile(struct platform *platform, struct arena *arena, const char *name,
+                 struct eltool_error *error);
+/* A profile that the user has set comes first. Tags of other systems, and `any`, ask for nothing.
+ */
+void add_declarations(struct platform *platform, struct arena *arena,
+                      const struct declarations *declarations);
+
+#endif

@@ -1,0 +1,273 @@
+/* What a target must offer to each artifact as a whole, and the best tag for that. */
+#include <stdlib.h>
+
+#include "elf/linkage.h"
+#include "platform/versions.h"
+#include "process/build.h"
+#include "survey/file_names.h"
+#include "survey/pipeline.h"
+
+/* A library that a file needs, a version of that, or a symbol of it that a profile bars. */
+struct need {
+    const struct member *user;
+    const char *library, *version, *symbol;
+    const struct profile *barred_by;
+    const struct library *found; /* what the loader takes for the library, or NULL */
+};
+
+struct file_needs {
+    const struct member *member;
+    const char *libc; /* NULL if the file shows none */
+    LIST(struct need) needs;
+};
+
+struct requiring {
+    struct arena arena;
+    const char *path;
+    profile_list profiles;
+    LIST(struct eltool_requirement) rows;
+
+    /* Of the artifact in hand. The lock guards the arena too. */
+    struct survey *survey;
+    const char *artifact;
+    pthread_mutex_t lock;
+    struct arena scratch;
+    LIST(struct file_needs) files;
+};
+
+/* ---- Each file ---- */
+
+static void add_need(struct requiring *requiring, struct file_needs *file,
+                     const struct eltool_process *process, struct need need)
+{
+    struct arena *arena = &requiring->scratch;
+    const struct module *library = map_get(&process->by_name, need.library);
+    if (!library &&
+        is_shipped_for_others(requiring->survey, file->member, process->target, need.library))
+        return;
+    need.user = file->member;
+    need.found = library && library->object ? library_of(requiring->survey, library) : NULL;
+    need.library = arena_text(arena, need.library);
+    need.version = arena_text(arena, need.version);
+    need.symbol = arena_text(arena, need.symbol);
+    list_add(arena, &file->needs, need);
+}
+
+static void add_needs(struct requiring *requiring, struct file_needs *file, struct object *object,
+                      const struct eltool_process *process)
+{
+    /* A file that needs only other libraries goes with either C library. */
+    bool needs_libc = object->interpreter;
+    list_each (need, object->dynamic.needs) {
+        needs_libc |= starts_with(need->value, "libc.");
+        if (need->kind != ELTOOL_ENTRY_AUXILIARY)
+            add_need(requiring, file, process, (struct need){.library = need->value});
+    }
+    list_each (version, object->versions.needed)
+        if (!(version->flags & VER_FLG_WEAK))
+            add_need(requiring, file, process,
+                     (struct need){.library = version->library,
+                                   .version = version->name,
+                                   .symbol = first_user_of_version(object, version)});
+    list_each (profile, requiring->profiles) {
+        barred_list imports = barred_imports(profile, object, &requiring->scratch);
+        list_each (import, imports)
+            add_need(requiring, file, process,
+                     (struct need){.library = import->library,
+                                   .symbol = import->symbol,
+                                   .barred_by = profile});
+    }
+    file->libc = needs_libc && process->traits ? process->traits->libc_name : NULL;
+}
+
+/* The needs of a file can be listed even if its loader cannot be modelled. */
+static bool note_file(void *data, const char *path, const struct member *member,
+                      struct eltool_process *process, struct eltool_error *error)
+{
+    struct requiring *requiring = data;
+    struct object *object = object_of_file(process);
+    struct file_needs file = {.member = member};
+    if (!process_answered(process, error) && (!member || error->status != ELTOOL_UNSUPPORTED))
+        return false;
+    /* Code for a GPU or for BPF is data to the system. */
+    if (!object->machine && !object->interpreter && !object->dynamic.needs.count)
+        return true;
+    if (object->dynamic.needs.count &&
+        !(no_kept_error(&object->versions.damage, path, error) && object_hash_table(object, error)))
+        return false;
+    pthread_mutex_lock(&requiring->lock);
+    add_needs(requiring, &file, object, process);
+    list_add(&requiring->scratch, &requiring->files, file);
+    pthread_mutex_unlock(&requiring->lock);
+    return object_is_intact(object, error);
+}
+
+/* ---- The files for one machine ---- */
+
+typedef LIST(const struct need *) need_list;
+
+static void add_row(struct requiring *requiring, enum eltool_requirement_kind kind,
+                    const char *value, const struct member *file, const char *subject)
+{
+    struct arena *arena = &requiring->arena;
+    list_add(arena, &requiring->rows,
+             (struct eltool_requirement){kind, arena_text(arena, value),
+                                         file ? arena_text(arena, file->path) : NULL,
+                                         arena_text(arena, subject), requiring->artifact});
+}
+
+static int compare_values(const void *left, const void *right)
+{
+    const struct eltool_requirement *a = left, *b = right;
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->value, b->value);
+}
+
+/* Each row names the first file that has the need. */
+static void add_libraries_and_versions(struct requiring *requiring, need_list needs)
+{
+    struct arena *arena = &requiring->scratch;
+    struct map newest = {0}, libraries = {0}, versions = {0};
+    size_t first = requiring->rows.count;
+    list_each (need, needs)
+        if ((*need)->version)
+            note_newest(arena, &newest, (*need)->version);
+    list_each (each, needs) {
+        const struct need *need = *each;
+        if (!need->version && !need->barred_by && map_add(arena, &libraries, need->library, need))
+            add_row(requiring, ELTOOL_REQUIRES_LIBRARY, need->library, need->user, NULL);
+        if (need->version && same_text(need->version, newest_like(arena, &newest, need->version)) &&
+            map_add(arena, &versions, need->version, need))
+            add_row(requiring, ELTOOL_REQUIRES_VERSION, need->version, need->user, need->symbol);
+    }
+    if (requiring->rows.count > first)
+        qsort(requiring->rows.items + first, requiring->rows.count - first,
+              sizeof(struct eltool_requirement), compare_values);
+}
+
+/* The first need that rules a profile out, or NULL. */
+static const struct need *obstacle_to(struct profile *profile, need_list needs)
+{
+    struct platform platform = {.tags = {.profiles = {profile, .count = 1}}};
+    list_each (each, needs) {
+        const struct need *need = *each;
+        const struct machine *machine = need->user->machine;
+        if (need->barred_by ? need->barred_by == profile
+            : need->version
+                ? platform_has_version(&platform, machine, need->version).answer == ANSWER_NO
+                : !platform_allows(&platform, machine, need->library))
+            return need;
+    }
+    return NULL;
+}
+
+static const char *subject_of(struct arena *arena, const struct need *need)
+{
+    if (need->symbol && need->version)
+        return arena_join(arena, need->symbol, "@", need->version);
+    if (need->symbol)
+        return need->symbol;
+    return need->version ? need->version : need->library;
+}
+
+/* musl has no versions of symbols, so nothing shows that a release before its newest would do. */
+static void add_tag(struct requiring *requiring, const struct machine *machine, bool has_musl,
+                    need_list needs)
+{
+    const struct need *reason = NULL;
+    const char *name = "linux";
+    list_each (profile, requiring->profiles) {
+        bool is_newest = profile == &requiring->profiles.items[requiring->profiles.count - 1];
+        if (!ceilings_for(profile, machine) || (has_musl ? !is_newest : is_for_musl(profile)))
+            continue;
+        const struct need *obstacle = obstacle_to(profile, needs);
+        if (!obstacle) {
+            name = profile->name;
+            break;
+        }
+        reason = obstacle;
+    }
+    add_row(requiring, ELTOOL_REQUIRES_TAG,
+            arena_join(&requiring->scratch, name, "_", machine->wheel_name),
+            reason ? reason->user : NULL, reason ? subject_of(&requiring->scratch, reason) : NULL);
+}
+
+/* For the machine of the first file, and all later files that are built for it. */
+static void summarize(struct requiring *requiring, const struct file_needs *first)
+{
+    const struct machine *machine = first->member->machine;
+    const char *first_libc = NULL;
+    struct map libcs = {0};
+    need_list needs = {0};
+    add_row(requiring, ELTOOL_REQUIRES_MACHINE, machine ? machine->name : "unknown", first->member,
+            NULL);
+    list_each (file, requiring->files) {
+        if (file->member->machine != machine)
+            continue;
+        if (file->libc && map_add(&requiring->scratch, &libcs, file->libc, file))
+            add_row(requiring, ELTOOL_REQUIRES_LIBC, file->libc, file->member, NULL);
+        first_libc = first_libc ? first_libc : file->libc;
+        list_each (need, file->needs)
+            if (!need->found || !need->found->member)
+                list_add(&requiring->scratch, &needs, need);
+    }
+    add_libraries_and_versions(requiring, needs);
+    /* What brings its own glibc is a system, and no wheel. */
+    if (machine && machine->wheel_name &&
+        !nearest_library(members_called(requiring->survey, "libc.so.6"), first->member))
+        add_tag(requiring, machine, same_text(first_libc, "musl"), needs);
+}
+
+/* ---- Each artifact ---- */
+
+static void begin(void *data, struct survey *survey)
+{
+    struct requiring *requiring = data;
+    const struct artifact *artifact = survey->artifact;
+    requiring->survey = survey;
+    requiring->artifact = artifact->inputs.count == 1
+                              ? arena_text(&requiring->arena, artifact->inputs.items[0].path)
+                              : requiring->path;
+}
+
+static int compare_files(const void *left, const void *right)
+{
+    const struct file_needs *a = left, *b = right;
+    return (a->member->order > b->member->order) - (a->member->order < b->member->order);
+}
+
+static bool conclude(void *data, struct survey *survey, struct eltool_error *error)
+{
+    struct requiring *requiring = data;
+    struct map machines = {0};
+    (void)survey;
+    if (requiring->files.count)
+        qsort(requiring->files.items, requiring->files.count, sizeof(struct file_needs),
+              compare_files);
+    list_each (file, requiring->files)
+        if (map_add_bytes(&requiring->scratch, &machines, &file->member->machine,
+                          sizeof(struct machine *), file))
+            summarize(requiring, file);
+    bool is_whole = arena_held(&requiring->scratch, requiring->path, error);
+    arena_release(&requiring->scratch);
+    memset(&requiring->files, 0, sizeof requiring->files);
+    return is_whole;
+}
+
+bool eltool_target_requirements(struct eltool_target *target, const char *path,
+                                eltool_requirement_visitor *visit, void *data,
+                                struct eltool_error *error)
+{
+    static const struct view view = {begin, note_file, conclude};
+    struct requiring requiring = {.path = path, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct failures failures = {0};
+    struct sorting sorting = {target, &(struct platform){.has_libc = false}, .failures = &failures};
+    requiring.profiles = read_profiles(&requiring.arena);
+    run_pipeline(&sorting, (input_list){&(struct input){.path = path}, .count = 1}, &view,
+                 &requiring);
+    bool is_done = tell_failure(&failures, error) && arena_held(&requiring.arena, path, error);
+    for (size_t i = 0; is_done && i < requiring.rows.count; i++)
+        visit(&requiring.rows.items[i], data);
+    arena_release(&failures.arena);
+    arena_release(&requiring.arena);
+    return is_done;
+}

@@ -1,0 +1,61 @@
+/* The steps of a survey, in their order, and what they share. */
+#ifndef SURVEY_STEPS_H
+#define SURVEY_STEPS_H
+
+#include "survey/survey.h"
+
+/* survey.c. From a process whose file has been read. NULL if memory has run out. */
+struct member *add_member(struct survey *survey, struct eltool_process *process, size_t order);
+/* Once all files have been read: sorts the members, and links the libraries with the programs. */
+void index_members(struct survey *survey);
+void link_needers(struct survey *survey);
+/* Fills in the lists of a placement whose faults have been counted, from its process. */
+void fill_placement(struct survey *survey, struct member *member, struct placement *placement,
+                    struct eltool_process *process);
+/* Once all members are placed. */
+void link_loaders(struct survey *survey);
+/* One lasting copy for all files, so that such names can be compared by their addresses. */
+const char *shared_name(struct survey *survey, const char *name);
+/* The caller closes the object. A file that cannot be read any more gives NULL, and is evidence of
+ * nothing. */
+struct object *reopen_member(const struct member *member, struct eltool_target *target,
+                             struct arena *asker);
+
+/* mentions.c. Which members import dlopen, and hold the names of which others. */
+void read_imports_of(struct member *member, struct object *object);
+void link_mentions(struct survey *survey);
+bool is_mentioned_by(const struct member *member, const struct member *opener);
+
+/* describe.c. Starts the process, and notes what that shows of the file. The process may fail. */
+void describe_member(struct survey *survey, struct member *member, struct eltool_process *process);
+
+/* definers.c */
+void find_definers(struct survey *survey);
+bool is_among_members(member_list members, const struct member *member);
+
+/* hosts.c. Whether nothing that the other members show could change a member's placement. */
+bool stands_alone(const struct member *member);
+void place_members(struct survey *survey);
+
+/* leads.c. Each gives its leads in the arena, the likeliest first. */
+typedef LIST(struct lead) lead_list;
+typedef lead_list lead_finder(const struct survey *survey, const struct member *plugin,
+                              struct arena *arena);
+
+lead_finder leads_by_convention, leads_by_exports, leads_by_mention, leads_by_library;
+lead_finder leads_by_neighbour; /* asks where the others have been placed */
+
+/* trial.c. Opens the plugin in the lead's host, after what else the plugin may count on there. A
+ * hosting without a host stands for an absent host. */
+struct placement try_lead(struct survey *survey, struct eltool_target *target,
+                          struct member *plugin, struct lead lead, struct hosting hosting);
+
+/* A plugin by its own symbols, whose host the artifact holds. */
+static inline bool shows_its_host(const struct member *member)
+{
+    const struct lead *lead = &member->placement.lead;
+    return lead->opener && !member->library->needer &&
+           (lead->evidence == EVIDENCE_CONVENTION || lead->evidence == EVIDENCE_EXPORTS);
+}
+
+#endif
