@@ -36,7 +36,7 @@ enum eltool_status {
     ELTOOL_LIMIT,       /* past one of the limits in eltool(1) */
     ELTOOL_NOT_FOUND,
     ELTOOL_CHILD,   /* a child process crashed, hung or answered nonsense */
-    ELTOOL_REFUSED, /* it cannot be loaded as a private copy, or hooked */
+    ELTOOL_REFUSED, /* the library cannot be loaded as a private copy, or hooked */
 };
 
 #define ELTOOL_NO_OFFSET UINT64_MAX
@@ -159,7 +159,7 @@ enum eltool_kind {
     ELTOOL_KIND_OTHER,
 };
 
-/* The target may be NULL. If it has a root, links in the path stay inside it. */
+/* The target may be NULL. Links in the path stay inside the target's root. */
 struct eltool_file *eltool_file_open(struct eltool_target *target, const char *path,
                                      struct eltool_error *error);
 void eltool_file_close(struct eltool_file *file);
@@ -205,7 +205,7 @@ typedef void eltool_symbol_visitor(const struct eltool_symbol *, void *data);
 bool eltool_file_symbols(struct eltool_file *file, enum eltool_symbol_table table,
                          eltool_symbol_visitor *visit, void *data, struct eltool_error *error);
 
-/* A relocation as it is stored; packed ones are expanded. */
+/* A relocation as it is stored; packed relocations are expanded. */
 struct eltool_relocation {
     const char *member;
     const char *section;
@@ -334,7 +334,7 @@ enum eltool_need_kind {
 /* A program or library in the process, or one request for a library that did not load. */
 struct eltool_object {
     const struct eltool_object *next; /* in load order */
-    size_t index;                     /* its place in that order */
+    size_t index;                     /* the object's place in that order */
     const char *name;                 /* as first asked for */
     const char *path;                 /* NULL if it did not load */
     enum eltool_found_by found_by;
@@ -349,7 +349,7 @@ struct eltool_need {
     enum eltool_need_kind kind;
     const char *name;
     const struct eltool_object *object;
-    bool first; /* it brought the object in */
+    bool first; /* this need brought the object in */
 };
 
 struct eltool_process_info {
@@ -430,7 +430,7 @@ enum eltool_evidence {
     ELTOOL_EVIDENCE_NAME, /* an object that imports dlopen holds its name */
 };
 
-/* A library that is probably opened at run time, or is needed by one that is. */
+/* A library that is probably opened at run time, or is needed by such a library. */
 struct eltool_runtime {
     const char *name, *path; /* there is no path if the search would fail */
     enum eltool_found_by found_by;
@@ -685,8 +685,7 @@ struct eltool_requirement {
     const char *artifact; /* the path that was asked about, or a package in that folder */
 };
 
-/* Of a file, a folder or a package as a whole, machine by machine; likewise of a folder's packages.
- */
+/* Of a file, folder or package as a whole, by machine; then of each package in the folder. */
 typedef void eltool_requirement_visitor(const struct eltool_requirement *, void *data);
 bool eltool_target_requirements(struct eltool_target *target, const char *path,
                                 eltool_requirement_visitor *visit, void *data,
@@ -732,7 +731,7 @@ struct eltool_bundle {
     bool loads;    /* or else there is a fault, and nothing was written */
 };
 
-/* While it has files to remove, it blocks the signals that would end the calling thread. */
+/* While there are files to remove, the signals that would end the calling thread are blocked. */
 struct eltool_bundle *eltool_bundle_make(struct eltool_target *target,
                                          const struct eltool_bundle_options *options,
                                          struct eltool_error *error);

@@ -170,7 +170,7 @@ bool eltool_executor_call(const struct eltool_executor *executor, uint64_t funct
 struct eltool_trial_options {
     size_t size;
     const char *function;         /* int function(int argc, char **argv), to call in each copy */
-    const char *const *arguments; /* its argv, which ends with NULL */
+    const char *const *arguments; /* the argv, which ends with NULL */
     unsigned copies;              /* 0 stands for 1 */
     unsigned timeout_seconds;     /* for the whole trial; 0 stands for 10 */
     bool threads;                 /* make the calls at the same time */

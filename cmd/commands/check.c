@@ -76,8 +76,7 @@ static size_t find_option(const char *name, const struct option_spec *specs[MOST
 static bool take_policy_line(const struct eltool_setting *setting, void *data,
                              struct eltool_error *error)
 {
-    /* A policy comes with the tree that it judges, so it may not write files or start other work.
-     */
+    /* A policy comes with the tree, and so may not write files or start other work. */
     static const char *const refused[] = {"policy", "write-waivers", "list-rules", "files-from",
                                           "help",   "version",       NULL};
     static const char *const single[] = {"baseline", "fail-on", "page-size", "profile", NULL};

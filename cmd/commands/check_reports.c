@@ -39,8 +39,7 @@ static void put_examples(struct buffer *out, const char *const *texts, size_t co
     buffer_release(&source);
 }
 
-/* The first finding's message, with the extent of the others between its statement and its advice.
- */
+/* The first finding's statement, the extent of the other findings, and then the advice. */
 static const char *summary_of(const struct eltool_cause *cause, struct buffer *scratch)
 {
     const struct eltool_finding *first = cause->findings[0];

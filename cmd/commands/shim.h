@@ -8,7 +8,7 @@ struct forwarded {
     char *name, *version;
     bool is_default; /* the version that a new program would get */
     bool hooked;
-    bool watched; /* its calls are traced or counted */
+    bool watched; /* the function's calls are traced or counted */
 };
 
 struct shim {

@@ -106,7 +106,7 @@ struct selection {
         const char *name;
         enum column_kind kind;
         bool repeats;
-        size_t source; /* its place among the declared columns */
+        size_t source; /* the place among the declared columns */
         bool attached; /* a version that follows its symbol */
     } shown[MOST_COLUMNS];
 };

@@ -26,7 +26,7 @@ struct option_spec {
     void (*take)(const struct option_spec *spec, const char *value);
     const char *implied; /* the value if it is given none */
     char letter;
-    bool plain_view_only; /* it means nothing with the options that choose another view */
+    bool plain_view_only; /* the option means nothing in the other views */
 };
 
 struct job;

@@ -35,8 +35,7 @@ void complain_if_none(struct outcome outcome);
 /* root_hints.c. Exits if it fails, and comes before the others and before any thread is started. */
 struct eltool_target *open_first_target(void);
 void warn_about_operand(struct eltool_target *target, const char *path);
-/* For a file that the program opens itself: a link in the root does not lead out. Exits if it
- * fails. */
+/* The path for a file that the program opens itself, with links kept in the root. May exit. */
 const char *path_for_option(struct eltool_target *target, const char *path);
 /* For people: under a relative root, from that as it was typed. */
 void put_short_path(struct buffer *out, const char *path);
@@ -66,7 +65,7 @@ void job_note_problems(struct job *job);
 /* The two ends of a view that asks a process one question. */
 bool job_start_process(struct job *job);
 void job_finish_process(struct job *job, bool answered);
-/* Starts the text about one file among many. In a table it waits for the first row. */
+/* Starts the text about one file among many. A table's heading waits for the first row. */
 void job_heading(struct job *job);
 struct cell job_member_cell(struct job *job, const char *member);
 void report_error(const struct eltool_error *error);

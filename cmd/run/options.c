@@ -136,7 +136,7 @@ struct parser {
     size_t count;
     struct option longs[MOST_OPTIONS + 1];
     char shorts[2 * MOST_OPTIONS];
-    const struct option_spec *plain_only; /* one such option that was given */
+    const struct option_spec *plain_only; /* such an option that was given */
 };
 
 static void prepare(struct parser *parser)

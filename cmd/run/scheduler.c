@@ -26,7 +26,7 @@ enum {
 struct slot {
     struct buffer out; /* first, so that its drain finds the slot */
     struct buffer messages;
-    size_t index, end; /* its jobs */
+    size_t index, end; /* of the jobs */
     bool done;
 };
 

@@ -12,7 +12,7 @@
 struct input {
     const char *path;
     bool is_found;        /* in a folder, and not named */
-    bool is_only_shipped; /* it belongs to the artifact, but only other inputs are checked */
+    bool is_only_shipped; /* part of the artifact, of which only other inputs are checked */
     bool has_failed;      /* and the caller has been told */
 };
 
@@ -45,7 +45,7 @@ struct artifact {
     input_list inputs;
     struct map installed_files; /* of system packages, by their paths in the target */
 
-    /* Once it is open. Each thread has a target, with the artifact's root and overlays. */
+    /* Once the artifact is open. Each thread has a target, with the root and overlays. */
     struct eltool_target *targets[MOST_THREADS];
     bool borrows_target;
     size_t threads;

@@ -32,7 +32,7 @@ __attribute__((format(printf, 2, 3))) const char *arena_printf(struct arena *are
                                                                const char *format, ...);
 __attribute__((format(printf, 2, 0))) const char *arena_vprintf(struct arena *arena,
                                                                 const char *format, va_list values);
-/* For a table that has been outgrown. A small one stays until the arena is released. */
+/* For a table that has been outgrown. A small table stays until the arena is released. */
 void arena_discard(struct arena *arena, const void *piece, size_t size);
 void arena_release(struct arena *arena);
 

@@ -75,7 +75,7 @@ static bool read_more(struct watch *watch)
     return true;
 }
 
-/* The end of the pipe proves nothing: the child may close it, or hand it to a child of its own. */
+/* The end of the pipe proves nothing: the child may close the pipe, or hand it to a grandchild. */
 static void watch_until(struct watch *watch, int64_t deadline)
 {
     while (milliseconds() < deadline) {

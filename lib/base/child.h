@@ -5,7 +5,7 @@
 #include "base/error.h"
 
 struct child_result {
-    const char *report; /* what it wrote to its descriptor */
+    const char *report; /* what the child wrote to its descriptor */
     const char *mishap; /* "crashed (Segmentation fault)" and the like; NULL if `work` returned */
     bool exited_with_zero;
 };
@@ -15,7 +15,7 @@ bool run_in_child(struct arena *arena, void (*work)(int descriptor, void *data),
                   unsigned timeout_seconds, struct child_result *result,
                   struct eltool_error *error);
 
-/* Its parts, for a child that lives longer. In the child: a crash ends it, and leaves no core. */
+/* The parts, for a child that lives longer. A crash ends the child, and leaves no core. */
 void expect_crashes(void);
 int64_t milliseconds(void);
 

@@ -8,7 +8,7 @@
 void set_error(struct eltool_error *error, enum eltool_status status, const char *path,
                uint64_t offset, const char *format, ...)
 {
-    /* Through a copy, because a message may quote the one that it replaces. */
+    /* Through a copy, because the new message may quote the old message. */
     char message[sizeof error->message];
     va_list values;
     va_start(values, format);

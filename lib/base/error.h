@@ -15,7 +15,7 @@ struct advice {
     char text[512];
 };
 
-/* Appends it to the message, unless it is empty. */
+/* Appends the advice to the message, unless the advice is empty. */
 void add_advice(struct eltool_error *error, const char *advice);
 /* Of only the bytes in use: a walk fails for each file that is not ELF. */
 void copy_error(struct eltool_error *to, const struct eltool_error *from);

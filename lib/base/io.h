@@ -6,8 +6,7 @@
 
 #include "base/error.h"
 
-/* These give one string, without a byte-order mark. The first closes the stream, or reports the
- * errno value if the stream is NULL. */
+/* One string, without a byte-order mark. The first closes the stream; for NULL it tells errno. */
 const char *read_stream(struct arena *arena, FILE *stream, const char *path,
                         struct eltool_error *error);
 

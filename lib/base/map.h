@@ -1,6 +1,6 @@
 /*
- * A hash map from bytes to pointers, in an arena. It keeps the keys that it is given.
- * A copy of the struct is valid only until the map grows.
+ * A hash map from bytes to pointers, in an arena. Keys are not copied. A copy of the struct is
+ * valid only until the map grows.
  */
 #ifndef BASE_MAP_H
 #define BASE_MAP_H

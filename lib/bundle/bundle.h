@@ -24,14 +24,14 @@ struct item {
     mode_t mode;
     const char *link;
     const char *source, *reason;
-    bool is_supplied; /* by the target: the proof sees it, and it is not written */
+    bool is_supplied; /* by the target: seen by the proof, and not written */
     struct item *folder, *first_entry, *next_entry;
 
     /* Of a file. */
     struct file original;   /* without a file system if it is made for the bundle */
     struct file contents;   /* the original, or what stands for it in the work folder */
     struct item *inode;     /* the first of the hard links to the file */
-    bool is_program;        /* it is in the bundle's list of those */
+    bool is_program;        /* and so in the bundle's list of programs */
     const char *written_as; /* of that first link: the first name that has been written */
 
     /* Of a file in a relocatable folder. */
@@ -98,7 +98,7 @@ struct bundle {
     item_list programs; /* the ELF files that were named, or that run the scripts */
     LIST(struct added_file) added;
     struct map copies;        /* items by their sources' real paths */
-    struct map added_folders; /* those that hold added files, by their sources' real paths */
+    struct map added_folders; /* the folders that hold added files, by their sources' real paths */
     struct map search_lists_by_name;
     LIST(struct search_list *) search_lists;
     struct map damaged; /* the names for dlopen that lead to a malformed library */

@@ -24,7 +24,7 @@ static const struct item *item_from_origin(struct bundle *bundle, const struct i
                 : NULL;
 }
 
-/* One that climbs out of the bundle would find whatever happens to lie beside that. */
+/* A search path that climbs out of the bundle would find whatever lies beside the bundle. */
 static bool moves_with(struct bundle *bundle, const struct item *owner, const char *element)
 {
     const char *rest = after_origin(element);
@@ -101,7 +101,7 @@ static const struct item *search(struct bundle *bundle, const struct item *owner
     return NULL;
 }
 
-/* Whether it is needed by a path from $ORIGIN that leads to it still. */
+/* Whether the library is needed by a path from $ORIGIN that still leads there. */
 static bool is_reached_directly(struct bundle *bundle, const struct item *item,
                                 const struct wanted *wanted)
 {
@@ -138,7 +138,7 @@ static text_list leading_to(struct bundle *bundle, const struct item *item, text
     return longer;
 }
 
-/* It leads to all that is wanted, for a file that has a DT_RUNPATH inherits nothing. */
+/* The search path leads to all that is wanted, since a file with DT_RUNPATH inherits nothing. */
 static const char *new_search_path(struct bundle *bundle, const struct item *item,
                                    text_list elements)
 {

@@ -8,8 +8,7 @@ enum {
     MOST_SYMBOLS_NAMED = 6 /* in one note */
 };
 
-/* Whether nothing keeps the last load of the process from working. Damage makes the process fail.
- */
+/* Whether nothing stops the last load of the process. Damage makes the process fail. */
 bool last_load_works(struct selection *selection);
 /* The same, with a note of that kind for each thing that does. */
 bool judge_last_load(struct selection *selection, enum eltool_bundle_note_kind kind);

@@ -168,7 +168,7 @@ static void write_tar(struct bundle *bundle, item_list items, const char *path)
         fail_to_write(bundle);
 }
 
-/* It stops at the first that cannot be moved. */
+/* Stops at the first entry that cannot be moved. */
 static bool move_top_entries(struct bundle *bundle, item_list items, const char *from,
                              const char *to)
 {

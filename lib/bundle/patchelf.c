@@ -18,7 +18,7 @@ struct invocation {
     const sigset_t *held;
 };
 
-/* It returns only if the program cannot be run. */
+/* Returns only if the program cannot be run. */
 static void become_patchelf(int descriptor, void *data)
 {
     const struct invocation *invocation = data;

@@ -14,7 +14,7 @@ enum {
 
 static void add_program(struct bundle *bundle, struct item *item, unsigned depth);
 
-/* The machine's own PATH says nothing of the one that the bundle will have. */
+/* This machine's PATH says nothing of the PATH that the bundle will have. */
 static const char *find_command(struct bundle *bundle, const char *name)
 {
     const struct root *root = &bundle->source->root;

@@ -23,7 +23,7 @@ static struct item *add_copy(struct bundle *bundle, const char *path, const stru
     return item;
 }
 
-/* It may be there already, as the file's own name or as a link of an added folder. */
+/* The name may be there already, as the file's own or as a link of an added folder. */
 static void add_name(struct bundle *bundle, const struct item *item, const char *path,
                      const char *source)
 {

@@ -5,12 +5,12 @@
 #include "bundle/scenario.h"
 
 struct item *place_program(struct bundle *bundle, const char *name, const struct file *file);
-/* It keeps its place beside the first program, if it lies near that. */
+/* An added file that lies near the first program keeps its place relative to the program. */
 const char *place_for_added(struct bundle *bundle, const char *source);
 /* The item that a module of the source has been given, or NULL. */
 struct item *copy_of(struct bundle *bundle, const struct module *module);
 void place_library(struct bundle *bundle, const struct request *request);
-/* Once all libraries of the process have their places: notes who has to find this one. */
+/* Once all libraries of the process have their places: notes who has to find the module. */
 void want_library(struct bundle *bundle, const struct request *request);
 
 #endif

@@ -7,10 +7,10 @@
 /* Gives a process that may have failed, or NULL. The target is the source, or else the bundle. */
 struct eltool_process *replay(struct bundle *bundle, struct eltool_target *target,
                               const struct scenario *scenario);
-/* One more call. Gives the module that it opens, or NULL. */
+/* Adds a call. Gives the module that the call opens, or NULL. */
 struct module *replay_call(struct bundle *bundle, struct eltool_process *process,
                            const struct call *call);
-/* Makes a program's scenario one that plugins can start from. */
+/* Lets the scenarios of plugins start from a program's scenario. */
 void note_start(struct scenario *scenario, const struct eltool_process *process);
 /* Closes the process, and hands its failure on to the bundle. */
 void end_replay(struct bundle *bundle, struct eltool_process *process);

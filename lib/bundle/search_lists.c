@@ -89,7 +89,7 @@ static bool has_text(text_list texts, const char *text)
     return false;
 }
 
-/* Those of LD_LIBRARY_PATH come before the default ones, as they did. */
+/* The folders of LD_LIBRARY_PATH come before the default folders, as at the source. */
 static struct span list_folders(struct arena *arena, const struct search_list *list)
 {
     text_list folders = {0};

@@ -8,7 +8,7 @@
 
 #include "bundle/scenario.h"
 
-/* Says whether it will be found through the new cache, which names one file alone. */
+/* Says whether the library will be found through the new cache, which names one file alone. */
 bool keep_findable(struct bundle *bundle, const struct loader *loader,
                    const struct request *request);
 /* Adds those that are needed. */

@@ -67,8 +67,7 @@ static bool is_program_or_library(const struct file *file)
     return type == ET_EXEC || type == ET_DYN;
 }
 
-/* Code that reads keys has the header too, but with a quote after it, where a key has a new line.
- */
+/* Code that reads keys has the header too, but followed by a quote and not by a new line. */
 static bool has_key_header(struct extent extent, uint64_t position)
 {
     static const char *const headers[] = {"PRIVATE KEY-----\n", "PRIVATE KEY-----\r",

@@ -13,8 +13,7 @@ void take_programs(struct bundle *bundle);
 void add_program_scenarios(struct bundle *bundle);
 /* plugins.c. The same for the ELF files that were added. */
 void add_plugin_scenarios(struct bundle *bundle);
-/* runtime.c. Adds a call for each library that is probably opened, would load, and is not left out.
- */
+/* runtime.c. Adds a call for each library that is probably opened, loads, and is not left out. */
 void add_runtime_calls(struct bundle *bundle, struct scenario *scenario);
 
 /* libraries.c. Puts the libraries of each scenario into the bundle. */
@@ -25,8 +24,7 @@ void finish_hints(struct bundle *bundle);
 
 /* edit.c. Sets the search paths of the copies in a relocatable folder. */
 void edit_copies(struct bundle *bundle);
-/* patchelf.c. One edit, since some releases spoil a file if asked for two. NULL ends the options.
- */
+/* patchelf.c. One edit, since some releases spoil a file with two. NULL ends the options. */
 void run_patchelf(struct bundle *bundle, struct item *item, const char *const *options);
 
 /* proof.c. Models the bundle as it will be written, and compares that with the source. */
@@ -34,8 +32,7 @@ void prove(struct bundle *bundle);
 /* unchanged.c. What an edit has changed in code or data, in words that follow a name; or NULL. */
 const char *damage_by_edit(struct bundle *bundle, struct object *before, struct object *after);
 
-/* output.c. Before the work: refuses an output that is in use, and gives the option its real path.
- */
+/* output.c. Before the work: refuses an output that is in use, and finds its real path. */
 bool claim_output(struct bundle *bundle);
 /* The folder or tar appears whole or not at all. */
 void write_output(struct bundle *bundle, item_list items);

@@ -43,7 +43,7 @@ struct eltool_checker {
     waiver_list waivers;
     text_list shipped; /* the settings tree and package */
 
-    /* What waits for the pipeline, all for targets like this one. */
+    /* The inputs that wait for the pipeline, all for targets like this target. */
     pthread_mutex_t lock;
     struct arena waiting;
     struct eltool_target *target;
@@ -55,8 +55,7 @@ struct eltool_checker {
     finding_list findings;
     LIST(struct eltool_role) roles;
 
-    /* The findings sorted, each once, and without those that are waived. Unused waivers come last.
-     */
+    /* The findings sorted, each once, less those that are waived. Unused waivers come last. */
     bool has_report;
     finding_list report;
     size_t unused_waivers;
@@ -74,13 +73,11 @@ bool reject_rule(const char *what, const char *name, struct eltool_error *error)
 
 /* judge.c. The view's data is the checker. */
 extern const struct view check_view;
-/* Whether a process that has failed leaves an answer all the same: a finding, or nothing to judge.
- */
+/* Whether a failed process leaves an answer all the same: a finding, or nothing to judge. */
 bool has_answer(const struct eltool_checker *checker, const struct eltool_process *process,
                 const char *path);
 
-/* waivers.c. Takes the findings that are waived out of the list, and marks the waivers that match.
- */
+/* waivers.c. Takes the waived findings out of the list, and marks the waivers that match. */
 void apply_waivers(waiver_list waivers, finding_list *findings, struct arena *scratch);
 
 /* causes.c. Errors first, and then in the order of their first findings. */

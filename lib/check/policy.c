@@ -40,8 +40,7 @@ static const struct quotes *quotes_at(const char *text)
     return NULL;
 }
 
-/* A word whose start may be in quotes, and then may hold spaces. NULL if the quote is not closed.
- */
+/* A word whose start may be in quotes, and then hold spaces. NULL if the quote is not closed. */
 static const char *next_quoted_word(struct arena *arena, const char **rest)
 {
     const struct quotes *quotes = quotes_at(*rest);

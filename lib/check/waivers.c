@@ -17,7 +17,7 @@ static const struct ordering orderings[] = {
 
 struct entry {
     const char *key;
-    size_t finding; /* its place in the list */
+    size_t finding; /* the place in the list */
 };
 
 struct range {

@@ -107,7 +107,7 @@ struct memfd_library {
 };
 
 struct eltool_copy {
-    struct link_map link_map; /* its address is the handle that dlopen gives */
+    struct link_map link_map; /* whose address is the handle that dlopen gives */
     struct set *set;
     struct eltool_plan *plan;
     struct module *module; /* in the process of its set */
@@ -156,7 +156,7 @@ struct set {
 
 struct group {
     struct arena arena;
-    atomic_size_t users; /* its owner, the groups that have it ahead, and hooks */
+    atomic_size_t users; /* the owner, the groups that have this group ahead, and hooks */
     atomic_size_t holds; /* the users, and thread-local objects still to be destroyed */
     struct eltool_plan *plan;
     struct map overrides;

@@ -1,8 +1,8 @@
 /*
- * A file system: all that the library asks of whatever holds the files that it reads.
+ * A file system: all that the library asks of whatever holds the files.
  *
- * Its operations take one of its own paths and give 0 or an errno value. They need not follow
- * links, for path/root.c has done that. Only this machine's, which is the kernel's, does so too.
+ * The operations take a path of the file system and give 0 or an errno value. They need not follow
+ * links, for path/root.c has done that. Only this machine's file system, the kernel's, does so too.
  */
 #ifndef FS_FS_H
 #define FS_FS_H

@@ -23,8 +23,7 @@ struct scratch {
 /* TMPDIR, or else /tmp. */
 const char *scratch_folder(void);
 
-/* A room has all that is reserved between its start and its end, so one package is read at a time.
- */
+/* A room has all that is reserved between its start and end, so packages are read in turn. */
 bool start_room(struct scratch *scratch, struct room *room, const char *package,
                 struct eltool_error *error);
 void end_room(struct scratch *scratch, struct room *room);

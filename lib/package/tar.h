@@ -7,7 +7,7 @@
 #include "package/libarchive.h"
 
 struct tar {
-    const char *name; /* its ending chooses the compression */
+    const char *name; /* whose ending chooses the compression */
     struct eltool_error *error;
     struct libarchive functions;
     struct archive *archive;

@@ -122,8 +122,7 @@ static bool has_capabilities(const struct fs *fs, const char *path)
 
 void start_tree(struct tree *tree)
 {
-    /* No real device has the highest bit set, and no tree gets the number of a tree that is gone.
-     */
+    /* No real device has the highest bit set, and no number is used for a second tree. */
     static _Atomic uint64_t next_device = UINT64_C(1) << 63;
     tree->device = next_device++;
     tree->top = (struct inode){.attributes.mode = S_IFDIR | 0755, .parent = &tree->top};

@@ -27,8 +27,7 @@ struct resolution {
     bool confined; /* this machine would have gone another way */
 };
 
-/* The package that the resolution is in. One that is the root, or holds it, is the root's affair.
- */
+/* The package that the resolution is in, unless that package is the root or holds the root. */
 static struct mount *current_mount(const struct resolution *state)
 {
     struct mount *mount = state->found->mount;

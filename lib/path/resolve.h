@@ -28,7 +28,7 @@ static inline bool is_inside(const struct root *root, const char *path)
            (path[root->length] == '/' || !path[root->length]);
 }
 
-/* The paths of the file point to the one that was asked for, or into the buffer. */
+/* The file's paths point to the path that was asked for, or into the buffer. */
 struct found {
     struct file file;
     struct mount *mount; /* the package that it lies in, unless that is the root */
@@ -37,7 +37,7 @@ struct found {
 };
 
 enum manner {
-    TYPED = 1,          /* its own `..` may leave a root or a package, as it would in the shell */
+    TYPED = 1,          /* the path's own `..` may leave a root or a package, as in the shell */
     OPENS_PACKAGES = 2, /* or else it enters only those that are open already */
     KEEPS_SPELLING = 4, /* where that leads to the same file */
     MAY_BE_NEW = 8,     /* the last name need not be there, and then there is no status */
@@ -56,7 +56,7 @@ int resolve_path(const struct root *root, const char *path, enum manner manner,
 /* What a path leads through, besides the folders that its file lies in. */
 struct waypoint {
     const char *path;
-    const char *link; /* its text; NULL for a folder that is left by `..` */
+    const char *link; /* the link's text; NULL for a folder that is left by `..` */
 };
 
 struct trace {

@@ -25,7 +25,7 @@ const char *root_join(const struct root *root, struct arena *arena, const char *
     return arena_join(arena, working_inside ? folder : root->path, "/", path);
 }
 
-/* Without a root the kernel follows the links, in one call. It knows nothing of packages. */
+/* Without a root the kernel follows the links in one call, but knows nothing of packages. */
 static int find(const struct root *root, const char *path, enum manner manner, struct found *found)
 {
     if (root->fs)

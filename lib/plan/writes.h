@@ -11,7 +11,7 @@ struct planned_write {
     const struct reloc_type *type;
     const struct reloc_table *table;
     uint32_t symbol;
-    size_t reference; /* its index in the binary's list, if there is a symbol */
+    size_t reference; /* the index in the binary's list, if there is a symbol */
     struct definition definition;
     uint64_t addend; /* 0 if the formula has none */
 };

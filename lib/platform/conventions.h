@@ -17,7 +17,7 @@ typedef LIST(struct convention) convention_list;
 
 convention_list read_conventions(struct arena *arena);
 
-/* Whether the name alone shows that it is one of the host's. */
+/* Whether the name alone shows that a symbol is the host's. */
 bool has_prefix_of(const struct convention *convention, const char *symbol);
 
 /* How a library shows that it follows a convention. */

@@ -12,8 +12,7 @@ static inline bool has_bindings(const struct eltool_process *process)
            !process->loader->machine->no_binding;
 }
 
-/* Whether the platform's library will stand in the module's place, so that its symbols are not
- * known. */
+/* Whether the platform's library, whose symbols are not known, takes the module's place. */
 bool is_provided(const struct platform *platform, const struct eltool_process *process,
                  const struct module *module);
 
@@ -22,8 +21,7 @@ bool is_fault(const struct platform *platform, const struct eltool_process *proc
               const struct problem *problem);
 /* Whether a library is missing that might have defined any of the file's symbols. */
 bool lacks_library(const struct platform *platform, const struct eltool_process *process);
-/* The undefined references that neither the platform nor a missing library or version accounts for.
- */
+/* The undefined references that are not put down to the platform, or to what else is missing. */
 undefined_list missing_symbols(const struct platform *platform, struct eltool_process *process);
 
 /*

@@ -11,7 +11,7 @@
 
 enum answer {
     ANSWER_NO,
-    ANSWER_UNKNOWN, /* it lies with something that is not here */
+    ANSWER_UNKNOWN, /* the answer lies with something that is not here */
     ANSWER_YES
 };
 
@@ -63,8 +63,7 @@ bool add_ceiling(struct platform *platform, struct arena *arena, const char *ver
                  struct eltool_error *error);
 bool set_profile(struct platform *platform, struct arena *arena, const char *name,
                  struct eltool_error *error);
-/* A profile that the user has set comes first. Tags of other systems, and `any`, ask for nothing.
- */
+/* The user's profile comes first. Tags of other systems, and `any`, ask for nothing. */
 void add_declarations(struct platform *platform, struct arena *arena,
                       const struct declarations *declarations);
 

@@ -4,8 +4,7 @@
 
 #include "process/process.h"
 
-/* As eltool_process_open, but a process that has failed is given too. NULL if there is no memory.
- */
+/* As eltool_process_open, but gives a failed process too. NULL if memory has run out. */
 struct eltool_process *build_process(struct eltool_target *target, const char *path);
 /* The same with another host than the target's own. */
 struct eltool_process *build_hosted(struct eltool_target *target, const struct hosting *hosting,

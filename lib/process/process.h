@@ -26,7 +26,7 @@ struct module {
     bool placed, expanded;
     bool serves_file;   /* in the local scope of the file's own load */
     bool is_opened;     /* the root of some call of dlopen */
-    size_t global_rank; /* its place in the global scope, from 1; or 0 */
+    size_t global_rank; /* the place in the global scope, from 1; or 0 */
     const struct eltool_need **last_need;
     module_list dependencies;
 

@@ -4,9 +4,9 @@
 
 #include "survey/survey.h"
 
-/* Its SONAME is like libz.so.1, so it is meant to load by itself in any program. */
+/* A library with a SONAME like libz.so.1 is meant to load by itself in any program. */
 bool is_made_for_linking(const struct member *member);
-/* It has no SONAME, or not one that -l would find. */
+/* The file has no SONAME that -l would find. */
 bool is_named_as_plugin(const struct member *member);
 
 static inline size_t folder_length(const struct member *member)

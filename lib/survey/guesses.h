@@ -6,12 +6,12 @@
 
 struct guess {
     struct module *opener;
-    const char *name; /* it lasts only until the visitor returns */
+    const char *name; /* lasts only until the visitor returns */
     enum eltool_evidence evidence;
     const char *function; /* for which the C library opens it, or NULL */
 };
 
-/* It may load the library into the process. */
+/* The visitor may load the library into the process. */
 typedef void guess_visitor(const struct guess *guess, void *data);
 
 void guess_dlopen_calls(struct eltool_process *process, struct module *module, guess_visitor *visit,

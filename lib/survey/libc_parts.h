@@ -8,7 +8,7 @@ struct libc_part {
     const char *name;      /* as dlopen gets it */
     struct module *opener; /* the library that has the function */
     const char *function;
-    bool is_often_absent; /* a stock configuration names it, whether or not it is installed */
+    bool is_often_absent; /* a stock configuration names the part, installed or not */
 };
 
 typedef LIST(struct libc_part) libc_part_list;
@@ -16,8 +16,7 @@ typedef LIST(struct libc_part) libc_part_list;
 /* A part may be listed more than once. The scopes must be open. */
 libc_part_list libc_parts_for(struct eltool_process *process, struct module *user);
 
-/* The target's paths of the files that tell it of those parts, with the functions that read them.
- */
+/* The files that tell the C library of those parts, with the functions that read the files. */
 libc_part_list libc_settings_for(struct eltool_process *process, struct module *user);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * What a process probably opens as it runs. Each guess is loaded into a second process, so that the
- * search is the opener's own, and what it needs and opens in turn comes with it.
+ * What a process probably opens at run time. Each guess is loaded into a second process, so that
+ * the search is the opener's own, and what the library needs and opens in turn comes along.
  */
 #include "process/build.h"
 #include "process/load.h"

@@ -16,8 +16,7 @@ void fill_placement(struct survey *survey, struct member *member, struct placeme
 void link_loaders(struct survey *survey);
 /* One lasting copy for all files, so that such names can be compared by their addresses. */
 const char *shared_name(struct survey *survey, const char *name);
-/* The caller closes the object. A file that cannot be read any more gives NULL, and is evidence of
- * nothing. */
+/* The caller closes the object. NULL for a file that cannot be read any more. */
 struct object *reopen_member(const struct member *member, struct eltool_target *target,
                              struct arena *asker);
 
@@ -45,8 +44,10 @@ typedef lead_list lead_finder(const struct survey *survey, const struct member *
 lead_finder leads_by_convention, leads_by_exports, leads_by_mention, leads_by_library;
 lead_finder leads_by_neighbour; /* asks where the others have been placed */
 
-/* trial.c. Opens the plugin in the lead's host, after what else the plugin may count on there. A
- * hosting without a host stands for an absent host. */
+/*
+ * trial.c. Opens the plugin in the lead's host, after what else the plugin may count on there. A
+ * hosting without a host stands for an absent host.
+ */
 struct placement try_lead(struct survey *survey, struct eltool_target *target,
                           struct member *plugin, struct lead lead, struct hosting hosting);
 

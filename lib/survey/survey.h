@@ -23,7 +23,7 @@ struct library {
     struct member *program; /* that starts with the library */
     struct member *needer;
 
-    member_list loaders; /* if it lacks something: all members whose processes hold it */
+    member_list loaders; /* if the library lacks something: all members that load it */
 };
 
 typedef LIST(struct library *) library_list;
@@ -35,13 +35,13 @@ enum evidence {
     EVIDENCE_EXPORTS,    /* the host exports what the plugin lacks */
     EVIDENCE_MENTION,    /* the host holds the plugin's name */
     EVIDENCE_LIBRARY,    /* the host loads a library that the plugin does not find */
-    EVIDENCE_NEIGHBOUR,  /* another plugin of the host lies beside it, or has what it lacks */
+    EVIDENCE_NEIGHBOUR,  /* another plugin of the host is beside the file, or has what it lacks */
 };
 
 /* A reason to think that a file is somebody's plugin. */
 struct lead {
     enum evidence evidence;
-    const char *host;      /* its path; NULL if the host is not there */
+    const char *host;      /* the path; NULL if the host is not there */
     struct member *opener; /* the same, if the artifact holds the host */
     const struct convention *convention;
     const char *clue; /* the symbol, name or neighbour that shows the host */
@@ -82,15 +82,15 @@ struct member {
     struct library *library;
 
     bool has_namesake;    /* in the artifact */
-    bool opens;           /* it imports dlopen */
-    bool knows_its_place; /* it can ask for its own path, and build others from that */
+    bool opens;           /* the file imports dlopen */
+    bool knows_its_place; /* the file can ask for its own path, and build paths from that */
     mention_list mentions;
     LIST(struct mentioner) mentioners;
 
     /* From its own process, or that of the host which the user has named. */
     bool has_process;
     bool is_libc;
-    bool can_open; /* it or one of its libraries imports dlopen */
+    bool can_open; /* the file or one of its libraries imports dlopen */
     struct mark mark;
     const char *absent_entry;  /* the entry point that its file name calls for */
     LIST(uint32_t) odd_hashes; /* of its exports */
@@ -123,7 +123,7 @@ struct survey {
     struct map definers;       /* lists of members, by the symbols that others lack */
     struct map plugin_folders; /* the first plugin in each folder that shows its host */
     LIST(const struct convention *) followed; /* by some member */
-    bool is_void; /* its folders could not be read, or hold nothing but packages */
+    bool is_void; /* the folders could not be read, or hold nothing but packages */
 };
 
 /* ---- What may be asked on any thread ---- */
@@ -141,8 +141,7 @@ struct platform platform_for(const struct survey *survey, const struct placement
 bool is_supplied_by_others(struct survey *survey, const struct member *member,
                            const struct eltool_process *process, const struct module *user,
                            const char *name);
-/* The same for a library that the member does not find, if the artifact holds what those others
- * find. */
+/* The same for a library that the member does not find, and that the artifact holds. */
 bool is_shipped_for_others(const struct survey *survey, const struct member *member,
                            struct eltool_target *target, const char *name);
 /* Of the symbols that the member itself uses. */
@@ -150,8 +149,7 @@ text_list symbols_nothing_supplies(const struct member *member, struct arena *ar
 bool is_in_named_folder(const struct survey *survey, struct eltool_target *target,
                         const struct member *member);
 
-/* definers.c. The members that export a symbol which some member lacks, in the order of their
- * paths. */
+/* definers.c. The members that export a symbol which some member lacks, sorted by path. */
 member_list definers_of(const struct survey *survey, const char *symbol);
 /* The path of a library in the loader's own folders that exports such a symbol, or NULL. */
 const char *installed_definer(struct survey *survey, struct loader *loader, const char *symbol);

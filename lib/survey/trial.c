@@ -7,7 +7,7 @@
 #include "survey/file_names.h"
 #include "survey/steps.h"
 
-/* One round finds libraries, and the next symbols. What they lack in turn takes another. */
+/* A round finds libraries, and the next symbols. What those lack in turn takes another round. */
 enum {
     MOST_ROUNDS = 4
 };

@@ -11,7 +11,7 @@ struct old_file;
  * a/b/libx.so.1 is found under libx, /libx and /b/libx.
  */
 struct pairing {
-    struct map by_stem; /* to the files that have it, one of each name */
+    struct map by_stem; /* to the files that have the stem, a file for each name */
     struct map by_name; /* to the file */
 };
 

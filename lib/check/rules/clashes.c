@@ -18,7 +18,7 @@ struct shared_symbol {
 struct indexed_library {
     struct binary *binary;             /* NULL until its hashes are noted */
     uint32_t first_serial;             /* of its symbol 0, among those of all libraries */
-    LIST(struct shared_symbol) shared; /* those whose name another symbol has too */
+    LIST(struct shared_symbol) shared; /* the symbols whose name another symbol has too */
 };
 
 /* In place of a serial number: the symbols with this hash are known by their names. */

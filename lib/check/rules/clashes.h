@@ -18,8 +18,7 @@ struct clash {
 
 typedef LIST(struct clash) clash_list;
 
-/* Of the shipped modules, sorted by name. The list has every pair with one name, and may have more.
- */
+/* Of the shipped modules, sorted by name: every pair with one name, and maybe more. */
 clash_list find_clashes(struct check *check);
 
 /* A global default definition that others are meant to use, and not to replace. */

@@ -49,8 +49,7 @@ static bool is_part_of_library(const struct check *check)
     return lead->evidence == EVIDENCE_MENTION && lead->opener->kind == ELTOOL_KIND_LIBRARY;
 }
 
-/* A preload is there to replace symbols, and a provided library is not the build that will be used.
- */
+/* A preload is there to replace symbols, and a provided library is not the target's build. */
 static bool is_compared(const struct check *check, const struct module *module)
 {
     bool is_other_part =

@@ -217,8 +217,7 @@ void check_new_requirements(struct check *check)
             compare_version(check, old, version);
 }
 
-/* Checking one file says nothing about the others, unless the baseline has matched nothing at all.
- */
+/* Checking one file says nothing of the others, unless the baseline has matched no file. */
 void check_vanished_libraries(struct check *check)
 {
     const struct baseline *baseline = check->judging->baseline;

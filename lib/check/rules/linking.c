@@ -75,8 +75,7 @@ static void find_suspects(struct usage *usage)
     usage->suspects_left = usage->suspects.count;
 }
 
-/* The host may have a symbol first, but the library that was linked for the symbol is still used.
- */
+/* The host may have a symbol first, but the library that was linked for that is still used. */
 static const struct module *provider_for(struct eltool_process *process, struct module *user,
                                          const struct reference *reference)
 {
@@ -143,8 +142,7 @@ static bool may_bind_to_suspect(const struct usage *usage, const struct referenc
     return false;
 }
 
-/* A library may be there for the sake of another that is underlinked, or whose malloc it replaces.
- */
+/* A library may be there for another library that is underlinked, or to replace malloc. */
 static void clear_those_that_serve(struct usage *usage, struct module *user)
 {
     struct eltool_process *process = usage->check->process;

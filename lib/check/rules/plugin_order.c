@@ -1,5 +1,5 @@
 /*
- * Only two things carry over from one local plugin to the next and can stop it: a name that is
+ * Only two things carry over from a local plugin and can stop the next plugin: a name that is
  * taken, and static TLS that is used up. So few orders need to be tried.
  */
 

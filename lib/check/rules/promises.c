@@ -121,8 +121,7 @@ void check_barred_symbols(struct check *check)
                 check_barred_of(check, *module, profile);
 }
 
-/* A library that is not found may be shipped, and found through the paths of what loads the file.
- */
+/* A library that is not found may be shipped, in the search path of what loads the file. */
 static bool is_allowed(const struct check *check, const struct eltool_need *need)
 {
     const struct loader *loader = check->process->loader;

@@ -146,7 +146,7 @@ static bool is_unbound(const struct hooking *work, const struct site *slot, uint
            address == (uint64_t)object_stored_value(object, slot->public.address, object->word);
 }
 
-/* Calling the lazy stub would find it too, but would also write it over the hook. */
+/* Calling the lazy stub would find the original too, but would write that over the hook. */
 static bool bind_slots(struct hooking *work)
 {
     const struct symbols *symbols = work->search.object->symbols;
