@@ -1,5 +1,6 @@
 /* Under --root, some paths are the target's and some the shell's. This keeps the two apart. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "run/job.h"
 
@@ -58,7 +59,7 @@ static const char *after_root(const char *path)
 void warn_about_operand(struct eltool_target *target, const char *path)
 {
     struct eltool_error error;
-    if (!real_root || !strcmp(real_root, "/") || *path != '/')
+    if (!real_root || !strcmp(real_root, "/") || *path != '/' || access(path, F_OK) != 0)
         return;
     char *real = eltool_target_path(target, path, &error);
     if (real && !after_root(real) && is_in_root(target, path, strlen(path)))

@@ -211,7 +211,7 @@ static int go_down_or_in(struct resolution *state, const char *name, size_t leng
     if ((failure != ENOTDIR && failure != ENOENT) || !state->opens_packages)
         return failure;
     cut(state, parent_length);
-    failure = open_package(state, failure);
+    failure = open_package(state, 0);
     return failure ? failure : go_down(state, name, length);
 }
 
