@@ -111,7 +111,7 @@ static bool blames_host(struct job *job)
     return true;
 }
 
-bool job_check_opened(struct job *job, bool opened)
+static bool job_check_opened(struct job *job, bool opened)
 {
     job->answered = opened;
     if (!opened && blames_host(job))

@@ -55,7 +55,6 @@ void run_job(struct job *job, const struct input *input);
 /* These report their own failure, unless the file is one that a walk passes over. */
 bool job_open_file(struct job *job);
 bool job_open_process(struct job *job);
-bool job_check_opened(struct job *job, bool opened);
 /* Reports job->error if the call failed, and passes its result on. */
 bool job_check(struct job *job, bool succeeded);
 void job_raise(struct job *job, enum exit_status status);

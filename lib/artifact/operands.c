@@ -2,8 +2,6 @@
  * Sorting the inputs into artifacts. A package's format is known only once it has been read, so a
  * package that needs no other is handed out at once, and closed before the next is read.
  */
-#include <stdlib.h>
-
 #include "artifact/artifact.h"
 #include "path/walk.h"
 #include "system/ldconfig.h"
@@ -81,8 +79,7 @@ void start_sorting(struct sorting *sorting, input_list inputs)
         list_add(&sorting->arena, is_packed ? &sorting->packed : &others, *input);
     }
     /* The members of a package then follow each other, and so it is read once. */
-    if (sorting->packed.count)
-        qsort(sorting->packed.items, sorting->packed.count, sizeof *inputs.items, compare_inputs);
+    list_sort(sorting->packed, compare_inputs);
     list_each (input, others)
         if (plain)
             add_input(sorting, plain, *input);

@@ -11,6 +11,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 struct arena {
     struct chunk *chunks;
@@ -57,6 +58,11 @@ void *arena_bootstrap(size_t size);
             list_reserve(arena, list, (list)->capacity ? 2 * (list)->capacity : 4)) \
             (list)->items[(list)->count++] = __VA_ARGS__;                           \
     } while (0)
+
+/* An empty list has no items, and qsort may not be given NULL. */
+#define list_sort(list, compare)                                                                  \
+    ((list).count ? qsort((list).items, (list).count, sizeof(__typeof__(*(list).items)), compare) \
+                  : (void)0)
 
 #define list_reserve(arena, list, wanted) \
     list_grow(arena, &(list)->items, &(list)->capacity, wanted, sizeof(__typeof__(*(list)->items)))

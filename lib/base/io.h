@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-/* One string, without a byte-order mark. The first closes the stream; for NULL it tells errno. */
+/* One string, without a byte-order mark. Closes the stream, or reports errno if that is NULL. */
 const char *read_stream(struct arena *arena, FILE *stream, const char *path,
                         struct eltool_error *error);
 

@@ -2,6 +2,11 @@
 
 #include "base/span.h"
 
+struct map_key {
+    const void *bytes;
+    uint32_t size, hash;
+};
+
 struct map_slot {
     struct map_key key;
     const void *value;
@@ -34,11 +39,6 @@ static inline struct map_key key_of_bytes(const void *bytes, size_t size)
     return (struct map_key){bytes, (uint32_t)size, hash_bytes(bytes, size)};
 }
 
-struct map_key map_key_of(const char *text)
-{
-    return key_of_bytes(text, strlen(text));
-}
-
 static inline struct map_slot *find_slot(const struct map *map, struct map_key key)
 {
     for (size_t i = key.hash;; i++) {
@@ -66,13 +66,10 @@ static bool grow(struct arena *arena, struct map *map)
     return true;
 }
 
-void *map_find(const struct map *map, struct map_key key)
+bool map_add_bytes(struct arena *arena, struct map *map, const void *bytes, size_t size,
+                   const void *value)
 {
-    return map->count ? (void *)find_slot(map, key)->value : NULL;
-}
-
-bool map_put(struct arena *arena, struct map *map, struct map_key key, const void *value)
-{
+    struct map_key key = key_of_bytes(bytes, size);
     if (map->count >= map->capacity / 4 * 3 && !grow(arena, map))
         return false;
     struct map_slot *slot = find_slot(map, key);
@@ -85,13 +82,7 @@ bool map_put(struct arena *arena, struct map *map, struct map_key key, const voi
 
 void *map_get_bytes(const struct map *map, const void *key, size_t size)
 {
-    return map->count ? map_find(map, key_of_bytes(key, size)) : NULL;
-}
-
-bool map_add_bytes(struct arena *arena, struct map *map, const void *key, size_t size,
-                   const void *value)
-{
-    return map_put(arena, map, key_of_bytes(key, size), value);
+    return map->count ? (void *)find_slot(map, key_of_bytes(key, size))->value : NULL;
 }
 
 void *map_get(const struct map *map, const char *key)
@@ -102,4 +93,13 @@ void *map_get(const struct map *map, const char *key)
 bool map_add(struct arena *arena, struct map *map, const char *key, const void *value)
 {
     return map_add_bytes(arena, map, key, strlen(key), value);
+}
+
+void *map_record_of_size(struct arena *arena, struct map *map, const void *key, size_t size,
+                         size_t record_size)
+{
+    void *record = map_get_bytes(map, key, size);
+    if (!record && (record = arena_alloc(arena, 1, record_size)))
+        map_add_bytes(arena, map, key, size, record);
+    return record;
 }

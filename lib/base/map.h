@@ -14,22 +14,19 @@ struct map {
     size_t count, capacity;
 };
 
-/* A key that is used often, hashed once. */
-struct map_key {
-    const void *bytes;
-    uint32_t size, hash;
-};
-
-struct map_key map_key_of(const char *text);
-void *map_find(const struct map *map, struct map_key key);
-/* The first value for a key stays. Returns whether the key was new. */
-bool map_put(struct arena *arena, struct map *map, struct map_key key, const void *value);
-
+/* The first value for a key stays. The functions that add give whether the key was new. */
 void *map_get_bytes(const struct map *map, const void *key, size_t size);
 bool map_add_bytes(struct arena *arena, struct map *map, const void *key, size_t size,
                    const void *value);
 
 void *map_get(const struct map *map, const char *key);
 bool map_add(struct arena *arena, struct map *map, const char *key, const void *value);
+
+/* The key's value, which on first use is a zeroed record of this type. NULL if there is no memory.
+ */
+#define map_record(arena, map, key, size, type) \
+    ((type *)map_record_of_size(arena, map, key, size, sizeof(type)))
+void *map_record_of_size(struct arena *arena, struct map *map, const void *key, size_t size,
+                         size_t record_size);
 
 #endif

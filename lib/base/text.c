@@ -47,8 +47,7 @@ static int compare_texts(const void *a, const void *b)
 
 void sort_texts(text_list texts)
 {
-    if (texts.count)
-        qsort(texts.items, texts.count, sizeof *texts.items, compare_texts);
+    list_sort(texts, compare_texts);
 }
 
 bool matches_glob(const char *glob, const char *name)

@@ -2,7 +2,6 @@
 
 #include <bsd/string.h>
 #include <errno.h>
-#include <stdlib.h>
 
 #include "bundle/paths.h"
 
@@ -200,7 +199,6 @@ item_list written_items(struct bundle *bundle)
     list_each (item, bundle->items.all)
         if (!(*item)->is_supplied && *name_in_output(bundle, *item))
             list_add(&bundle->arena, &items, *item);
-    if (items.count)
-        qsort(items.items, items.count, sizeof(struct item *), compare_items);
+    list_sort(items, compare_items);
     return items;
 }

@@ -1,4 +1,5 @@
-#include "bundle/judge.h"
+/* Whether a program or a plugin loads at the source, with what may go into the bundle. */
+#include "bundle/steps.h"
 
 #include "bundle/take.h"
 #include "explain/problems.h"

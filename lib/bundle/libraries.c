@@ -2,13 +2,12 @@
 
 #include "bundle/paths.h"
 #include "bundle/relocatable.h"
-#include "bundle/search_lists.h"
 #include "bundle/steps.h"
 #include "bundle/take.h"
 #include "elf/linkage.h"
 #include "platform/versions.h"
 #include "process/lookup.h"
-#include "survey/libc_parts.h"
+#include "survey/guesses.h"
 
 #define HWCAPS "/glibc-hwcaps/"
 

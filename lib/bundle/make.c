@@ -2,7 +2,6 @@
 #include <errno.h>
 
 #include "base/lists.h"
-#include "bundle/search_lists.h"
 #include "bundle/stage.h"
 #include "bundle/steps.h"
 #include "bundle/take.h"

@@ -1,5 +1,4 @@
 /* The ELF files among those that were added. The survey says in which program each library runs. */
-#include "bundle/judge.h"
 #include "bundle/scenario.h"
 #include "bundle/steps.h"
 #include "process/build.h"

@@ -1,6 +1,5 @@
 /* The programs and scripts that the user names. */
 
-#include "bundle/judge.h"
 #include "bundle/paths.h"
 #include "bundle/relocatable.h"
 #include "bundle/scenario.h"

@@ -1,7 +1,6 @@
 /* Modelling the bundle as it will be written, and comparing that with the source. */
 
 #include "bundle/items.h"
-#include "bundle/judge.h"
 #include "bundle/scenario.h"
 #include "bundle/stage.h"
 #include "bundle/steps.h"

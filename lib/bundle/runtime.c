@@ -1,6 +1,5 @@
 /* What a scenario opens as it runs. */
 
-#include "bundle/judge.h"
 #include "bundle/scenario.h"
 #include "bundle/steps.h"
 #include "bundle/take.h"

@@ -1,4 +1,9 @@
-#include "bundle/search_lists.h"
+/*
+ * A library that only the source's cache or LD_LIBRARY_PATH finds must still be found. The source's
+ * own cache would tell of all else that is installed there, so the bundle gets a new list: an
+ * ld.so.cache for glibc, and for musl its list of folders.
+ */
+#include "bundle/steps.h"
 
 #include <unistd.h>
 

@@ -2,6 +2,7 @@
 #ifndef BUNDLE_STEPS_H
 #define BUNDLE_STEPS_H
 
+#include "bundle/scenario.h"
 #include "bundle/selection.h"
 
 /* added.c. The files and folders of --add, and what their links lead to. */
@@ -18,6 +19,12 @@ void add_runtime_calls(struct bundle *bundle, struct scenario *scenario);
 
 /* libraries.c. Puts the libraries of each scenario into the bundle. */
 void take_libraries(struct bundle *bundle);
+/* search_lists.c. Whether the new cache, which names one file alone, will find the library. */
+bool keep_findable(struct bundle *bundle, const struct loader *loader,
+                   const struct request *request);
+/* Adds the caches and lists of folders that are needed. */
+void make_search_lists(struct bundle *bundle);
+
 /* hints.c. What a module may need and a bundle cannot hold. The scopes must be open. */
 void collect_hints(const struct selection *selection, struct module *module);
 void finish_hints(struct bundle *bundle);
@@ -36,5 +43,18 @@ const char *damage_by_edit(struct bundle *bundle, struct object *before, struct 
 bool claim_output(struct bundle *bundle);
 /* The folder or tar appears whole or not at all. */
 void write_output(struct bundle *bundle, item_list items);
+
+/* ---- judge.c: whether a program or plugin loads at the source, with what may be bundled ---- */
+
+enum {
+    MOST_SYMBOLS_NAMED = 6 /* in one note */
+};
+
+/* Whether nothing stops the last load of the process. Damage makes the process fail. */
+bool last_load_works(struct selection *selection);
+/* The same, with a note of that kind for each thing that does. */
+bool judge_last_load(struct selection *selection, enum eltool_bundle_note_kind kind);
+/* For a program that starts: a fault for the symbols that it will stop at. */
+void judge_symbols(struct selection *selection);
 
 #endif

@@ -1,7 +1,5 @@
 #include "calls/calls.h"
 
-#include <stdlib.h>
-
 #include "elf/relocs.h"
 #include "file/file.h"
 
@@ -173,8 +171,7 @@ bool find_calls(struct call_search *search, struct eltool_error *error)
     }
     if (search->name && !search->result.imported && !search->slots_only)
         find_runtime_lookup(search);
-    if (search->sites.count)
-        qsort(search->sites.items, search->sites.count, sizeof(struct site), compare_sites);
+    list_sort(search->sites, compare_sites);
     return arena_held(search->arena, object->path, error);
 }
 

@@ -1,12 +1,9 @@
 /* Where a file's instructions are and start, and which of them reach a function. */
-#include <stdlib.h>
-
 #include "calls/calls.h"
 
 void sort_addresses(address_list addresses)
 {
-    if (addresses.count)
-        qsort(addresses.items, addresses.count, sizeof *addresses.items, compare_numbers);
+    list_sort(addresses, compare_numbers);
 }
 
 uint64_t last_up_to(address_list addresses, uint64_t address)

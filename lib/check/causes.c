@@ -40,11 +40,10 @@ static void add_causes(cause_list *causes, finding_list findings, bool of_errors
     list_each (finding, findings) {
         if ((*finding)->is_error != of_errors)
             continue;
-        finding_list *group = map_get(&by_cause, (*finding)->cause);
-        if (!group && (group = arena_new(arena, finding_list, 1))) {
-            map_add(arena, &by_cause, (*finding)->cause, group);
+        const char *cause = (*finding)->cause;
+        finding_list *group = map_record(arena, &by_cause, cause, strlen(cause), finding_list);
+        if (group && !group->count)
             list_add(arena, &groups, group);
-        }
         if (group)
             list_add(arena, group, *finding);
     }

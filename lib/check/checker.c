@@ -2,7 +2,6 @@
 #include "check/checker.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "check/baseline/baseline.h"
 #include "process/build.h"
@@ -146,8 +145,7 @@ static void make_report(struct eltool_checker *checker)
     finding_list all = checker->findings, *report = &checker->report;
     struct eltool_summary *summary = &checker->summary;
     report->count = checker->unused_waivers = summary->errors = 0;
-    if (all.count)
-        qsort(all.items, all.count, sizeof(struct eltool_finding *), compare_findings);
+    list_sort(all, compare_findings);
     list_each (finding, all)
         if (finding == all.items || compare_findings(finding - 1, finding) != 0)
             list_add(&checker->arena, report, *finding);
@@ -227,9 +225,7 @@ bool eltool_checker_roles(struct eltool_checker *checker, struct eltool_target *
 {
     if (!eltool_checker_finish(checker, target, error) || !arena_held(&checker->arena, NULL, error))
         return false;
-    if (checker->roles.count)
-        qsort(checker->roles.items, checker->roles.count, sizeof(struct eltool_role),
-              compare_roles);
+    list_sort(checker->roles, compare_roles);
     list_each (role, checker->roles)
         visit(role, data);
     return true;

@@ -1,7 +1,6 @@
 #include "cuda/table.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "base/io.h"
 #include "process/search.h"
@@ -86,7 +85,7 @@ static bool publish(struct cuda_table *table, const char *path, struct eltool_er
         arena_new(&table->arena, const struct eltool_cuda_row *, table->rows.count);
     if (!arena_held(&table->arena, path, error))
         return false;
-    qsort(table->rows.items, table->rows.count, sizeof *table->rows.items, compare_rows);
+    list_sort(table->rows, compare_rows);
     for (size_t i = 0; i < table->rows.count; i++) {
         rows[i] = &table->rows.items[i];
         if (i && compare_rows(rows[i - 1], rows[i]) == 0)

@@ -110,7 +110,7 @@ bool read_toolkit_headers(struct cuda_table *table, text_list texts, const char 
         return fail(error, ELTOOL_WRONG_KIND, folder,
                     "has no cuda*Typedefs.h with functions in it; name the include folder of CUDA "
                     "11.3 or later");
-    qsort(headers.variants.items, headers.variants.count, sizeof(struct variant), compare_variants);
+    list_sort(headers.variants, compare_variants);
     add_rows(table, &headers);
     return true;
 }

@@ -1,6 +1,4 @@
 /* Naming an address by the function that holds it. */
-#include <stdlib.h>
-
 #include "elf/symbols.h"
 
 static void add_functions(struct object *object, const struct symbols *symbols,
@@ -43,9 +41,7 @@ const struct functions *object_functions(struct object *object, struct eltool_er
         add_functions(object, dynamic, functions);
         if (section && section_symbols(object, section, &full, error))
             add_functions(object, &full, functions);
-        if (functions->sorted.count)
-            qsort(functions->sorted.items, functions->sorted.count, sizeof(struct function),
-                  compare_functions);
+        list_sort(functions->sorted, compare_functions);
     }
     if (arena_held(&object->arena, object->path, error))
         object->functions = functions;

@@ -2,7 +2,7 @@
 #include "explain/problems.h"
 #include "process/search.h"
 #include "process/tokens.h"
-#include "system/ldconf.h"
+#include "system/ldconfig.h"
 
 struct inquiry {
     struct eltool_process *process;

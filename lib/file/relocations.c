@@ -1,6 +1,4 @@
 /* Listing a file's relocations as they are stored. */
-#include <stdlib.h>
-
 #include "elf/relocs.h"
 #include "elf/symbols.h"
 #include "file/file.h"
@@ -75,7 +73,7 @@ static bool list_dynamic(struct listing *listing, struct object *object, struct 
     if (!object_reloc_tables(object, &tables, error) ||
         !object_all_symbols(object, &listing->symbols, error))
         return false;
-    qsort(tables.items, tables.count, sizeof *tables.items, compare_addresses);
+    list_sort(tables, compare_addresses);
     list_each (table, tables) {
         const struct section *section = section_at(object, table->address);
         if (!list_table(listing, object, table,

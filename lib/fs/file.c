@@ -181,8 +181,7 @@ int file_list(const struct file *folder, struct arena *arena, entry_list *entrie
     *entries = (entry_list){0};
     int failure = folder->fs->list(folder->fs, folder->fs_path, arena, entries);
     arena->exhausted |= failure == ENOMEM;
-    if (entries->count)
-        qsort(entries->items, entries->count, sizeof *entries->items, compare_entries);
+    list_sort(*entries, compare_entries);
     return arena->exhausted ? ENOMEM : failure;
 }
 

@@ -96,9 +96,7 @@ static void add_to_listing(struct overlay *overlay, const char *path)
     const char *name = base_name(path);
     const char *folder = name == path ? "." : path;
     size_t length = name == path ? 1 : (size_t)(name - 1 - path);
-    entry_list *listing = map_get_bytes(&overlay->listings, folder, length);
-    if (!listing && (listing = arena_new(arena, entry_list, 1)))
-        map_add_bytes(arena, &overlay->listings, folder, length, listing);
+    entry_list *listing = map_record(arena, &overlay->listings, folder, length, entry_list);
     if (listing)
         list_add(arena, listing, (struct folder_entry){.name = name});
 }

@@ -1,8 +1,9 @@
 #include "package/reading.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <sys/param.h>
+
+#include "base/threads.h"
 
 /* Each reader can hold a window of xz or zstd, so more readers would cost memory. */
 enum {
@@ -75,9 +76,7 @@ void count_bytes(struct reading *reading, uint64_t done)
 void side_by_side(size_t jobs, void *(*work)(void *), void *data)
 {
     pthread_t others[MOST_READERS];
-    cpu_set_t cores;
-    size_t usable = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-    size_t wanted = MIN(MIN(jobs, usable), MOST_READERS), started = 0;
+    size_t wanted = MIN(MIN(jobs, core_count()), MOST_READERS), started = 0;
     while (started + 1 < wanted && pthread_create(&others[started], NULL, work, data) == 0)
         started++;
     work(data);

@@ -1,4 +1,5 @@
-#include "path/install.h"
+/* Laying a folder or a package over a root, with each file where a package manager would put it. */
+#include "path/root.h"
 
 #include "fs/folder.h"
 #include "fs/overlay.h"

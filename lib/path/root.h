@@ -43,4 +43,8 @@ const char *root_read_text(const struct root *root, struct arena *arena, const c
 text_list root_names(const struct root *root, struct arena *arena, const char *folder,
                      const char *glob);
 
+/* install.c. Lays a folder or a package over the root. The arena is the root's. */
+bool install_over(struct root *root, struct arena *arena, const char *path,
+                  struct eltool_error *error);
+
 #endif

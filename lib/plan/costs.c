@@ -60,8 +60,7 @@ static uint64_t count_pages(number_list ranges)
 static uint64_t relr_size(number_list offsets, uint64_t word)
 {
     uint64_t words = 0, reach = (8 * word - 1) * word;
-    if (offsets.count)
-        qsort(offsets.items, offsets.count, sizeof(uint64_t), compare_numbers);
+    list_sort(offsets, compare_numbers);
     for (size_t i = 0; i < offsets.count;) {
         uint64_t base = offsets.items[i++] + word;
         for (words++; i < offsets.count && within(offsets.items[i], base, reach);

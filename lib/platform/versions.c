@@ -53,7 +53,8 @@ const char *advice_if_above(const char *version, const char *ceiling)
     return !number || is_newer(number, version_number(ceiling)) ? advice : NULL;
 }
 
-const char *family_of(struct arena *arena, const char *version)
+/* GLIBC for GLIBC_2.17 and GLIBC_ABI_DT_RELR. GLIBC_PRIVATE is a family by itself. */
+static const char *family_of(struct arena *arena, const char *version)
 {
     const char *number = version_number(version);
     for (size_t i = 0; i < COUNT_OF(unnumbered); i++)
@@ -79,9 +80,7 @@ bool is_later_version(const char *version, const char *other)
 void note_newest(struct arena *arena, struct map *newest, const char *version)
 {
     const char *family = family_of(arena, version);
-    const char **known = map_get(newest, family);
-    if (!known && (known = arena_new(arena, const char *, 1)))
-        map_add(arena, newest, family, known);
+    const char **known = map_record(arena, newest, family, strlen(family), const char *);
     if (known && (!*known || is_later_version(version, *known)))
         *known = arena_text(arena, version);
 }

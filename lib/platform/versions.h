@@ -10,8 +10,6 @@ const char *ceiling_among(text_list ceilings, const char *version);
 /* The advice if the version is above the ceiling, or NULL. An unknown version is above. */
 const char *advice_if_above(const char *version, const char *ceiling);
 
-/* GLIBC for GLIBC_2.17 and GLIBC_ABI_DT_RELR. GLIBC_PRIVATE is a family by itself. */
-const char *family_of(struct arena *arena, const char *version);
 /* Within a family. */
 bool is_later_version(const char *version, const char *other);
 

@@ -4,7 +4,7 @@
 
 #include "process/bind.h"
 #include "process/load.h"
-#include "system/choose.h"
+#include "system/loader.h"
 
 /* A file is used once, and so is not remembered. The host is used for every file. */
 static bool read_operand(struct eltool_process *process, const char *path, struct operand *operand)

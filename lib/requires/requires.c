@@ -240,9 +240,7 @@ static bool conclude(void *data, struct survey *survey, struct eltool_error *err
     struct requiring *requiring = data;
     struct map machines = {0};
     (void)survey;
-    if (requiring->files.count)
-        qsort(requiring->files.items, requiring->files.count, sizeof(struct file_needs),
-              compare_files);
+    list_sort(requiring->files, compare_files);
     list_each (file, requiring->files)
         if (map_add_bytes(&requiring->scratch, &machines, &file->member->machine,
                           sizeof(struct machine *), file))

@@ -5,7 +5,6 @@
 #include "process/lookup.h"
 #include "process/search.h"
 #include "process/tokens.h"
-#include "survey/libc_parts.h"
 
 enum {
     MOST_STEPS_UP = 3, /* from a launcher in bin/ or lib/amd64/jli/ to its home */

@@ -1,6 +1,4 @@
 /* The evidence that a library is a plugin, and whose. */
-#include <stdlib.h>
-
 #include "survey/file_names.h"
 #include "survey/steps.h"
 
@@ -63,9 +61,7 @@ static struct map nearest_of_each_name(const struct ranking *ranking)
     struct map nearest = {0};
     list_each (host, ranking->hosts) {
         const char *name = (*host)->lead.opener->name;
-        size_t *best = map_get(&nearest, name);
-        if (!best && (best = arena_new(ranking->arena, size_t, 1)))
-            map_add(ranking->arena, &nearest, name, best);
+        size_t *best = map_record(ranking->arena, &nearest, name, strlen(name), size_t);
         if (best && *best < (*host)->nearness)
             *best = (*host)->nearness;
     }
@@ -76,9 +72,7 @@ static lead_list ranked(const struct ranking *ranking)
 {
     lead_list leads = {0};
     struct map nearest = nearest_of_each_name(ranking);
-    if (ranking->hosts.count)
-        qsort(ranking->hosts.items, ranking->hosts.count, sizeof(struct candidate_host *),
-              compare_hosts);
+    list_sort(ranking->hosts, compare_hosts);
     list_each (host, ranking->hosts) {
         const size_t *best = map_get(&nearest, (*host)->lead.opener->name);
         if (best && *best == (*host)->nearness)

@@ -1,4 +1,5 @@
-#include "survey/libc_parts.h"
+/* What the C library opens at run time, for the functions that an object imports. */
+#include "survey/guesses.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

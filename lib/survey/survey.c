@@ -101,9 +101,8 @@ static int compare_members(const void *left, const void *right)
 
 static void add_name(struct survey *survey, const char *name, struct member *member)
 {
-    member_list *members = map_get(&survey->by_name, name);
-    if (!members && (members = arena_new(&survey->arena, member_list, 1)))
-        map_add(&survey->arena, &survey->by_name, name, members);
+    member_list *members =
+        map_record(&survey->arena, &survey->by_name, name, strlen(name), member_list);
     if (!members)
         return;
     if (members->count)
@@ -113,9 +112,7 @@ static void add_name(struct survey *survey, const char *name, struct member *mem
 
 void index_members(struct survey *survey)
 {
-    if (survey->members.count)
-        qsort(survey->members.items, survey->members.count, sizeof(struct member *),
-              compare_members);
+    list_sort(survey->members, compare_members);
     list_each (each, survey->members) {
         struct member *member = *each;
         const char *soname = member->library->soname;
@@ -191,8 +188,7 @@ static void note_lacks(struct survey *survey, struct member *member, struct plac
         if (problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY && is_fault(platform, process, problem))
             list_add(&member->arena, &placement->lacks,
                      lack_of(survey, problem->object, problem->subject));
-    if (placement->lacks.count)
-        qsort(placement->lacks.items, placement->lacks.count, sizeof(struct lack), compare_lacks);
+    list_sort(placement->lacks, compare_lacks);
 }
 
 void fill_placement(struct survey *survey, struct member *member, struct placement *placement,

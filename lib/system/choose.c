@@ -1,4 +1,5 @@
-#include "system/choose.h"
+/* Choosing the loader for a file. The loader is read and never run. */
+#include "system/loader.h"
 
 #include <stdio.h>
 

@@ -4,8 +4,6 @@
  */
 #include "system/ldcache.h"
 
-#include <stdlib.h>
-
 static const char old_magic[] = "ld.so-1.7.0", new_magic[] = "glibc-ld.so.cache1.1";
 
 enum {
@@ -239,7 +237,7 @@ struct span ldcache_make(struct arena *arena, ldcache_entry_list entries, bool s
     store_string(file, 0, new_magic);
     store32(file + NEW_COUNT, entries.count, swapped);
     store32(file + NEW_STRINGS_SIZE, size - strings, swapped);
-    qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
+    list_sort(entries, compare_entries);
     unsigned char *stored = file + NEW_HEADER_SIZE;
     list_each (entry, entries) {
         store32(stored, entry->flags, swapped);

@@ -1,4 +1,5 @@
-#include "system/ldconf.h"
+/* ld.so.conf. No loader reads the file, but it shows when running ldconfig is the fix. */
+#include "system/ldconfig.h"
 
 /* The limits also end a file that includes itself. Passing a limit costs only some advice. */
 enum {

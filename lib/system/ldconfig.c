@@ -1,9 +1,8 @@
 #include "system/ldconfig.h"
 
 #include "fs/overlay.h"
-#include "path/install.h"
+#include "path/root.h"
 #include "system/folders.h"
-#include "system/ldconf.h"
 
 bool is_cached_by_name(const char *name)
 {

@@ -16,4 +16,9 @@ folder_list cached_folders(struct loader *loader);
 struct eltool_target *copy_target(const struct eltool_target *original, const char *root,
                                   text_list overlays, struct eltool_error *error);
 
+/* ldconf.c. The folders that ldconfig would put in the cache, by this machine's names. */
+text_list configured_folders(struct loader *loader);
+/* The same, read anew. */
+text_list read_configured_folders(struct eltool_target *target);
+
 #endif

@@ -73,4 +73,8 @@ bool is_musl_loader(const struct loader *loader);
 /* Fills in the loader's traits and settings. An absent loader gets the usual values. */
 void read_musl_loader(struct loader *loader);
 
+/* choose.c. The loader that would run a program, or that a library was built for. */
+struct loader *loader_for(struct eltool_target *target, const struct object *object,
+                          struct eltool_error *error);
+
 #endif

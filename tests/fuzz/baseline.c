@@ -1,4 +1,4 @@
-#include "check/baseline/listing.h"
+#include "check/baseline/baseline.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,6 +1,5 @@
 #include "check/baseline/baseline.h"
 
-#include "check/baseline/listing.h"
 #include "elf/symbols.h"
 #include "path/walk.h"
 #include "platform/versions.h"

@@ -2,7 +2,6 @@
 #ifndef CHECK_BASELINE_BASELINE_H
 #define CHECK_BASELINE_BASELINE_H
 
-#include "check/baseline/pairing.h"
 #include "elf/object.h"
 
 struct export
@@ -25,6 +24,28 @@ struct old_file {
     struct map newest_versions; /* by their families */
 };
 
+/* ---- pairing.c: which old file a new file takes the place of ---- */
+
+/*
+ * Both keys are pieces of a path. They start at the file's name or at any slash before it, so
+ * a/b/libx.so.1 is found under libx, /libx and /b/libx.
+ */
+struct pairing {
+    struct map by_stem; /* to the files that have the stem, a file for each name */
+    struct map by_name; /* to the file */
+};
+
+/* 6 for libfoo.so.1.2. */
+size_t stem_length(const char *name);
+/* The slashes in the longest ending that the folders of the two paths have in common. */
+uint64_t shared_folders(const char *a, const char *b);
+
+struct pairing index_old_files(struct arena *arena, struct old_file *const *files, size_t count);
+/* Of the files with the same stem, that most alike in its folders and then in its name, or NULL. */
+struct old_file *find_predecessor(const struct pairing *pairing, const char *path);
+
+/* ---- baseline.c ---- */
+
 struct baseline {
     const char *path;
     bool is_package;
@@ -36,6 +57,19 @@ struct baseline {
 struct baseline *read_baseline(const struct eltool_target_options *options, struct arena *arena,
                                const char *path, struct eltool_error *error);
 bool read_exports(struct arena *arena, struct object *object, export_list *exports,
+                  struct eltool_error *error);
+
+/* ---- listing.c: a baseline that `eltool symbols` wrote as TSV or JSON ---- */
+
+struct listed_symbol {
+    const char *file; /* the listing's own path, if it names no files */
+    size_t line;
+    struct eltool_symbol symbol;
+};
+
+typedef LIST(struct listed_symbol) listed_symbols;
+
+bool read_listing(struct arena *arena, const char *text, const char *path, listed_symbols *rows,
                   struct eltool_error *error);
 
 #endif

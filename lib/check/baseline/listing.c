@@ -1,4 +1,5 @@
-#include "check/baseline/listing.h"
+/* A baseline that `eltool symbols` wrote as TSV or JSON. */
+#include "check/baseline/baseline.h"
 
 #include <bsd/vis.h>
 #include <ctype.h>

@@ -1,5 +1,4 @@
-#include "check/baseline/pairing.h"
-
+/* Which file of a baseline a file that is checked takes the place of. */
 #include <ctype.h>
 #include <limits.h>
 
@@ -63,9 +62,8 @@ static void add_file(struct arena *arena, struct pairing *pairing, struct old_fi
     for (const char *key = first_key(file->path); key; key = next_key(key)) {
         if (!map_add(arena, &pairing->by_name, key, file))
             continue;
-        namesakes *files = map_get_bytes(&pairing->by_stem, key, (size_t)(end - key));
-        if (!files && (files = arena_new(arena, namesakes, 1)))
-            map_add_bytes(arena, &pairing->by_stem, key, (size_t)(end - key), files);
+        namesakes *files =
+            map_record(arena, &pairing->by_stem, key, (size_t)(end - key), namesakes);
         if (files)
             list_add(arena, files, file);
     }

@@ -1,7 +1,5 @@
 #include "check/rules/clashes.h"
 
-#include <stdlib.h>
-
 /* A name whose hash another name has too. */
 struct name {
     uint32_t serial;     /* of its first definition */
@@ -285,7 +283,6 @@ clash_list find_clashes(struct check *check)
     list_each (each, present)
         list_each (shared, each->library->shared)
             shared->name->in_process = 0;
-    if (clashes.count)
-        qsort(clashes.items, clashes.count, sizeof *clashes.items, compare_numbers);
+    list_sort(clashes, compare_numbers);
     return clashes;
 }

@@ -3,7 +3,7 @@
 #include "process/build.h"
 #include "process/search.h"
 #include "survey/file_names.h"
-#include "survey/libc_parts.h"
+#include "survey/guesses.h"
 
 static void report_if_absent(struct check *check, const struct module *user,
                              const struct libc_part *part)

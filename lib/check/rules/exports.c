@@ -161,9 +161,9 @@ static const uint64_t *best_closeness(const struct check *check, const struct ol
     member_list members = judging->knows_successors ? (member_list){0} : check->survey->members;
     list_each (member, members) {
         const struct old_file *old = predecessor_of(check, *member);
-        uint64_t *best = old ? map_get(&judging->successors, old->path) : NULL;
-        if (old && !best && (best = arena_new(&judging->arena, uint64_t, 1)))
-            map_add(&judging->arena, &judging->successors, old->path, best);
+        uint64_t *best = old ? map_record(&judging->arena, &judging->successors, old->path,
+                                          strlen(old->path), uint64_t)
+                             : NULL;
         if (best && *best < closeness_of(*member, old))
             *best = closeness_of(*member, old);
     }

@@ -1,6 +1,4 @@
 /* The rule missing-symbol. */
-#include <stdlib.h>
-
 #include "check/rules/rules.h"
 #include "elf/linkage.h"
 #include "explain/symbols.h"
@@ -116,7 +114,7 @@ void check_missing_symbols(struct check *check)
     undefined_list missing = missing_symbols(&check->platform, check->process);
     /* An entry shows the first symbols by name, so those are the symbols to look into. */
     if (missing.count > MOST_SEARCHES)
-        qsort(missing.items, missing.count, sizeof *missing.items, compare_undefined);
+        list_sort(missing, compare_undefined);
     list_each (each, missing)
         if (matters(check, each) &&
             !is_supplied_by_others(check->survey, check->member, check->process, each->user,

@@ -23,11 +23,9 @@ group_list plugins_by_host(struct check *check)
             continue;
         const struct lead *lead = &(*member)->placement.lead;
         const char *host = lead->host ? lead->host : lead->convention->kind;
-        member_list *group = map_get(&by_host, host);
-        if (!group && (group = arena_new(arena, member_list, 1))) {
-            map_add(arena, &by_host, host, group);
+        member_list *group = map_record(arena, &by_host, host, strlen(host), member_list);
+        if (group && !group->count)
             list_add(arena, &groups, group);
-        }
         if (group)
             list_add(arena, group, *member);
     }
@@ -59,9 +57,8 @@ static bool export_alike(const struct library *a, const struct library *b)
 static void add_namesake(struct arena *arena, struct map *by_soname, struct namesake namesake)
 {
     const char *soname = namesake.library->soname;
-    namesake_list *namesakes = soname ? map_get(by_soname, soname) : NULL;
-    if (soname && !namesakes && (namesakes = arena_new(arena, namesake_list, 1)))
-        map_add(arena, by_soname, soname, namesakes);
+    namesake_list *namesakes =
+        soname ? map_record(arena, by_soname, soname, strlen(soname), namesake_list) : NULL;
     if (!namesakes || namesakes->count == MOST_NAMESAKES)
         return;
     list_each (known, *namesakes)

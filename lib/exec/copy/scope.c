@@ -115,7 +115,7 @@ struct eltool_copy *copy_of_file(library_list libraries, struct file_id id)
     return NULL;
 }
 
-const Elf64_Sym *find_in_plan(struct eltool_plan *plan, struct query query)
+static const Elf64_Sym *find_in_plan(struct eltool_plan *plan, struct query query)
 {
     struct module *file = plan->process->file;
     take_lock(LOCK_PLANS);

@@ -33,7 +33,6 @@ struct found_symbol {
 };
 
 struct found_symbol find_in_copies(library_list libraries, struct query query);
-const Elf64_Sym *find_in_plan(struct eltool_plan *plan, struct query query);
 
 /* As dlsym, for NAME or NAME@VERSION. */
 bool find_export(struct eltool_plan *plan, const char *name, const Elf64_Sym **symbol,

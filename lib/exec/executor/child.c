@@ -62,7 +62,8 @@ static void cut_exit_short(int status, void *unused)
     _exit(status);
 }
 
-void reset_after_fork(void)
+/* Gives up the parent's signal handlers, exit handlers and buffered output. */
+static void reset_after_fork(void)
 {
     reset_signal_handlers();
     for_each_stream(__fpurge);

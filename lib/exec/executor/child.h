@@ -8,8 +8,6 @@
 /* child.c */
 _Noreturn void serve_requests(int socket, volatile struct progress *progress);
 
-/* Gives up the parent's signal handlers, exit handlers and buffered output. */
-void reset_after_fork(void);
 /* As fflush(NULL), but passes over a stream that another thread has locked. */
 void flush_streams(void);
 
