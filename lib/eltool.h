@@ -21,7 +21,7 @@
 extern "C" {
 #endif
 
-#define ELTOOL_VERSION "0.2.0"
+#define ELTOOL_VERSION "0.3.0"
 
 /* ---- Errors ---- */
 
@@ -685,7 +685,10 @@ struct eltool_requirement {
     const char *artifact; /* the path that was asked about, or a package in that folder */
 };
 
-/* Of a file, folder or package as a whole, by machine; then of each package in the folder. */
+/*
+ * Of a file, folder or package as a whole, by machine, and of each package in the folder. If one of
+ * those fails, the others are still visited.
+ */
 typedef void eltool_requirement_visitor(const struct eltool_requirement *, void *data);
 bool eltool_target_requirements(struct eltool_target *target, const char *path,
                                 eltool_requirement_visitor *visit, void *data,

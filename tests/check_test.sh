@@ -330,6 +330,7 @@ test_a_mistyped_ceiling_is_refused() {
     for ceiling in GLIBCX_3.4.19 GLIBC++_3.4.19 GLIBCXX_3_4_19 GLIBCXX_19.0; do
         refuses 'is not a version such as GLIBCXX_3.4.19' eltool check --max-version=$ceiling dist
     done
+    refuses 'give it to --profile' eltool check --max-version=manylinux_2_17 dist
     passes --max-version=GCC_4.8,OPENSSL_3.0.0,Qt_5,CXXABI_ARM_1.3.3,GLIBCXX_3.4,LIBX_1 dist
 }
 

@@ -22,10 +22,48 @@ test_a_host_that_is_found_gives_the_findings_of_one_that_is_named() {
     local findings='duplicate-symbol twice|missing-symbol newer|unused-library libidle.so'
     opening_program dist/app "$(defining api twice)"
     library dist/libidle.so "$(defining idle)"
-    library dist/plugin.so "$(defining twice && using api newer)" +libidle.so "$HERE"
+    library dist/plugin.so "$(defining twice && using api newer) void call(void) { twice(); }" +libidle.so "$HERE"
     expect 1 dist/app dist/plugin.so
     finds 1 "$findings" --host=dist/app dist/plugin.so
     finds 1 "$findings" dist
+}
+
+test_a_plugin_s_entry_may_have_the_name_of_a_symbol_of_its_host() {
+    opening_program dist/app "int modules; $(defining api)"
+    library dist/plugin.so "int modules; $(using api)"
+    passes dist
+    passes --host=dist/app dist/plugin.so
+}
+
+test_a_library_that_repeats_a_symbol_of_the_host_is_blamed_once() {
+    opening_program dist/app "$(defining api twice)"
+    library dist/libshared.so "$(defining twice shared && using api) void call(void) { twice(); }"
+    library dist/plugin.so "$(using api shared)" +libshared.so "$HERE"
+    same 'dist/libshared.so twice' rows file,subject check dist
+    same 'dist/libshared.so twice' rows file,subject check --host=dist/app dist
+}
+
+test_a_module_of_a_server_may_embed_python() {
+    opening_program dist/postgres "$(defining PostmasterMain palloc)"
+    library dist/plpython3.so "$(defining Pg_magic_func PyInit_plpy && using palloc)"
+    expect 0 dist/postgres dist/plpython3.so
+    passes dist
+}
+
+test_debs_of_one_folder_are_installed_together_first() {
+    library old/usr/lib/libx.so.1 '' && library new/usr/lib/libx.so.1 'int x;'
+    program app/usr/bin/app "$(using x)" new/usr/lib/libx.so.1
+    mkdir v1 v2 apps && pack old v1/libx.deb && pack new v2/libx.deb && pack app {v2,apps}/app.deb
+    passes v1 v2
+    passes v2/app.deb v1/libx.deb v2/libx.deb
+    passes apps/app.deb v2/libx.deb v1/libx.deb
+    finds 1 'missing-symbol x' --disable=unused-library apps/app.deb v1/libx.deb v2/libx.deb
+}
+
+test_an_empty_list_of_files_is_no_tree_that_has_lost_them() {
+    library old/libx.so 'int x;'
+    refuses 'no ELF' eltool check --files-from=/dev/null --baseline=old
+    same '' cat out
 }
 
 test_the_findings_do_not_depend_on_threads_or_on_the_order_of_operands() {
@@ -45,6 +83,19 @@ test_the_library_takes_a_folder_and_its_files_alike() {
     library_finds 1 'missing-symbol newer' dist
     library_finds 1 'missing-symbol newer' dist/plugin.so dist/app
     library_finds 1 'missing-symbol api|missing-symbol newer' dist/plugin.so
+}
+
+test_files_of_one_tree_may_have_different_hosts() {
+    opening_program host-a "$(defining a)" && opening_program host-b "$(defining b)"
+    library dist/a.so "int x; $(using a)" && library dist/b.so "int y; $(using b)" && cp -r dist old
+    library_finds 0 '' =old @host-a dist/a.so @host-b dist/b.so
+    library_finds 1 'missing-symbol b' =old @host-a dist/a.so dist/b.so
+}
+
+test_a_file_that_is_replaced_before_it_is_judged_does_not_pass() {
+    program broken '' +libgone.so && program sound '' && cp broken file
+    library_finds 2 '' file '!rm file && cp sound file' file
+    says err 'finish: file: has changed'
 }
 
 test_the_library_holds_a_wheel_to_its_tag() {
@@ -121,7 +172,7 @@ test_what_is_written_stays_in_the_root() {
     same '' cmp root/bin/sound root/kept/bundle/bin/sound
 }
 
-test_a_long_listing_in_a_package_is_read_whole_or_refused() {
+test_a_long_listing_in_a_package_is_read_whole() {
     library old/libx.so "$(defining symbol_{1..100})" && library libx.so "$(defining symbol_{1..98})"
     mkdir tree && eltool symbols --defined --format=tsv old >tree/listing && pack tree p.tar
     finds 1 'exports symbol_100|exports symbol_99' --baseline=p.tar/listing libx.so
@@ -143,6 +194,55 @@ test_requires_takes_each_wheel_of_a_folder_by_itself() {
     mkdir dist && pack a dist/a.whl && pack b dist/b.whl
     expect 0 eltool requires --format=tsv dist
     same 'dist/a.whl liba.so.1|dist/b.whl libb.so.1' awk '$2 == "library" { print $1, $3 }' out
+}
+
+test_requires_gives_the_other_packages_beside_a_damaged_one() {
+    library a/a.so '' +liba.so.1 -nostdlib && library b/b.so '' +libb.so.1 -nostdlib
+    mkdir dist && pack a dist/a.deb && pack b dist/b.deb && head -c 200 dist/a.deb >dist/a0.deb
+    refuses a0.deb eltool requires --format=tsv dist
+    same 'dist/a.deb liba.so.1|dist/b.deb libb.so.1' awk '$2 == "library" { print $1, $3 }' out
+}
+
+test_requires_does_not_depend_on_what_this_machine_has() {
+    local compiler=gcc tree
+    library dist/lib/libm.so.6 '' -nostdlib && library dist/lib/libuser.so.1 '' +libm.so.6 -nostdlib
+    library dist/top.so '' +libuser.so.1 RPATH='$ORIGIN/lib' -nostdlib
+    compiler=$(for_machine aarch64-linux-gnu)
+    library deb/usr/lib/aarch64-linux-gnu/liba.so.1 '' +libb.so.1
+    library deb/usr/local/lib/libb.so.1 '' && pack deb p.deb
+    compiler=$(for_machine riscv32-linux-gnu)
+    library unmodelled/a.so '' +libb.so.1 "$HERE" && library unmodelled/libb.so.1 ''
+    for tree in dist p.deb unmodelled; do
+        expect 0 eltool requires --format=tsv --columns=kind $tree
+        says out machine
+        does_not_say out library
+    done
+}
+
+test_bundle_gives_a_library_without_evidence_the_program_that_suits_it() {
+    library lib/libdep.so.1 ''
+    opening_program first '' && opening_program second '' RPATH="$PWD/lib"
+    library plugins/p.so '' +libdep.so.1
+    expect 1 ./first plugins/p.so
+    expect 0 ./second plugins/p.so
+    expect 0 eltool bundle --dry-run first second --add=plugins/p.so
+    says out libdep.so.1
+}
+
+test_bundle_takes_added_libraries_to_be_open() {
+    opening_program app ''
+    library plugins/libcore.so.1 '' && library plugins/libp.so '' +libcore.so.1 +libm.so.6
+    expect 0 ./app plugins/libcore.so.1 plugins/libp.so
+    expect 0 eltool bundle --dry-run app --add=plugins
+    same '' cat err
+    says out libm.so.6
+}
+
+test_bundle_warns_of_libraries_that_need_each_other_and_cannot_load() {
+    opening_program app ''
+    library plugins/liba.so '' +libb.so +libgone.so "$HERE" && library plugins/libb.so '' +liba.so "$HERE"
+    expect 0 eltool bundle --dry-run app --add=plugins
+    says err libgone.so
 }
 
 test_bundle_knows_the_hosts_that_check_knows() {

@@ -31,7 +31,7 @@ int survey_operands(struct eltool_checker *checker, struct eltool_target *target
         }
     }
     release_operands(&operands);
-    for (; !eltool_checker_finish(checker, target, &error); outcome.status = EXIT_TROUBLE)
+    for (; !eltool_checker_finish(checker, NULL, &error); outcome.status = EXIT_TROUBLE)
         report_error(&error);
     eltool_target_close(target);
     hide_progress();

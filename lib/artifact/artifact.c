@@ -93,8 +93,8 @@ static void add_file(const struct eltool_path *entry, void *data)
         return;
     }
     list_add(&artifact->listing, &artifact->files,
-             (struct input){arena_text(&artifact->listing, entry->path), .is_found = !entry->named,
-                            .has_failed = walk->input->has_failed});
+             (struct input){arena_text(&artifact->listing, entry->path), walk->input->host,
+                            .is_found = !entry->named, .has_failed = walk->input->has_failed});
     size_t length = (size_t)(base_name(entry->path) - entry->path);
     if (map_get_bytes(&walk->folders, entry->path, length))
         return;
@@ -107,6 +107,7 @@ static void list_files(struct artifact *artifact, struct failures *failures)
 {
     struct walk walk = {artifact, .failures = failures};
     struct eltool_error error;
+    size_t earlier = failures->all.count;
     list_each (input, artifact->inputs) {
         walk.input = input;
         if (!input->is_only_shipped &&
@@ -114,6 +115,7 @@ static void list_files(struct artifact *artifact, struct failures *failures)
             !input->has_failed)
             add_failure(failures, artifact->files.count, input->path, &error);
     }
+    artifact->has_failures = failures->all.count > earlier;
 }
 
 static size_t threads_to_use(const struct artifact *artifact)
@@ -131,8 +133,6 @@ bool open_artifact(struct artifact *artifact, const struct sorting *sorting,
         !open_target(artifact, sorting->target, error))
         return false;
     artifact->platform = *sorting->platform;
-    if (!artifact->platform.hosts.count && sorting->target->host)
-        list_add(&artifact->arena, &artifact->platform.hosts, sorting->target->host);
     list_each (input, artifact->inputs)
         note_extent(artifact, input->path);
     read_declarations(artifact);

@@ -11,6 +11,7 @@
 /* A path that is to be checked. */
 struct input {
     const char *path;
+    const char *host;     /* of the caller's target, or NULL */
     bool is_found;        /* in a folder, and not named */
     bool is_only_shipped; /* part of the artifact, of which only other inputs are checked */
     bool has_failed;      /* and the caller has been told */
@@ -43,11 +44,12 @@ struct artifact {
     const struct package_format *format; /* NULL for files, folders and plain archives */
     text_list packages;                  /* their real paths */
     input_list inputs;
-    struct map installed_files; /* of system packages, by their paths in the target */
+    text_list installed_files; /* of system packages, by their paths in the target */
+    struct map is_installed;
 
     /* Once the artifact is open. Each thread has a target, with the root and overlays. */
     struct eltool_target *targets[MOST_THREADS];
-    bool borrows_target;
+    bool borrows_target, has_failures;
     size_t threads;
     struct platform platform;
     const char *whole_package; /* as it was named, unless only some of its members were */
@@ -60,19 +62,25 @@ struct artifact {
 
 /* ---- operands.c: which inputs go together ---- */
 
+enum grouping {
+    AS_INSTALLED,
+    EACH_PACKAGE_APART,
+    ALL_TOGETHER, /* the inputs are ELF files of one artifact, wherever they lie */
+};
+
 /* The caller sets the members before the arena. */
 struct sorting {
     struct eltool_target *target; /* the user's, which is lent to the artifacts that can use it */
     const struct platform *platform;
     struct failures *failures;
-    bool keeps_together; /* the inputs are ELF files of one artifact, wherever they lie */
+    enum grouping grouping;
 
     struct arena arena;
     input_list packed; /* packages and their members, which are read in turn */
     size_t next_packed;
     struct map by_package; /* the artifact of each that has been read */
-    LIST(struct artifact *)
-    unsettled; /* that a later package may join; the plain files are first */
+    /* The artifacts that a later package may join. The plain files are first. */
+    LIST(struct artifact *) unsettled;
     size_t next_unsettled, opened;
 };
 

@@ -30,8 +30,9 @@ static struct artifact *new_unsettled(struct sorting *sorting, const struct pack
 /* ---- Files, folders and plain archives ---- */
 
 /* Packages that lie directly in a named folder are artifacts of their own. */
-static void find_packages_in(struct sorting *sorting, const char *path)
+static void find_packages_in(struct sorting *sorting, struct input folder)
 {
+    const char *path = folder.path;
     struct arena scratch = {0};
     struct found found;
     entry_list entries = {0};
@@ -44,7 +45,7 @@ static void find_packages_in(struct sorting *sorting, const char *path)
         if (S_ISREG(entry->type) && format_by_name(entry->name, &is_certain))
             list_add(&sorting->arena, &sorting->packed,
                      (struct input){arena_join(&sorting->arena, path, slash, entry->name),
-                                    .is_found = true});
+                                    folder.host, .is_found = true});
     sorting->arena.exhausted |= scratch.exhausted;
     arena_release(&scratch);
 }
@@ -53,15 +54,7 @@ static void add_input(struct sorting *sorting, struct artifact *artifact, struct
 {
     list_add(&artifact->arena, &artifact->inputs, input);
     if (!artifact->format && !input.is_found && !input.is_only_shipped)
-        find_packages_in(sorting, input.path);
-}
-
-/* A path that leads nowhere may lead into a package that is not open yet. */
-static bool may_be_packed(const struct root *root, const char *path)
-{
-    struct found found;
-    int failure = root_find_real(root, path, &found);
-    return failure || package_holding(root, &found) || is_package(&found.file);
+        find_packages_in(sorting, input);
 }
 
 static int compare_inputs(const void *left, const void *right)
@@ -69,20 +62,34 @@ static int compare_inputs(const void *left, const void *right)
     return strcmp(((const struct input *)left)->path, ((const struct input *)right)->path);
 }
 
+/* A path that leads nowhere may lead into a package that is not open yet. */
+static input_list *list_for(struct sorting *sorting, const char *path, input_list *plain,
+                            input_list *members)
+{
+    const struct root *root = &sorting->target->root;
+    struct found found;
+    if (sorting->grouping == ALL_TOGETHER)
+        return plain;
+    if (root_find_real(root, path, &found) || package_holding(root, &found))
+        return members;
+    return is_package(&found.file) ? &sorting->packed : plain;
+}
+
 void start_sorting(struct sorting *sorting, input_list inputs)
 {
-    struct artifact *plain = new_unsettled(sorting, NULL);
-    input_list others = {0};
+    struct artifact *artifact = new_unsettled(sorting, NULL);
+    input_list plain = {0}, members = {0};
     list_each (input, inputs) {
-        bool is_packed =
-            !sorting->keeps_together && may_be_packed(&sorting->target->root, input->path);
-        list_add(&sorting->arena, is_packed ? &sorting->packed : &others, *input);
+        input_list *list = list_for(sorting, input->path, &plain, &members);
+        list_add(&sorting->arena, list, *input);
     }
-    /* The members of a package then follow each other, and so it is read once. */
-    list_sort(sorting->packed, compare_inputs);
-    list_each (input, others)
-        if (plain)
-            add_input(sorting, plain, *input);
+    /* The members of a package then follow each other, and so the package is read once. */
+    list_sort(members, compare_inputs);
+    list_each (input, members)
+        list_add(&sorting->arena, &sorting->packed, *input);
+    list_each (input, plain)
+        if (artifact)
+            add_input(sorting, artifact, *input);
 }
 
 /* ---- System packages ---- */
@@ -105,11 +112,27 @@ static void note_file(const struct eltool_path *entry, void *data)
 static bool has_conflict(const struct artifact *artifact, text_list files)
 {
     list_each (file, files)
-        if (map_get(&artifact->installed_files, *file))
+        if (map_get(&artifact->is_installed, *file))
             return true;
     return false;
 }
 
+static void install_files(struct artifact *artifact, text_list files)
+{
+    list_each (file, files) {
+        const char *path = arena_text(&artifact->arena, *file);
+        map_add(&artifact->arena, &artifact->is_installed, path, artifact);
+        list_add(&artifact->arena, &artifact->installed_files, path);
+    }
+}
+
+static bool share_a_folder(const char *a, const char *b)
+{
+    size_t length = (size_t)(base_name(a) - a);
+    return length == (size_t)(base_name(b) - b) && !strncmp(a, b, length);
+}
+
+/* The packages of one folder are likely to be of one release, so those are put together first. */
 static struct artifact *install_with_others(struct sorting *sorting, const char *path,
                                             const struct package_format *format)
 {
@@ -118,18 +141,48 @@ static struct artifact *install_with_others(struct sorting *sorting, const char 
     struct artifact *artifact = NULL;
     bool is_listed = walk_tree(&sorting->target->root, path, note_file, &contents, &error);
     list_each (other, sorting->unsettled)
-        if (!artifact && (*other)->format == format && !has_conflict(*other, contents.files))
+        if (!artifact && (*other)->format == format &&
+            share_a_folder((*other)->packages.items[0], path) &&
+            !has_conflict(*other, contents.files))
             artifact = *other;
     if (artifact || (artifact = new_unsettled(sorting, format)))
-        list_each (file, contents.files)
-            map_add(&artifact->arena, &artifact->installed_files,
-                    arena_text(&artifact->arena, *file), artifact);
+        install_files(artifact, contents.files);
     sorting->arena.exhausted |= contents.arena.exhausted || !is_listed;
     arena_release(&contents.arena);
     return artifact;
 }
 
+/* Once all packages have been read, those of other folders join, in the order of the operands. */
+static struct artifact *take_unsettled(struct sorting *sorting)
+{
+    struct artifact **items = sorting->unsettled.items,
+                    *artifact = items[sorting->next_unsettled++];
+    size_t kept = sorting->next_unsettled;
+    for (size_t i = kept; i < sorting->unsettled.count; i++) {
+        struct artifact *other = items[i];
+        if (other->format != artifact->format || has_conflict(artifact, other->installed_files)) {
+            items[kept++] = other;
+            continue;
+        }
+        install_files(artifact, other->installed_files);
+        list_each (package, other->packages)
+            list_add(&artifact->arena, &artifact->packages, *package);
+        list_each (input, other->inputs)
+            list_add(&artifact->arena, &artifact->inputs, *input);
+        artifact->arena.exhausted |= other->arena.exhausted;
+        close_artifact(other);
+    }
+    sorting->unsettled.count = kept;
+    return artifact;
+}
+
 /* ---- Each package in turn ---- */
+
+static bool goes_with_others(const struct sorting *sorting, const struct package_format *format)
+{
+    return !format ||
+           (format->installation == LAID_OVER_TARGET && sorting->grouping == AS_INSTALLED);
+}
 
 /* The user's target keeps those packages open that have to wait for others. */
 static struct artifact *artifact_for(struct sorting *sorting, const struct mount *package)
@@ -142,7 +195,7 @@ static struct artifact *artifact_for(struct sorting *sorting, const struct mount
         root_find_as_folder(&sorting->target->root, path, &found);
         return sorting->unsettled.items[0];
     }
-    if (format->installation != LAID_OVER_TARGET)
+    if (!goes_with_others(sorting, format))
         artifact = new_artifact(sorting, format);
     else if (!artifact)
         artifact = install_with_others(sorting, path, format);
@@ -213,7 +266,7 @@ static struct artifact *sort_package(struct sorting *sorting, const struct root 
     add_input(sorting, artifact, input);
     if (package)
         add_later_members(sorting, root, package, artifact);
-    return artifact->format && artifact->format->installation != LAID_OVER_TARGET ? artifact : NULL;
+    return goes_with_others(sorting, artifact->format) ? NULL : artifact;
 }
 
 static struct artifact *opened(struct sorting *sorting, struct artifact *artifact)
@@ -252,7 +305,7 @@ struct artifact *next_artifact(struct sorting *sorting)
         artifact = read_next_package(sorting);
     while (!artifact && !sorting->arena.exhausted &&
            sorting->next_unsettled < sorting->unsettled.count)
-        artifact = opened(sorting, sorting->unsettled.items[sorting->next_unsettled++]);
+        artifact = opened(sorting, take_unsettled(sorting));
     return artifact;
 }
 

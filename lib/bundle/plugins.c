@@ -8,8 +8,10 @@
 struct placing {
     struct bundle *bundle;
     input_list inputs;
-    struct map added; /* the ELF files, by their paths at the source */
+    text_list programs; /* among the added files */
+    struct map added;   /* the ELF files, by their paths at the source */
     struct map is_input;
+    struct map fails; /* the members that do not load in their scenarios, by their paths */
 };
 
 static enum eltool_bundle_note_kind gravity_of(const struct added_file *added)
@@ -47,6 +49,8 @@ static void add_if_elf(struct placing *placing, const struct added_file *added)
     } else if (object->kind == ELTOOL_KIND_LIBRARY || object->kind == ELTOOL_KIND_PROGRAM) {
         map_add(&placing->bundle->arena, &placing->added, added->item->source, added);
         add_input(placing, added->item->source);
+        if (object->kind == ELTOOL_KIND_PROGRAM)
+            list_add(&placing->bundle->arena, &placing->programs, added->item->source);
     }
     object_close(object);
 }
@@ -126,18 +130,16 @@ static void warn_of_symbols(struct bundle *bundle, const struct member *member,
                     base_name(scenario->program->path));
 }
 
-static void add_scenario(const struct placing *placing, const struct member *member,
-                         const struct added_file *added)
+/* With `tells`, what keeps the file from loading gets a note. */
+static bool add_scenario(const struct placing *placing, const struct member *member,
+                         const struct added_file *added, bool tells)
 {
     struct bundle *bundle = placing->bundle;
     struct scenario scenario = scenario_for(placing, member, added->item);
     struct eltool_process *process = replay(bundle, bundle->source, &scenario);
     struct selection selection = {bundle, .process = process};
-    /* A library that only the search paths of its users serve comes along with those users. */
-    bool is_left_to_users = process && member->library->loaders.count &&
-                            !last_load_works(&selection) && !process_failed(process) &&
-                            !added->is_named;
-    bool works = process && !is_left_to_users && judge_last_load(&selection, gravity_of(added));
+    bool works = process && (tells ? judge_last_load(&selection, gravity_of(added))
+                                   : last_load_works(&selection));
     if (works)
         warn_of_symbols(bundle, member, &scenario, process);
     if (process && process->failure.status)
@@ -146,24 +148,41 @@ static void add_scenario(const struct placing *placing, const struct member *mem
         note_start(&scenario, process);
     close_trial(process, &bundle->arena);
     if (!works)
-        return;
+        return false;
     add_runtime_calls(bundle, &scenario);
     list_add(&bundle->arena, &bundle->scenarios, scenario);
+    return true;
+}
+
+/* A library that only the search paths of its users serve comes along with those users. */
+static bool comes_with_a_user(const struct placing *placing, const struct member *member)
+{
+    list_each (user, member->library->loaders)
+        if (!map_get(&placing->fails, (*user)->path))
+            return true;
+    return false;
 }
 
 /* Added programs come first, since they may be the hosts of the added libraries. */
 static bool add_scenarios(void *data, struct survey *survey, struct eltool_error *error)
 {
     struct placing *placing = data;
+    struct bundle *bundle = placing->bundle;
     for (int of_libraries = 0; of_libraries <= 1; of_libraries++) {
         list_each (member, survey->members) {
             const struct added_file *added = map_get(&placing->added, (*member)->path);
             if (added && ((*member)->kind == ELTOOL_KIND_LIBRARY) == of_libraries &&
-                !has_failed(placing->bundle))
-                add_scenario(placing, *member, added);
+                !has_failed(bundle) && !add_scenario(placing, *member, added, false))
+                map_add(&bundle->arena, &placing->fails, added->item->source, added);
         }
     }
-    return arena_held(&placing->bundle->arena, NULL, error);
+    list_each (member, survey->members) {
+        const struct added_file *added = map_get(&placing->fails, (*member)->path);
+        if (added && !has_failed(bundle) &&
+            (added->is_named || !comes_with_a_user(placing, *member)))
+            add_scenario(placing, *member, added, true);
+    }
+    return arena_held(&bundle->arena, NULL, error);
 }
 
 void add_plugin_scenarios(struct bundle *bundle)
@@ -171,7 +190,8 @@ void add_plugin_scenarios(struct bundle *bundle)
     static const struct view view = {.conclude = add_scenarios};
     struct placing placing = {.bundle = bundle};
     struct failures failures = {0};
-    struct sorting sorting = {bundle->source, &bundle->platform, &failures, .keeps_together = true};
+    struct sorting sorting = {bundle->source, &bundle->platform, &failures,
+                              .grouping = ALL_TOGETHER};
     list_each (added, bundle->added)
         if (!added->item->is_program)
             add_if_elf(&placing, added);
@@ -179,6 +199,11 @@ void add_plugin_scenarios(struct bundle *bundle)
         return;
     list_each (scenario, bundle->scenarios)
         add_modules(&placing, scenario);
+    list_each (scenario, bundle->scenarios)
+        if (scenario->start_modules)
+            list_add(&bundle->arena, &bundle->platform.likely_hosts, scenario->program->source);
+    list_each (program, placing.programs)
+        list_add(&bundle->arena, &bundle->platform.likely_hosts, *program);
     run_pipeline(&sorting, placing.inputs, &view, &placing);
     if (!has_failed(bundle))
         tell_failure(&failures, &bundle->failure);

@@ -39,12 +39,33 @@ static bool has_its_baseline(struct eltool_checker *checker, struct eltool_error
     return checker->baseline || !checker->baseline_path;
 }
 
+/* A program that puts each file in one temporary place would otherwise have only the last judged.
+ */
+static void notice_changed_files(struct eltool_checker *checker)
+{
+    struct eltool_error error;
+    struct found found;
+    list_each (opened, checker->opened) {
+        const struct file_status *now = &found.file.status, *then = &opened->status;
+        if (root_find_typed(&checker->target->root, opened->path, &found) ||
+            package_holding(&checker->target->root, &found) ||
+            (same_file(now->id, then->id) && now->size == then->size &&
+             now->modified == then->modified))
+            continue;
+        (void)fail(
+            &error, ELTOOL_INVALID, opened->path,
+            "has changed since it was given to the checker; keep it until eltool_checker_finish");
+        add_failure(&checker->failures, 0, NULL, &error);
+    }
+}
+
 static void judge_what_waits(struct eltool_checker *checker)
 {
     struct eltool_error error;
     struct sorting sorting = {checker->target, &checker->platform, .failures = &checker->failures};
     if (!checker->target)
         return;
+    notice_changed_files(checker);
     list_each (path, checker->shipped)
         list_add(&checker->waiting, &checker->inputs,
                  (struct input){*path, .is_only_shipped = true});
@@ -56,6 +77,7 @@ static void judge_what_waits(struct eltool_checker *checker)
     arena_release(&checker->waiting);
     checker->target = NULL;
     checker->inputs = (input_list){0};
+    memset(&checker->opened, 0, sizeof checker->opened);
     checker->has_run = true;
     checker->has_report = false;
 }
@@ -72,13 +94,16 @@ static bool use_target(struct eltool_checker *checker, const struct eltool_targe
 }
 
 static bool add_input(struct eltool_checker *checker, const struct eltool_target *target,
-                      struct input input, struct eltool_error *error)
+                      struct input input, struct file_status status, struct eltool_error *error)
 {
     pthread_mutex_lock(&checker->lock);
     bool has_target = use_target(checker, target, error);
     input.path = arena_text(&checker->waiting, input.path);
+    input.host = arena_text(&checker->arena, target->host);
     if (has_target)
         list_add(&checker->waiting, &checker->inputs, input);
+    if (has_target && S_ISREG(status.mode))
+        list_add(&checker->waiting, &checker->opened, (struct opened_file){input.path, status});
     bool is_added = has_target && arena_held(&checker->waiting, NULL, error);
     pthread_mutex_unlock(&checker->lock);
     return is_added;
@@ -87,17 +112,18 @@ static bool add_input(struct eltool_checker *checker, const struct eltool_target
 bool eltool_checker_add(struct eltool_checker *checker, struct eltool_target *target,
                         const char *path, struct eltool_error *error)
 {
-    return add_input(checker, target, (struct input){.path = path}, error);
+    return add_input(checker, target, (struct input){.path = path}, (struct file_status){0}, error);
 }
 
 static bool can_be_judged(const struct eltool_checker *checker, struct eltool_target *target,
-                          const char *path, struct eltool_error *error)
+                          const char *path, struct file_status *status, struct eltool_error *error)
 {
     struct found found;
     int failure = root_find_as_folder(&target->root, path, &found);
     if (failure)
         return fail_to_find(error, path, failure, &found);
-    if (S_ISDIR(found.file.status.mode))
+    *status = found.file.status;
+    if (S_ISDIR(status->mode))
         return true;
     struct eltool_process *process = build_process(target, path);
     bool can = process ? process_sound(process, error) || has_answer(checker, process, path)
@@ -110,8 +136,10 @@ static bool can_be_judged(const struct eltool_checker *checker, struct eltool_ta
 bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *target,
                           const char *path, struct eltool_error *error)
 {
-    bool can = can_be_judged(checker, target, path, error);
-    return add_input(checker, target, (struct input){path, .has_failed = !can}, error) && can;
+    struct file_status status = {0};
+    bool can = can_be_judged(checker, target, path, &status, error);
+    return add_input(checker, target, (struct input){path, .has_failed = !can}, status, error) &&
+           can;
 }
 
 bool eltool_checker_finish(struct eltool_checker *checker, struct eltool_target *target,

@@ -29,6 +29,12 @@ struct waiver {
 
 #define WRITTEN_REASON "known when the gate was adopted"
 
+/* As it was when eltool_checker_check opened it. */
+struct opened_file {
+    const char *path;
+    struct file_status status;
+};
+
 typedef LIST(struct waiver) waiver_list;
 typedef LIST(const struct eltool_finding *) finding_list;
 typedef LIST(struct eltool_cause) cause_list;
@@ -48,6 +54,7 @@ struct eltool_checker {
     struct arena waiting;
     struct eltool_target *target;
     input_list inputs;
+    LIST(struct opened_file) opened;
     bool has_run;
 
     struct judging judging;

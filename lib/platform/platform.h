@@ -18,6 +18,7 @@ enum answer {
 /* A copy shares its lists with the original, so it may add only to a list that is empty. */
 struct platform {
     text_list hosts;                               /* of every plugin */
+    text_list likely_hosts;                        /* of a library that shows no better host */
     text_list provided, provided_symbols, allowed; /* globs */
     text_list ceilings;
     uint64_t page_size;

@@ -36,8 +36,8 @@ static const struct family *family_meant(const char *name, const char *number)
             return starts_with(number, family->start) && strchr(number, '.') ? NULL : family;
         bool has_part_of_number =
             starts_with(name, family->name) && !name[length + strspn(name + length, DIGITS "._-")];
-        if (has_part_of_number ||
-            (!meant && edit_distance(name, family->name) <= (length > strlen("GLIBC") ? 2 : 1)))
+        bool is_near = edit_distance(name, family->name) <= (length > strlen("GLIBC") ? 2 : 1);
+        if (has_part_of_number || (is_near && (!meant || starts_with(number, family->start))))
             meant = family;
     }
     return meant;
@@ -48,6 +48,9 @@ bool add_ceiling(struct platform *platform, struct arena *arena, const char *ver
                  struct eltool_error *error)
 {
     const struct family *meant = families;
+    if (starts_with(version, "manylinux") || starts_with(version, "musllinux"))
+        return fail(error, ELTOOL_INVALID, NULL, "'%s' is a profile; give it to --profile",
+                    version);
     if (is_version_name(version)) {
         const char *number = version_number(version);
         char *name = (char *)arena_copy(arena, version, (size_t)(number - 1 - version));

@@ -4,7 +4,6 @@
 #include "elf/linkage.h"
 #include "platform/versions.h"
 #include "process/build.h"
-#include "survey/file_names.h"
 #include "survey/pipeline.h"
 
 /* A library that a file needs, a version of that, or a symbol of it that a profile bars. */
@@ -42,9 +41,6 @@ static void add_need(struct requiring *requiring, struct file_needs *file,
 {
     struct arena *arena = &requiring->scratch;
     const struct module *library = map_get(&process->by_name, need.library);
-    if (!library &&
-        is_shipped_for_others(requiring->survey, file->member, process->target, need.library))
-        return;
     need.user = file->member;
     need.found = library && library->object ? library_of(requiring->survey, library) : NULL;
     need.library = arena_text(arena, need.library);
@@ -191,6 +187,37 @@ static void add_tag(struct requiring *requiring, const struct machine *machine, 
             reason ? reason->user : NULL, reason ? subject_of(&requiring->scratch, reason) : NULL);
 }
 
+static bool has_library_called(const struct survey *survey, const struct member *user,
+                               const char *name)
+{
+    member_list members = members_called(survey, name);
+    list_each (member, members)
+        if ((*member)->machine == user->machine)
+            return true;
+    return false;
+}
+
+/* What brings its own glibc is a system, and no wheel. */
+static bool has_own_glibc(const struct survey *survey, const struct member *member)
+{
+    return has_library_called(survey, member, "libc.so.6");
+}
+
+/*
+ * The libraries of a system, or of its packages, are found through settings of that system, which
+ * are not here. There, and where the loader is not modelled, a library's name has to do.
+ */
+static bool is_shipped(const struct survey *survey, const struct need *need)
+{
+    const struct package_format *format = survey->artifact->format;
+    if (need->found && need->found->member)
+        return true;
+    if ((format && format->installation == LAID_OVER_TARGET) || !need->user->has_process ||
+        has_own_glibc(survey, need->user))
+        return has_library_called(survey, need->user, need->library);
+    return is_shipped_for_others(survey, need->user, survey->target, need->library);
+}
+
 /* For the machine of the first file, and all later files that are built for it. */
 static void summarize(struct requiring *requiring, const struct file_needs *first)
 {
@@ -207,13 +234,11 @@ static void summarize(struct requiring *requiring, const struct file_needs *firs
             add_row(requiring, ELTOOL_REQUIRES_LIBC, file->libc, file->member, NULL);
         first_libc = first_libc ? first_libc : file->libc;
         list_each (need, file->needs)
-            if (!need->found || !need->found->member)
+            if (!is_shipped(requiring->survey, need))
                 list_add(&requiring->scratch, &needs, need);
     }
     add_libraries_and_versions(requiring, needs);
-    /* What brings its own glibc is a system, and no wheel. */
-    if (machine && machine->wheel_name &&
-        !nearest_library(members_called(requiring->survey, "libc.so.6"), first->member))
+    if (machine && machine->wheel_name && !has_own_glibc(requiring->survey, first->member))
         add_tag(requiring, machine, same_text(first_libc, "musl"), needs);
 }
 
@@ -239,10 +264,10 @@ static bool conclude(void *data, struct survey *survey, struct eltool_error *err
 {
     struct requiring *requiring = data;
     struct map machines = {0};
-    (void)survey;
     list_sort(requiring->files, compare_files);
     list_each (file, requiring->files)
-        if (map_add_bytes(&requiring->scratch, &machines, &file->member->machine,
+        if (!survey->artifact->has_failures &&
+            map_add_bytes(&requiring->scratch, &machines, &file->member->machine,
                           sizeof(struct machine *), file))
             summarize(requiring, file);
     bool is_whole = arena_held(&requiring->scratch, requiring->path, error);
@@ -258,13 +283,15 @@ bool eltool_target_requirements(struct eltool_target *target, const char *path,
     static const struct view view = {begin, note_file, conclude};
     struct requiring requiring = {.path = path, .lock = PTHREAD_MUTEX_INITIALIZER};
     struct failures failures = {0};
-    struct sorting sorting = {target, &(struct platform){.has_libc = false}, .failures = &failures};
+    struct sorting sorting = {target, &(struct platform){.has_libc = false}, &failures,
+                              .grouping = EACH_PACKAGE_APART};
     requiring.profiles = read_profiles(&requiring.arena);
     run_pipeline(&sorting, (input_list){&(struct input){.path = path}, .count = 1}, &view,
                  &requiring);
-    bool is_done = tell_failure(&failures, error) && arena_held(&requiring.arena, path, error);
+    bool is_done = arena_held(&requiring.arena, path, error);
     for (size_t i = 0; is_done && i < requiring.rows.count; i++)
         visit(&requiring.rows.items[i], data);
+    is_done = is_done && tell_failure(&failures, error);
     arena_release(&failures.arena);
     arena_release(&requiring.arena);
     return is_done;

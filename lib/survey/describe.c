@@ -123,7 +123,7 @@ static void start_in_named_host(const struct survey *survey, struct member *memb
                                 struct eltool_process *process)
 {
     const struct platform *platform = &survey->artifact->platform;
-    struct hosting hosting = {.calls = survey->target->dlopen_calls};
+    struct hosting hosting = {member->input.host, .calls = survey->target->dlopen_calls};
     if (platform_has_host(platform, NULL) == ANSWER_YES)
         hosting.host = platform->hosts.count > 1
                            ? fittest_host(platform, process->target, member->path, &process->arena)

@@ -1,11 +1,8 @@
 /* Choosing the host of each plugin, among those that the leads suggest. */
+#include <sys/param.h>
+
 #include "survey/file_names.h"
 #include "survey/steps.h"
-
-/* Of each kind of evidence, for one plugin. */
-enum {
-    MOST_LEADS = 6
-};
 
 struct placing {
     struct survey *survey;
@@ -21,12 +18,13 @@ static bool may_be_plugin(const struct member *member)
            !member->library->program && !member->is_libc;
 }
 
-bool stands_alone(const struct member *member)
+bool stands_alone(const struct survey *survey, const struct member *member)
 {
     if (member->placement.faults)
         return false;
     return member->placement.lead.evidence == EVIDENCE_OPTION || !may_be_plugin(member) ||
-           !(member->mark.convention || member->mentioners.count || is_named_as_plugin(member));
+           !(member->mark.convention || member->mentioners.count || is_named_as_plugin(member) ||
+             survey->artifact->platform.likely_hosts.count);
 }
 
 /* An opener may be a plugin itself, and its own plugins then come into that process. */
@@ -85,13 +83,14 @@ static bool is_better(const struct placing *placing, const struct placement *tri
             is_mentioned_by_one_program(placing->plugin));
 }
 
-static void follow(const struct placing *placing, lead_finder *find)
+static void follow(const struct placing *placing, enum evidence evidence)
 {
+    const struct kind_of_evidence *kind = &kinds_of_evidence[evidence];
     struct arena scratch = {0};
     struct placement *best = placing->best;
-    lead_list leads = find(placing->survey, placing->plugin, &scratch);
-    for (size_t i = 0; i < leads.count && i < MOST_LEADS && (best->faults || !best->lead.evidence);
-         i++) {
+    lead_list leads = kind->find(placing->survey, placing->plugin, &scratch);
+    for (size_t i = 0;
+         i < MIN(leads.count, kind->most_leads) && (best->faults || !best->lead.evidence); i++) {
         struct placement tried =
             try_lead(placing->survey, placing->target, placing->plugin, leads.items[i],
                      hosting_by(placing, leads.items[i].opener));
@@ -104,7 +103,6 @@ static void follow(const struct placing *placing, lead_finder *find)
 
 static void place_by_own_evidence(const struct placing *placing)
 {
-    static lead_finder *const finders[] = {leads_by_exports, leads_by_mention, leads_by_library};
     struct member *plugin = placing->plugin;
     struct placement *best = placing->best;
     if (best->lead.evidence == EVIDENCE_OPTION) {
@@ -113,18 +111,22 @@ static void place_by_own_evidence(const struct placing *placing)
     }
     if (!may_be_plugin(plugin))
         return;
-    follow(placing, leads_by_convention);
-    for (size_t i = 0; i < COUNT_OF(finders) && best->faults; i++)
-        follow(placing, finders[i]);
+    follow(placing, EVIDENCE_CONVENTION);
+    for (enum evidence next = EVIDENCE_EXPORTS; next <= EVIDENCE_LIBRARY && best->faults; next++)
+        follow(placing, next);
     /* A file that loads alone can still meet a taken name or too little static TLS in its host. */
     if (!best->lead.evidence && !plugin->library->needer && !best->faults)
-        follow(placing, leads_by_mention);
+        follow(placing, EVIDENCE_MENTION);
 }
 
-static void place_by_neighbours(const struct placing *placing)
+/* This evidence asks where the other members have been placed, or is the last resort. */
+static void place_by_company(const struct placing *placing)
 {
-    if (may_be_plugin(placing->plugin) && !placing->best->lead.evidence)
-        follow(placing, leads_by_neighbour);
+    if (!may_be_plugin(placing->plugin))
+        return;
+    if (!placing->best->lead.evidence)
+        follow(placing, EVIDENCE_NEIGHBOUR);
+    follow(placing, EVIDENCE_BUNDLE);
 }
 
 struct round {
@@ -170,5 +172,5 @@ void place_members(struct survey *survey)
         if (shows_its_host(*member))
             map_add_bytes(&survey->arena, &survey->plugin_folders, (*member)->path,
                           folder_length(*member), *member);
-    run_round(round, place_by_neighbours);
+    run_round(round, place_by_company);
 }

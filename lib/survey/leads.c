@@ -92,8 +92,8 @@ static struct lead convention_by_symbols(const struct survey *survey, const stru
     return (struct lead){0};
 }
 
-lead_list leads_by_convention(const struct survey *survey, const struct member *plugin,
-                              struct arena *arena)
+static lead_list leads_by_convention(const struct survey *survey, const struct member *plugin,
+                                     struct arena *arena)
 {
     struct ranking ranking = {.plugin = plugin, .arena = arena};
     struct lead lead = {EVIDENCE_CONVENTION, .convention = plugin->mark.convention,
@@ -139,8 +139,8 @@ static bool may_come_from_host(const struct member *plugin, const char *symbol)
     return !convention || convention->has_common_entry || matches_any(convention->symbols, symbol);
 }
 
-lead_list leads_by_exports(const struct survey *survey, const struct member *plugin,
-                           struct arena *arena)
+static lead_list leads_by_exports(const struct survey *survey, const struct member *plugin,
+                                  struct arena *arena)
 {
     struct ranking ranking = {.plugin = plugin, .arena = arena};
     list_each (symbol, plugin->lacking_symbols) {
@@ -157,8 +157,8 @@ lead_list leads_by_exports(const struct survey *survey, const struct member *plu
     return ranked(&ranking);
 }
 
-lead_list leads_by_mention(const struct survey *survey, const struct member *plugin,
-                           struct arena *arena)
+static lead_list leads_by_mention(const struct survey *survey, const struct member *plugin,
+                                  struct arena *arena)
 {
     struct ranking ranking = {.plugin = plugin, .arena = arena};
     (void)survey;
@@ -180,8 +180,8 @@ static void add_loaders_of(struct ranking *ranking, const struct member *library
 }
 
 /* A plain library that lacks a RUNPATH is no plugin of whatever loads what it needs. */
-lead_list leads_by_library(const struct survey *survey, const struct member *plugin,
-                           struct arena *arena)
+static lead_list leads_by_library(const struct survey *survey, const struct member *plugin,
+                                  struct arena *arena)
 {
     struct ranking ranking = {.plugin = plugin, .arena = arena};
     if (is_made_for_linking(plugin) || plugin->mark.convention)
@@ -204,8 +204,8 @@ static void add_host_of(struct ranking *ranking, const struct member *neighbour)
                                     .convention = its->convention, .clue = neighbour->path});
 }
 
-lead_list leads_by_neighbour(const struct survey *survey, const struct member *plugin,
-                             struct arena *arena)
+static lead_list leads_by_neighbour(const struct survey *survey, const struct member *plugin,
+                                    struct arena *arena)
 {
     struct ranking ranking = {.plugin = plugin, .arena = arena};
     if (is_named_as_plugin(plugin))
@@ -219,3 +219,33 @@ lead_list leads_by_neighbour(const struct survey *survey, const struct member *p
     }
     return ranked(&ranking);
 }
+
+/* The programs that can open a library come first, and otherwise the user's order counts. */
+static lead_list leads_by_bundle(const struct survey *survey, const struct member *plugin,
+                                 struct arena *arena)
+{
+    lead_list leads = {0};
+    for (int can_open = 1; can_open >= 0; can_open--) {
+        list_each (path, survey->artifact->platform.likely_hosts) {
+            struct member *program = member_at(survey, *path);
+            if (program && program->can_open == can_open && could_open(program, plugin))
+                list_add(arena, &leads,
+                         (struct lead){EVIDENCE_BUNDLE, program->path, .opener = program});
+        }
+    }
+    return leads;
+}
+
+enum {
+    MOST_LEADS = 6
+};
+
+const struct kind_of_evidence kinds_of_evidence[] = {
+    [EVIDENCE_OPTION] = {.assumes = PLUGINS_IN_ANY_FOLDER},
+    [EVIDENCE_CONVENTION] = {leads_by_convention, MOST_LEADS, PLUGINS_OF_THE_HOST},
+    [EVIDENCE_EXPORTS] = {leads_by_exports, MOST_LEADS, PLUGINS_OF_THE_HOST},
+    [EVIDENCE_MENTION] = {leads_by_mention, MOST_LEADS, WHAT_THE_HOST_NAMES},
+    [EVIDENCE_LIBRARY] = {leads_by_library, MOST_LEADS, PLUGINS_OF_THE_HOST},
+    [EVIDENCE_NEIGHBOUR] = {leads_by_neighbour, MOST_LEADS, PLUGINS_OF_THE_HOST},
+    [EVIDENCE_BUNDLE] = {leads_by_bundle, SIZE_MAX, ANY_LIBRARY},
+};

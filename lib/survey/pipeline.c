@@ -32,7 +32,8 @@ static void fail_file(struct pass *pass, struct input input, size_t order,
 {
     if (input.has_failed || (input.is_found && error->status == ELTOOL_WRONG_KIND))
         return;
-    bool blames_host = is_a_host(&pass->survey, error->path);
+    bool blames_host = same_text(input.host, error->path) || is_a_host(&pass->survey, error->path);
+    pass->survey.artifact->has_failures = true;
     list_each (failure, pass->failures->all)
         if (blames_host && same_text(failure->path, error->path))
             return;
@@ -65,7 +66,7 @@ static void describe(struct pass *pass, struct member *member, struct eltool_pro
 {
     if (process)
         describe_member(&pass->survey, member, process);
-    if (!member->has_process || stands_alone(member))
+    if (!member->has_process || stands_alone(&pass->survey, member))
         judge(pass, member->input, member->order, member, process);
     else
         eltool_process_close(process);

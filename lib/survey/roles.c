@@ -28,6 +28,7 @@ static const char *in_words(struct arena *arena, const struct member *member,
         return arena_printf(arena, "the host loads %s, which it needs", lead->clue);
     case EVIDENCE_NEIGHBOUR:
         return arena_printf(arena, "it goes with the host's plugin %s", lead->clue);
+    case EVIDENCE_BUNDLE:
     case EVIDENCE_NONE:
         break;
     }
@@ -66,7 +67,7 @@ static struct lead lead_to_host(const struct survey *survey, const struct member
 {
     if (member->placement.lead.evidence)
         return member->placement.lead;
-    lead_list leads = leads_by_mention(survey, member, arena);
+    lead_list leads = kinds_of_evidence[EVIDENCE_MENTION].find(survey, member, arena);
     return leads.count ? leads.items[0] : (struct lead){0};
 }
 

@@ -8,6 +8,8 @@
 struct member *add_member(struct survey *survey, struct eltool_process *process, size_t order);
 /* Once all files have been read: sorts the members, and links the libraries with the programs. */
 void index_members(struct survey *survey);
+/* By the path of its input, or NULL. */
+struct member *member_at(const struct survey *survey, const char *path);
 void link_needers(struct survey *survey);
 /* Fills in the lists of a placement whose faults have been counted, from its process. */
 void fill_placement(struct survey *survey, struct member *member, struct placement *placement,
@@ -33,16 +35,30 @@ void find_definers(struct survey *survey);
 bool is_among_members(member_list members, const struct member *member);
 
 /* hosts.c. Whether nothing that the other members show could change a member's placement. */
-bool stands_alone(const struct member *member);
+bool stands_alone(const struct survey *survey, const struct member *member);
 void place_members(struct survey *survey);
 
-/* leads.c. Each gives its leads in the arena, the likeliest first. */
+/* leads.c. A finder gives its leads in the arena, the likeliest first. */
 typedef LIST(struct lead) lead_list;
 typedef lead_list lead_finder(const struct survey *survey, const struct member *plugin,
                               struct arena *arena);
 
-lead_finder leads_by_convention, leads_by_exports, leads_by_mention, leads_by_library;
-lead_finder leads_by_neighbour; /* asks where the others have been placed */
+/* Which other members may be taken to be open, if the plugin lacks what they have. */
+enum assumption {
+    PLUGINS_OF_THE_HOST,
+    WHAT_THE_HOST_NAMES, /* too, and the parts of the C library */
+    PLUGINS_IN_ANY_FOLDER,
+    ANY_LIBRARY,
+};
+
+struct kind_of_evidence {
+    lead_finder *find;
+    size_t most_leads; /* that are tried for one plugin */
+    enum assumption assumes;
+};
+
+/* By enum evidence. */
+extern const struct kind_of_evidence kinds_of_evidence[];
 
 /*
  * trial.c. Opens the plugin in the lead's host, after what else the plugin may count on there. A

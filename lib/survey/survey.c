@@ -127,6 +127,14 @@ void index_members(struct survey *survey)
     }
 }
 
+struct member *member_at(const struct survey *survey, const char *path)
+{
+    const struct member *key = &(struct member){.path = path};
+    struct member **found = bsearch(&key, survey->members.items, survey->members.count,
+                                    sizeof(struct member *), compare_members);
+    return found ? *found : NULL;
+}
+
 member_list members_called(const struct survey *survey, const char *name)
 {
     const member_list *members = map_get(&survey->by_name, name);
@@ -213,7 +221,7 @@ void link_loaders(struct survey *survey)
 {
     list_each (member, survey->members)
         list_each (library, (*member)->placement.loads)
-            if ((*library)->member && (*library)->member->placement.lacks.count)
+            if ((*library)->member)
                 list_add(&survey->arena, &(*library)->loaders, *member);
 }
 

@@ -23,7 +23,7 @@ struct library {
     struct member *program; /* that starts with the library */
     struct member *needer;
 
-    member_list loaders; /* if the library lacks something: all members that load it */
+    member_list loaders; /* if the artifact holds the library: all members that load it */
 };
 
 typedef LIST(struct library *) library_list;
@@ -36,6 +36,7 @@ enum evidence {
     EVIDENCE_MENTION,    /* the host holds the plugin's name */
     EVIDENCE_LIBRARY,    /* the host loads a library that the plugin does not find */
     EVIDENCE_NEIGHBOUR,  /* another plugin of the host is beside the file, or has what it lacks */
+    EVIDENCE_BUNDLE,     /* the user has added the file to a bundle of that program */
 };
 
 /* A reason to think that a file is somebody's plugin. */
@@ -141,7 +142,7 @@ struct platform platform_for(const struct survey *survey, const struct placement
 bool is_supplied_by_others(struct survey *survey, const struct member *member,
                            const struct eltool_process *process, const struct module *user,
                            const char *name);
-/* The same for a library that the member does not find, and that the artifact holds. */
+/* Whether such a process takes a library of this name from the artifact. */
 bool is_shipped_for_others(const struct survey *survey, const struct member *member,
                            struct eltool_target *target, const char *name);
 /* Of the symbols that the member itself uses. */
@@ -163,6 +164,12 @@ struct hosting with_assumed_call(struct arena *arena, struct hosting hosting, co
 /* roles.c. What a member is taken to be, with the evidence in words. */
 struct eltool_role role_of(const struct survey *survey, const struct member *member,
                            struct arena *arena);
+
+/* A host commonly chooses one of the files that it names, so such plugins need never meet. */
+static inline bool is_chosen_by_name(const struct member *member)
+{
+    return member->placement.lead.evidence == EVIDENCE_MENTION;
+}
 
 static inline const char *path_of(const struct library *library)
 {

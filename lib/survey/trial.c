@@ -17,6 +17,7 @@ struct trial {
     struct eltool_target *target;
     struct member *plugin;
     struct placement placement;
+    enum assumption assumes;
     struct platform platform;
     struct map opened; /* by their paths */
     struct arena scratch;
@@ -115,11 +116,14 @@ static bool is_fellow_plugin(const struct trial *trial, const struct member *oth
 {
     const struct lead *lead = &trial->placement.lead;
     const struct convention *convention = trial->plugin->mark.convention;
+    if (trial->assumes == ANY_LIBRARY)
+        return !other->library->program;
     if (convention && !convention->opens_globally)
         return false;
     if (convention && other->mark.convention == convention)
         return true;
-    bool is_beside = lead->evidence == EVIDENCE_OPTION || share_a_folder(other, trial->plugin);
+    bool is_beside =
+        trial->assumes == PLUGINS_IN_ANY_FOLDER || share_a_folder(other, trial->plugin);
     bool is_named_alike =
         starts_with(other->name, "lib") == starts_with(trial->plugin->name, "lib");
     if (is_beside && is_named_alike && is_named_as_plugin(other) && !other->library->needer)
@@ -139,7 +143,7 @@ static bool is_opened_by_own_library(const struct trial *trial, const struct mem
 
 static bool may_supply_symbols(const struct trial *trial, const struct member *other)
 {
-    if (trial->placement.lead.evidence == EVIDENCE_MENTION && is_opened_by_name(trial, other))
+    if (trial->assumes == WHAT_THE_HOST_NAMES && is_opened_by_name(trial, other))
         return true;
     return is_fellow_plugin(trial, other) || is_opened_by_own_library(trial, other);
 }
@@ -193,7 +197,7 @@ static const char *common_library_for(const struct trial *trial, struct eltool_p
                                       const struct undefined *undefined)
 {
     const struct reference *reference = undefined->reference;
-    bool is_named = trial->placement.lead.evidence == EVIDENCE_MENTION;
+    bool is_named = trial->assumes == WHAT_THE_HOST_NAMES;
     if (!is_named && !trial->platform.absent_host)
         return NULL;
     const char *path = libc_part_with(process, reference->name);
@@ -241,7 +245,8 @@ static bool run_round(struct trial *trial, bool may_add)
 struct placement try_lead(struct survey *survey, struct eltool_target *target,
                           struct member *plugin, struct lead lead, struct hosting hosting)
 {
-    struct trial trial = {survey, target, plugin, .placement.lead = lead};
+    struct trial trial = {survey, target, plugin, .placement.lead = lead,
+                          .assumes = kinds_of_evidence[lead.evidence].assumes};
     trial.placement.hosting = hosting.host ? hosting : hosting_by_libc(&trial);
     trial.platform = platform_for(survey, &trial.placement);
     for (int round = 1; run_round(&trial, round < MOST_ROUNDS); round++)

@@ -112,7 +112,7 @@ bool are_alike(const struct eltool_target *a, const struct eltool_target *b)
 {
     const struct eltool_target_options *x = &a->options, *y = &b->options;
     bool are_same = same_text(x->root, y->root) && same_text(x->cpu, y->cpu) &&
-                    same_text(x->library_path, y->library_path) && same_text(x->host, y->host) &&
+                    same_text(x->library_path, y->library_path) &&
                     same_text(x->preload, y->preload) && same_text(x->platform, y->platform) &&
                     a->overlays.count == b->overlays.count &&
                     a->dlopen_calls.count == b->dlopen_calls.count;

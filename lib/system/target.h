@@ -45,7 +45,7 @@ struct eltool_target {
     unsigned open_processes;
 };
 
-/* Whether the user has described both in the same way. */
+/* Whether the user has described both in the same way, but for their hosts. */
 bool are_alike(const struct eltool_target *a, const struct eltool_target *b);
 /* Tells the user's visitor of progress, if there is a visitor. */
 void count_files(const struct eltool_target *target, size_t done, size_t total, bool is_growing);

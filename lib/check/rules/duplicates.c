@@ -12,6 +12,7 @@ struct repetition {
 struct comparison {
     struct check *check;
     struct map copied; /* the addresses of the program's copy relocations */
+    struct map used;   /* the names that the file's call of dlopen looks up, once asked for */
     struct name_budget budget;
     LIST(struct repetition) repetitions;
 };
@@ -45,8 +46,8 @@ static bool is_copied(const struct comparison *comparison, struct definition def
 /* The parts that a library opens by name, as MKL does, are variants of each other. */
 static bool is_part_of_library(const struct check *check)
 {
-    const struct lead *lead = &check->member->placement.lead;
-    return lead->evidence == EVIDENCE_MENTION && lead->opener->kind == ELTOOL_KIND_LIBRARY;
+    const struct member *member = check->member;
+    return is_chosen_by_name(member) && member->placement.lead.opener->kind == ELTOOL_KIND_LIBRARY;
 }
 
 /* A preload is there to replace symbols, and a provided library is not the target's build. */
@@ -81,6 +82,31 @@ bool are_one_family(struct definition a, struct definition b)
     return length && length == stem_of(b.module, &other) && !strncmp(one, other, length);
 }
 
+/* A host takes an entry such as ngx_modules with dlsym, which finds the plugin's own. */
+static bool is_used_by_plugin(struct comparison *comparison, const char *name)
+{
+    struct check *check = comparison->check;
+    bool is_known = comparison->used.count;
+    list_each (module, last_load(check->process)->added) {
+        const struct references *references =
+            is_known ? NULL : binary_references((*module)->binary, &check->process->failure);
+        for (size_t i = 0; references && i < references->list.count; i++)
+            map_add(&check->arena, &comparison->used, references->list.items[i].name, *module);
+    }
+    return map_get(&comparison->used, name);
+}
+
+/* With a host that the user has named, every library of the tree is judged there. */
+static bool is_judged_in_same_host(const struct check *check, const struct module *module)
+{
+    const struct placement *own = &check->member->placement;
+    const struct library *library =
+        source_of(check, module) == SOURCE_TREE ? library_of(check->survey, module) : NULL;
+    return library && library->member &&
+           (own->lead.evidence == EVIDENCE_OPTION ||
+            same_text(library->member->placement.hosting.host, own->hosting.host));
+}
+
 static void compare_symbol(struct comparison *comparison, struct definition own,
                            const struct provider *other)
 {
@@ -103,6 +129,9 @@ static void compare_symbol(struct comparison *comparison, struct definition own,
     struct module *second = wins ? rival.module : own.module;
     /* What dlopen has loaded locally is hidden from later loads. */
     if (!is_in_scopes(second->load, first))
+        return;
+    if (first->load != second->load && second->load == last_load(process) &&
+        (is_judged_in_same_host(check, second) || !is_used_by_plugin(comparison, query.name)))
         return;
     struct finding *finding =
         report_symbol(check, (struct about_symbol){"", .name = query.name},

@@ -10,7 +10,7 @@ static bool meets_others(const struct member *member)
 {
     const struct placement *placement = &member->placement;
     return placement->hosting.host && !placement->faults && !member->library->needer &&
-           placement->lead.evidence != EVIDENCE_MENTION;
+           !is_chosen_by_name(member);
 }
 
 group_list plugins_by_host(struct check *check)
