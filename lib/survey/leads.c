@@ -100,7 +100,7 @@ static lead_list leads_by_convention(const struct survey *survey, const struct m
                         .clue = plugin->mark.symbol};
     if (!lead.convention)
         lead = convention_by_symbols(survey, plugin);
-    if (platform_has_host(&survey->artifact->platform, lead.convention) == ANSWER_NO)
+    if (!lead.convention)
         return (lead_list){0};
     member_list hosts = definers_of(survey, lead.convention->host_export);
     list_each (host, hosts) {
@@ -109,7 +109,8 @@ static lead_list leads_by_convention(const struct survey *survey, const struct m
     }
     lead_list leads = ranked(&ranking);
     lead.opener = NULL;
-    if (!leads.count)
+    if (!leads.count &&
+        platform_has_host(&survey->artifact->platform, lead.convention) != ANSWER_NO)
         list_add(arena, &leads, lead);
     return leads;
 }
