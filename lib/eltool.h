@@ -21,7 +21,7 @@
 extern "C" {
 #endif
 
-#define ELTOOL_VERSION "0.3.0"
+#define ELTOOL_VERSION "0.2.0"
 
 /* ---- Errors ---- */
 
