@@ -21,8 +21,8 @@ int survey_operands(struct eltool_checker *checker, struct eltool_target *target
     struct operands operands = gather_operands(target);
     for (size_t i = 0; i < settings.hosts.count; i++)
         set_or_exit(checker, "host", settings.hosts.items[i]);
-    for (const struct input *input = operands.items; input < operands.items + operands.count;
-         input++) {
+    for (size_t i = 0; i < operands.count; i++) {
+        const struct input *input = &operands.items[i];
         if (input->failure) {
             complain(input->path, "%s", strerror(input->failure));
             outcome.status = EXIT_TROUBLE;
