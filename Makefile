@@ -38,7 +38,7 @@ STAND_IN := lib/exec/unsupported.c
 LEFT_OUT := $(if $(filter 3,$(TRAITS)),$(STAND_IN),$(filter-out $(STAND_IN),$(call sources_of,exec)))
 
 # From the lowest up, which also puts what every command runs on the fewest pages.
-LAYERS := base fs package path arch elf system process plan explain file platform artifact survey check \
+LAYERS := base fs package path installed arch elf system process plan explain file platform artifact survey check \
 	requires bundle calls cuda exec
 LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(foreach layer,$(LAYERS),$(call sources_of,$(layer))))
 # The library hides its own copy of the two files that both need.
@@ -49,8 +49,8 @@ EMBEDDED := $(patsubst %,$(BUILD)/embedded/%.inc,$(wildcard lib/*/*.tsv cmd/*/*.
 
 COMMA := ,
 
-.PHONY: all test test-sanitized fuzz fuzzers bench lint demo deps cuda-builtin profiles install uninstall dist deb \
-	clean FORCE
+.PHONY: all test test-sanitized fuzz fuzzers bench lint demo deps cuda-builtin profiles cpython glibc \
+	install uninstall dist deb clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/eltool $(BUILD)/libeltool.a $(BUILD)/libeltool.so
@@ -151,6 +151,20 @@ profiles:
 	@mkdir -p $(BUILD)
 	.package/profiles '$(AUDITWHEEL)' '$(RELEASE)' >$(BUILD)/profiles.tsv
 	mv $(BUILD)/profiles.tsv lib/platform/profiles.tsv
+
+# make cpython STABLE_ABI=cpython/Misc/stable_abi.toml PYTHONS='3.12=/path/to/python3.12 3.13t=...'
+cpython:
+	@test -f '$(STABLE_ABI)' -a -n '$(PYTHONS)' || { echo "make cpython STABLE_ABI=FILE PYTHONS='RELEASE=FILE...'"; exit 2; }
+	@mkdir -p $(BUILD)
+	.package/cpython '$(STABLE_ABI)' $(PYTHONS) >$(BUILD)/cpython.tsv
+	mv $(BUILD)/cpython.tsv lib/platform/cpython.tsv
+
+# make glibc OLD=/sysroot-2.28/lib64 NEW=/usr/lib/x86_64-linux-gnu
+glibc:
+	@test -d '$(OLD)' -a -d '$(NEW)' || { echo 'make glibc OLD=FOLDER NEW=FOLDER'; exit 2; }
+	@mkdir -p $(BUILD)
+	.package/glibc '$(OLD)' '$(NEW)' >$(BUILD)/glibc.tsv
+	mv $(BUILD)/glibc.tsv lib/platform/glibc.tsv
 
 # Each is SOURCE:VARIABLE:NAME, and is installed as NAME in the folder that the variable holds.
 INSTALLED := $(BUILD)/eltool:BINDIR:eltool $(BUILD)/$(SONAME):LIBDIR:$(SONAME) \

@@ -115,6 +115,7 @@ enum eltool_package_kind {
     ELTOOL_PACKAGE_RPM,
     ELTOOL_PACKAGE_APK,
     ELTOOL_PACKAGE_IMAGE,
+    ELTOOL_PACKAGE_NPM,
 };
 
 struct eltool_package {
@@ -608,6 +609,8 @@ bool eltool_checker_finish(struct eltool_checker *checker, struct eltool_target 
 struct eltool_summary {
     size_t files; /* that were judged; a package without any counts as one */
     size_t errors, warnings;
+    const char *targets;  /* that the files were judged against, in words */
+    const char *unjudged; /* likewise what was not judged, or NULL */
 };
 
 const struct eltool_summary *eltool_checker_summary(struct eltool_checker *checker,
@@ -675,6 +678,8 @@ enum eltool_requirement_kind {
     ELTOOL_REQUIRES_LIBRARY, /* that is needed, and is not found among the shipped files */
     ELTOOL_REQUIRES_VERSION, /* the newest of its family */
     ELTOOL_REQUIRES_TAG,     /* the platform tag of a wheel that the most systems can install */
+    ELTOOL_REQUIRES_PYTHON,  /* the oldest release that can import the modules */
+    ELTOOL_REQUIRES_SYSTEM,  /* other than Linux */
 };
 
 struct eltool_requirement {
@@ -693,6 +698,14 @@ typedef void eltool_requirement_visitor(const struct eltool_requirement *, void 
 bool eltool_target_requirements(struct eltool_target *target, const char *path,
                                 eltool_requirement_visitor *visit, void *data,
                                 struct eltool_error *error);
+
+/*
+ * What a deb or an rpm of these files, folders or packages would depend on, as dpkg-shlibdeps or
+ * elfdeps writes that. The paths end with NULL. Each dependency is visited once, in sorted order.
+ */
+bool eltool_target_dependencies(struct eltool_target *target, const char *const *paths,
+                                enum eltool_package_kind kind, eltool_line_visitor *visit,
+                                void *data, struct eltool_error *error);
 
 /* ---- Programs with all that they need ---- */
 

@@ -28,15 +28,15 @@ prints() {
 
 # reports ENTRIES ROWS STATUS: in every format.
 reports() {
-    prints "$2" "$3" --format=tsv --columns=cause dist
+    prints "$2" "$3" --enable=hygiene --format=tsv --columns=cause dist
     assertEquals 'causes' "$1" "$(sort -u out | wc -l)"
     mv out causes
-    prints "$2" "$3" --format=json dist
+    prints "$2" "$3" --enable=hygiene --format=json dist
     same "$(cat causes)" jq -r .cause out
-    prints "$2" "$3" --verbose dist
-    prints "$2" "$3" --verbose --format=github dist
-    prints "$1" "$3" --format=github dist
-    prints "$1" "$3" dist
+    prints "$2" "$3" --enable=hygiene --verbose dist
+    prints "$2" "$3" --enable=hygiene --verbose --format=github dist
+    prints "$1" "$3" --enable=hygiene --format=github dist
+    prints "$1" "$3" --enable=hygiene dist
 }
 
 test_the_symbols_that_one_file_lacks() {
@@ -93,15 +93,15 @@ test_different_causes_stay_apart() {
 
 test_errors_come_before_warnings() {
     many_duplicates && many_programs
-    prints 2 1 dist
-    same 'error|warning' awk -F': ' '{ print $2 }' <(exits 1 eltool check dist)
+    prints 2 1 --enable=hygiene dist
+    same 'error|warning' awk -F': ' '{ print $2 }' <(exits 1 eltool check --enable=hygiene dist)
 }
 
 test_written_waivers_are_few_and_silence_everything() {
     many_symbols && many_programs && many_duplicates
-    expect 0 eltool check --write-waivers=policy dist
+    expect 0 eltool check --enable=hygiene --write-waivers=policy dist
     assertTrue "at most eight lines a cause: $(head -n 30 policy)" "[ $(grep -c ^waive policy) -le 24 ]"
-    passes --policy=policy --fail-on=warning dist
+    passes --enable=hygiene --policy=policy --fail-on=warning dist
 }
 
 test_written_waivers_let_new_faults_through() {
@@ -162,9 +162,9 @@ test_nothing_is_written_for_what_the_tree_explains() {
 test_a_program_and_the_library_of_its_name_are_one_family() {
     library dist/libsnake3.12.so.1.0 "$(defining own twice)"
     program dist/snake3.12 "$(defining twice && using own)" -rdynamic dist/libsnake3.12.so.1.0 "$HERE"
-    passes dist
+    passes --enable=hygiene dist
     mv dist/snake3.12 dist/snakes
-    finds 0 'duplicate-symbol twice' dist
+    finds 0 'duplicate-symbol twice' --enable=hygiene dist
 }
 
 test_the_parts_of_glibc_are_one_family() {
@@ -174,7 +174,7 @@ test_the_parts_of_glibc_are_one_family() {
     make_root root
     install -D "$libm" "root$libm"
     program root/app "$(using cos)" -lm
-    expect 0 eltool check --root=root --format=tsv --columns=rule root
+    expect 0 eltool check --enable=hygiene --root=root --format=tsv --columns=rule root
     does_not_say out duplicate-symbol
 }
 
@@ -182,9 +182,9 @@ test_programs_that_repeat_the_same_code_of_a_library_are_one_entry() {
     library dist/libcommon.so.1 "$(defining api shared_a shared_b other)"
     program dist/first "$(using api && defining shared_a shared_b)" dist/libcommon.so.1 "$HERE"
     program dist/second "$(using api && defining shared_b shared_a)" dist/libcommon.so.1 "$HERE"
-    prints 1 0 dist
+    prints 1 0 --enable=hygiene dist
     program dist/third "$(using api && defining other)" dist/libcommon.so.1 "$HERE"
-    prints 2 0 dist
+    prints 2 0 --enable=hygiene dist
 }
 
 test_a_root_without_the_link_to_its_loader_is_one_entry() {
@@ -203,7 +203,7 @@ test_a_library_with_the_wrong_linkage_is_not_called_unused() {
     program dist/app "$(using draw)" dist/libdraw.so.1 "$HERE"
     library dist/libdraw.so.1 "$(defining _Z4drawv)"
     expect 127 dist/app
-    finds 1 'missing-symbol draw' dist
+    finds 1 'missing-symbol draw' --enable=hygiene dist
 }
 
 test_an_ignored_library_path_is_mentioned_if_a_library_is_missing() {

@@ -39,7 +39,7 @@ test_missing_symbol() {
     library libx.so 'int number;'
     program app 'extern int number; int get(void) { return number; }' -no-pie -fno-pie libx.so "$HERE"
     library libx.so ''
-    finds 1 'missing-symbol number' --disable=unused-library app
+    finds 1 'missing-symbol number' app
 }
 
 test_a_system_library_is_blamed_only_if_it_stops_the_start() {
@@ -105,11 +105,11 @@ test_unused_library() {
     library libx.so 'int x;'
     library libunder.so 'extern int x; int *p = &x;'
     program app '' +libx.so +libdl.so.2 +libpthread.so.0 +librt.so.1 "$HERE"
-    finds 0 'unused-library libx.so' app
-    finds 1 'unused-library libx.so' --fail-on=warning app
+    finds 0 'unused-library libx.so' --enable=hygiene app
+    finds 1 'unused-library libx.so' --enable=hygiene --fail-on=warning app
     finds 1 'unused-library libx.so' --enable=unused-library app
     program app 'extern int *p; void *use = &p;' libunder.so libx.so "$HERE"
-    passes app
+    passes --enable=hygiene app
 }
 
 test_duplicate_symbol() {
@@ -117,9 +117,9 @@ test_duplicate_symbol() {
     library liba.so "int a, twice; $harmless" VERSIONS='V { *; };'
     library libb.so "int b; $harmless" VERSIONS='V { *; };'
     program app 'extern int a, b; int get(void) { return a + b; }' -no-pie -fno-pie liba.so libb.so "$HERE"
-    passes app
+    passes --enable=hygiene app
     library libb.so 'int b, twice;' VERSIONS='V { *; };'
-    finds 0 'duplicate-symbol twice' app
+    finds 0 'duplicate-symbol twice' --enable=hygiene app
 }
 
 test_copy_size() {
@@ -134,15 +134,15 @@ test_static_tls() {
     local source='static __thread char t[1000]; char *NAME(void) { return t; }'
     program host @opener.c
     library libpart.so "${source/NAME/part}"
-    passes libpart.so
+    passes --enable=hygiene libpart.so
     library libpart.so "${source/NAME/part}" -ftls-model=initial-exec
     overwrite libpart.so $(($(dynamic_offset libpart.so FLAGS) + 8)) 8 0
-    finds 0 'static-tls libpart.so' libpart.so
-    passes --host=host libpart.so
+    finds 0 'static-tls libpart.so' --enable=hygiene libpart.so
+    passes --enable=hygiene --host=host libpart.so
     library plugin.so "$source char *part(void); void *use = part;" -ftls-model=initial-exec libpart.so "$HERE"
     expect 1 ./host ./plugin.so
-    finds 1 'static-tls plugin.so' --host=host plugin.so
-    expect 0 eltool check plugin.so
+    finds 1 'static-tls plugin.so' --enable=hygiene --host=host plugin.so
+    expect 0 eltool check --enable=hygiene plugin.so
     says out 'needs 2000 bytes'
 }
 
@@ -265,7 +265,7 @@ test_a_library_that_left_the_tree() {
 test_every_rule_is_tested_here() {
     local rule
     for rule in $(rows rule check --list-rules); do
-        assertTrue "$rule" "grep -qE \"finds .*[ '\\\"|]$rule \" '$TOP'/tests/{check,together,runtime,packages,wheels,images,start_up}_test.sh"
+        assertTrue "$rule" "grep -qE \"(finds|warns) .*[ '\\\"|]$rule \" '$TOP'/tests/{check,declared,together,runtime,packages,wheels,images,start_up}_test.sh"
     done
 }
 

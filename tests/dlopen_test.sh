@@ -58,10 +58,10 @@ test_local_plugins_do_not_shadow_each_other() {
     library a.so "$DEFINES $USES"
     library b.so "$DEFINES $USES"
     binds_as_opened ./a.so ./b.so
-    same '' rows subject check --host=host --open=./a.so b.so
+    same '' rows subject check --enable=hygiene --host=host --open=./a.so b.so
     same '' rows symbol symbols --duplicates --match='s_*' --host=host --open=./a.so b.so
     binds_as_opened +./a.so ./b.so
-    same s_f rows subject check --host=host --open-global=./a.so b.so
+    same s_f rows subject check --enable=hygiene --host=host --open-global=./a.so b.so
 }
 
 test_a_shipped_library_stays_shipped_if_it_was_opened_before() {

@@ -67,7 +67,7 @@ test_each_form_of_an_image_is_its_own_root() {
     for file in folder oci.tar{,.gz,.zst} new.tar old.tar{,.gz}; do
         passes "sound/$file"
         passes "--root=sound/$file" root/usr/bin/app
-        same "broken/$file/usr/bin/app x" exits 1 rows file,subject check --disable=unused-library "broken/$file"
+        same "broken/$file/usr/bin/app x" exits 1 rows file,subject check "broken/$file"
         same y rows name symbols --defined "broken/$file/usr/lib/libx.so.1"
     done
 }
@@ -311,7 +311,7 @@ test_a_link_in_a_lower_layer_counts_for_the_limit_on_folders() {
 test_an_overlay_over_an_image() {
     system && image 'Cmd: ["app"]'
     library new/usr/lib/libx.so.1 'int y;' && pack new new.deb
-    same 'image/usr/bin/app x' exits 1 rows file,subject check --disable=unused-library --root=image --overlay=new.deb image
+    same 'image/usr/bin/app x' exits 1 rows file,subject check --root=image --overlay=new.deb image
 }
 
 . shunit2

@@ -146,11 +146,11 @@ test_symbols_that_a_sparse_file_claims_take_no_memory() {
 test_a_repeated_fault_is_one_finding() {
     on_x86_64 || return 0
     library libx.so '' RUNPATH="a$(repeated : 60000)" -nostdlib
-    expect 1 confined check --format=tsv --columns=rule libx.so
+    expect 1 confined check --enable=hygiene --format=tsv --columns=rule libx.so
     same 'unsafe-search-path|unsafe-search-path' cat out
     forge >lib0.so
     forge needs=1 repeats=99000 >libx.so
-    same unused-library confined check --format=tsv --columns=rule libx.so
+    same unused-library confined check --enable=hygiene --format=tsv --columns=rule libx.so
 }
 
 test_long_ways_under_a_root() {

@@ -6,8 +6,8 @@ HERE=RUNPATH='$ORIGIN'
 
 # lacks SUBJECT ARGUMENT...: that is check's one finding. Its message is left in the file why.
 lacks() {
-    finds 1 "missing-symbol $1" --disable=unused-library "${@:2}"
-    exits 1 rows message check --disable=unused-library "${@:2}" >why
+    finds 1 "missing-symbol $1" "${@:2}"
+    exits 1 rows message check "${@:2}" >why
 }
 
 # stops PROGRAM SYMBOL: the real loader misses it.
@@ -216,7 +216,7 @@ test_the_library_that_should_have_had_it() {
 test_the_first_hundred_symbols_are_looked_into() {
     library libx.so.1 "$(defining s{100..249})" -fvisibility=hidden
     library libuser.so "$(using s{100..249})" libx.so.1 "$HERE"
-    exits 1 rows subject,message check --disable=unused-library libuser.so >why
+    exits 1 rows subject,message check libuser.so >why
     same 150 grep -c '' why
     same '100 s100 s199' awk '/keeps hidden/ { if (!n++) first = $1; last = $1 } END { print n, first, last }' why
 }

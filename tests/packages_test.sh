@@ -403,23 +403,24 @@ test_a_system_package_finds_its_own_libraries() {
 test_a_package_is_judged_by_its_own_copy_and_for_its_own_files() {
     make_root root && app_and_library && cp -a libx/. root
     program root/usr/bin/broken '' +libabsent.so.1
-    pack app sound.deb
+    declares='Depends: libx' pack app sound.deb
     passes --root=root sound.deb
     library app/usr/lib/libx.so.1 'int y;' && pack app p.deb
     installed 127 /usr/bin/app app
-    same 'p.deb/usr/bin/app x' exits 1 rows file,subject check --root=root --disable=unused-library p.deb
+    same 'p.deb/usr/bin/app x' exits 1 rows file,subject check --root=root p.deb
 }
 
 test_absolute_search_paths_and_links_lead_into_the_package() {
+    local declares='Depends: base'
     make_root root && empty_libraries root/opt/base/libbase.so
     library app/opt/app/libx.so.1.0 'int x;' SONAME=libx.so.1
     program app/usr/bin/app "$(using x)" app/opt/app/libx.so.1.0 +libbase.so RUNPATH=/opt/lib:/opt/base
     mkdir app/opt/lib && ln -s /opt/app/libx.so.1.0 app/opt/lib/libx.so.1
     installed 0 /usr/bin/app app
     pack app p.deb
-    passes --root=root --disable=unused-library p.deb
+    passes --root=root p.deb
     program app/usr/bin/app '' +libbase.so RUNPATH='$ORIGIN/../../opt/base' && pack app p.deb
-    passes --root=root --disable=unused-library p.deb
+    passes --root=root p.deb
 }
 
 test_a_merged_usr_stays_merged() {
@@ -432,13 +433,13 @@ test_a_merged_usr_stays_merged() {
 }
 
 test_packages_that_are_named_together_are_installed_together() {
-    make_root root && app_and_library && pack app dist/app.deb && pack libx dist/libx.deb
+    make_root root && app_and_library && declares='Depends: test-libx' pack app dist/app.deb && pack libx dist/libx.deb
     installed 127 /usr/bin/app app
-    finds 1 'missing-library libx.so.1' --root=root dist/app.deb
+    finds 1 'unjudged libx.so.1' --enable=unjudged --root=root dist/app.deb
     installed 0 /usr/bin/app app libx
-    passes --root=root dist/{app,libx}.deb
-    passes --root=root dist/{libx,app}.deb
-    passes --root=root dist
+    passes --enable=unjudged --root=root dist/{app,libx}.deb
+    passes --enable=unjudged --root=root dist/{libx,app}.deb
+    passes --enable=unjudged --root=root dist
 }
 
 test_packages_with_the_same_file_are_installed_apart() {
@@ -458,9 +459,9 @@ test_an_overlay_is_an_upgrade() {
     installed 127 /usr/bin/app new
     passes --root=root root/usr/bin
     for overlay in new new.*; do
-        finds 1 'missing-symbol x' --disable=unused-library --root=root --overlay="$overlay" root/usr/bin
+        finds 1 'missing-symbol x' --root=root --overlay="$overlay" root/usr/bin
     done
-    finds 1 'missing-symbol x' --disable=unused-library --root=root.tar --overlay=new.deb root.tar/usr/bin
+    finds 1 'missing-symbol x' --root=root.tar --overlay=new.deb root.tar/usr/bin
     passes --root=root --overlay=new.deb --overlay=libx root/usr/bin
     expect 0 diff -r libx/usr/lib root/usr/lib
     refuses 'No such file' eltool check --overlay=absent root/usr/bin
@@ -484,7 +485,7 @@ test_an_overlay_gets_the_links_of_ldconfig() {
     cp -a old/. root && ln -s libx.so.1.9 "root/usr/lib/libx.so.1"
     installed 0 /usr/bin/app new
     passes --root=root --overlay=new root/usr/bin
-    finds 1 'missing-symbol x' --disable=unused-library --root=root root/usr/bin
+    finds 1 'missing-symbol x' --root=root root/usr/bin
 }
 
 # ldconfig looks in the loader's own folders without being told.

@@ -24,23 +24,23 @@ test_a_host_that_is_found_gives_the_findings_of_one_that_is_named() {
     library dist/libidle.so "$(defining idle)"
     library dist/plugin.so "$(defining twice && using api newer) void call(void) { twice(); }" +libidle.so "$HERE"
     expect 1 dist/app dist/plugin.so
-    finds 1 "$findings" --host=dist/app dist/plugin.so
-    finds 1 "$findings" dist
+    finds 1 "$findings" --enable=hygiene --host=dist/app dist/plugin.so
+    finds 1 "$findings" --enable=hygiene dist
 }
 
 test_a_plugin_s_entry_may_have_the_name_of_a_symbol_of_its_host() {
     opening_program dist/app "int modules; $(defining api)"
     library dist/plugin.so "int modules; $(using api)"
-    passes dist
-    passes --host=dist/app dist/plugin.so
+    passes --enable=hygiene dist
+    passes --enable=hygiene --host=dist/app dist/plugin.so
 }
 
 test_a_library_that_repeats_a_symbol_of_the_host_is_blamed_once() {
     opening_program dist/app "$(defining api twice)"
     library dist/libshared.so "$(defining twice shared && using api) void call(void) { twice(); }"
     library dist/plugin.so "$(using api shared)" +libshared.so "$HERE"
-    same 'dist/libshared.so twice' rows file,subject check dist
-    same 'dist/libshared.so twice' rows file,subject check --host=dist/app dist
+    same 'dist/libshared.so twice' rows file,subject check --enable=hygiene dist
+    same 'dist/libshared.so twice' rows file,subject check --enable=hygiene --host=dist/app dist
 }
 
 test_a_module_of_a_server_may_embed_python() {
@@ -53,11 +53,10 @@ test_a_module_of_a_server_may_embed_python() {
 test_debs_of_one_folder_are_installed_together_first() {
     library old/usr/lib/libx.so.1 '' && library new/usr/lib/libx.so.1 'int x;'
     program app/usr/bin/app "$(using x)" new/usr/lib/libx.so.1
-    mkdir v1 v2 apps && pack old v1/libx.deb && pack new v2/libx.deb && pack app {v2,apps}/app.deb
+    mkdir v1 v2 && pack old v1/libx.deb && pack new v2/libx.deb && declares='Depends: test-libx' pack app v2/app.deb
     passes v1 v2
     passes v2/app.deb v1/libx.deb v2/libx.deb
-    passes apps/app.deb v2/libx.deb v1/libx.deb
-    finds 1 'missing-symbol x' --disable=unused-library apps/app.deb v1/libx.deb v2/libx.deb
+    finds 1 'missing-symbol x' v2/app.deb v1/libx.deb
 }
 
 test_an_empty_list_of_files_is_no_tree_that_has_lost_them() {
@@ -116,9 +115,10 @@ test_the_library_takes_an_image_for_its_root() {
 test_the_library_installs_debs_together() {
     library libx/usr/lib/libx.so.1 'int x;'
     program app/usr/bin/app "$(using x)" libx/usr/lib/libx.so.1
-    pack app app.deb && pack libx libx.deb
+    declares='Depends: test-libx' pack app app.deb && pack libx libx.deb
     library_finds 0 '' app.deb libx.deb
-    library_finds 1 'missing-library libx.so.1' app.deb
+    library libx/usr/lib/libx.so.1 '' && pack libx libx.deb
+    library_finds 1 'missing-symbol x' app.deb libx.deb
 }
 
 test_the_library_has_policies_causes_and_waivers() {
@@ -147,7 +147,7 @@ test_a_path_in_an_option_stays_in_the_root() {
     echo root/bin/app >root/kept/list
     finds 1 'missing-library libgone.so' --root=root --files-from=root/data/list
     empty_libraries root/kept/extra/lib/libgone.so
-    passes --root=root --disable=unused-library --overlay=root/data/extra root/bin/app
+    passes --root=root --overlay=root/data/extra root/bin/app
 }
 
 test_a_baseline_stays_in_the_root() {
@@ -250,7 +250,7 @@ test_bundle_knows_the_hosts_that_check_knows() {
     program first '' && program app '' +libhost.so.1 RUNPATH="$PWD/lib"
     library plugins/base.so "$(defining base && using api)"
     library plugins/user.so "$(using api base)"
-    passes --disable=unused-library first app lib plugins
+    passes first app lib plugins
     expect 0 eltool bundle --dry-run first app --add=plugins
     same '' cat err
 }

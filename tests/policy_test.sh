@@ -12,7 +12,7 @@ faulty_tree() {
 
 test_options_and_waivers() {
     faulty_tree
-    printf '%s\n' '# the gate' --enable=hardening 'fail-on = warning # all of them' \
+    printf '%s\n' '# the gate' --enable=hardening,hygiene 'fail-on = warning # all of them' \
         'waive executable-stack dist/* * it runs trampolines' >policy
     same 'bind-now|unused-library' exits 1 rows rule check --policy=policy dist
     expect 1 eltool check --policy=policy --disable=bind-now dist
@@ -23,9 +23,10 @@ test_options_and_waivers() {
 
 test_a_waiver_that_matches_nothing_is_a_warning() {
     library libx.so ''
-    echo 'waive pie * * no longer so' >policy
+    echo 'waive soname * * off' >policy && passes --policy=policy libx.so
+    echo 'waive text-relocation * * no longer so' >policy
     expect 0 eltool check --policy=policy libx.so
-    says out 'policy: warning: the waiver of pie on line 1 matches nothing'
+    says out 'policy: warning: the waiver of text-relocation on line 1 matches nothing'
 }
 
 test_written_waivers_cover_what_is_there_and_no_more() {
@@ -210,18 +211,18 @@ test_each_shape_of_glob_waives_its_findings_and_no_others() {
 
 test_text_has_a_count_on_a_terminal_only() {
     faulty_tree
-    expect 1 eltool check dist
+    expect 1 eltool check --enable=hygiene dist
     same 2 wc -l <out
-    exits 1 script -qec 'eltool check dist' /dev/null >terminal
+    exits 1 script -qec 'eltool check --enable=hygiene dist' /dev/null >terminal
     says terminal '1 error and 1 warning in 2 files'
 }
 
 test_sarif() {
     faulty_tree
-    expect 1 eltool check --format=sarif dist
+    expect 1 eltool check --enable=hygiene --format=sarif dist
     same '2.1.0|executable-stack error dist/lib%20%22a%22%5B1%5D%25%2C%3C.so|unused-library warning dist/libb.so' jq -r \
         '.version, (.runs[0].results[] | "\(.ruleId) \(.level) \(.locations[0].physicalLocation.artifactLocation.uri)")' out
-    expect 0 eltool check --format=sarif /bin/true
+    expect 0 eltool check --enable=hygiene --format=sarif /bin/true
     same 0 jq '.runs[0].results | length' out
 }
 
@@ -234,7 +235,7 @@ test_junit() {
 
 test_github() {
     faulty_tree
-    expect 1 eltool check --format=github dist
+    expect 1 eltool check --enable=hygiene --format=github dist
     says out '::error file=dist/lib "a"[1]%25%2C<.so,title=executable-stack::asks for'
     says out '::warning file=dist/libb.so,title=unused-library::'
 }

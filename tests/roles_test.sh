@@ -164,6 +164,7 @@ test_a_host_of_another_machine_does_not_count() {
 # another of its names, and how it opens plugins. A + stands for RTLD_GLOBAL, as in opens.c.
 CONVENTIONS='spam.abi3.so PyInit_spam Py_Initialize PyLong_FromLong
 addon.node napi_register_module_v1 napi_module_register napi_create_object
+addon.bare bare_register_module_v0 bare_setup js_create_object
 libnative.so JNI_OnLoad JNI_CreateJavaVM JNI_GetCreatedJavaVMs
 Util.so boot_List__Util perl_parse Perl_newSV +
 parser.so Init_parser ruby_init rb_define_module +
@@ -409,7 +410,7 @@ test_one_fault_brings_no_others() {
     passes dist
     library dist/lib/libgone.so.1 ''
     starts 1 dist/bin/app
-    blames 'dist/bin/app gone' --disable=unused-library dist
+    blames 'dist/bin/app gone' dist
     rm dist/lib/libgone.so.1
     starts 1 dist/bin/app
     blames 'dist/bin/app libgone.so.1' dist

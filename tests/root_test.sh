@@ -136,7 +136,7 @@ test_the_root_of_a_running_container() {
     same "$root/opt/lib/libx.so" grep libx <(rows path needed --root="$root" "$root/opt/finds")
     same 'libm.so.6 -' grep libm <(exits 1 rows name,path needed --root="$root" "$root/opt/lacks")
     ln -s "$root" link
-    same "$root/opt/lacks libm.so.6" exits 1 rows file,subject check --disable=unused-library --root=link "$root"/{opt,proc}
+    same "$root/opt/lacks libm.so.6" exits 1 rows file,subject check --root=link "$root"/{opt,proc}
     expect 0 eltool needed --root="$root" "/proc/$container/exe"
     says out "=> $root/lib"
     : >root/stop

@@ -155,7 +155,7 @@ test_what_one_loader_found_does_not_serve_another() {
     program b '' +libmid.so RPATH="$PWD/lib"
     starts 0 a
     starts 1 b
-    same 'b f@V2' exits 1 rows file,subject check -j1 --disable=unused-library a b
+    same 'b f@V2' exits 1 rows file,subject check -j1 a b
 }
 
 test_a_damaged_library_is_named_as_each_file_finds_it() {

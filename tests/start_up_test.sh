@@ -209,7 +209,7 @@ test_an_indirect_function_of_libm_that_is_bound_too_early() {
     finds 1 'start-up cos' app
     library libx.so "$source" -fno-builtin -Wl,-z,now -lm
     expect 0 ./app
-    passes --disable=unused-library app
+    passes app
 }
 
 test_an_early_indirect_function_that_survives_is_a_warning() {

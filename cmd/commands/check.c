@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static struct report report;
 static const char *policy_path, *waivers_path;
@@ -177,6 +178,13 @@ static void mention_ignored_path(void)
         complain(NULL, "LD_LIBRARY_PATH is ignored; if the target sets it, give --library-path");
 }
 
+static void write_closing_line(const struct eltool_summary *summary)
+{
+    complain(NULL, "checked %zu file%s%s%s%s%s", summary->files, summary->files == 1 ? "" : "s",
+             *summary->targets ? " against " : "", summary->targets,
+             summary->unjudged ? "; not judged: " : "", summary->unjudged ? summary->unjudged : "");
+}
+
 static int check_operands(void)
 {
     struct eltool_error error;
@@ -193,6 +201,8 @@ static int check_operands(void)
     if (output)
         return write_waivers(output) && report.is_whole ? EXIT_YES : EXIT_TROUBLE;
     write_report(&report);
+    if (summary->files && (report.verbose || isatty(STDERR_FILENO)))
+        write_closing_line(summary);
     if (!report.is_whole)
         return EXIT_TROUBLE;
     return summary->errors || (summary->warnings && report.warnings_fail) ? EXIT_NO : EXIT_YES;

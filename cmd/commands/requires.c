@@ -1,4 +1,6 @@
 /* eltool requires: what a target must offer to a file, a folder or a package. */
+#include <stdlib.h>
+
 #include "commands/commands.h"
 
 static const struct column columns[] = {
@@ -45,11 +47,11 @@ static void start_artifact(struct job *job, const char *path)
 
 static void list_requirement(const struct eltool_requirement *requirement, void *data)
 {
-    static const char *const words[] = {[ELTOOL_REQUIRES_MACHINE] = "machine",
-                                        [ELTOOL_REQUIRES_LIBC] = "libc",
-                                        [ELTOOL_REQUIRES_LIBRARY] = "library",
-                                        [ELTOOL_REQUIRES_VERSION] = "version",
-                                        [ELTOOL_REQUIRES_TAG] = "tag"};
+    static const char *const words[] = {
+        [ELTOOL_REQUIRES_MACHINE] = "machine", [ELTOOL_REQUIRES_LIBC] = "libc",
+        [ELTOOL_REQUIRES_LIBRARY] = "library", [ELTOOL_REQUIRES_VERSION] = "version",
+        [ELTOOL_REQUIRES_TAG] = "tag",         [ELTOOL_REQUIRES_PYTHON] = "python",
+        [ELTOOL_REQUIRES_SYSTEM] = "system"};
     struct job *job = data;
     struct buffer because = {0};
     if (!job->answered || strcmp(buffer_text(&job->label), requirement->artifact) != 0)
@@ -68,13 +70,59 @@ static void list_requirements(struct job *job)
                                               &job->error));
 }
 
+static void put_dependency(const char *line, void *data)
+{
+    struct buffer *out = data;
+    put(out, !out->used ? "" : format_is("deb") ? ", " : "\n");
+    put_name(out, line);
+}
+
+/* All operands are taken to go into one package. */
+static int write_dependencies(void)
+{
+    struct eltool_error error;
+    struct buffer out = {0};
+    struct strings paths = {0};
+    struct eltool_target *target = open_first_target();
+    struct operands operands = gather_operands(target);
+    for (size_t i = 0; i < operands.count; i++) {
+        if (operands.items[i].failure) {
+            complain(operands.items[i].path, "%s", strerror(operands.items[i].failure));
+            exit(EXIT_TROUBLE);
+        }
+        strings_add(&paths, operands.items[i].path);
+    }
+    strings_add(&paths, NULL);
+    bool is_done = eltool_target_dependencies(
+        target, paths.items, format_is("deb") ? ELTOOL_PACKAGE_DEB : ELTOOL_PACKAGE_RPM,
+        put_dependency, &out, &error);
+    exit_unless(is_done, &error);
+    hide_progress();
+    put(&out, out.used ? "\n" : "");
+    write_to_stdout(&out);
+    buffer_release(&out);
+    free(paths.items);
+    release_operands(&operands);
+    eltool_target_close(target);
+    return EXIT_YES;
+}
+
+static int run(void)
+{
+    choose_view(settings.view);
+    return format_is("deb") || format_is("rpm") ? write_dependencies() : run_jobs().status;
+}
+
 const struct command requires_command = {
     .name = "requires",
     .operands = "FILE...",
     .summary = "What a target must have: machine, libraries, versions, wheel tag",
     .examples = "  eltool requires app.tar.gz\n"
-                "  eltool requires --format=tsv --columns=kind,value dist/*.whl | grep ^tag\n",
+                "  eltool requires --format=tsv --columns=kind,value dist/*.whl | grep ^tag\n"
+                "  eltool requires --format=deb debian/tmp\n",
     .traits = READS_FILES | HAS_ROWS | IGNORES_ENVIRONMENT | TAKES_FOLDERS_WHOLE,
+    .own_formats = (const char *const[]){"deb", "rpm", NULL},
+    .main = run,
     .views =
         (const struct view[]){{NULL, columns, NULL, "kind,value,because", list_requirements}, {0}},
 };

@@ -33,6 +33,7 @@ enum lookup_class {
 };
 
 enum {
+    MACHINE_LOONGARCH = 258, /* which older <elf.h> lack */
     WIDTH_WORD = 0,
     SMALLEST_PAGE = 4096
 };
@@ -102,5 +103,19 @@ const struct cpu_level *native_cpu(const struct machine *machine, const char **p
 bool is_wheel_machine(const char *name);
 /* The same in images. */
 bool is_image_machine(const char *name);
+/* NULL past the last. */
+const struct machine *machine_at(size_t index);
+
+enum naming {
+    NAMES_NO_MACHINE,
+    NAMES_ANOTHER_MACHINE,
+    NAMES_THIS_MACHINE /* whatever others it names too */
+};
+
+/* names.c. Among the words of a name or a path, such as amd64 or aarch64. The machine may be NULL.
+ */
+enum naming machine_named_in(const char *text, const struct machine *machine);
+/* Whether a system with this word for its machine runs the machine's code, as x86-64 runs i386. */
+bool can_run_beside(const struct machine *machine, const char *native);
 
 #endif

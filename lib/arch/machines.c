@@ -65,11 +65,6 @@ static const struct cpu_level s390x_levels[] = {
 };
 static const struct cpu_level plain_levels[] = {{"baseline", NULL, ""}, {0}};
 
-/* Older <elf.h> lack this number. */
-enum {
-    MACHINE_LOONGARCH = 258
-};
-
 #define TYPES(table, relative) \
     .types = (table), .type_count = COUNT_OF(table), .relative_type = (relative)
 
@@ -281,4 +276,9 @@ bool is_image_machine(const char *name)
         if (machines[i].image_name && !strcmp(machines[i].image_name, name))
             return true;
     return false;
+}
+
+const struct machine *machine_at(size_t index)
+{
+    return index < COUNT_OF(machines) ? &machines[index] : NULL;
 }

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "path/walk.h"
-#include "system/ldconfig.h"
 
 /*
  * An image is to be checked in 256 MiB, and a thread can take 100 for one process as large as
@@ -14,26 +13,38 @@ enum {
     MOST_FILES_FOR_TWO_THREADS = 100000
 };
 
-int find_package(const struct root *root, const char *path, struct found *found,
-                 const struct mount **package)
+/* A build system's link has the wheel's name, and the file that it leads to may not. */
+static bool read_declarations(struct artifact *artifact, struct sorting *sorting,
+                              const struct mount *mount, struct eltool_error *error)
 {
-    int failure = root_find_real_folder(root, path, found);
-    *package = failure ? NULL : package_holding(root, found);
-    return failure;
+    const char *path = artifact->inputs.items[0].path;
+    struct known_package own = known_by_mount(&artifact->arena, mount);
+    if (own.format->read_name)
+        own.format->read_name(base_name(path), &artifact->arena, &own.declared);
+    add_declarations(&artifact->platform, &artifact->arena, &own.declared);
+    if (sorting->grouping == WITHOUT_DEPENDENCIES)
+        return true;
+    return no_kept_error(&own.package->bad_metadata, path, error) &&
+           ((artifact->platform.dependencies = open_dependencies(sorting, own)) ||
+            fail_memory(error, path));
 }
 
-static bool open_target(struct artifact *artifact, struct eltool_target *users,
-                        struct eltool_error *error)
+static bool open_target(struct artifact *artifact, struct sorting *sorting,
+                        const struct mount *mount, struct eltool_error *error)
 {
-    const struct package_format *format = artifact->format;
-    artifact->borrows_target = !format;
-    if (format)
-        artifact->targets[0] = copy_target(
-            users, format->installation == TAKEN_FOR_ROOT ? artifact->packages.items[0] : NULL,
-            format->installation == LAID_OVER_TARGET ? artifact->packages : (text_list){0}, error);
+    struct eltool_target *users = sorting->target, **target = &artifact->targets[0];
+    artifact->borrows_target = !artifact->package;
+    if (artifact->format && artifact->format->dependency_field &&
+        !read_declarations(artifact, sorting, mount, error))
+        return false;
+    if (artifact->borrows_target)
+        *target = users;
+    else if (artifact->platform.dependencies)
+        *target = target_with_dependencies(artifact, users, error);
     else
-        artifact->targets[0] = users;
-    return artifact->targets[0];
+        *target = copy_target_with(users, artifact->is_own_root ? artifact->package : NULL,
+                                   users->overlays, error);
+    return *target;
 }
 
 /* A path that leads nowhere is reported when it is walked. */
@@ -58,23 +69,11 @@ static void note_extent(struct artifact *artifact, const char *path)
     artifact->whole_package = artifact->format ? path : NULL;
 }
 
-/* A build system's link has the wheel's name, and the file that it leads to may not. */
-static void read_declarations(struct artifact *artifact)
-{
-    struct declarations declarations = {0};
-    const struct package_format *format = artifact->format;
-    if (!format || !format->read_name)
-        return;
-    format->read_name(base_name(artifact->packages.items[0]), &artifact->arena, &declarations);
-    if (artifact->whole_package)
-        format->read_name(base_name(artifact->whole_package), &artifact->arena, &declarations);
-    add_declarations(&artifact->platform, &artifact->arena, &declarations);
-}
-
 struct walk {
     struct artifact *artifact;
     struct failures *failures;
     const struct input *input;
+    const char *archive;
     struct map folders;
 };
 
@@ -94,13 +93,24 @@ static void add_file(const struct eltool_path *entry, void *data)
     }
     list_add(&artifact->listing, &artifact->files,
              (struct input){arena_text(&artifact->listing, entry->path), walk->input->host,
-                            .is_found = !entry->named, .has_failed = walk->input->has_failed});
+                            .is_found = !entry->named, .archive = walk->archive,
+                            .has_failed = walk->input->has_failed});
     size_t length = (size_t)(base_name(entry->path) - entry->path);
     if (map_get_bytes(&walk->folders, entry->path, length))
         return;
     const char *folder = arena_copy(&artifact->arena, entry->path, length);
     map_add(&artifact->listing, &walk->folders, folder, folder);
     list_add(&artifact->arena, &artifact->folders, folder);
+}
+
+static const char *name_of_archive(struct artifact *artifact, const char *path)
+{
+    const struct mount *mount;
+    struct found found;
+    bool is_archive = !artifact->package && artifact->targets[0]->root.mounts->all.count &&
+                      !find_package(&artifact->targets[0]->root, path, &found, &mount) && mount &&
+                      mount == found.mount;
+    return is_archive ? arena_text(&artifact->arena, base_name(mount->public.path)) : NULL;
 }
 
 static void list_files(struct artifact *artifact, struct failures *failures)
@@ -110,6 +120,8 @@ static void list_files(struct artifact *artifact, struct failures *failures)
     size_t earlier = failures->all.count;
     list_each (input, artifact->inputs) {
         walk.input = input;
+        walk.archive = name_of_archive(artifact, input->path);
+        artifact->platform.names_a_machine |= walk.archive && machine_named_in(walk.archive, NULL);
         if (!input->is_only_shipped &&
             !walk_tree(&artifact->targets[0]->root, input->path, add_file, &walk, &error) &&
             !input->has_failed)
@@ -126,17 +138,19 @@ static size_t threads_to_use(const struct artifact *artifact)
     return artifact->files.count > MOST_FILES_FOR_TWO_THREADS ? 1 : MIN(core_count(), 2);
 }
 
-bool open_artifact(struct artifact *artifact, const struct sorting *sorting,
+bool open_artifact(struct artifact *artifact, struct sorting *sorting, const struct mount *mount,
                    struct eltool_error *error)
 {
-    if (!arena_held(&artifact->arena, NULL, error) ||
-        !open_target(artifact, sorting->target, error))
-        return false;
     artifact->platform = *sorting->platform;
+    if (!arena_held(&artifact->arena, NULL, error) || !open_target(artifact, sorting, mount, error))
+        return false;
     list_each (input, artifact->inputs)
         note_extent(artifact, input->path);
-    read_declarations(artifact);
     list_files(artifact, sorting->failures);
+    /* Only now, since the files of the dependencies are not the artifact's. */
+    if (artifact->side_by_side.count > 1 &&
+        !install_beside(artifact->targets[0], artifact->side_by_side, error))
+        return false;
     artifact->threads = threads_to_use(artifact);
     return arena_held(&artifact->arena, NULL, error) && arena_held(&artifact->listing, NULL, error);
 }
@@ -147,6 +161,8 @@ void close_artifact(struct artifact *artifact)
         return;
     for (size_t i = artifact->borrows_target; i < MOST_THREADS; i++)
         eltool_target_close(artifact->targets[i]);
+    if (artifact->platform.dependencies)
+        arena_release(&artifact->platform.dependencies->arena);
     arena_release(&artifact->listing);
     arena_release(&artifact->arena);
 }

@@ -1,6 +1,6 @@
 /*
- * An artifact is what is shipped and judged as one: a wheel, a conda package, an image, system
- * packages that can be installed together, or all the other files, folders and archives.
+ * An artifact is what is shipped and judged as one: a package, an image, a whole system, or all the
+ * other files, folders and archives.
  */
 #ifndef ARTIFACT_ARTIFACT_H
 #define ARTIFACT_ARTIFACT_H
@@ -11,10 +11,12 @@
 /* A path that is to be checked. */
 struct input {
     const char *path;
-    const char *host;     /* of the caller's target, or NULL */
-    bool is_found;        /* in a folder, and not named */
-    bool is_only_shipped; /* part of the artifact, of which only other inputs are checked */
-    bool has_failed;      /* and the caller has been told */
+    const char *host;           /* of the caller's target, or NULL */
+    bool is_found;              /* in a folder, and not named */
+    bool is_only_shipped;       /* part of the artifact, of which only other inputs are checked */
+    bool is_of_another_package; /* and is surveyed only as a possible host */
+    const char *archive;        /* the file name of a plain archive that holds the file; or NULL */
+    bool has_failed;            /* and the caller has been told */
 };
 
 typedef LIST(struct input) input_list;
@@ -42,14 +44,14 @@ bool tell_failure(struct failures *failures, struct eltool_error *error);
 struct artifact {
     struct arena arena;
     const struct package_format *format; /* NULL for files, folders and plain archives */
-    text_list packages;                  /* their real paths */
+    const char *package; /* the real path of a package, or of a whole system; or NULL */
+    bool is_own_root;
     input_list inputs;
-    text_list installed_files; /* of system packages, by their paths in the target */
-    struct map is_installed;
 
     /* Once the artifact is open. Each thread has a target, with the root and overlays. */
     struct eltool_target *targets[MOST_THREADS];
     bool borrows_target, has_failures;
+    text_list side_by_side; /* the package, and what is unpacked into the same folder */
     size_t threads;
     struct platform platform;
     const char *whole_package; /* as it was named, unless only some of its members were */
@@ -64,7 +66,7 @@ struct artifact {
 
 enum grouping {
     AS_INSTALLED,
-    EACH_PACKAGE_APART,
+    WITHOUT_DEPENDENCIES,
     ALL_TOGETHER, /* the inputs are ELF files of one artifact, wherever they lie */
 };
 
@@ -77,9 +79,10 @@ struct sorting {
 
     struct arena arena;
     input_list packed; /* packages and their members, which are read in turn */
-    size_t next_packed;
+    size_t next_packed, next_wheel;
+    struct catalog catalogs[CATALOG_COUNT];
     struct map by_package; /* the artifact of each that has been read */
-    /* The artifacts that a later package may join. The plain files are first. */
+    /* The plain files, and then the packages whose dependencies may be among the later inputs. */
     LIST(struct artifact *) unsettled;
     size_t next_unsettled, opened;
 };
@@ -93,16 +96,29 @@ void end_sorting(struct sorting *sorting);
 
 /* ---- artifact.c: its target, platform and files ---- */
 
-/* The package that a path names or leads into, or NULL. Gives 0 or an errno value. */
-int find_package(const struct root *root, const char *path, struct found *found,
-                 const struct mount **package);
-bool open_artifact(struct artifact *artifact, const struct sorting *sorting,
+/* The mount is that of the artifact's package, or NULL. */
+bool open_artifact(struct artifact *artifact, struct sorting *sorting, const struct mount *mount,
                    struct eltool_error *error);
 void close_artifact(struct artifact *artifact);
 
 /* These take a real path. */
 bool lies_in_named_folder(const struct artifact *artifact, const char *real);
 bool artifact_holds(const struct artifact *artifact, const char *real, struct file_id id);
+
+/* ---- installation.c: a package with its dependencies ---- */
+
+/* The arena of the result is the caller's to release. NULL if memory has run out. */
+struct dependencies *open_dependencies(struct sorting *sorting, struct known_package own);
+struct eltool_target *target_with_dependencies(struct artifact *artifact,
+                                               const struct eltool_target *users,
+                                               struct eltool_error *error);
+/* Adds the programs and libraries of the dependencies that are there to the artifact's files. */
+void add_possible_hosts(struct artifact *artifact);
+
+/* ---- whole_system.c ---- */
+
+/* For a folder or an archive. Under a root that the user has named, nothing is. */
+bool is_whole_system(const struct eltool_target *target, const char *path, struct arena *asker);
 
 /* ---- threads.c ---- */
 

@@ -1,23 +1,29 @@
 /*
- * Sorting the inputs into artifacts. A package's format is known only once it has been read, so a
- * package that needs no other is handed out at once, and closed before the next is read.
+ * Sorting the inputs into artifacts. A package's format is known only once it has been read. A
+ * package that has to wait for no other is handed out at once, and closed before the next is read.
  */
-#include "artifact/artifact.h"
-#include "path/walk.h"
-#include "system/ldconfig.h"
+#include <errno.h>
 
-static struct artifact *new_artifact(struct sorting *sorting, const struct package_format *format)
+#include "artifact/artifact.h"
+
+/* The path is that of a package or a whole system, or NULL for the plain files. */
+static struct artifact *new_artifact(struct sorting *sorting, const struct package_format *format,
+                                     const char *path)
 {
     struct artifact *artifact = arena_bootstrap(sizeof *artifact);
     sorting->arena.exhausted |= !artifact;
-    if (artifact)
-        artifact->format = format;
+    if (!artifact)
+        return NULL;
+    artifact->format = format;
+    artifact->package = arena_text(&artifact->arena, path);
+    artifact->is_own_root = path && (!format || format->installation == TAKEN_FOR_ROOT);
     return artifact;
 }
 
-static struct artifact *new_unsettled(struct sorting *sorting, const struct package_format *format)
+static struct artifact *new_unsettled(struct sorting *sorting, const struct package_format *format,
+                                      const char *path)
 {
-    struct artifact *artifact = new_artifact(sorting, format);
+    struct artifact *artifact = new_artifact(sorting, format, path);
     size_t count = sorting->unsettled.count;
     if (artifact)
         list_add(&sorting->arena, &sorting->unsettled, artifact);
@@ -53,7 +59,7 @@ static void find_packages_in(struct sorting *sorting, struct input folder)
 static void add_input(struct sorting *sorting, struct artifact *artifact, struct input input)
 {
     list_add(&artifact->arena, &artifact->inputs, input);
-    if (!artifact->format && !input.is_found && !input.is_only_shipped)
+    if (!artifact->package && !input.is_found && !input.is_only_shipped)
         find_packages_in(sorting, input);
 }
 
@@ -75,9 +81,16 @@ static input_list *list_for(struct sorting *sorting, const char *path, input_lis
     return is_package(&found.file) ? &sorting->packed : plain;
 }
 
+/* A program that checks a tree file by file has named the tree's root itself, if there is one. */
+static bool is_system(struct sorting *sorting, struct input input)
+{
+    return sorting->grouping != ALL_TOGETHER && !input.is_only_shipped &&
+           is_whole_system(sorting->target, input.path, &sorting->arena);
+}
+
 void start_sorting(struct sorting *sorting, input_list inputs)
 {
-    struct artifact *artifact = new_unsettled(sorting, NULL);
+    struct artifact *artifact = new_unsettled(sorting, NULL, NULL);
     input_list plain = {0}, members = {0};
     list_each (input, inputs) {
         input_list *list = list_for(sorting, input->path, &plain, &members);
@@ -87,124 +100,60 @@ void start_sorting(struct sorting *sorting, input_list inputs)
     list_sort(members, compare_inputs);
     list_each (input, members)
         list_add(&sorting->arena, &sorting->packed, *input);
-    list_each (input, plain)
-        if (artifact)
-            add_input(sorting, artifact, *input);
-}
-
-/* ---- System packages ---- */
-
-struct contents {
-    struct arena arena;
-    size_t top_length;
-    text_list files;
-};
-
-static void note_file(const struct eltool_path *entry, void *data)
-{
-    struct contents *contents = data;
-    if (!entry->is_folder)
-        list_add(&contents->arena, &contents->files,
-                 arena_text(&contents->arena, entry->path + contents->top_length));
-}
-
-/* Two releases of one package, or its builds for two machines, have the same files. */
-static bool has_conflict(const struct artifact *artifact, text_list files)
-{
-    list_each (file, files)
-        if (map_get(&artifact->is_installed, *file))
-            return true;
-    return false;
-}
-
-static void install_files(struct artifact *artifact, text_list files)
-{
-    list_each (file, files) {
-        const char *path = arena_text(&artifact->arena, *file);
-        map_add(&artifact->arena, &artifact->is_installed, path, artifact);
-        list_add(&artifact->arena, &artifact->installed_files, path);
+    list_each (input, plain) {
+        struct artifact *home =
+            is_system(sorting, *input) ? new_unsettled(sorting, NULL, input->path) : artifact;
+        if (home)
+            add_input(sorting, home, *input);
     }
-}
-
-static bool share_a_folder(const char *a, const char *b)
-{
-    size_t length = (size_t)(base_name(a) - a);
-    return length == (size_t)(base_name(b) - b) && !strncmp(a, b, length);
-}
-
-/* The packages of one folder are likely to be of one release, so those are put together first. */
-static struct artifact *install_with_others(struct sorting *sorting, const char *path,
-                                            const struct package_format *format)
-{
-    struct contents contents = {.top_length = strlen(path)};
-    struct eltool_error error;
-    struct artifact *artifact = NULL;
-    bool is_listed = walk_tree(&sorting->target->root, path, note_file, &contents, &error);
-    list_each (other, sorting->unsettled)
-        if (!artifact && (*other)->format == format &&
-            share_a_folder((*other)->packages.items[0], path) &&
-            !has_conflict(*other, contents.files))
-            artifact = *other;
-    if (artifact || (artifact = new_unsettled(sorting, format)))
-        install_files(artifact, contents.files);
-    sorting->arena.exhausted |= contents.arena.exhausted || !is_listed;
-    arena_release(&contents.arena);
-    return artifact;
-}
-
-/* Once all packages have been read, those of other folders join, in the order of the operands. */
-static struct artifact *take_unsettled(struct sorting *sorting)
-{
-    struct artifact **items = sorting->unsettled.items,
-                    *artifact = items[sorting->next_unsettled++];
-    size_t kept = sorting->next_unsettled;
-    for (size_t i = kept; i < sorting->unsettled.count; i++) {
-        struct artifact *other = items[i];
-        if (other->format != artifact->format || has_conflict(artifact, other->installed_files)) {
-            items[kept++] = other;
-            continue;
-        }
-        install_files(artifact, other->installed_files);
-        list_each (package, other->packages)
-            list_add(&artifact->arena, &artifact->packages, *package);
-        list_each (input, other->inputs)
-            list_add(&artifact->arena, &artifact->inputs, *input);
-        artifact->arena.exhausted |= other->arena.exhausted;
-        close_artifact(other);
-    }
-    sorting->unsettled.count = kept;
-    return artifact;
 }
 
 /* ---- Each package in turn ---- */
 
-static bool goes_with_others(const struct sorting *sorting, const struct package_format *format)
+/* Only of a wheel does the file's name tell whether another package depends on it. */
+static void note_wheels(struct sorting *sorting)
 {
-    return !format ||
-           (format->installation == LAID_OVER_TARGET && sorting->grouping == AS_INSTALLED);
+    struct catalog *named = &sorting->catalogs[NAMED];
+    for (; sorting->next_wheel < sorting->packed.count; sorting->next_wheel++) {
+        const char *path = sorting->packed.items[sorting->next_wheel].path;
+        bool is_certain;
+        struct found found;
+        struct known_package wheel = {.format = format_by_name(path, &is_certain)};
+        if (!wheel.format || !wheel.format->read_name ||
+            root_find_real(&sorting->target->root, path, &found))
+            continue;
+        wheel.top = arena_text(&named->arena, found.file.path);
+        wheel.format->read_name(base_name(path), &named->arena, &wheel.declared);
+        add_known(named, wheel);
+    }
+}
+
+static bool waits_for_others(const struct sorting *sorting, const struct package_format *format)
+{
+    return sorting->grouping == AS_INSTALLED && format->compare_versions && !format->read_name;
 }
 
 /* The user's target keeps those packages open that have to wait for others. */
-static struct artifact *artifact_for(struct sorting *sorting, const struct mount *package)
+static struct artifact *artifact_for(struct sorting *sorting, const struct mount *package,
+                                     struct input input)
 {
     const struct package_format *format = package_at(package)->format;
     const char *path = arena_text(&sorting->arena, package->public.path);
     struct artifact *artifact = map_get(&sorting->by_package, path);
+    struct catalog *named = &sorting->catalogs[NAMED];
+    bool is_plain = format->installation == UNPACKED_WITH_OTHERS,
+         waits = waits_for_others(sorting, format);
     struct found found;
-    if (format->installation == UNPACKED_WITH_OTHERS) {
+    if (is_plain && is_system(sorting, input))
+        return new_artifact(sorting, NULL, input.path);
+    if (is_plain || waits)
         root_find_as_folder(&sorting->target->root, path, &found);
-        return sorting->unsettled.items[0];
-    }
-    if (!goes_with_others(sorting, format))
-        artifact = new_artifact(sorting, format);
-    else if (!artifact)
-        artifact = install_with_others(sorting, path, format);
-    else
-        return artifact;
-    if (artifact) {
-        map_add(&sorting->arena, &sorting->by_package, path, artifact);
-        list_add(&artifact->arena, &artifact->packages, path);
-    }
+    if (is_plain || (waits && artifact))
+        return is_plain ? sorting->unsettled.items[0] : artifact;
+    artifact = waits ? new_unsettled(sorting, format, path) : new_artifact(sorting, format, path);
+    map_add(&sorting->arena, &sorting->by_package, path, artifact);
+    if (waits)
+        add_known(named, known_by_mount(&named->arena, package));
     return artifact;
 }
 
@@ -242,7 +191,20 @@ static bool was_found_wrongly(const char *path, const struct mount *package)
     return !is_certain && (!package || package_at(package)->format != expected);
 }
 
-/* Gives the input's artifact, if no other package can join that. */
+static struct artifact *opened(struct sorting *sorting, struct artifact *artifact,
+                               const struct mount *package)
+{
+    struct eltool_error error;
+    if (open_artifact(artifact, sorting, package, &error)) {
+        sorting->opened++;
+        return artifact;
+    }
+    add_failure(sorting->failures, 0, NULL, &error);
+    close_artifact(artifact);
+    return NULL;
+}
+
+/* Gives the input's artifact, open, unless that has to wait. */
 static struct artifact *sort_package(struct sorting *sorting, const struct root *root,
                                      struct input input)
 {
@@ -260,42 +222,48 @@ static struct artifact *sort_package(struct sorting *sorting, const struct root 
     if (failure)
         return NULL;
     struct artifact *artifact =
-        package ? artifact_for(sorting, package) : sorting->unsettled.items[0];
+        package ? artifact_for(sorting, package, input) : sorting->unsettled.items[0];
     if (!artifact)
         return NULL;
     add_input(sorting, artifact, input);
-    if (package)
+    if (package && (artifact->format || !artifact->package))
         add_later_members(sorting, root, package, artifact);
-    return goes_with_others(sorting, artifact->format) ? NULL : artifact;
-}
-
-static struct artifact *opened(struct sorting *sorting, struct artifact *artifact)
-{
-    struct eltool_error error;
-    if (artifact && open_artifact(artifact, sorting, &error)) {
-        sorting->opened++;
-        return artifact;
-    }
-    if (artifact)
-        add_failure(sorting->failures, 0, NULL, &error);
-    close_artifact(artifact);
-    return NULL;
+    bool waits =
+        !artifact->package || (artifact->format && waits_for_others(sorting, artifact->format));
+    return waits ? NULL : opened(sorting, artifact, package);
 }
 
 /* A target keeps each package that it has entered, so a new target has the first look. */
 static struct artifact *read_next_package(struct sorting *sorting)
 {
+    note_wheels(sorting);
     struct input input = sorting->packed.items[sorting->next_packed++];
     struct eltool_error error;
     if (input.is_found && was_named_too(sorting, input.path))
         return NULL;
-    struct eltool_target *reader = copy_target(sorting->target, NULL, (text_list){0}, &error);
+    struct eltool_target *reader = copy_target(sorting->target, &error);
     if (!reader)
         add_failure(sorting->failures, 0, input.path, &error);
-    struct artifact *artifact =
-        reader ? opened(sorting, sort_package(sorting, &reader->root, input)) : NULL;
+    struct artifact *artifact = reader ? sort_package(sorting, &reader->root, input) : NULL;
     eltool_target_close(reader);
     return artifact;
+}
+
+static struct artifact *open_unsettled(struct sorting *sorting)
+{
+    struct artifact *artifact = sorting->unsettled.items[sorting->next_unsettled++];
+    const struct mount *package = NULL;
+    struct found found;
+    struct eltool_error error;
+    int failure = artifact->format
+                      ? find_package(&sorting->target->root, artifact->package, &found, &package)
+                      : 0;
+    if (!failure && (package || !artifact->format))
+        return opened(sorting, artifact, package);
+    fail_to_find(&error, artifact->package, failure ? failure : ENOENT, &found);
+    add_failure(sorting->failures, 0, NULL, &error);
+    close_artifact(artifact);
+    return NULL;
 }
 
 struct artifact *next_artifact(struct sorting *sorting)
@@ -305,7 +273,7 @@ struct artifact *next_artifact(struct sorting *sorting)
         artifact = read_next_package(sorting);
     while (!artifact && !sorting->arena.exhausted &&
            sorting->next_unsettled < sorting->unsettled.count)
-        artifact = opened(sorting, take_unsettled(sorting));
+        artifact = open_unsettled(sorting);
     return artifact;
 }
 
@@ -319,6 +287,13 @@ void end_sorting(struct sorting *sorting)
     struct eltool_error error;
     while (sorting->next_unsettled < sorting->unsettled.count)
         close_artifact(sorting->unsettled.items[sorting->next_unsettled++]);
+    for (struct catalog *catalog = sorting->catalogs; catalog < sorting->catalogs + CATALOG_COUNT;
+         catalog++) {
+        if (catalog->failure)
+            add_failure(sorting->failures, 0, NULL, catalog->failure);
+        sorting->arena.exhausted |= catalog->arena.exhausted;
+        arena_release(&catalog->arena);
+    }
     if (!arena_held(&sorting->arena, NULL, &error))
         add_failure(sorting->failures, 0, NULL, &error);
     arena_release(&sorting->arena);

@@ -3,7 +3,6 @@
 #include <stdatomic.h>
 
 #include "artifact/artifact.h"
-#include "system/ldconfig.h"
 
 struct tasks {
     struct artifact *artifact;
@@ -25,7 +24,7 @@ static void *help(void *data)
     struct eltool_target **targets = tasks->artifact->targets, **own = &targets[++tasks->helpers];
     struct eltool_error ignored;
     if (!*own)
-        *own = copy_target(targets[0], NULL, (text_list){0}, &ignored);
+        *own = copy_target(targets[0], &ignored);
     if (*own)
         take_tasks(tasks, *own);
     return NULL;

@@ -30,7 +30,6 @@ static bool read_to_end(struct arena *arena, FILE *stream, const char *path, con
 const char *read_stream(struct arena *arena, FILE *stream, const char *path,
                         struct eltool_error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     const char *text = NULL;
     if (!stream) {
         set_system_error(error, path, errno);
@@ -38,5 +37,5 @@ const char *read_stream(struct arena *arena, FILE *stream, const char *path,
     }
     read_to_end(arena, stream, path, &text, error);
     fclose(stream);
-    return text && starts_with(text, byte_order_mark) ? text + strlen(byte_order_mark) : text;
+    return text && starts_with(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
 }

@@ -117,15 +117,6 @@ bool read_records(struct record_reader *reader, record_visitor *visit, void *dat
     return sound && arena_held(reader->arena, reader->path, reader->error);
 }
 
-const char *trimmed(struct arena *arena, const char *text, const char *padding)
-{
-    text += strspn(text, padding);
-    size_t length = strlen(text);
-    while (length && strchr(padding, text[length - 1]))
-        length--;
-    return arena_copy(arena, text, length);
-}
-
 bool is_quoted(const char *cell)
 {
     size_t length = strlen(cell);

@@ -8,8 +8,6 @@
 
 #include "base/json.h"
 
-#define SPACES " \t\r\n"
-
 enum {
     MOST_RECORD_COLUMNS = 12
 };
@@ -50,8 +48,6 @@ size_t place_of_name(struct arena *arena, text_list cells, const char *name);
 void use_header(struct record_reader *reader, text_list cells);
 void set_fields(struct record_reader *reader, text_list cells);
 
-/* Without any of the characters of `padding` at either end. */
-const char *trimmed(struct arena *arena, const char *text, const char *padding);
 /* Whether the cell is in double quotes, as spreadsheets and CSV libraries put them. */
 bool is_quoted(const char *cell);
 /* A cell that is not quoted is given back unchanged. */

@@ -1,7 +1,9 @@
 #include "base/text.h"
 
+#include <bsd/string.h>
+#include <ctype.h>
 #include <fnmatch.h>
-#include <stdlib.h>
+#include <limits.h>
 #include <sys/param.h>
 
 text_list split_text(struct arena *arena, const char *text, const char *separators, bool keep_empty)
@@ -61,5 +63,34 @@ bool matches_any(text_list globs, const char *name)
     list_each (glob, globs)
         if (matches_glob(*glob, name))
             return true;
+    return false;
+}
+
+const char *trimmed(struct arena *arena, const char *text, const char *padding)
+{
+    text += strspn(text, padding);
+    size_t length = strlen(text);
+    while (length && strchr(padding, text[length - 1]))
+        length--;
+    return arena_copy(arena, text, length);
+}
+
+const char *lower_case(struct arena *arena, const char *text)
+{
+    char *copy = (char *)arena_text(arena, text);
+    for (char *letter = copy; letter && *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return copy;
+}
+
+bool is_word_of(const char *words, const char *name)
+{
+    char glob[NAME_MAX + 1];
+    for (size_t length; name && words && *words; words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        strlcpy(glob, words, MIN(length + 1, sizeof glob));
+        if (strchr(glob, '*') ? matches_glob(glob, name) : same_text(glob, name))
+            return true;
+    }
     return false;
 }

@@ -6,6 +6,11 @@
 
 #include "base/arena.h"
 
+#define SPACES " \t\r\n"
+#define DIGITS "0123456789"
+#define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 static inline bool same_text(const char *a, const char *b)
 {
     return a == b || (a && b && strcmp(a, b) == 0);
@@ -44,5 +49,10 @@ const char *join_texts(struct arena *arena, text_list texts, size_t most);
 void sort_texts(text_list texts);
 bool matches_glob(const char *glob, const char *name);
 bool matches_any(text_list globs, const char *name);
+/* Among names or globs with spaces between them. Either text may be NULL. */
+bool is_word_of(const char *words, const char *name);
+const char *trimmed(struct arena *arena, const char *text, const char *padding);
+/* NULL stays NULL. */
+const char *lower_case(struct arena *arena, const char *text);
 
 #endif

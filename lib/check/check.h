@@ -13,7 +13,9 @@ struct rule {
     rule_function *run;         /* for each file, in its process; may be NULL */
     rule_function *run_on_tree; /* once, after all files; may be NULL */
     bool needs_process;
-    bool cause_is_subject; /* or else the file, unless the finding names another cause */
+    bool takes_any_system;  /* or else a file for Android, say, is left out */
+    bool is_always_counted; /* in the summary, even if the rule is off */
+    bool cause_is_subject;  /* or else the file, unless the finding names another cause */
 };
 
 enum {
@@ -34,6 +36,7 @@ struct finding {
     const struct library *culprit; /* the same as a file, whose path is settled only at the end */
     const struct library *user;    /* of a missing symbol */
     bool is_error;
+    bool is_hygiene;    /* true but harmless, although the rule is on by default */
     bool omits_version; /* from the statement */
 };
 
@@ -47,6 +50,7 @@ struct tls_user {
     const struct member *member;
     const char *first_owner, *owners;
     uint64_t size;
+    bool fits;
 };
 
 /* What the rules share while one artifact is judged. */

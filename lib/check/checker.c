@@ -5,7 +5,6 @@
 
 #include "check/baseline/baseline.h"
 #include "process/build.h"
-#include "system/ldconfig.h"
 
 struct eltool_checker *eltool_checker_open(struct eltool_error *error)
 {
@@ -89,7 +88,7 @@ static bool use_target(struct eltool_checker *checker, const struct eltool_targe
     if (checker->target && !are_alike(checker->target, target))
         judge_what_waits(checker);
     if (!checker->target)
-        checker->target = copy_target(target, NULL, (text_list){0}, error);
+        checker->target = copy_target(target, error);
     return checker->target;
 }
 
@@ -167,19 +166,42 @@ static int compare_findings(const void *left, const void *right)
     return order ? order : strcmp((*a)->message, (*b)->message);
 }
 
+enum {
+    MOST_NAMED = 4 /* in the summary */
+};
+
+static void summarize_unjudged(struct eltool_checker *checker, finding_list untold,
+                               struct arena *scratch)
+{
+    text_list subjects = {0};
+    struct map seen = {0};
+    finding_list lists[] = {checker->report, untold};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        list_each (finding, lists[i])
+            if (same_text((*finding)->rule->name, "unjudged") &&
+                map_add(scratch, &seen, (*finding)->subject, *finding))
+                list_add(scratch, &subjects, (*finding)->subject);
+    sort_texts(subjects);
+    checker->summary.unjudged =
+        subjects.count ? join_texts(&checker->arena, subjects, MOST_NAMED) : NULL;
+}
+
 static void make_report(struct eltool_checker *checker)
 {
     struct arena scratch = {0};
-    finding_list all = checker->findings, *report = &checker->report;
+    finding_list all = checker->findings, *report = &checker->report, untold = {0};
     struct eltool_summary *summary = &checker->summary;
     report->count = checker->unused_waivers = summary->errors = 0;
     list_sort(all, compare_findings);
     list_each (finding, all)
         if (finding == all.items || compare_findings(finding - 1, finding) != 0)
             list_add(&checker->arena, report, *finding);
+    list_each (finding, checker->untold)
+        list_add(&scratch, &untold, *finding);
     apply_waivers(checker->waivers, report, &scratch);
+    apply_waivers(checker->waivers, &untold, &scratch);
     list_each (waiver, checker->waivers) {
-        if (waiver->is_used || !summary->files)
+        if (waiver->is_used || !summary->files || !checker->has_been_on[waiver->rule - rules])
             continue;
         list_add(&checker->arena, report, &waiver->if_unused);
         checker->unused_waivers++;
@@ -187,6 +209,8 @@ static void make_report(struct eltool_checker *checker)
     list_each (finding, *report)
         summary->errors += (*finding)->is_error;
     summary->warnings = report->count - summary->errors;
+    summary->targets = join_texts(&checker->arena, checker->targets, MOST_NAMED);
+    summarize_unjudged(checker, untold, &scratch);
     checker->arena.exhausted |= scratch.exhausted;
     arena_release(&scratch);
 }

@@ -42,6 +42,7 @@ typedef LIST(struct eltool_cause) cause_list;
 struct eltool_checker {
     struct arena arena;
     enum rule_choice choices[MOST_RULES];
+    bool wants_hygiene;
     struct platform platform;
     const char *cpu; /* only turns a rule on, since the level itself belongs to the target */
     const char *baseline_path, *image_platform;
@@ -59,7 +60,10 @@ struct eltool_checker {
 
     struct judging judging;
     struct failures failures;
-    finding_list findings;
+    finding_list findings,
+        untold; /* the second are not asked for, but a waiver for them is in use */
+    bool has_been_on[MOST_RULES];
+    text_list targets; /* in words, each once */
     LIST(struct eltool_role) roles;
 
     /* The findings sorted, each once, less those that are waived. Unused waivers come last. */

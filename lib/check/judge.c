@@ -9,7 +9,8 @@ static bool begin_rule(struct check *check, const struct rule *rule)
     check->rule = rule;
     check->reports_errors =
         rule->public.is_error || judging->checker->choices[rule - rules] == RULE_ENABLED_BY_NAME;
-    return judging->is_on[rule - rules] && !check->failed && !check->arena.exhausted;
+    return (judging->is_on[rule - rules] || rule->is_always_counted) && !check->failed &&
+           !check->arena.exhausted;
 }
 
 /* ---- Records ---- */
@@ -49,6 +50,21 @@ static void fill_record(struct arena *arena, struct eltool_finding *record,
         name_cause(arena, record, finding->rule->cause_is_subject ? record->subject : record->file);
 }
 
+static bool is_asked_for(const struct judging *judging, const struct finding *finding)
+{
+    size_t rule = (size_t)(finding->rule - rules);
+    return judging->is_on[rule] && (!finding->is_hygiene || judging->checker->wants_hygiene ||
+                                    judging->checker->choices[rule] == RULE_ENABLED_BY_NAME);
+}
+
+/* A rule for the whole tree meets the files of dependencies, and those for other systems. */
+static bool is_about_judged_file(const struct check *check, const struct finding *finding)
+{
+    const struct member *member = check->member ? NULL : member_at(check->survey, finding->file);
+    return !member || (!member->input.is_of_another_package &&
+                       (!member->fit.built_for || finding->rule->takes_any_system));
+}
+
 static bool keep_findings(const struct check *check)
 {
     struct judging *judging = check->judging;
@@ -58,11 +74,15 @@ static bool keep_findings(const struct check *check)
         return arena_held(&check->arena, check->path, check->error);
     pthread_mutex_lock(&judging->lock);
     list_each (finding, check->findings) {
+        if (!is_about_judged_file(check, finding))
+            continue;
         struct eltool_finding *record = arena_new(arena, struct eltool_finding, 1);
         if (!record)
             break;
         fill_record(arena, record, finding, earlier);
-        list_add(arena, &judging->checker->findings, earlier = record);
+        finding_list *list = is_asked_for(judging, finding) ? &judging->checker->findings
+                                                            : &judging->checker->untold;
+        list_add(arena, list, earlier = record);
         if (finding->culprit && !finding->cause)
             list_add(&judging->arena, &judging->blamed,
                      (struct blamed_finding){record, finding->culprit});
@@ -75,7 +95,7 @@ static void keep_roles(struct eltool_checker *checker, const struct survey *surv
 {
     struct arena *arena = &checker->arena, scratch = {0};
     list_each (member, survey->members) {
-        if (!(*member)->has_process)
+        if (!(*member)->has_process || (*member)->input.is_of_another_package)
             continue;
         struct eltool_role role = role_of(survey, *member, &scratch);
         list_add(arena, &checker->roles,
@@ -143,7 +163,7 @@ static void run_rules(struct check *check, struct eltool_process *process)
     }
     for (const struct rule *rule = rules; rule->public.name; rule++)
         if (rule->run && !(rule->needs_process && process_failed(process)) &&
-            begin_rule(check, rule))
+            (rule->takes_any_system || !check->member->fit.built_for) && begin_rule(check, rule))
             rule->run(check);
     if (check->failed)
         fail_process(process, check->error);
@@ -158,11 +178,12 @@ static bool judge_file(void *data, const char *path, const struct member *member
         &checker->judging, survey, .error = error, .path = path, .object = object_of_file(process),
         .member = member};
     if (member && is_loadable(check.object)) {
-        check.platform = platform_for(survey, &member->placement);
+        check.platform = platform_for(survey, member, &member->placement);
         run_rules(&check, process);
     }
-    bool is_answered =
-        (!process_failed(process) && !check.findings.count) || process_answered(process, error);
+    bool is_answered = (member && member->fit.built_for) ||
+                       (!process_failed(process) && !check.findings.count) ||
+                       process_answered(process, error);
     /* What is found in a file that is being written is no answer. */
     if (!is_answered && process->target->known.is_stale)
         check.findings.count = 0;
@@ -195,6 +216,30 @@ const char *first_finding(const char *rule, struct eltool_target *target, const 
 
 /* ---- One artifact ---- */
 
+static const char *target_in_words(const struct artifact *artifact)
+{
+    const char *root = artifact->targets[0]->options.root;
+    if (artifact->is_own_root)
+        return "the system itself";
+    if (root)
+        return root;
+    if (artifact->platform.tags.profiles.count)
+        return artifact->platform.tags.profiles.items[0].name;
+    return artifact->targets[0]->stand_in && !artifact->format->read_name
+               ? "the declared dependencies"
+               : "this machine";
+}
+
+static void note_target(struct eltool_checker *checker, const struct artifact *artifact)
+{
+    const char *words = target_in_words(artifact);
+    bool is_known = false;
+    list_each (target, checker->targets)
+        is_known |= same_text(*target, words);
+    if (!is_known)
+        list_add(&checker->arena, &checker->targets, arena_text(&checker->arena, words));
+}
+
 /* A folder's baseline is for its own files, and not for the packages among them. */
 static void begin(void *data, struct survey *survey)
 {
@@ -206,8 +251,9 @@ static void begin(void *data, struct survey *survey)
     *judging = (struct judging){
         checker, survey, .lock = PTHREAD_MUTEX_INITIALIZER,
         .baseline = was_found && baseline && !baseline->is_package ? NULL : baseline};
-    for (const struct rule *rule = rules; rule->public.name; rule++)
-        judging->is_on[rule - rules] = rule_is_on(checker, &artifact->platform, rule);
+    for (size_t i = 0; rules[i].public.name; i++)
+        checker->has_been_on[i] |= judging->is_on[i] =
+            rule_is_on(checker, &artifact->platform, &rules[i]);
 }
 
 static bool conclude(void *data, struct survey *survey, struct eltool_error *error)
@@ -223,10 +269,12 @@ static bool conclude(void *data, struct survey *survey, struct eltool_error *err
     list_each (blamed, judging->blamed)
         name_cause(&checker->arena, blamed->record, path_of(blamed->culprit));
     keep_roles(checker, survey);
+    if (survey->members.count)
+        note_target(checker, survey->artifact);
     checker->arena.exhausted |= judging->arena.exhausted;
     arena_release(&judging->arena);
     arena_release(&check.arena);
     return is_done;
 }
 
-const struct view check_view = {begin, judge_file, conclude};
+const struct view check_view = {begin, judge_file, .conclude = conclude};

@@ -28,6 +28,8 @@ static bool choose(struct eltool_checker *checker, const char *name, bool enable
         known = true;
         checker->choices[i] = !enable ? RULE_DISABLED : named ? RULE_ENABLED_BY_NAME : RULE_ENABLED;
     }
+    if (all || same_text(name, "hygiene"))
+        checker->wants_hygiene = enable;
     return known || reject_rule("rule or group", name, error);
 }
 
@@ -133,7 +135,8 @@ static bool is_given(const struct eltool_checker *checker, const struct platform
     if (same_text(option, "allow-library"))
         return platform->allowed.count || tags->profiles.count;
     if (same_text(option, "profile"))
-        return tags->profiles.count || tags->machines.count || tags->unknown;
+        return tags->profiles.count || tags->machines.count || tags->unknown ||
+               platform->dependencies || platform->names_a_machine;
     if (same_text(option, "page-size"))
         return platform->page_size;
     return same_text(option, "cpu") ? checker->cpu : checker->baseline_path;

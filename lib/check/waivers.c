@@ -138,7 +138,7 @@ void apply_waivers(waiver_list waivers, finding_list *findings, struct arena *sc
         if (!matcher.is_waived || !(matcher.indexes[i] = index_findings(&matcher, orderings[i])))
             return;
     list_each (waiver, waivers)
-        waiver->is_used =
+        waiver->is_used |=
             waive(&matcher, waiver->rule, waiver->verbatim) ||
             (waiver->unquoted.file && waive(&matcher, waiver->rule, waiver->unquoted));
     findings->count = 0;

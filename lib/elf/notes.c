@@ -7,6 +7,7 @@ enum {
     MOST_NOTES = 4096,
     NOTE_HEADER = sizeof(Elf64_Nhdr),
     OWNER_SIZE = 4,
+    NOTE_SYSTEM = 1,
     NOTE_GO_BUILD_ID = 4
 };
 
@@ -37,7 +38,11 @@ static void read_properties(struct reader *reader, uint64_t offset, size_t size)
 static void read_note(struct reader *reader, const char *owner, uint32_t type, uint64_t offset,
                       uint64_t size)
 {
+    static const char *const systems[] = {"Android", "FreeBSD", "NetBSD", "OpenBSD", "DragonFly"};
     struct object *object = reader->object;
+    for (size_t i = 0; i < COUNT_OF(systems); i++)
+        if (type == NOTE_SYSTEM && !strncmp(owner, systems[i], OWNER_SIZE))
+            object->notes.system = systems[i];
     if (same_text(owner, "GNU") && type == NT_GNU_PROPERTY_TYPE_0)
         read_properties(reader, offset, MIN(size, WINDOW_SIZE));
     if (same_text(owner, "Go") && type == NOTE_GO_BUILD_ID)

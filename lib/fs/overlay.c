@@ -19,10 +19,16 @@ static const struct upper_file *upper_at(const struct fs *fs, const char *path)
     return map_get(&overlay_of(fs)->files, without_dot(path));
 }
 
+static bool is_removed(const struct fs *fs, const char *path)
+{
+    const struct upper_file *upper = upper_at(fs, path);
+    return upper && upper->is_removed;
+}
+
 static struct file source_of(const struct fs *fs, const char *path)
 {
     const struct upper_file *upper = upper_at(fs, path);
-    if (upper && !upper->link)
+    if (upper && upper->source.fs)
         return upper->source;
     return (struct file){.fs = overlay_of(fs)->lower, .fs_path = path};
 }
@@ -30,7 +36,7 @@ static struct file source_of(const struct fs *fs, const char *path)
 static int look_up(const struct fs *fs, const char *path, struct file_status *status)
 {
     struct file source = source_of(fs, path);
-    return source.fs->look_up(source.fs, source.fs_path, status);
+    return is_removed(fs, path) ? ENOENT : source.fs->look_up(source.fs, source.fs_path, status);
 }
 
 static int read_link(const struct fs *fs, const char *path, char text[PATH_MAX])
@@ -39,7 +45,7 @@ static int read_link(const struct fs *fs, const char *path, char text[PATH_MAX])
     if (upper && upper->link)
         return strlcpy(text, upper->link, PATH_MAX) ? 0 : ENOENT;
     struct file source = source_of(fs, path);
-    return source.fs->read_link(source.fs, source.fs_path, text);
+    return is_removed(fs, path) ? ENOENT : source.fs->read_link(source.fs, source.fs_path, text);
 }
 
 static int list(const struct fs *fs, const char *path, struct arena *arena, entry_list *entries)
@@ -53,7 +59,7 @@ static int list(const struct fs *fs, const char *path, struct arena *arena, entr
             list_add(arena, entries, *entry);
     list_each (entry, upper) {
         const struct upper_file *file = upper_at(fs, arena_join(arena, path, "/", entry->name));
-        if (file)
+        if (file && !file->is_removed)
             list_add(arena, entries,
                      (struct folder_entry){entry->name, .type = file->source.status.mode & S_IFMT});
     }
@@ -117,4 +123,9 @@ entry_list upper_entries(const struct overlay *overlay, const char *folder)
 {
     const entry_list *listing = map_get(&overlay->listings, without_dot(folder));
     return listing ? *listing : (entry_list){0};
+}
+
+const struct upper_file *upper_file_at(const struct overlay *overlay, const char *path)
+{
+    return upper_at(&overlay->fs, path);
 }

@@ -9,6 +9,7 @@
 struct upper_file {
     struct file source;
     const char *link; /* the text of a link that has no source */
+    bool is_removed;
 };
 
 struct overlay {
@@ -25,5 +26,11 @@ struct overlay *new_overlay(struct arena *arena, const struct fs *lower);
 void lay_over(struct overlay *overlay, const char *path, struct upper_file file);
 /* The entries that have been laid directly into a folder. */
 entry_list upper_entries(const struct overlay *overlay, const char *folder);
+/* NULL if the path is left to the lower file system. */
+const struct upper_file *upper_file_at(const struct overlay *overlay, const char *path);
+
+/* layers.c. Folders that are read as one, in which the first folder wins. NULL without memory. */
+typedef LIST(struct file) folder_stack;
+const struct fs *new_layers(struct arena *arena, folder_stack folders);
 
 #endif

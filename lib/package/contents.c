@@ -6,7 +6,6 @@
 #include "package/scratch.h"
 
 enum {
-    LARGEST_SETTINGS = 16 << 20,
     LEAST_BORROWED = 1 << 20 /* since borrowing can cost a descriptor */
 };
 
@@ -35,6 +34,26 @@ static bool may_be_settings(const char *name)
            matches_one(names, base_name(name));
 }
 
+/* Where a package describes itself, and a system what is installed. */
+static bool may_be_metadata(const char *name)
+{
+    static const char *const names[] = {"control",
+                                        "symbols",
+                                        "shlibs",
+                                        ".PKGINFO",
+                                        "info/index.json",
+                                        "package/package.json",
+                                        "*.dist-info/METADATA",
+                                        "*var/lib/dpkg/status*",
+                                        "*var/lib/dpkg/info/*.list",
+                                        "*var/lib/dpkg/info/*.symbols",
+                                        "*var/lib/dpkg/info/*.shlibs",
+                                        "*lib/apk/db/installed",
+                                        "conda-meta/*.json",
+                                        NULL};
+    return matches_one(names, name);
+}
+
 /* Deep in an image there are many jars and compressed manuals that nobody will ask for. */
 static bool is_inner_package(const struct reading *reading, const char *name, struct span start)
 {
@@ -52,7 +71,8 @@ static struct extent room_for(const struct reading *reading, const struct packag
         return reserve_scratch(scratch, size, true);
     bool is_needed = reading->options->keeps_all || may_be_inner_part(member->name) ||
                      is_inner_package(reading, member->name, start) ||
-                     (size <= LARGEST_SETTINGS && may_be_settings(member->name));
+                     (size <= MOST_METADATA_BYTES &&
+                      (may_be_settings(member->name) || may_be_metadata(member->name)));
     return reserve_scratch(scratch, is_needed ? size : start.size, false);
 }
 
@@ -113,6 +133,8 @@ bool keep_contents(struct contents *contents, struct archive_entry *entry,
         return false;
     if (contents->may_borrow && borrow(contents, entry, member, position))
         return true;
+    if (has_magic((struct span){contents->buffer, (size_t)got}, ELFMAG))
+        reading->has_elf_files = true;
     attributes->kept = room_for(reading, member, (struct span){contents->buffer, (size_t)got});
     return copy_rest(contents, attributes, got);
 }

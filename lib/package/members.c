@@ -272,6 +272,7 @@ bool read_members(struct reading *reading, struct extent extent, enum nesting ne
     struct pass pass = {reading, extent, nesting, .members = members};
     struct cursor cursor = {0};
     STAILQ_INIT(&members->all);
+    members->archive = extent;
     members->container = container_of_extent(extent);
     bool is_open = open_cursor(&cursor, &pass);
     cursor.contents.may_borrow = nesting == OUTERMOST && (members->container == CONTAINER_TAR ||

@@ -27,6 +27,7 @@ struct package_member {
 struct members {
     struct arena arena;
     STAILQ_HEAD(, package_member) all;
+    struct extent archive;
     enum container container;
     bool borrows_extent; /* some members are read from the archive itself */
 };

@@ -65,6 +65,7 @@ struct package *read_package(struct reading *reading, const struct file *file)
     } else {
         read_file(reading, file, package);
     }
+    package->has_elf_files = reading->has_elf_files;
     if (!reading->has_failed)
         return package;
     free_package(package);
@@ -86,6 +87,25 @@ const struct fs *part_of_package(const struct package *package, struct arena *ar
         return NULL;
     *part = subtree_as_fs(package->tree, folder);
     return &part->fs;
+}
+
+static void add_paths(const struct inode *folder, const char *path, text_list *paths,
+                      struct arena *arena)
+{
+    for (const struct tree_entry *entry = folder->entries; entry; entry = entry->next) {
+        const char *inner = entry->inode ? arena_join(arena, path, "/", entry->name) : NULL;
+        if (inner && S_ISDIR(entry->inode->attributes.mode))
+            add_paths(entry->inode, inner, paths, arena);
+        else if (inner)
+            list_add(arena, paths, inner);
+    }
+}
+
+text_list paths_in_package(const struct package *package, struct arena *arena)
+{
+    text_list paths = {0};
+    add_paths(&package->tree->top, "", &paths, arena);
+    return paths;
 }
 
 uint64_t package_device(const struct package *package)

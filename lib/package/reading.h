@@ -26,7 +26,7 @@ struct reading {
     struct libarchive archive;
     struct scratch *scratch;
     _Atomic uint64_t spent[RESOURCE_COUNT];
-    atomic_bool has_failed;
+    atomic_bool has_failed, has_elf_files;
 
     pthread_mutex_t lock;
     uint64_t done, total; /* in bytes as they are shipped */

@@ -16,7 +16,7 @@ struct installing {
     LIST(struct move) moves;
 };
 
-static bool start_overlay(struct root *root, struct arena *arena, struct eltool_error *error)
+bool start_overlay(struct root *root, struct arena *arena, struct eltool_error *error)
 {
     if (root->overlay)
         return true;
@@ -85,15 +85,12 @@ bool install_over(struct root *root, struct arena *arena, const char *path,
     struct found found;
     /* The new files must not be read through the overlay, which is about to change. */
     struct root beneath = *root;
-    if (root->overlay)
-        beneath.fs = root->length ? root->overlay->lower : NULL;
+    beneath.fs = root->length ? root->overlay->lower : NULL;
     int failure = root_find_real_folder(&beneath, path, &found);
     if (failure)
         return fail_to_find(error, path, failure, &found);
     if (!S_ISDIR(found.file.status.mode))
         return fail(error, ELTOOL_INVALID, path, "an overlay must be a folder or a package");
-    if (!start_overlay(root, arena, error))
-        return false;
     list_add(arena, &installation.moves, (struct move){keep_file(arena, &found.file), "."});
     for (size_t i = 0; i < installation.moves.count; i++)
         if (!install_folder(&installation, installation.moves.items[i], path, error))
@@ -101,4 +98,30 @@ bool install_over(struct root *root, struct arena *arena, const char *path,
     if (found.mount && same_text(found.file.fs_path, "."))
         found.mount->is_installed = true;
     return arena_held(arena, path, error);
+}
+
+/* A link to a folder, such as /lib, is among the files of many packages. */
+void remove_from(struct root *root, struct arena *arena, const char *path, const struct fs *source)
+{
+    struct arena scratch = {0};
+    struct installing installation = {root, .arena = &scratch};
+    const char *name = base_name(path);
+    const char *folder =
+        existing_folder(&installation, arena_copy(&scratch, path, (size_t)(name - path)));
+    const char *own_path = folder ? arena_join(&scratch, folder, "/", name) : NULL;
+    const struct upper_file *upper = own_path ? upper_file_at(root->overlay, own_path) : NULL;
+    bool is_from_source = upper ? source && upper->source.fs == source : !source;
+    if (folder && is_from_source && !existing_folder(&installation, path))
+        lay_over(root->overlay, own_path, (struct upper_file){.is_removed = true});
+    arena->exhausted |= scratch.exhausted;
+    arena_release(&scratch);
+}
+
+bool is_added_to_root(const struct root *root, const char *path)
+{
+    struct found found;
+    if (root_find(root, path, &found))
+        return false;
+    return found.mount || (root->overlay && found.file.fs == root->fs &&
+                           upper_file_at(root->overlay, found.file.fs_path));
 }

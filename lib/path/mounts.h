@@ -15,7 +15,8 @@ struct mount {
     size_t length;       /* of its path */
     struct mount *outer; /* the enclosing package, if any */
     struct shared_package *shared;
-    bool is_installed; /* as an overlay */
+    bool is_installed;                  /* as an overlay */
+    const struct fs *with_dependencies; /* that are unpacked into the same folder; or NULL */
 };
 
 struct mounts {

@@ -49,7 +49,8 @@ static struct file locate(const struct resolution *state)
     const struct mount *mount = current_mount(state);
     const char *path = *state->done ? state->done : "/";
     if (mount)
-        return file_in(package_at(mount)->fs, state->done, mount->length);
+        return file_in(mount->with_dependencies ? mount->with_dependencies : package_at(mount)->fs,
+                       state->done, mount->length);
     if (root->length ? is_inside(root, state->done) : root->fs != NULL)
         return file_in(root->fs, state->done, root->length);
     return (struct file){.path = path, .fs = machine_fs, .fs_path = path};

@@ -92,6 +92,14 @@ const struct mount *package_holding(const struct root *root, const struct found 
     return found->mount || !is_inside(root, found->file.path) ? found->mount : root->package;
 }
 
+int find_package(const struct root *root, const char *path, struct found *found,
+                 const struct mount **package)
+{
+    int failure = root_find_real_folder(root, path, found);
+    *package = failure ? NULL : package_holding(root, found);
+    return failure;
+}
+
 text_list root_names(const struct root *root, struct arena *arena, const char *folder,
                      const char *glob)
 {

@@ -34,6 +34,9 @@ bool fail_to_find(struct eltool_error *error, const char *path, int failure,
 
 /* The package that a found file lies in, which may be the root; or NULL. */
 const struct mount *package_holding(const struct root *root, const struct found *found);
+/* The package that a path names or leads into, or NULL. Gives 0 or an errno value. */
+int find_package(const struct root *root, const char *path, struct found *found,
+                 const struct mount **package);
 
 /* text.c. For a typed path, which may also name a pipe. */
 const char *root_read_text(const struct root *root, struct arena *arena, const char *path,
@@ -43,8 +46,15 @@ const char *root_read_text(const struct root *root, struct arena *arena, const c
 text_list root_names(const struct root *root, struct arena *arena, const char *folder,
                      const char *glob);
 
-/* install.c. Lays a folder or a package over the root. The arena is the root's. */
+/* ---- install.c. The arena is the root's, and the overlay must have been started. ---- */
+
+bool start_overlay(struct root *root, struct arena *arena, struct eltool_error *error);
+/* Lays a folder or a package over the root. */
 bool install_over(struct root *root, struct arena *arena, const char *path,
                   struct eltool_error *error);
+/* By the target's own path, if the file is from that overlay, or for NULL from none. */
+void remove_from(struct root *root, struct arena *arena, const char *path, const struct fs *source);
+/* Whether a path leads into an overlay or a package, and not to a file of the root itself. */
+bool is_added_to_root(const struct root *root, const char *path);
 
 #endif

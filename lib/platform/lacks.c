@@ -15,7 +15,7 @@ bool is_provided(const struct platform *platform, const struct eltool_process *p
     if (module == process->file)
         return false;
     return module->object ? platform_provides(platform, module->public.name)
-                          : answer_for(platform, process, module) == ANSWER_YES;
+                          : platform_hides_symbols(platform, process->loader, module->public.name);
 }
 
 /* The platform's own build of a library answers for what that needs. */
@@ -31,10 +31,14 @@ static bool serves_provided(const struct platform *platform, const struct eltool
 static bool is_left_to_ceilings(const struct platform *platform,
                                 const struct eltool_process *process, const struct problem *problem)
 {
-    return problem->version && problem->library && !process->target->foreign &&
-           problem->library->public.found_by >= ELTOOL_FOUND_BY_CACHE &&
-           platform->tags.profiles.count &&
-           answer_for(platform, process, problem->library) == ANSWER_YES;
+    const struct module *library = problem->version ? problem->library : NULL;
+    /* The C library stands in for a host that is not here. */
+    return library && library->object &&
+           (library->public.found_by >= ELTOOL_FOUND_BY_CACHE ||
+            (library == process->program && platform->absent_host)) &&
+           platform_may_be_newer(platform, process->loader,
+                                 library->object->dynamic.soname ? library->object->dynamic.soname
+                                                                 : library->public.name);
 }
 
 bool is_fault(const struct platform *platform, const struct eltool_process *process,
@@ -73,9 +77,25 @@ static bool needs_missing_library(const struct module *module)
 struct symbol_question {
     const struct platform *platform;
     struct eltool_process *process;
-    bool lacks_library, has_provided;
+    bool lacks_library, has_provided, lacks_glibc;
     struct map missing_versions; /* by their addresses */
 };
+
+/* The linker has given a version to each symbol that it has found in one of these. */
+static bool has_only_versions(const struct platform *platform, const struct eltool_process *process,
+                              const struct module *module)
+{
+    const char *name = module->public.name;
+    return process->traits->checks_versions && !platform_provides(platform, name) &&
+           (is_part_of_libc(process->loader, name) ||
+            is_word_of("libstdc++.so.6 libgcc_s.so.1 libatomic.so.1", name));
+}
+
+/* The table is that of x86-64, and other machines have reserved names of their own. */
+static bool may_be_of_glibc(const char *symbol)
+{
+    return *glibc_symbol(symbol).version || starts_with(symbol, "__");
+}
 
 static bool is_missing(const struct symbol_question *question, const struct undefined *undefined)
 {
@@ -86,7 +106,9 @@ static bool is_missing(const struct symbol_question *question, const struct unde
         symbol_version(undefined->user->object->symbols, reference->symbol);
     if (!version || !version->library || !process->traits->checks_versions)
         return !question->lacks_library &&
-               platform_has_symbol(platform, reference->name, question->has_provided) == ANSWER_NO;
+               platform_has_symbol(platform, reference->name, question->has_provided) ==
+                   ANSWER_NO &&
+               !(question->lacks_glibc && may_be_of_glibc(reference->name));
     const struct module *source = map_get(&process->by_name, version->library);
     if (!source) {
         source = map_get(&process->missing, version->library);
@@ -116,7 +138,11 @@ undefined_list missing_symbols(const struct platform *platform, struct eltool_pr
                                        .lacks_library = lacks_library(platform, process)};
     const struct module *module;
     TAILQ_FOREACH (module, &process->queue, order)
-        question.has_provided |= is_provided(platform, process, module);
+        if (is_provided(platform, process, module))
+            *(has_only_versions(platform, process, module) ? &question.lacks_glibc
+                                                           : &question.has_provided) = true;
+    /* Nothing shows whether this machine's musl is as new as the package's. */
+    question.has_provided |= !process->traits->checks_versions && process->target->stand_in;
     list_each (problem, process->problems)
         if (problem->version)
             map_add_bytes(&process->arena, &question.missing_versions, &problem->version,

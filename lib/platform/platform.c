@@ -32,21 +32,69 @@ bool platform_provides(const struct platform *platform, const char *library)
            matches_any(platform->provided, library);
 }
 
+static bool is_left_to_dependency(const struct platform *platform, const char *name)
+{
+    struct dependencies *dependencies = platform->dependencies;
+    if (platform->shipped && map_get(platform->shipped, name))
+        return false;
+    return platform->leads_to_dependency || platform->is_for_another_machine ||
+           (dependencies && absent_supplier_of(dependencies, name, platform->is_plugin));
+}
+
+/* A root says for itself whether it has the C library. */
+static bool is_on_every_target(const struct platform *platform, const struct loader *loader,
+                               const char *name)
+{
+    const struct package_format *format =
+        platform->dependencies ? platform->dependencies->own.format : NULL;
+    if (platform->has_libc &&
+        (is_part_of_libc(loader, name) || same_text(name, base_name(loader->name))))
+        return true;
+    if (loader->target->foreign || platform->tags.profiles.count)
+        return false;
+    return (format && needs_no_declaration(format, loader, name)) ||
+           (platform->is_for_another_machine && is_part_of_libc(loader, name)) ||
+           (platform->absent_host && comes_with_any_host(loader, name));
+}
+
 enum answer platform_has_library(const struct platform *platform, const struct loader *loader,
                                  const char *name)
 {
     const struct convention *host = platform->absent_host;
     if (platform_provides(platform, name) ||
-        is_promised(platform->tags.profiles, loader->machine, name))
+        is_promised(platform->tags.profiles, loader->machine, name) ||
+        is_on_every_target(platform, loader, name))
         return ANSWER_YES;
-    if (platform->has_libc &&
-        (comes_with_libc(&loader->traits, name) || same_text(name, base_name(loader->name))))
-        return ANSWER_YES;
-    /* A root or a profile says for itself which runtime libraries there are. */
-    if (host && !loader->target->foreign && !platform->tags.profiles.count &&
-        comes_with_any_host(loader, name))
-        return ANSWER_YES;
-    return host && matches_any(host->libraries, name) ? ANSWER_UNKNOWN : ANSWER_NO;
+    if (host && matches_any(host->libraries, name))
+        return ANSWER_UNKNOWN;
+    /* No dependency puts a loader in an unusual place. */
+    bool is_libc_of_root = loader->target->foreign && is_part_of_libc(loader, name);
+    bool is_odd_loader = same_text(name, loader->name) && !is_part_of_libc(loader, name);
+    return !is_libc_of_root && !is_odd_loader && is_left_to_dependency(platform, name)
+               ? ANSWER_UNKNOWN
+               : ANSWER_NO;
+}
+
+/* An absent host's symbols are known by their names. */
+bool platform_hides_symbols(const struct platform *platform, const struct loader *loader,
+                            const char *name)
+{
+    enum answer answer = platform_has_library(platform, loader, name);
+    const struct convention *host = platform->absent_host;
+    return answer == ANSWER_YES ||
+           (answer == ANSWER_UNKNOWN && !(host && matches_any(host->libraries, name)));
+}
+
+bool platform_may_be_newer(const struct platform *platform, const struct loader *loader,
+                           const char *name)
+{
+    const struct dependencies *dependencies = platform->dependencies;
+    if (loader->target->foreign)
+        return false;
+    if (platform->tags.profiles.count)
+        return platform_has_library(platform, loader, name) == ANSWER_YES;
+    return dependencies && loader->target->stand_in &&
+           needs_no_declaration(dependencies->own.format, loader, name);
 }
 
 bool platform_allows(const struct platform *platform, const struct machine *machine,
@@ -55,7 +103,26 @@ bool platform_allows(const struct platform *platform, const struct machine *mach
     bool has_list = platform->allowed.count || platform->tags.profiles.count;
     return !has_list || matches_any(platform->allowed, library) ||
            platform_provides(platform, library) ||
-           is_promised(platform->tags.profiles, machine, library);
+           is_promised(platform->tags.profiles, machine, library) ||
+           (platform->dependencies &&
+            platform->dependencies->own.format->reaches_dependencies_by_path &&
+            is_left_to_dependency(platform, library));
+}
+
+struct python python_without(const struct platform *platform, const char *symbol)
+{
+    const struct convention *host = platform->absent_host;
+    struct python own = platform->module_for;
+    bool has_tags = platform->pythons.all.count || platform->pythons.is_for_any;
+    if (!has_tags || !host || !matches_any(host->symbols, "Py_Initialize") ||
+        !is_python_symbol(symbol))
+        return (struct python){0};
+    if (own.minor)
+        return is_known_python(own) && !python_exports(own, symbol) ? own : (struct python){0};
+    list_each (python, platform->pythons.all)
+        if (is_known_python(*python) && !python_exports(*python, symbol))
+            return *python;
+    return (struct python){0};
 }
 
 enum answer platform_has_symbol(const struct platform *platform, const char *name,
@@ -65,8 +132,13 @@ enum answer platform_has_symbol(const struct platform *platform, const char *nam
     if (matches_any(platform->provided_symbols, name))
         return ANSWER_YES;
     bool may_be_in_library = has_library_in_scope && !platform->provided_symbols.count;
-    return may_be_in_library || (host && matches_any(host->symbols, name)) ? ANSWER_UNKNOWN
-                                                                           : ANSWER_NO;
+    if (may_be_in_library ||
+        (host && matches_any(host->symbols, name) && !python_without(platform, name).minor))
+        return ANSWER_UNKNOWN;
+    return platform->has_no_host && platform->dependencies &&
+                   has_absent_dependency(platform->dependencies)
+               ? ANSWER_UNKNOWN
+               : ANSWER_NO;
 }
 
 /* The user's ceilings override those of a profile. */

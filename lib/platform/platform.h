@@ -1,19 +1,15 @@
 /*
- * What an artifact may count on besides its own files. Options, profiles, tags and well-known hosts
- * all feed the one platform, and whoever asks is not told where an answer came from.
+ * What an artifact may count on besides its own files. Options, profiles, tags, declared
+ * dependencies and well-known hosts all feed the one platform, and whoever asks is not told where
+ * an answer came from.
  */
 #ifndef PLATFORM_PLATFORM_H
 #define PLATFORM_PLATFORM_H
 
 #include "platform/conventions.h"
+#include "platform/dependencies.h"
+#include "platform/exports.h"
 #include "platform/profiles.h"
-#include "system/loader.h"
-
-enum answer {
-    ANSWER_NO,
-    ANSWER_UNKNOWN, /* the answer lies with something that is not here */
-    ANSWER_YES
-};
 
 /* A copy shares its lists with the original, so it may add only to a list that is empty. */
 struct platform {
@@ -30,14 +26,30 @@ struct platform {
         text_list machines;
         const char *unknown; /* a tag for Linux whose promises are not known */
     } tags;
-    const char *python; /* the 312 of a wheel for cp312 alone */
+    struct pythons pythons;
+    struct dependencies
+        *dependencies;    /* NULL unless the artifact is a package that declares them */
+    bool names_a_machine; /* an archive does, in its file name */
 
-    const struct convention *absent_host; /* of the plugin in hand */
+    /* Of the file in hand. */
+    const struct convention *absent_host;
+    const struct map
+        *shipped; /* the names of the libraries that no other system is asked for; or NULL */
+    struct python module_for; /* the release that its name is for, if any */
+    bool is_plugin, has_no_host;
+    bool leads_to_dependency;    /* a search path does */
+    bool is_for_another_machine; /* than this, by the name of its archive */
 };
 
 /* Whatever the target that is here has installed. */
 enum answer platform_has_library(const struct platform *platform, const struct loader *loader,
                                  const char *name);
+/* Whether the library is absent, and nothing is known of its symbols. */
+bool platform_hides_symbols(const struct platform *platform, const struct loader *loader,
+                            const char *name);
+/* Whether this machine's copy of a library may be older than the target's. */
+bool platform_may_be_newer(const struct platform *platform, const struct loader *loader,
+                           const char *name);
 /* Whether the target has its own build of a library, in place of any that is found here. */
 bool platform_provides(const struct platform *platform, const char *library);
 /* False if the platform lists all the libraries that may be needed, and this is not among them. */
@@ -47,6 +59,9 @@ bool platform_allows(const struct platform *platform, const struct machine *mach
 /* For a symbol that nothing here defines, although a library of the platform may be in scope. */
 enum answer platform_has_symbol(const struct platform *platform, const char *name,
                                 bool has_library_in_scope);
+
+/* The oldest Python of the tags that lacks a symbol of a module; or minor 0. */
+struct python python_without(const struct platform *platform, const char *symbol);
 
 struct version_answer {
     enum answer answer;
@@ -58,6 +73,18 @@ struct version_answer platform_has_version(const struct platform *platform,
 
 /* For a plugin that follows this convention, or none, and whose host the artifact lacks. */
 enum answer platform_has_host(const struct platform *platform, const struct convention *convention);
+
+/* systems.c. How a file fits the system that its package is for. */
+struct fit {
+    const char *built_for; /* another system, whose rules are not known here; or NULL */
+    const char *claim;     /* that the file does not meet, in words; or NULL */
+    bool is_certain;       /* the file is the very file that would be loaded */
+    bool may_be_meant;     /* its path names what it is built for */
+};
+
+/* The path is the file's own within its package. */
+struct fit fit_of_file(const struct platform *platform, const char *path,
+                       const struct object *object, struct arena *arena);
 
 /* settings.c. These feed the platform, and leave it as it was if they fail. The texts must last. */
 bool add_ceiling(struct platform *platform, struct arena *arena, const char *version,

@@ -4,8 +4,6 @@
 #include "base/suggest.h"
 #include "platform/platform.h"
 
-#define DIGITS "0123456789"
-
 /* ---- Ceilings ---- */
 
 /* Each has the start that all its versions share. */
@@ -145,9 +143,9 @@ void add_declarations(struct platform *platform, struct arena *arena,
                       const struct declarations *declarations)
 {
     struct tags *tags = &platform->tags;
+    platform->pythons = pythons_of_tags(arena, declarations->python_tags, declarations->abi_tags);
     if (tags->profiles.count || tags->machines.count || !declarations->platform_tags)
         return;
-    platform->python = declarations->python;
     *tags = read_tags(arena, read_profiles(arena), declarations->platform_tags);
     if (tags->unknown && !starts_with(tags->unknown, "manylinux") &&
         !starts_with(tags->unknown, "musllinux"))

@@ -1,6 +1,7 @@
 #include "process/search.h"
 
 #include <bsd/string.h>
+#include <errno.h>
 
 #include "elf/linkage.h"
 #include "system/folders.h"
@@ -63,6 +64,33 @@ static bool is_wanted(const struct search *search, struct object *object)
            object_exports(object, search->wanted_symbol, &search->process->arena);
 }
 
+/* What the user has put into the process, such as a host, has its libraries from this machine. */
+static bool is_asked_by_package(const struct search *search, enum eltool_found_by list)
+{
+    if (list == ELTOOL_FOUND_BY_LIBRARY_PATH || search->kind == ELTOOL_NEED_PRELOAD ||
+        search->kind == ELTOOL_NEED_DLOPEN)
+        return false;
+    for (const struct module *user = search->requester; user; user = user->parent) {
+        if (user->binary && is_member_of_a_package(user->binary->id))
+            return true;
+        if (user->public.found_by == ELTOOL_FOUND_BY_LIBRARY_PATH ||
+            user->public.need_kind == ELTOOL_NEED_PRELOAD)
+            return false;
+    }
+    return false;
+}
+
+static bool is_only_on_this_machine(const struct search *search, const struct candidate *candidate,
+                                    enum eltool_found_by list)
+{
+    const struct eltool_process *process = search->process;
+    const struct stand_in *stand_in = process->target->stand_in;
+    return stand_in && candidate->binary && !is_member_of_a_package(candidate->binary->id) &&
+           is_asked_by_package(search, list) &&
+           !stand_in->has_library(stand_in->data, process->loader, candidate->binary,
+                                  candidate->path);
+}
+
 enum verdict try_path(struct search *search, const char *path, enum eltool_found_by list,
                       const struct module *owner)
 {
@@ -73,6 +101,8 @@ enum verdict try_path(struct search *search, const char *path, enum eltool_found
         !target_probe(process->target, path, &candidate, &process->failure))
         return VERDICT_ABANDON;
     process->root_steps += candidate.steps;
+    if (is_only_on_this_machine(search, &candidate, list))
+        candidate = (struct candidate){.failure = ENOENT};
     enum verdict verdict = process->rules->judge(process, &candidate, search->by_dlopen, &reason);
     if (verdict == VERDICT_TAKE && !is_wanted(search, candidate.binary->object))
         verdict = VERDICT_PASS;
@@ -220,6 +250,17 @@ static void try_typed_path(struct search *search)
         search->opened_as = path_as_opened(search->process, search->name);
 }
 
+static void try_folders_of_package(struct search *search)
+{
+    struct eltool_process *process = search->process;
+    folder_list folders = {0};
+    if (search->ended || !process->target->stand_in)
+        return;
+    list_each (path, process->target->stand_in->folders)
+        add_folder(process->loader, &process->arena, &folders, *path);
+    try_folders(search, folders, ELTOOL_FOUND_BY_DEFAULT, NULL);
+}
+
 void run_search(struct search *search)
 {
     const struct rules *rules = search->process->rules;
@@ -228,10 +269,12 @@ void run_search(struct search *search)
         return;
     }
     search->name = rules->expand_name(search->process, search->requester, search->name);
-    if (search->name && strchr(search->name, '/'))
+    if (search->name && strchr(search->name, '/')) {
         try_path(search, search->name, ELTOOL_FOUND_BY_DIRECT, NULL);
-    else if (search->name)
+    } else if (search->name) {
         rules->search(search);
+        try_folders_of_package(search);
+    }
 }
 
 struct found_library find_for_dlopen(struct eltool_process *process, struct module *caller,

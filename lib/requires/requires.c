@@ -1,9 +1,12 @@
 /* What a target must offer to each artifact as a whole, and the best tag for that. */
 #include <stdlib.h>
 
+#include <sys/param.h>
+
 #include "elf/linkage.h"
 #include "platform/versions.h"
 #include "process/build.h"
+#include "process/lookup.h"
 #include "survey/pipeline.h"
 
 /* A library that a file needs, a version of that, or a symbol of it that a profile bars. */
@@ -16,8 +19,11 @@ struct need {
 
 struct file_needs {
     const struct member *member;
-    const char *libc; /* NULL if the file shows none */
+    const char *libc;     /* NULL if the file shows none */
+    struct python python; /* the oldest that can import it; minor 0 unless the file is a module */
+    const char *python_symbol; /* that the older releases lack; or NULL */
     LIST(struct need) needs;
+    bool is_summarized;
 };
 
 struct requiring {
@@ -73,7 +79,30 @@ static void add_needs(struct requiring *requiring, struct file_needs *file, stru
                                    .symbol = import->symbol,
                                    .barred_by = profile});
     }
-    file->libc = needs_libc && process->traits ? process->traits->libc_name : NULL;
+    file->libc = needs_libc && process->traits && !file->member->fit.built_for
+                     ? process->traits->libc_name
+                     : NULL;
+}
+
+static void note_python(struct requiring *requiring, struct file_needs *file,
+                        const struct object *object)
+{
+    const struct convention *convention = file->member->mark.convention;
+    if (!convention || !matches_any(convention->entries, "PyInit_") ||
+        (file->python = python_of_module(file->member->name)).minor)
+        return;
+    bool is_stable = strstr(file->member->name, ".abi3");
+    for (uint32_t i = 0; (i = next_import(object, i));) {
+        const char *name = symbol_name(object->symbols, i);
+        unsigned first =
+            is_python_symbol(name) && !is_weak(&object->symbols->entries[i])
+                ? MAX(first_python_with(name), is_stable ? first_stable_abi_with(name) : 0)
+                : 0;
+        if (first > MAX(file->python.minor, first_python_with("Py_Initialize"))) {
+            file->python.minor = first;
+            file->python_symbol = arena_text(&requiring->scratch, name);
+        }
+    }
 }
 
 /* The needs of a file can be listed even if its loader cannot be modelled. */
@@ -88,11 +117,12 @@ static bool note_file(void *data, const char *path, const struct member *member,
     /* Code for a GPU or for BPF is data to the system. */
     if (!object->machine && !object->interpreter && !object->dynamic.needs.count)
         return true;
-    if (object->dynamic.needs.count &&
+    if ((object->dynamic.needs.count || member->mark.convention) &&
         !(no_kept_error(&object->versions.damage, path, error) && object_hash_table(object, error)))
         return false;
     pthread_mutex_lock(&requiring->lock);
     add_needs(requiring, &file, object, process);
+    note_python(requiring, &file, object);
     list_add(&requiring->scratch, &requiring->files, file);
     pthread_mutex_unlock(&requiring->lock);
     return object_is_intact(object, error);
@@ -187,16 +217,6 @@ static void add_tag(struct requiring *requiring, const struct machine *machine, 
             reason ? reason->user : NULL, reason ? subject_of(&requiring->scratch, reason) : NULL);
 }
 
-static bool has_library_called(const struct survey *survey, const struct member *user,
-                               const char *name)
-{
-    member_list members = members_called(survey, name);
-    list_each (member, members)
-        if ((*member)->machine == user->machine)
-            return true;
-    return false;
-}
-
 /* What brings its own glibc is a system, and no wheel. */
 static bool has_own_glibc(const struct survey *survey, const struct member *member)
 {
@@ -218,28 +238,50 @@ static bool is_shipped(const struct survey *survey, const struct need *need)
     return is_shipped_for_others(survey, need->user, survey->target, need->library);
 }
 
-/* For the machine of the first file, and all later files that are built for it. */
-static void summarize(struct requiring *requiring, const struct file_needs *first)
+/* A file that shows no C library goes with the first file for its machine. */
+static bool are_for_one_system(const struct file_needs *a, const struct file_needs *b)
+{
+    return a->member->machine == b->member->machine &&
+           same_text(a->member->fit.built_for, b->member->fit.built_for) &&
+           (!a->libc || !b->libc || same_text(a->libc, b->libc));
+}
+
+static void add_python(struct requiring *requiring, const struct file_needs *file)
+{
+    if (file && file->python.minor)
+        add_row(requiring, ELTOOL_REQUIRES_PYTHON, python_name(&requiring->scratch, file->python),
+                file->member, file->python_symbol);
+}
+
+/* For the system of the first file, and all later files that are built for it. */
+static void summarize(struct requiring *requiring, struct file_needs *first)
 {
     const struct machine *machine = first->member->machine;
-    const char *first_libc = NULL;
-    struct map libcs = {0};
+    const char *system = first->member->fit.built_for;
+    const struct file_needs *newest_python = first;
+    struct file_needs model = *first;
     need_list needs = {0};
     add_row(requiring, ELTOOL_REQUIRES_MACHINE, machine ? machine->name : "unknown", first->member,
             NULL);
+    if (system)
+        add_row(requiring, ELTOOL_REQUIRES_SYSTEM, system, first->member, NULL);
+    model.libc = NULL;
     list_each (file, requiring->files) {
-        if (file->member->machine != machine)
+        if (file->is_summarized || !are_for_one_system(&model, file))
             continue;
-        if (file->libc && map_add(&requiring->scratch, &libcs, file->libc, file))
+        file->is_summarized = true;
+        if (!model.libc && (model.libc = file->libc))
             add_row(requiring, ELTOOL_REQUIRES_LIBC, file->libc, file->member, NULL);
-        first_libc = first_libc ? first_libc : file->libc;
+        newest_python = file->python.minor > newest_python->python.minor ? file : newest_python;
         list_each (need, file->needs)
             if (!is_shipped(requiring->survey, need))
                 list_add(&requiring->scratch, &needs, need);
     }
     add_libraries_and_versions(requiring, needs);
-    if (machine && machine->wheel_name && !has_own_glibc(requiring->survey, first->member))
-        add_tag(requiring, machine, same_text(first_libc, "musl"), needs);
+    add_python(requiring, newest_python);
+    if (machine && machine->wheel_name && !system &&
+        !has_own_glibc(requiring->survey, first->member))
+        add_tag(requiring, machine, same_text(model.libc, "musl"), needs);
 }
 
 /* ---- Each artifact ---- */
@@ -263,12 +305,9 @@ static int compare_files(const void *left, const void *right)
 static bool conclude(void *data, struct survey *survey, struct eltool_error *error)
 {
     struct requiring *requiring = data;
-    struct map machines = {0};
     list_sort(requiring->files, compare_files);
     list_each (file, requiring->files)
-        if (!survey->artifact->has_failures &&
-            map_add_bytes(&requiring->scratch, &machines, &file->member->machine,
-                          sizeof(struct machine *), file))
+        if (!survey->artifact->has_failures && !file->is_summarized)
             summarize(requiring, file);
     bool is_whole = arena_held(&requiring->scratch, requiring->path, error);
     arena_release(&requiring->scratch);
@@ -280,11 +319,11 @@ bool eltool_target_requirements(struct eltool_target *target, const char *path,
                                 eltool_requirement_visitor *visit, void *data,
                                 struct eltool_error *error)
 {
-    static const struct view view = {begin, note_file, conclude};
+    static const struct view view = {begin, note_file, .conclude = conclude};
     struct requiring requiring = {.path = path, .lock = PTHREAD_MUTEX_INITIALIZER};
     struct failures failures = {0};
     struct sorting sorting = {target, &(struct platform){.has_libc = false}, &failures,
-                              .grouping = EACH_PACKAGE_APART};
+                              .grouping = WITHOUT_DEPENDENCIES};
     requiring.profiles = read_profiles(&requiring.arena);
     run_pipeline(&sorting, (input_list){&(struct input){.path = path}, .count = 1}, &view,
                  &requiring);

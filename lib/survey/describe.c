@@ -35,6 +35,23 @@ static const char *fittest_host(const struct platform *platform, struct eltool_t
     return best;
 }
 
+static size_t faults_alone(const struct survey *survey, const struct member *member,
+                           struct eltool_process *process)
+{
+    struct platform platform = platform_of(survey, member);
+    return count_faults(&platform, process);
+}
+
+static void note_search_paths(const struct dependencies *dependencies, struct member *member,
+                              struct eltool_process *process)
+{
+    list_each (module, process->modules) {
+        const struct dynamic *dynamic = &(*module)->object->dynamic;
+        member->leads_to_dependency |= leads_to_dependency(
+            dependencies, dynamic->runpath ? dynamic->runpath : dynamic->rpath, &process->arena);
+    }
+}
+
 static void note_lacks(struct survey *survey, struct member *member, struct eltool_process *process)
 {
     struct arena *arena = &member->arena;
@@ -45,7 +62,7 @@ static void note_lacks(struct survey *survey, struct member *member, struct elto
     list_each (problem, process->problems)
         if (problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY && problem->fatal)
             list_add(arena, &member->lacking_libraries, arena_text(arena, problem->subject));
-    member->placement.faults = count_faults(&survey->artifact->platform, process);
+    member->placement.faults = faults_alone(survey, member, process);
 }
 
 static void note_exports(struct member *member, struct eltool_process *process)
@@ -151,10 +168,13 @@ void describe_member(struct survey *survey, struct member *member, struct eltool
     start_in_named_host(survey, member, process);
     if (process_failed(process))
         return;
+    const struct dependencies *dependencies = survey->artifact->platform.dependencies;
+    if (dependencies && dependencies->own.format->reaches_dependencies_by_path)
+        note_search_paths(dependencies, member, process);
     if (has_bindings(process) && open_scopes(process) && process->file->provider)
         note_symbols(survey, member, process);
     else
-        member->placement.faults = count_faults(&survey->artifact->platform, process);
+        member->placement.faults = faults_alone(survey, member, process);
     process->arena.exhausted |= member->arena.exhausted;
     if (process_failed(process))
         return;

@@ -23,18 +23,15 @@ static size_t release_length(const char *text)
     return minor ? major + 1 + minor : 0;
 }
 
-/* The 12 of 3.12, or 0. */
-static unsigned long minor_version(const char *name, const char *lead)
-{
-    const char *found = strstr(name, lead);
-    return found ? strtoul(found + strlen(lead), NULL, 10) : 0;
-}
-
+/* A free-threaded module is not for the python3.13 with a GIL. */
 static bool python_versions_fit(const char *plugin_name, const char *host_name)
 {
-    unsigned long wanted = minor_version(plugin_name, ".cpython-3");
-    unsigned long offered = minor_version(host_name, "python3.");
-    return !wanted || !offered || wanted == offered;
+    struct python wanted = python_of_module(plugin_name);
+    const char *release = strstr(host_name, "python3.");
+    char *end = NULL;
+    unsigned long offered = release ? strtoul(release + strlen("python3."), &end, 10) : 0;
+    return !wanted.minor || !offered ||
+           (wanted.minor == offered && wanted.is_free_threaded == (*end == 't'));
 }
 
 bool releases_fit(const struct member *plugin, const struct member *host)
@@ -94,22 +91,15 @@ static const char *module_name(struct arena *arena, const char *path)
 const char *absent_python_entry(struct object *object, const char *path, struct mark mark,
                                 struct arena *arena)
 {
-    if (!mark.convention || !starts_with(mark.symbol, "PyInit_"))
+    if (!mark.convention || !is_word_of("PyInit_* PyModExport_*", mark.symbol))
         return NULL;
     text_list parts = split_text(arena, module_name(arena, path), "-", true);
-    const char *entry = "PyInit";
+    const char *name = "";
     list_each (part, parts)
-        entry = arena_join(arena, entry, "_", *part);
-    return object_exports(object, entry, arena) ? NULL : entry;
-}
-
-const char *name_for_python(const char *plugin_name, const char *version, struct arena *arena)
-{
-    const char *found = strstr(plugin_name, ".cpython-");
-    if (!found)
-        return NULL;
-    const char *own = found + strlen(".cpython-");
-    const char *name = arena_printf(arena, "%.*s%s%s", (int)(own - plugin_name), plugin_name,
-                                    version, own + strcspn(own, "-."));
-    return same_text(name, plugin_name) ? NULL : name;
+        name = arena_join(arena, name, "_", *part);
+    const char *entry = arena_join(arena, "PyInit", "", name);
+    return object_exports(object, entry, arena) ||
+                   object_exports(object, arena_join(arena, "PyModExport", "", name), arena)
+               ? NULL
+               : entry;
 }

@@ -26,7 +26,5 @@ const struct member *nearest_library(member_list members, const struct member *u
 /* The entry point that `import` would look for, if a Python module does not have it; or NULL. */
 const char *absent_python_entry(struct object *object, const char *path, struct mark mark,
                                 struct arena *arena);
-/* The module's name under a Python such as "312", if it is named for another; or NULL. */
-const char *name_for_python(const char *plugin_name, const char *version, struct arena *arena);
 
 #endif

@@ -20,7 +20,8 @@ static bool may_be_plugin(const struct member *member)
 
 bool stands_alone(const struct survey *survey, const struct member *member)
 {
-    if (member->placement.faults)
+    /* Whether a dependency may bring a library depends on whether the artifact ships that. */
+    if (member->placement.faults || member->lacking_libraries.count)
         return false;
     return member->placement.lead.evidence == EVIDENCE_OPTION || !may_be_plugin(member) ||
            !(member->mark.convention || member->mentioners.count || is_named_as_plugin(member) ||
@@ -38,13 +39,13 @@ static const struct hosting *hosting_of_opener(const struct placing *placing,
                                                const struct member *opener)
 {
     struct survey *survey = placing->survey;
-    if (opener->is_judged || !is_placed_earlier(opener, placing->plugin))
+    if (!opener->proposal || !is_placed_earlier(opener, placing->plugin))
         return &opener->placement.hosting;
     pthread_mutex_lock(&survey->lock);
     while (!opener->has_proposal)
         pthread_cond_wait(&survey->proposal_made, &survey->lock);
     pthread_mutex_unlock(&survey->lock);
-    return &opener->proposal.hosting;
+    return &opener->proposal->hosting;
 }
 
 /* The process that the lead's host runs in, ready to open a plugin. */
@@ -140,8 +141,8 @@ static void propose(void *data, struct eltool_target *target, size_t index)
     struct round *round = data;
     struct survey *survey = round->survey;
     struct member *member = round->members.items[index];
-    member->proposal = member->placement;
-    round->place(&(struct placing){survey, target, member, &member->proposal});
+    *member->proposal = member->placement;
+    round->place(&(struct placing){survey, target, member, member->proposal});
     pthread_mutex_lock(&survey->lock);
     member->has_proposal = true;
     pthread_cond_broadcast(&survey->proposal_made);
@@ -153,7 +154,7 @@ static void run_round(struct round round, void (*place)(const struct placing *pl
     round.place = place;
     on_all_threads(round.survey->artifact, round.members.count, propose, &round);
     list_each (member, round.members) {
-        (*member)->placement = (*member)->proposal;
+        (*member)->placement = *(*member)->proposal;
         (*member)->has_proposal = false;
     }
 }
@@ -165,7 +166,8 @@ void place_members(struct survey *survey)
         return;
     for (int opens = 1; opens >= 0; opens--)
         list_each (member, survey->members)
-            if (!(*member)->is_judged && (*member)->opens == opens)
+            if (!(*member)->is_judged && (*member)->opens == opens &&
+                ((*member)->proposal = arena_new(&survey->arena, struct placement, 1)))
                 list_add(&survey->arena, &round.members, *member);
     run_round(round, place_by_own_evidence);
     list_each (member, survey->members)

@@ -3,6 +3,7 @@
 #include <bsd/stdlib.h>
 
 #include "process/build.h"
+#include "survey/file_names.h"
 #include "survey/steps.h"
 
 enum {
@@ -13,6 +14,7 @@ struct pass {
     struct survey survey;
     const struct view *view;
     void *data;
+    size_t files_read;
     /* Under the survey's lock. */
     struct failures *failures;
     size_t files, done, judged;
@@ -45,13 +47,17 @@ static void judge(struct pass *pass, struct input input, size_t order, struct me
                   struct eltool_process *process)
 {
     struct eltool_error error;
+    if (member)
+        member->is_judged = true;
+    if (input.is_of_another_package) {
+        eltool_process_close(process);
+        return;
+    }
     bool is_judged =
         process && pass->view->judge
             ? pass->view->judge(pass->data, input.path, member, process, &error)
             : (process && !process->arena.exhausted) || fail_memory(&error, input.path);
     eltool_process_close(process);
-    if (member)
-        member->is_judged = true;
     pthread_mutex_lock(&pass->survey.lock);
     pass->judged += is_judged;
     if (!is_judged)
@@ -66,7 +72,8 @@ static void describe(struct pass *pass, struct member *member, struct eltool_pro
 {
     if (process)
         describe_member(&pass->survey, member, process);
-    if (!member->has_process || stands_alone(&pass->survey, member))
+    if (!member->has_process || member->input.is_of_another_package ||
+        (!pass->view->waits_for_all_files && stands_alone(&pass->survey, member)))
         judge(pass, member->input, member->order, member, process);
     else
         eltool_process_close(process);
@@ -76,6 +83,7 @@ static void describe(struct pass *pass, struct member *member, struct eltool_pro
 static void read_file(void *data, struct eltool_target *target, size_t index)
 {
     struct pass *pass = data;
+    index += pass->files_read;
     struct input input = pass->survey.artifact->files.items[index];
     struct eltool_process *process = new_process(target, input.path);
     struct member *member =
@@ -89,6 +97,22 @@ static void read_file(void *data, struct eltool_target *target, size_t index)
         eltool_process_close(process);
     else
         describe(pass, member, process);
+}
+
+static void read_new_files(struct pass *pass)
+{
+    struct artifact *artifact = pass->survey.artifact;
+    on_all_threads(artifact, artifact->files.count - pass->files_read, read_file, pass);
+    pass->files_read = artifact->files.count;
+}
+
+static bool may_have_plugins(const struct survey *survey)
+{
+    list_each (member, survey->members)
+        if ((*member)->kind == ELTOOL_KIND_LIBRARY && !is_made_for_linking(*member) &&
+            !(*member)->fit.built_for)
+            return !survey->artifact->platform.hosts.count && !(*member)->input.host;
+    return false;
 }
 
 static void describe_library(void *data, struct eltool_target *target, size_t index)
@@ -122,7 +146,10 @@ static void survey_and_judge(struct pass *pass)
     struct survey *survey = &pass->survey;
     struct artifact *artifact = survey->artifact;
 
-    on_all_threads(artifact, artifact->files.count, read_file, pass);
+    read_new_files(pass);
+    if (may_have_plugins(survey))
+        add_possible_hosts(artifact);
+    read_new_files(pass);
     arena_release(&artifact->listing);
     index_members(survey);
     link_mentions(survey);
@@ -143,7 +170,9 @@ static bool survey_held(const struct survey *survey, struct eltool_error *error)
     list_each (member, survey->members)
         if (!arena_held(&(*member)->arena, (*member)->path, error))
             return false;
-    return arena_held(&survey->arena, NULL, error) && arena_held(&survey->scans, NULL, error);
+    const struct dependencies *dependencies = survey->artifact->platform.dependencies;
+    return (!dependencies || arena_held(&dependencies->arena, NULL, error)) &&
+           arena_held(&survey->arena, NULL, error) && arena_held(&survey->scans, NULL, error);
 }
 
 static int compare_failures(const void *left, const void *right)
@@ -188,7 +217,7 @@ size_t run_pipeline(struct sorting *sorting, input_list inputs, const struct vie
                              .proposal_made = PTHREAD_COND_INITIALIZER},
                             view,
                             data,
-                            failures,
+                            .failures = failures,
                             .files = artifact->files.count};
         judged += view_artifact(&pass, sorting);
         close_artifact(artifact);

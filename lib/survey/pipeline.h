@@ -15,6 +15,7 @@ struct view {
     bool (*judge)(void *data, const char *path, const struct member *member,
                   struct eltool_process *process, struct eltool_error *error);
     bool (*conclude)(void *data, struct survey *survey, struct eltool_error *error);
+    bool waits_for_all_files; /* since it asks of any file what the others are called */
 };
 
 /* Gives how many files were judged. A package without any counts as one. */

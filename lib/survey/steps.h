@@ -8,8 +8,6 @@
 struct member *add_member(struct survey *survey, struct eltool_process *process, size_t order);
 /* Once all files have been read: sorts the members, and links the libraries with the programs. */
 void index_members(struct survey *survey);
-/* By the path of its input, or NULL. */
-struct member *member_at(const struct survey *survey, const char *path);
 void link_needers(struct survey *survey);
 /* Fills in the lists of a placement whose faults have been counted, from its process. */
 void fill_placement(struct survey *survey, struct member *member, struct placement *placement,

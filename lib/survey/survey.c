@@ -4,6 +4,7 @@
 #include "platform/lacks.h"
 #include "process/build.h"
 #include "process/undefined.h"
+#include "survey/file_names.h"
 #include "survey/steps.h"
 
 /* The first path in sorted order stays, so that nothing depends on the order of the threads. */
@@ -55,6 +56,16 @@ static bool join_survey(struct survey *survey, struct member *member, const stru
     return true;
 }
 
+/* A package's own file name says what the package is for, and not what each file is for. */
+static const char *path_in_package(const struct artifact *artifact, const struct member *member)
+{
+    const char *package =
+        artifact->package ? strstr(member->path, base_name(artifact->package)) : NULL;
+    if (artifact->whole_package && starts_with(member->path, artifact->whole_package))
+        return member->path + strlen(artifact->whole_package);
+    return package ? package + strlen(base_name(artifact->package)) : member->name;
+}
+
 struct member *add_member(struct survey *survey, struct eltool_process *process, size_t order)
 {
     const struct candidate *file = &process->file_operand.candidate;
@@ -69,6 +80,9 @@ struct member *add_member(struct survey *survey, struct eltool_process *process,
     member->kind = file->binary->object->kind;
     member->mode = file->binary->mode;
     member->machine = file->binary->object->machine;
+    member->fit =
+        fit_of_file(&survey->artifact->platform, path_in_package(survey->artifact, member),
+                    file->binary->object, &member->arena);
     pthread_mutex_lock(&survey->lock);
     bool has_joined = join_survey(survey, member, file);
     pthread_mutex_unlock(&survey->lock);
@@ -124,14 +138,20 @@ void index_members(struct survey *survey)
         add_name(survey, member->name, member);
         if (soname && !same_text(soname, member->name))
             add_name(survey, soname, member);
+        if (!member->input.is_of_another_package) {
+            map_add(&survey->arena, &survey->shipped, member->name, member);
+            map_add(&survey->arena, &survey->shipped, soname ? soname : member->name, member);
+        }
     }
 }
 
 struct member *member_at(const struct survey *survey, const char *path)
 {
     const struct member *key = &(struct member){.path = path};
-    struct member **found = bsearch(&key, survey->members.items, survey->members.count,
-                                    sizeof(struct member *), compare_members);
+    struct member **found = !survey->members.count
+                                ? NULL
+                                : bsearch(&key, survey->members.items, survey->members.count,
+                                          sizeof(struct member *), compare_members);
     return found ? *found : NULL;
 }
 
@@ -139,6 +159,15 @@ member_list members_called(const struct survey *survey, const char *name)
 {
     const member_list *members = map_get(&survey->by_name, name);
     return members ? *members : (member_list){0};
+}
+
+bool has_library_called(const struct survey *survey, const struct member *user, const char *name)
+{
+    member_list members = members_called(survey, name);
+    list_each (member, members)
+        if ((*member)->machine == user->machine)
+            return true;
+    return false;
 }
 
 static void note_needer(struct member *needer, library_list libraries)
@@ -159,10 +188,39 @@ void link_needers(struct survey *survey)
 
 /* ---- What a member's process holds and lacks ---- */
 
-struct platform platform_for(const struct survey *survey, const struct placement *placement)
+static bool is_for_this_machine(const char *archive)
+{
+    const struct machine *machine;
+    for (size_t i = 0; (machine = machine_at(i)); i++)
+        if (is_native_machine(machine))
+            return machine_named_in(archive, machine) != NAMES_ANOTHER_MACHINE;
+    return false;
+}
+
+/* A library may get a shipped library through the search path of a host that is not here. */
+struct platform platform_of(const struct survey *survey, const struct member *member)
 {
     struct platform platform = survey->artifact->platform;
+    const char *archive = member->input.archive;
+    platform.is_plugin = member->kind == ELTOOL_KIND_LIBRARY && !is_made_for_linking(member);
+    platform.leads_to_dependency = member->leads_to_dependency;
+    platform.module_for = python_of_module(member->name);
+    platform.is_for_another_machine =
+        archive && !survey->target->foreign && !is_for_this_machine(archive) &&
+        machine_named_in(archive, member->machine) == NAMES_THIS_MACHINE;
+    platform.shipped =
+        member->kind == ELTOOL_KIND_LIBRARY && platform.dependencies && !member->leads_to_dependency
+            ? NULL
+            : &survey->shipped;
+    return platform;
+}
+
+struct platform platform_for(const struct survey *survey, const struct member *member,
+                             const struct placement *placement)
+{
+    struct platform platform = platform_of(survey, member);
     platform.absent_host = placement->lead.host ? NULL : placement->lead.convention;
+    platform.has_no_host = member->kind == ELTOOL_KIND_LIBRARY && !placement->lead.host;
     return platform;
 }
 
@@ -202,7 +260,7 @@ static void note_lacks(struct survey *survey, struct member *member, struct plac
 void fill_placement(struct survey *survey, struct member *member, struct placement *placement,
                     struct eltool_process *process)
 {
-    struct platform platform = platform_for(survey, placement);
+    struct platform platform = platform_for(survey, member, placement);
     if (placement->faults)
         note_lacks(survey, member, placement, process, &platform);
     pthread_mutex_lock(&survey->lock);

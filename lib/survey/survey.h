@@ -82,9 +82,11 @@ struct member {
     mode_t mode;
     struct library *library;
 
-    bool has_namesake;    /* in the artifact */
-    bool opens;           /* the file imports dlopen */
-    bool knows_its_place; /* the file can ask for its own path, and build paths from that */
+    struct fit fit;
+    bool leads_to_dependency; /* a search path in its process does */
+    bool has_namesake;        /* in the artifact */
+    bool opens;               /* the file imports dlopen */
+    bool knows_its_place;     /* the file can ask for its own path, and build paths from that */
     mention_list mentions;
     LIST(struct mentioner) mentioners;
 
@@ -99,7 +101,7 @@ struct member {
     library_list loads;
 
     struct placement placement;
-    struct placement proposal; /* while others may still read the placement */
+    struct placement *proposal; /* while others may still read the placement */
     bool has_proposal, is_judged;
 };
 
@@ -121,6 +123,7 @@ struct survey {
 
     /* These are written only between the steps. */
     struct map by_name;        /* lists of members, by their file names and their SONAMEs */
+    struct map shipped;        /* the same names, but for those of other packages' libraries */
     struct map definers;       /* lists of members, by the symbols that others lack */
     struct map plugin_folders; /* the first plugin in each folder that shows its host */
     LIST(const struct convention *) followed; /* by some member */
@@ -132,8 +135,15 @@ struct survey {
 /* survey.c. NULL only if memory has run out. */
 struct library *library_of(struct survey *survey, const struct module *module);
 member_list members_called(const struct survey *survey, const char *name);
-/* What the file of a placement may count on, which an absent host adds to. */
-struct platform platform_for(const struct survey *survey, const struct placement *placement);
+/* For the user's machine. */
+bool has_library_called(const struct survey *survey, const struct member *user, const char *name);
+/* What a member may count on, wherever it is placed. */
+struct platform platform_of(const struct survey *survey, const struct member *member);
+/* The same in one placement, which an absent host adds to. */
+struct platform platform_for(const struct survey *survey, const struct member *member,
+                             const struct placement *placement);
+/* By the path of its input, or NULL. */
+struct member *member_at(const struct survey *survey, const char *path);
 /*
  * A library in a folder need not load by itself: what it lacks may come from the paths and symbols
  * of whatever loads it. So this tells whether some other member's process holds the library, and

@@ -248,7 +248,7 @@ struct placement try_lead(struct survey *survey, struct eltool_target *target,
     struct trial trial = {survey, target, plugin, .placement.lead = lead,
                           .assumes = kinds_of_evidence[lead.evidence].assumes};
     trial.placement.hosting = hosting.host ? hosting : hosting_by_libc(&trial);
-    trial.platform = platform_for(survey, &trial.placement);
+    trial.platform = platform_for(survey, plugin, &trial.placement);
     for (int round = 1; run_round(&trial, round < MOST_ROUNDS); round++)
         continue;
     plugin->arena.exhausted |= trial.scratch.exhausted;

@@ -56,8 +56,7 @@ static void link_sonames_in(struct eltool_target *target, const char *path)
         link_soname(target, found.file.fs_path, entry->name);
 }
 
-/* Each new library in a folder that ldconfig looks at gets a link for its SONAME. */
-static bool link_sonames(struct eltool_target *target, struct eltool_error *error)
+bool link_sonames(struct eltool_target *target, struct eltool_error *error)
 {
     static const char *const trusted[] = {"/lib", "/usr/lib", "/lib64", "/usr/lib64"};
     struct arena *arena = &target->known.arena;
@@ -81,43 +80,4 @@ folder_list cached_folders(struct loader *loader)
         list_each (path, paths)
             add_folder(loader, &loader->target->known.arena, &loader->cached_folders, *path);
     return loader->cached_folders;
-}
-
-/* The links are made once for all overlays, since that takes a look at every new library. */
-static bool add_overlays(struct eltool_target *target, text_list paths, struct eltool_error *error)
-{
-    target_forget(target);
-    list_each (path, paths) {
-        if (!install_over(&target->root, &target->arena, *path, error))
-            return false;
-        list_add(&target->arena, &target->overlays, arena_text(&target->arena, *path));
-    }
-    bool is_done = !paths.count || link_sonames(target, error);
-    target_forget(target);
-    return is_done;
-}
-
-bool eltool_target_add_overlay(struct eltool_target *target, const char *path,
-                               struct eltool_error *error)
-{
-    if (target->open_processes)
-        return fail(error, ELTOOL_INVALID, path, "cannot be laid over a target that is in use");
-    return add_overlays(target, (text_list){&path, 1, 1}, error);
-}
-
-struct eltool_target *copy_target(const struct eltool_target *original, const char *root,
-                                  text_list overlays, struct eltool_error *error)
-{
-    struct eltool_target_options options = original->options;
-    options.root = root ? root : options.root;
-    struct eltool_target *copy = eltool_target_open(&options, error);
-    bool is_done = copy && add_overlays(copy, original->overlays, error) &&
-                   add_overlays(copy, overlays, error);
-    list_each (call, original->dlopen_calls)
-        is_done = is_done && eltool_target_add_dlopen(
-                                 copy, call->name, call->global ? ELTOOL_DLOPEN_GLOBAL : 0, error);
-    if (is_done)
-        return copy;
-    eltool_target_close(copy);
-    return NULL;
 }

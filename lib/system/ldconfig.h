@@ -9,12 +9,8 @@ bool is_cached_by_name(const char *name);
 /* The folders that a new cache would list libraries of, in their order. */
 folder_list cached_folders(struct loader *loader);
 
-/*
- * A new target like the original, with these further overlays, and with another root unless that is
- * NULL. The original may be in use on another thread.
- */
-struct eltool_target *copy_target(const struct eltool_target *original, const char *root,
-                                  text_list overlays, struct eltool_error *error);
+/* Each new library in a folder that ldconfig looks at gets a link for its SONAME. */
+bool link_sonames(struct eltool_target *target, struct eltool_error *error);
 
 /* ldconf.c. The folders that ldconfig would put in the cache, by this machine's names. */
 text_list configured_folders(struct loader *loader);

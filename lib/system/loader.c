@@ -109,23 +109,21 @@ const struct processor *loader_processor(struct loader *loader)
     return &loader->processor;
 }
 
-static bool is_among(const char *names, const char *soname)
-{
-    for (const char *name = names; soname && *name; name += *name == ' ') {
-        size_t length = strcspn(name, " ");
-        if (!strncmp(soname, name, length) && !soname[length])
-            return true;
-        name += length;
-    }
-    return false;
-}
-
 bool is_of_libc_family(const struct traits *traits, const char *soname)
 {
-    return is_among(traits->libc_family, soname);
+    return is_word_of(traits->libc_family, soname);
 }
 
 bool comes_with_libc(const struct traits *traits, const char *soname)
 {
-    return is_of_libc_family(traits, soname) || is_among(traits->libc_companions, soname);
+    return is_of_libc_family(traits, soname) || is_word_of(traits->libc_companions, soname);
+}
+
+bool is_part_of_libc(const struct loader *loader, const char *name)
+{
+    const char *usual = loader->machine->glibc_interpreter;
+    return comes_with_libc(&loader->traits, name) ||
+           is_word_of(loader->traits.loader_names, name) ||
+           (!loader->traits.loader_names &&
+            (same_text(name, usual) || same_text(name, base_name(usual))));
 }

@@ -62,6 +62,12 @@ const struct processor *loader_processor(struct loader *loader);
 /* The SONAME may be NULL. */
 bool is_of_libc_family(const struct traits *traits, const char *soname);
 bool comes_with_libc(const struct traits *traits, const char *soname);
+/* The same, or the loader itself, at its usual path or by its name. */
+bool is_part_of_libc(const struct loader *loader, const char *name);
+
+#define LIBC_SONAMES                                                                         \
+    "libc.so.6 libm.so.6 libpthread.so.0 libdl.so.2 librt.so.1 libutil.so.1 libresolv.so.2 " \
+    "ld-linux* ld64.so.* libc.musl-*"
 
 /* glibc.c */
 bool is_glibc_loader(const struct loader *loader);

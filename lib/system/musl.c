@@ -53,6 +53,7 @@ static struct traits traits_of(unsigned release, const struct machine *machine)
         .knows_only_origin = true,
         .libc_family = "libc.so",
         .libc_companions = "",
+        .loader_names = "/lib/ld-musl-*.so.1 ld-musl-*.so.1 libc.musl-*",
         .applies_relr = release >= 10204,
         .applies_rel = true,
         .adds_to_slots = true,

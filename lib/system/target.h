@@ -30,10 +30,22 @@ struct dlopen_call {
 
 typedef LIST(struct dlopen_call) dlopen_list;
 
+/* This machine in place of a package's own target, which has only some of its libraries. */
+struct stand_in {
+    bool (*has_library)(void *data, const struct loader *loader, const struct binary *library,
+                        const char *path);
+    void *data;
+    text_list
+        folders; /* that the package's own target searches, whether or not this machine does */
+};
+
 struct eltool_target {
     struct arena arena;
     struct eltool_target_options options; /* as they were given */
     text_list overlays;                   /* likewise */
+    struct map installed;                 /* the last overlay with each package's name */
+    text_list side_by_side;               /* a package, and what is unpacked into the same folder */
+    const struct stand_in *stand_in;      /* may be NULL */
     struct root root;
     bool foreign; /* a root was given, so nothing is assumed from this machine */
     const char *cpu_level, *cpu_platform;
@@ -49,6 +61,21 @@ struct eltool_target {
 bool are_alike(const struct eltool_target *a, const struct eltool_target *b);
 /* Tells the user's visitor of progress, if there is a visitor. */
 void count_files(const struct eltool_target *target, size_t done, size_t total, bool is_growing);
+
+/*
+ * overlays.c. A new target like the original, with these overlays in place of its own, and with
+ * another root unless that is NULL. The original may be in use on another thread.
+ */
+struct eltool_target *copy_target_with(const struct eltool_target *original, const char *root,
+                                       text_list overlays, struct eltool_error *error);
+/* The first path is a package, which then seems to hold the files of the others too. */
+bool install_beside(struct eltool_target *target, text_list paths, struct eltool_error *error);
+
+static inline struct eltool_target *copy_target(const struct eltool_target *original,
+                                                struct eltool_error *error)
+{
+    return copy_target_with(original, NULL, original->overlays, error);
+}
 
 /* No process may be open. */
 void target_forget(struct eltool_target *target);

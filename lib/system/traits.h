@@ -31,6 +31,7 @@ struct traits {
     /* The C library */
     const char *libc_family;     /* the main libraries, libc first, with spaces between */
     const char *libc_companions; /* likewise, the lesser libraries that need the same build */
+    const char *loader_names;    /* globs; NULL if the machine's row has the name */
     bool libc_opens_parts;       /* the unwinder, and modules for iconv and for name services */
     bool has_builtin_services;   /* "files" and "dns" need no module */
 

@@ -59,7 +59,7 @@ static void keep_entries(struct arena *arena, struct old_file *file, const struc
     file->has_entries = true;
     file->soname = arena_text(arena, object->dynamic.soname);
     list_each (need, object->dynamic.needs)
-        map_add(arena, &file->needs, arena_text(arena, need->value), file);
+        map_add(arena, &file->needs, without_hash(arena, need->value), file);
     list_each (version, object->versions.needed)
         note_newest(arena, &file->newest_versions, version->name);
 }

@@ -35,7 +35,9 @@ struct pairing {
     struct map by_name; /* to the file */
 };
 
-/* 6 for libfoo.so.1.2. */
+/* libfoo.so.1 for libfoo-8ec1a697.so.1, as auditwheel renames a library that it vendors. */
+const char *without_hash(struct arena *arena, const char *name);
+/* 6 for libfoo.so.1.2, and for libfoo-8ec1a697.so.1. */
 size_t stem_length(const char *name);
 /* The slashes in the longest ending that the folders of the two paths have in common. */
 uint64_t shared_folders(const char *a, const char *b);

@@ -6,8 +6,28 @@
 
 typedef LIST(struct old_file *) namesakes;
 
+/* The length of a name up to its hashes, which stand before its first dot. */
+static size_t length_before_hash(const char *name)
+{
+    const size_t hash = strlen("-8ec1a697");
+    size_t length = strcspn(name, ".");
+    while (length > hash && name[length - hash] == '-' &&
+           strspn(name + length - hash + 1, DIGITS "abcdef") == hash - 1)
+        length -= hash;
+    return length;
+}
+
+const char *without_hash(struct arena *arena, const char *name)
+{
+    return name ? arena_printf(arena, "%.*s%s", (int)length_before_hash(name), name,
+                               strchrnul(name, '.'))
+                : NULL;
+}
+
 size_t stem_length(const char *name)
 {
+    if (name[length_before_hash(name)] == '-' && strstr(name, ".so"))
+        return length_before_hash(name);
     const char *suffix = strstr(name, ".so");
     while (suffix && isalpha((unsigned char)suffix[3]))
         suffix = strstr(suffix + 1, ".so");

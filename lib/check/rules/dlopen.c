@@ -100,28 +100,3 @@ void check_mentions(struct check *check)
         if (is_candidate(check, *member))
             check_mentioners_of(check, *member);
 }
-
-/* Some wheels hold a module once for each release of Python. */
-static void check_python_release(struct check *check, const struct member *member)
-{
-    const char *python = check->platform.python;
-    const char *name = python ? name_for_python(member->name, python, &check->arena) : NULL;
-    if (name && !members_called(check->survey, name).count)
-        report(check, name, "build it with that Python, or correct the tag",
-               "is named for another Python than the tag's cp%s, which looks for %s", python, name);
-}
-
-void check_module_names(struct check *check)
-{
-    list_each (each, check->survey->members) {
-        const struct member *member = *each;
-        if (!member->mark.convention || member->library->needer)
-            continue;
-        check->path = member->path;
-        check_python_release(check, member);
-        if (member->absent_entry)
-            report(check, member->absent_entry, "give the file the name of its module",
-                   "exports %s, but Python's import looks for %s in a file of this name",
-                   member->mark.symbol, member->absent_entry);
-    }
-}

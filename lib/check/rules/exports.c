@@ -30,13 +30,15 @@ static struct about_symbol about(const char *prefix, const struct export *export
     return (struct about_symbol){prefix, export->name, .version = export->version};
 }
 
-static bool has_new_soname(const struct check *check, const struct old_file *old)
+static bool has_new_soname(struct check *check, const struct old_file *old)
 {
-    return old->has_entries && !same_text(old->soname, check->object->dynamic.soname);
+    return old->has_entries &&
+           !same_text(without_hash(&check->arena, old->soname),
+                      without_hash(&check->arena, check->object->dynamic.soname));
 }
 
 /* A listing does not have the SONAME, but libfoo.so.1.2 shows that it was not libfoo.so.2. */
-static const char *advice_for_removal(const struct check *check, const struct old_file *old)
+static const char *advice_for_removal(struct check *check, const struct old_file *old)
 {
     const char *soname = check->object->dynamic.soname, *name = base_name(old->path);
     bool seems_new =
@@ -137,7 +139,7 @@ static bool is_one_to_one(const struct check *check)
 static struct old_file *predecessor_of(const struct check *check, const struct member *member)
 {
     const struct baseline *baseline = check->judging->baseline;
-    if (!baseline)
+    if (!baseline || member->input.is_of_another_package)
         return NULL;
     if (is_one_to_one(check))
         return baseline->files.items[0];
@@ -207,7 +209,7 @@ void check_new_requirements(struct check *check)
     if (!old || !old->has_entries)
         return;
     list_each (need, check->object->dynamic.needs)
-        if (!map_get(&old->needs, need->value))
+        if (!map_get(&old->needs, without_hash(&check->arena, need->value)))
             report(check, need->value, "make sure that every target has it, and renew the baseline",
                    "now needs %s", need->value);
     list_each (version, check->object->versions.needed)

@@ -58,9 +58,38 @@ static struct explanation explain_by_definer(const struct check *check, const ch
                                 advice_for(check, definer), NULL};
 }
 
+static const char *advice_for_python(struct check *check, const char *symbol, const char *advice)
+{
+    unsigned first = first_python_with(symbol);
+    bool is_new = first && first > first_python_with("Py_Initialize");
+    return is_new ? words(check, "Python 3.%u was the first to have it: %s", first, advice)
+                  : advice;
+}
+
+static struct explanation explain_by_python(struct check *check, const char *symbol,
+                                            struct python python)
+{
+    const char *release = python_name(&check->arena, python);
+    return (struct explanation){
+        words(check, "Python %s does not export", release),
+        advice_for_python(check, symbol,
+                          words(check, "build it for Python %s, or correct the tag", release)),
+        NULL};
+}
+
 static struct explanation explain(struct check *check, const struct absence *absence,
                                   bool may_search)
 {
+    struct python python = python_without(&check->platform, absence->name);
+    if (python.minor)
+        return explain_by_python(check, absence->name, python);
+    /* Another libpython in the process would be a second interpreter. */
+    const struct convention *convention = check->member->mark.convention;
+    if (convention && check->member->placement.lead.host && !absence->version &&
+        is_python_symbol(absence->name) && has_prefix_of(convention, absence->name))
+        return (struct explanation){
+            "nothing defines", advice_for_python(check, absence->name, "build it for that Python"),
+            NULL};
     struct explanation found = may_search ? explain_by_libraries(absence) : (struct explanation){0};
     bool is_bare = !absence->version;
     if (!found.clause && is_bare && may_search)
@@ -71,7 +100,7 @@ static struct explanation explain(struct check *check, const struct absence *abs
         found = explain_by_definer(check, definer_in_tree(check, absence->name));
     if (!found.clause && may_search)
         found = explain_by_twins(absence);
-    if (!found.clause && is_bare && may_search)
+    if (!found.clause && is_bare && may_search && !check->process->target->stand_in)
         found = explain_by_definer(
             check, installed_definer(check->survey, check->process->loader, absence->name));
     if (!found.clause && (may_search || !is_bare))

@@ -18,7 +18,11 @@ static const char *advice_for_library(struct check *check, const struct problem 
 {
     member_list named = members_called(check->survey, problem->subject);
     const struct member *shipped = nearest_library(named, check->member);
-    if (shipped && problem->has_general_advice)
+    bool is_shipped_here = shipped && !shipped->input.is_of_another_package;
+    const char *undeclared = is_shipped_here ? NULL : advice_on_undeclared(check, problem->subject);
+    if (undeclared)
+        return undeclared;
+    if (shipped && (problem->has_general_advice || check->process->target->stand_in))
         return words(
             check,
             "%s is not searched: add its folder to the RUNPATH of %s, or to --library-path "
@@ -135,10 +139,11 @@ static void note_static_tls(struct check *check)
         return;
     struct judging *judging = check->judging;
     pthread_mutex_lock(&judging->lock);
-    list_add(&judging->arena, &judging->tls_users,
-             (struct tls_user){check->member, arena_text(&judging->arena, owners.items[0]),
-                               arena_text(&judging->arena, join_texts(&check->arena, owners, 4)),
-                               total});
+    list_add(
+        &judging->arena, &judging->tls_users,
+        (struct tls_user){check->member, arena_text(&judging->arena, owners.items[0]),
+                          arena_text(&judging->arena, join_texts(&check->arena, owners, 4)), total,
+                          process->traits->spare_static_tls && total <= USUAL_SPARE_STATIC_TLS});
     pthread_mutex_unlock(&judging->lock);
 }
 
@@ -154,7 +159,8 @@ void check_static_tls_of_unloaded(struct check *check)
                    "needs %" PRIu64
                    " bytes of static TLS (for %s), and dlopen has about %d for all "
                    "plugins, or with musl none",
-                   user->size, user->owners, USUAL_SPARE_STATIC_TLS);
+                   user->size, user->owners, USUAL_SPARE_STATIC_TLS)
+                ->is_hygiene = user->fits;
     }
 }
 

@@ -58,6 +58,11 @@ struct program_folder {
     bool has_modes;
 };
 
+static bool may_come_with_dependency(const struct check *check)
+{
+    return check->platform.dependencies && has_absent_dependency(check->platform.dependencies);
+}
+
 static void check_link(const struct program_folder *folder, const struct file *link)
 {
     struct found found;
@@ -67,8 +72,9 @@ static void check_link(const struct program_folder *folder, const struct file *l
         link->fs->read_link(link->fs, link->fs_path, text))
         return;
     /* Without a root, an absolute link may be meant for where the tree will be installed. */
-    if (*text != '/' ||
-        (folder->root->length && !starts_with(text, "/proc/") && !starts_with(text, "/run/")))
+    if (!may_come_with_dependency(folder->check) &&
+        (*text != '/' ||
+         (folder->root->length && !starts_with(text, "/proc/") && !starts_with(text, "/run/"))))
         report(folder->check, text, "install what it leads to, or remove it",
                "is a link to %s, which leads nowhere", text);
 }
@@ -108,17 +114,15 @@ static void check_script(const struct program_folder *folder, const struct file 
                "has a #! line that ends in a carriage return");
         return;
     }
-    const char *why = *interpreter == '/' ? why_no_interpreter(folder, interpreter) : NULL;
-    if (why && !has_own_interpreter(folder, file, interpreter))
+    /* conda rewrites a line that leads into the folder that the package was built in. */
+    bool is_conda = check->survey->artifact->format &&
+                    check->survey->artifact->format->kind == ELTOOL_PACKAGE_CONDA;
+    const char *why = is_word_of(is_conda ? "/bin/* /usr/*" : "/*", interpreter)
+                          ? why_no_interpreter(folder, interpreter)
+                          : NULL;
+    if (why && !has_own_interpreter(folder, file, interpreter) && !may_come_with_dependency(check))
         report(check, interpreter, "install that, or correct the #! line",
                "is a script for %s, which %s", interpreter, why);
-}
-
-static bool can_run_beside(const struct machine *machine, const struct machine *native)
-{
-    return machine->number == native->number ||
-           (machine->number == EM_386 && native->number == EM_X86_64) ||
-           (machine->number == EM_ARM && native->number == EM_AARCH64);
 }
 
 /* A dynamic program for another machine has been told that its loader is missing. */
@@ -130,7 +134,8 @@ static void check_program(const struct program_folder *folder, const struct memb
     if (folder->has_modes && !(program->mode & EXECUTE_BITS))
         report(folder->check, program->name, "chmod +x it", "is a program without an execute bit");
     if (model && program->kind == ELTOOL_KIND_STATIC_PROGRAM &&
-        !can_run_beside(program->machine, model->machine))
+        program->machine->number != model->machine->number &&
+        !can_run_beside(program->machine, model->machine->name))
         report(folder->check, program->machine->name, "build it for the same machine",
                "is built for %s, and %s beside it for %s", program->machine->name, model->name,
                model->machine->name);
@@ -154,8 +159,11 @@ static void check_folder(struct program_folder folder, const char *path)
     struct arena *arena = &folder.check->arena;
     struct found found;
     entry_list entries = {0};
-    if (root_find_real(folder.root, path, &found) ||
-        !lies_in_named_folder(folder.check->survey->artifact,
+    if (root_find_real(folder.root, path, &found))
+        return;
+    /* The files of a dependency that is unpacked beside the package are not the package's. */
+    found.file.fs = found.mount ? package_at(found.mount)->fs : found.file.fs;
+    if (!lies_in_named_folder(folder.check->survey->artifact,
                               arena_join(arena, found.file.path, "/", "")) ||
         file_list(&found.file, arena, &entries))
         return;

@@ -80,7 +80,7 @@ static const char *first_lack(const struct platform *platform, struct eltool_pro
 static const char *lack_after(struct check *check, const struct member *plugin,
                               const struct member *earlier)
 {
-    struct platform platform = platform_for(check->survey, &plugin->placement);
+    struct platform platform = platform_for(check->survey, plugin, &plugin->placement);
     struct hosting hosting =
         with_assumed_call(&check->arena, plugin->placement.hosting, earlier->path, false);
     struct eltool_process *process = build_hosted(check->survey->target, &hosting, plugin->path);

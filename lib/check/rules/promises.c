@@ -1,5 +1,6 @@
 /* What the oldest target can be relied on to have. */
 #include "check/rules/rules.h"
+#include "elf/linkage.h"
 #include "platform/versions.h"
 #include "process/demands.h"
 
@@ -47,6 +48,47 @@ static void check_ceilings_of(struct check *check, const struct module *module,
                    excesses[i].version.ceiling);
 }
 
+/* Every host of a time when these were libraries of their own has loaded them. */
+#define LOADED_BY_ANY_HOST "libpthread.so.0 libdl.so.2 libutil.so.1"
+
+static bool is_needed_in_process(const struct eltool_process *process, const char *library)
+{
+    return map_get(&process->by_name, library) || map_get(&process->missing, library);
+}
+
+/* A library that was linked without -lrt, or with an older glibc, has no version to show its need.
+ */
+static void check_unversioned_imports(struct check *check, struct module *module,
+                                      const struct machine *machine)
+{
+    struct eltool_process *process = check->process;
+    const struct symbols *symbols = module->object->symbols;
+    for (uint32_t i = 0; (i = next_import(module->object, i));) {
+        if (symbol_version(symbols, i) || is_weak(&symbols->entries[i]))
+            continue;
+        struct reference import = reference_to(symbols, i, LOOKUP_PLT);
+        const struct module *source = resolve(process, module, &import).module;
+        if (source ? !comes_with_libc(process->traits, source->object->dynamic.soname) ||
+                         is_brought_along(check, source)
+                   : loader_object(process->loader) != NULL)
+            continue;
+        struct glibc_symbol symbol = glibc_symbol(import.name);
+        const char *home = symbol.earlier_home;
+        struct version_answer answer =
+            platform_has_version(&check->platform, machine, symbol.version);
+        if (answer.answer != ANSWER_NO || (*home && (is_word_of(LOADED_BY_ANY_HOST, home) ||
+                                                     is_needed_in_process(process, home))))
+            continue;
+        report_symbol(
+            check, (struct about_symbol){with_actor(check, module, "uses "), .name = import.name},
+            *home ? words(check, "link it with -l%.*s", (int)strcspn(home + strlen("lib"), "."),
+                          home + strlen("lib"))
+                  : answer.advice,
+            ", which a target with %s %s%s", answer.ceiling,
+            *home ? "has only in " : "does not have", home);
+    }
+}
+
 static bool is_for_another_tag(const struct check *check)
 {
     const struct machine *machine = check->object->machine;
@@ -78,7 +120,7 @@ void check_tag_is_known(struct check *check)
     const char *tag = check->platform.tags.unknown;
     if (!tag)
         return;
-    check->path = artifact->whole_package ? artifact->whole_package : artifact->packages.items[0];
+    check->path = artifact->whole_package ? artifact->whole_package : artifact->package;
     report(check, tag, "correct the tag, or give --profile",
            "has the tag %s, whose promises are not known", tag)
         ->is_error = false;
@@ -92,9 +134,14 @@ void check_version_ceilings(struct check *check)
         if (!is_for_another_tag(check) && !ceilings_for(profile, machine))
             report(check, machine_name(check), "choose another profile",
                    "is built for %s, which %s does not cover", machine_name(check), profile->name);
-    list_each (module, check->process->modules)
+    bool has_glibc = check->process->traits->checks_versions && has_bindings(check->process) &&
+                     open_scopes(check->process);
+    list_each (module, check->process->modules) {
         if (answers_for(check, *module))
             check_ceilings_of(check, *module, machine);
+        if (answers_for(check, *module) && has_glibc && (*module)->provider)
+            check_unversioned_imports(check, *module, machine);
+    }
 }
 
 static void check_barred_of(struct check *check, const struct module *user,

@@ -5,8 +5,11 @@
 #include "check/check.h"
 #include "process/bind.h"
 
+/* declared.c */
+rule_function check_undeclared_libraries, check_lower_bounds, check_releases_in_target,
+    check_declared_system;
 /* dlopen.c */
-rule_function check_libc_parts, check_mentions, check_module_names;
+rule_function check_libc_parts, check_mentions;
 /* duplicates.c */
 rule_function check_duplicate_symbols;
 /* entry_point.c */
@@ -34,14 +37,21 @@ rule_function check_plugin_order;
 /* promises.c */
 rule_function check_version_ceilings, check_allowed_libraries, check_isa_level,
     check_tagged_machine, check_barred_symbols, check_tag_is_known;
+/* python.c */
+rule_function check_module_names, check_stable_abi, check_tag_is_for_linux;
 /* runtimes.c */
 rule_function check_runtimes, check_runtimes_of_plugins;
 /* start_up.c */
 rule_function check_start_up_faults;
 /* structure.c */
 rule_function check_malformed, check_page_size, check_soname;
+/* unjudged.c */
+rule_function check_unjudged;
 
 /* ---- What several rules ask ---- */
+
+/* For a library that a package does not find, if a declaration would mend that; or else NULL. */
+const char *advice_on_undeclared(struct check *check, const char *library);
 
 /* A project that builds the same code into a program and its library knows what it is doing. */
 bool are_one_family(struct definition a, struct definition b);

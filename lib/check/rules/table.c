@@ -3,6 +3,7 @@
 
 #define ERROR_BY_DEFAULT(rule) .name = (rule), .group = "default", .is_error = true
 #define WARNING_BY_DEFAULT(rule) .name = (rule), .group = "default"
+#define HYGIENE(rule) .name = (rule), .group = "hygiene"
 #define ON_REQUEST(rule, in_group) .name = (rule), .group = (in_group), .is_error = true
 #define BY_OPTION(rule, setting) .name = (rule), .option = (setting), .is_error = true
 
@@ -35,10 +36,10 @@ const struct rule rules[MOST_RULES] = {
     {{ERROR_BY_DEFAULT("writable-code"),
         .explanation = "A segment is both writable and executable."},
         .run = check_writable_code},
-    {{WARNING_BY_DEFAULT("unused-library"),
+    {{HYGIENE("unused-library"),
         .explanation = "A library is needed, but no symbol is taken from it."},
         .run = check_unused_libraries, .needs_process = true},
-    {{WARNING_BY_DEFAULT("duplicate-symbol"),
+    {{HYGIENE("duplicate-symbol"),
         .explanation = "Two objects define a symbol, so one is used in place of the other."},
         .run = check_duplicate_symbols, .needs_process = true},
     {{WARNING_BY_DEFAULT("copy-size"),
@@ -46,7 +47,7 @@ const struct rule rules[MOST_RULES] = {
         .run = check_copy_sizes, .needs_process = true},
     {{WARNING_BY_DEFAULT("static-tls"),
         .explanation = "A library needs static TLS, of which dlopen has little. It is an error "
-                       "where the host shows that dlopen fails."},
+                       "where the host shows that dlopen fails. What fits is told with hygiene."},
         .run = check_static_tls, .run_on_tree = check_static_tls_of_unloaded,
         .needs_process = true, .cause_is_subject = true},
     {{ON_REQUEST("absolute-search-path", "relocatable"),
@@ -100,9 +101,10 @@ const struct rule rules[MOST_RULES] = {
         .run = check_libc_parts, .run_on_tree = check_mentions, .needs_process = true,
         .cause_is_subject = true},
     {{BY_OPTION("wrong-machine", "profile"),
-        .explanation = "A file is for another machine than the platform tag names. A tag that is "
-                       "not known is a warning."},
-        .run = check_tagged_machine, .run_on_tree = check_tag_is_known, .cause_is_subject = true},
+        .explanation = "A file is for another machine or system than its package or platform tag "
+                       "names. What may be meant so is a warning."},
+        .run = check_tagged_machine, .run_on_tree = check_declared_system, .cause_is_subject = true,
+        .takes_any_system = true},
     {{BY_OPTION("barred-symbol", "profile"),
         .explanation = "A symbol is one that some systems of the profile lack, whatever its version."},
         .run = check_barred_symbols, .needs_process = true},
@@ -130,6 +132,22 @@ const struct rule rules[MOST_RULES] = {
     {{WARNING_BY_DEFAULT("unused-copy"),
         .explanation = "A library is shipped, but the system's is the one that loads."},
         .run_on_tree = check_unused_copies, .cause_is_subject = true},
+    {{WARNING_BY_DEFAULT("undeclared-library"),
+        .explanation = "A package needs a library of a package that it does not declare. It is an "
+                       "error if no dependency brings that."},
+        .run = check_undeclared_libraries, .needs_process = true, .cause_is_subject = true},
+    {{WARNING_BY_DEFAULT("dependency-version"),
+        .explanation = "A package accepts too old a release of a dependency. It is an error if the "
+                       "target's release is not accepted."},
+        .run = check_lower_bounds, .run_on_tree = check_releases_in_target, .needs_process = true,
+        .cause_is_subject = true},
+    {{WARNING_BY_DEFAULT("stable-abi"),
+        .explanation = "A module of an abi3 wheel uses a symbol outside the stable ABI of its tag."},
+        .run = check_stable_abi, .needs_process = true},
+    {{ON_REQUEST("unjudged", NULL),
+        .explanation = "The answer lies with a dependency, a host or a system that is not here."},
+        .run = check_unjudged, .cause_is_subject = true, .takes_any_system = true,
+        .is_always_counted = true},
 };
 /* clang-format on */
 

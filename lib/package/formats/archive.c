@@ -12,16 +12,21 @@ const struct package_member *member_like(const struct members *members, const ch
     return NULL;
 }
 
-bool unpack_inner(struct reading *reading, const struct members *outer, const char *glob,
-                  struct tree *tree)
+bool read_inner(struct reading *reading, const struct members *outer, const char *glob,
+                struct members *inner)
 {
     const struct package_member *archive = member_like(outer, glob);
-    struct members inner = {0};
     if (!archive)
         return give_up(reading, ELTOOL_MALFORMED, "is cut short or damaged: it has no %s", glob);
     expect_bytes(reading, archive->attributes.size);
-    bool done = read_members(reading, archive->attributes.kept, IN_PACKAGE, &inner) &&
-                (!tree || unpack_members(reading, tree, &inner));
+    return read_members(reading, archive->attributes.kept, IN_PACKAGE, inner);
+}
+
+bool unpack_inner(struct reading *reading, const struct members *outer, const char *glob,
+                  struct tree *tree)
+{
+    struct members inner = {0};
+    bool done = read_inner(reading, outer, glob, &inner) && unpack_members(reading, tree, &inner);
     arena_release(&inner.arena);
     return done;
 }

@@ -2,11 +2,12 @@
 #ifndef PACKAGE_FORMATS_FORMATS_H
 #define PACKAGE_FORMATS_FORMATS_H
 
+#include "base/json.h"
 #include "package/package.h"
 #include "package/tree.h"
 
 extern const struct package_format apk_format, plain_archive_format, conda_format, deb_format,
-    image_format, rpm_format, wheel_format;
+    image_format, npm_format, rpm_format, wheel_format;
 
 const struct package_format *format_by_members(const struct members *members, const char *path);
 bool is_named_as_package(const char *path);
@@ -14,8 +15,26 @@ bool is_named_as_package(const char *path);
 /* The first member whose name matches, or NULL. */
 const struct package_member *member_like(const struct members *members, const char *glob);
 bool unpack_archive(struct reading *reading, struct members *members, struct package *package);
-/* Unpacks the archive that is a member. Without a tree, that archive is only tested for damage. */
+/* The first member whose name matches is an archive, which these two read. */
+bool read_inner(struct reading *reading, const struct members *outer, const char *glob,
+                struct members *inner);
 bool unpack_inner(struct reading *reading, const struct members *outer, const char *glob,
                   struct tree *tree);
+
+/* ---- metadata.c ---- */
+
+typedef bool metadata_reader(const struct declaring *to, const struct members *members);
+
+/* Bad metadata is kept with the package, whose files can still be listed. */
+bool declare(struct reading *reading, const struct members *members, struct package *package,
+             metadata_reader *read);
+bool declare_from_inner(struct reading *reading, const struct members *outer, const char *glob,
+                        struct package *package, metadata_reader *read);
+/* The text is NULL if no member has such a name. contents.c must keep the member whole. */
+bool read_metadata(const struct declaring *to, const struct members *members, const char *glob,
+                   const char **text);
+/* An object, which the caller releases; or NULL. */
+json_t *parse_metadata(const struct declaring *to, struct jansson *json, const char *name,
+                       const char *text);
 
 #endif

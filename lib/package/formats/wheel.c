@@ -3,16 +3,65 @@
 #include "package/formats/formats.h"
 #include "package/scratch.h"
 
-/* The name ends in -ABI-PLATFORM.whl, and each of the two may join several tags with dots. */
+/* As PEP 503 has it, so that Foo_Bar and foo.bar are one. */
+static const char *normal_name(struct arena *arena, const char *name, size_t length)
+{
+    text_list words =
+        split_text(arena, lower_case(arena, arena_copy(arena, name, length)), "-_.", false);
+    const char *normal = words.count ? words.items[0] : "";
+    for (size_t i = 1; i < words.count && i < NAME_MAX; i++)
+        normal = arena_join(arena, normal, "-", words.items[i]);
+    return normal;
+}
+
+/* NAME-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl, of which a renamed wheel may keep only the end. */
 static void read_wheel_name(const char *file_name, struct arena *arena,
                             struct declarations *declarations)
 {
     text_list parts = split_text(arena, base_name(file_name), "-", true);
     if (parts.count < 2 || !matches_glob("*.whl", parts.items[parts.count - 1]))
         return;
-    const char *abi = parts.items[parts.count - 2], *tags = parts.items[parts.count - 1];
-    declarations->platform_tags = arena_copy(arena, tags, strlen(tags) - strlen(".whl"));
-    declarations->python = starts_with(abi, "cp3") && !strchr(abi, '.') ? abi + strlen("cp") : NULL;
+    const char **last = &parts.items[parts.count - 1];
+    declarations->platform_tags = arena_copy(arena, *last, strlen(*last) - strlen(".whl"));
+    declarations->abi_tags = last[-1];
+    declarations->python_tags = parts.count > 2 ? last[-2] : NULL;
+    declarations->name = normal_name(arena, parts.items[0], strlen(parts.items[0]));
+    declarations->version = parts.items[1];
+}
+
+/* NAME [EXTRAS] [VERSIONS] [; MARKER]. Only what belongs to an extra is taken to be optional. */
+static bool read_requirement(const struct declaring *to, const char *text)
+{
+    struct arena *arena = to->arena;
+    size_t length = strcspn(text, " <=>!~[(;@");
+    if (!length)
+        return bad_field(to, "Requires-Dist", text, "does not start with the name of a package");
+    struct relation relation = {.name = normal_name(arena, text, length)};
+    const char *marker = strchrnul(text, ';'), *versions = text + strcspn(text, "<=>!~;@");
+    text_list bounds =
+        split_text(arena, arena_copy(arena, versions, strcspn(versions, ");@")), ",", false);
+    list_each (each, bounds) {
+        struct bound bound = read_python_bound(arena, *each);
+        if (bound.accepts)
+            list_add(arena, &relation.bounds, bound);
+    }
+    return declare_relation(to, "Requires-Dist", relation, text, strstr(marker, "extra"));
+}
+
+static bool read_requirements(const struct declaring *to, const struct members *members)
+{
+    field_list fields = {0};
+    const char *text;
+    if (!read_metadata(to, members, "*.dist-info/METADATA", &text))
+        return false;
+    text = text ? text : "";
+    /* As in Python's parser of mail, a line that is no field starts the description. */
+    struct eltool_error ignored;
+    read_paragraph(&(struct declaring){to->declared, to->arena, &ignored}, &text, &fields);
+    list_each (field, fields)
+        if (!strcasecmp(field->name, "Requires-Dist") && !read_requirement(to, field->value))
+            return false;
+    return true;
 }
 
 static bool is_wheel(const struct members *members, const char *path)
@@ -64,15 +113,19 @@ static bool spread_libraries(struct reading *reading, struct members *members)
 
 static bool unpack_wheel(struct reading *reading, struct members *members, struct package *package)
 {
-    return flatten_links(reading, members) && spread_libraries(reading, members) &&
+    return declare(reading, members, package, read_requirements) &&
+           flatten_links(reading, members) && spread_libraries(reading, members) &&
            unpack_archive(reading, members, package);
 }
 
 const struct package_format wheel_format = {
     .kind = ELTOOL_PACKAGE_WHEEL,
-    .installation = UNPACKED_ALONE,
+    .installation = UNPACKED_WITH_DEPENDENCIES,
     .read_name = read_wheel_name,
     .certain_glob = "*.whl",
     .matches = is_wheel,
     .unpack = unpack_wheel,
+    .compare_versions = compare_as_conda,
+    .dependency_field = "Requires-Dist",
+    .reaches_dependencies_by_path = true,
 };

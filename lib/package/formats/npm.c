@@ -1,0 +1,80 @@
+#include "package/formats/formats.h"
+
+#define MANIFEST "package/package.json"
+
+static bool is_npm(const struct members *members, const char *path)
+{
+    (void)path;
+    return members->container == CONTAINER_GZIP && member_like(members, MANIFEST);
+}
+
+/* A string or an array of them. A list with a word such as "!arm" leaves all else open. */
+static bool read_words(const struct declaring *to, const struct jansson *json, json_t *manifest,
+                       const char *field, text_list *words)
+{
+    json_t *value = json->member(manifest, field);
+    size_t count = json_is_array(value) ? json->length(value) : value && !json_is_null(value);
+    bool is_open = false;
+    for (size_t i = 0; i < count; i++) {
+        const char *word = json->string(json_is_array(value) ? json->element(value, i) : value);
+        if (!word)
+            return bad_field(to, field, MANIFEST, "has something other than strings there");
+        is_open |= *word == '!' || same_text(word, "any");
+        list_add(to->arena, words, arena_text(to->arena, word));
+    }
+    words->count = is_open ? 0 : words->count;
+    return true;
+}
+
+static bool read_dependencies(const struct declaring *to, const struct jansson *json,
+                              json_t *manifest)
+{
+    static const char *const fields[] = {"dependencies", "optionalDependencies",
+                                         "peerDependencies"};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        json_t *list = json->member(manifest, fields[i]);
+        for (void *pair = json->first_pair(list); pair; pair = json->next_pair(list, pair)) {
+            const char *name = arena_text(to->arena, json->key_of(pair));
+            if (!declare_relation(to, fields[i], (struct relation){.name = name}, name, false))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool read_manifest(const struct declaring *to, const struct members *members)
+{
+    struct declarations *declared = to->declared;
+    struct jansson json;
+    const char *text;
+    json_t *manifest = read_metadata(to, members, MANIFEST, &text)
+                           ? parse_metadata(to, &json, MANIFEST, text)
+                           : NULL;
+    if (!manifest)
+        return false;
+    declared->name = arena_text(to->arena, json.string(json.member(manifest, "name")));
+    declared->version = arena_text(to->arena, json.string(json.member(manifest, "version")));
+    bool is_read = read_words(to, &json, manifest, "os", &declared->systems) &&
+                   read_words(to, &json, manifest, "cpu", &declared->machines) &&
+                   read_words(to, &json, manifest, "libc", &declared->libcs) &&
+                   read_dependencies(to, &json, manifest);
+    json.release(manifest);
+    return is_read;
+}
+
+static bool unpack_npm(struct reading *reading, struct members *members, struct package *package)
+{
+    return declare(reading, members, package, read_manifest) &&
+           unpack_archive(reading, members, package);
+}
+
+/* Node itself needs the C++ runtime. */
+const struct package_format npm_format = {
+    .kind = ELTOOL_PACKAGE_NPM,
+    .installation = UNPACKED_ALONE,
+    .matches = is_npm,
+    .unpack = unpack_npm,
+    .dependency_field = "dependencies",
+    .reaches_dependencies_by_path = true,
+    .system_libraries = "libstdc++.so.6 libgcc_s.so.1 libatomic.so.1",
+};

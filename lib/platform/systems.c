@@ -1,0 +1,134 @@
+/* Whether a file is for the system that its package declares. */
+#include "platform/platform.h"
+
+#define OTHER_SYSTEMS "android bsd dragonfly sunos solaris illumos ohos openharmony"
+
+static const char *other_system_of(const struct object *object)
+{
+    switch (object->header.e_ident[EI_OSABI]) {
+    case ELFOSABI_FREEBSD:
+        return "FreeBSD";
+    case ELFOSABI_NETBSD:
+        return "NetBSD";
+    case ELFOSABI_OPENBSD:
+        return "OpenBSD";
+    case ELFOSABI_SOLARIS:
+        return "Solaris";
+    case ELFOSABI_STANDALONE:
+        return "no operating system";
+    default:
+        break;
+    }
+    /* Android's older tools write no note. */
+    bool is_android =
+        object_needs_prefix(object, "libandroid.so") ||
+        (object_needs_prefix(object, "liblog.so") && !object_needs_prefix(object, "libc.so.6")) ||
+        (object->interpreter && starts_with(object->interpreter, "/system/bin/linker"));
+    return object->notes.system || !is_android ? object->notes.system : "Android";
+}
+
+/* NULL if the file does not show it. */
+static const char *libc_of(const struct object *object)
+{
+    list_each (need, object->dynamic.needs) {
+        if (starts_with(need->value, "libc.so.6"))
+            return "glibc";
+        if (is_word_of("libc.so libc.musl-*", need->value))
+            return "musl";
+    }
+    return NULL;
+}
+
+static bool has_any(struct arena *arena, const char *text, const char *words)
+{
+    text_list list = split_text(arena, words, " ", false);
+    list_each (word, list)
+        if (strcasestr(text, *word))
+            return true;
+    return false;
+}
+
+/* prebuildify and its kin load the file under prebuilds/SYSTEM-MACHINE/ whose name fits. */
+static struct fit fit_of_prebuild(const char *place, const struct object *object,
+                                  struct arena *arena)
+{
+    const char *folder = arena_copy(arena, place, strcspn(place, "/")), *libc = libc_of(object);
+    const char *claim = arena_join(arena, "its folder is ", "", folder),
+               *other = other_system_of(object);
+    if (!strstr(folder, "linux") || has_any(arena, folder, OTHER_SYSTEMS))
+        return (struct fit){.built_for =
+                                other || !has_any(arena, folder, OTHER_SYSTEMS) ? other : folder};
+    if (other)
+        return (struct fit){other, claim, .is_certain = true};
+    if (machine_named_in(folder, object->machine) == NAMES_ANOTHER_MACHINE)
+        return (struct fit){object->machine->name, claim, .is_certain = true};
+    if (libc && strstr(place, same_text(libc, "musl") ? "glibc" : "musl"))
+        return (struct fit){libc, arena_join(arena, "it lies at prebuilds/", "", place),
+                            .is_certain = true};
+    return (struct fit){0};
+}
+
+static bool has_machine(const struct package_format *format, text_list names,
+                        const struct machine *machine)
+{
+    list_each (name, names)
+        if (machine_named_in(*name, machine) != NAMES_ANOTHER_MACHINE ||
+            (format->installation == LAID_OVER_TARGET && can_run_beside(machine, *name)))
+            return true;
+    return !names.count;
+}
+
+static const char *claim_of(struct arena *arena, text_list words)
+{
+    return arena_join(arena, "the package is for", " ", join_texts(arena, words, words.count));
+}
+
+/* A path that names the file's own system shows that the file is there on purpose. */
+static struct fit fit_in_package(const struct known_package *package, const char *path,
+                                 const struct object *object, struct arena *arena)
+{
+    const struct declarations *declared = &package->declared;
+    const char *machine = object->machine->name, *libc = libc_of(object),
+               *other = other_system_of(object);
+    bool names_machine = machine_named_in(path, object->machine) == NAMES_THIS_MACHINE;
+    bool is_program = object->kind != ELTOOL_KIND_LIBRARY && is_word_of("*/bin/* */sbin/*", path);
+    bool is_for_linux = !declared->systems.count || matches_any(declared->systems, "linux");
+    if (other)
+        return (struct fit){
+            other, .claim = is_for_linux && !package->format->reaches_dependencies_by_path &&
+                                    !has_any(arena, path, OTHER_SYSTEMS)
+                                ? "the package is for Linux"
+                                : NULL};
+    if (!is_for_linux)
+        return (struct fit){
+            "Linux",
+            .claim = has_any(arena, join_texts(arena, declared->systems, SIZE_MAX), OTHER_SYSTEMS)
+                         ? NULL
+                         : claim_of(arena, declared->systems)};
+    if (!has_machine(package->format, declared->machines, object->machine))
+        return (struct fit){machine, claim_of(arena, declared->machines),
+                            is_program && !names_machine, names_machine};
+    if (libc && declared->libcs.count && !matches_any(declared->libcs, libc))
+        return (struct fit){libc, .claim = claim_of(arena, declared->libcs),
+                            .may_be_meant = strstr(path, libc)};
+    if (libc && package->format->libc_name && !same_text(libc, package->format->libc_name) &&
+        strstr(path, libc))
+        return (struct fit){.built_for = libc};
+    if (declared->is_for_any_machine && libc && !names_machine)
+        return (struct fit){.claim = "the package is for any machine"};
+    return (struct fit){0};
+}
+
+struct fit fit_of_file(const struct platform *platform, const char *path,
+                       const struct object *object, struct arena *arena)
+{
+    const struct known_package *package =
+        platform->dependencies ? &platform->dependencies->own : NULL;
+    const char *prebuild = package ? strstr(path, "/prebuilds/") : NULL;
+    if (!package || !object->machine)
+        return (struct fit){.built_for = other_system_of(object)};
+    if (prebuild && package->format->kind == ELTOOL_PACKAGE_NPM &&
+        strchr(prebuild + strlen("/prebuilds/"), '-'))
+        return fit_of_prebuild(prebuild + strlen("/prebuilds/"), object, arena);
+    return fit_in_package(package, path, object, arena);
+}
