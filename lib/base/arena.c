@@ -46,12 +46,15 @@ static char *add_chunk(struct arena *arena, size_t size)
     return chunk->bytes;
 }
 
-/* Chunks grow with the arena. A large piece has one to itself, so that little room is lost. */
+/*
+ * Chunks grow with the arena. A large piece has one to itself, so that little room is lost. The
+ * first piece shares its chunk if it can, since many arenas hold one record and a name.
+ */
 static char *take(struct arena *arena, size_t size)
 {
     if (size > arena->left) {
         size_t chunk_size = MIN(MAX(arena->total / 2, SMALLEST_CHUNK), LARGEST_CHUNK);
-        if (size >= chunk_size / 2)
+        if (size >= (arena->chunks ? chunk_size / 2 : chunk_size))
             return add_chunk(arena, size);
         char *bytes = add_chunk(arena, chunk_size);
         if (!bytes)
