@@ -57,14 +57,6 @@ static bool is_asked_for(const struct judging *judging, const struct finding *fi
                                     judging->checker->choices[rule] == RULE_ENABLED_BY_NAME);
 }
 
-/* A rule for the whole tree meets the files of dependencies, and those for other systems. */
-static bool is_about_judged_file(const struct check *check, const struct finding *finding)
-{
-    const struct member *member = check->member ? NULL : member_at(check->survey, finding->file);
-    return !member || (!member->input.is_of_another_package &&
-                       (!member->fit.built_for || finding->rule->takes_any_system));
-}
-
 static bool keep_findings(const struct check *check)
 {
     struct judging *judging = check->judging;
@@ -74,8 +66,7 @@ static bool keep_findings(const struct check *check)
         return arena_held(&check->arena, check->path, check->error);
     pthread_mutex_lock(&judging->lock);
     list_each (finding, check->findings) {
-        if (!is_about_judged_file(check, finding))
-            continue;
+
         struct eltool_finding *record = arena_new(arena, struct eltool_finding, 1);
         if (!record)
             break;
@@ -256,6 +247,22 @@ static void begin(void *data, struct survey *survey)
             rule_is_on(checker, &artifact->platform, &rules[i]);
 }
 
+/*
+ * A rule for the whole tree meets the files of dependencies, and those for other systems. The
+ * members can be searched only now that no thread adds to them.
+ */
+static void drop_findings_about_unjudged_files(struct check *check)
+{
+    size_t kept = 0;
+    list_each (finding, check->findings) {
+        const struct member *member = member_at(check->survey, finding->file);
+        if (!member || (!member->input.is_of_another_package &&
+                        (!member->fit.built_for || finding->rule->takes_any_system)))
+            check->findings.items[kept++] = *finding;
+    }
+    check->findings.count = kept;
+}
+
 static bool conclude(void *data, struct survey *survey, struct eltool_error *error)
 {
     struct eltool_checker *checker = data;
@@ -264,6 +271,7 @@ static bool conclude(void *data, struct survey *survey, struct eltool_error *err
     for (const struct rule *rule = rules; rule->public.name && !survey->is_void; rule++)
         if (rule->run_on_tree && begin_rule(&check, rule))
             rule->run_on_tree(&check);
+    drop_findings_about_unjudged_files(&check);
     bool is_done = keep_findings(&check) && !check.failed &&
                    (survey->is_void || rules_have_settings(checker, &check.platform, error));
     list_each (blamed, judging->blamed)
