@@ -252,6 +252,22 @@ test_the_machine_of_a_package() {
     says out 'named for another machine'
 }
 
+test_a_dependency_for_another_machine() {
+    on_x86_64 || return 0
+    local compiler='gcc -m32 -nostdlib'
+    library frob/usr/lib/libfrob.so.1 "$(defining frob)" && declaring 'Package: frob|Architecture: i386' frob frob.deb
+    library app/usr/lib/libuser.so.1 "$(using frob newer)" frob/usr/lib/libfrob.so.1
+    declaring 'Depends: frob:i386' app app.deb && finds 1 'missing-symbol newer' app.deb frob.deb
+}
+
+test_a_wheel_for_plain_linux_tells_what_it_takes_from_here() {
+    local wheel
+    wheel=app-1-py3-none-linux_$(uname -m).whl
+    library app/m.so "$(using zlibVersion)" -lz && pack app "$wheel" && passes "$wheel"
+    library app/m.so "$(using sqlite3_open)" -lsqlite3 && pack app "$wheel" && warns 'undeclared-library libsqlite3.so.0' "$wheel"
+    passes --root=/ --provided=libsqlite3.so.0 "$wheel"
+}
+
 test_a_control_file_as_people_write_it() {
     app_and_library && pack app plain.deb && ar x plain.deb
     with_control() { printf '%b' "$1" >control && tar -czf control.tar.gz control && rm -f p.deb && bsdtar --format=ar -cf p.deb debian-binary control.tar.gz data.tar.gz; }
@@ -398,6 +414,10 @@ test_the_prebuilds_of_an_npm_package() {
     compiler=$arm library named/prebuilds/HID-linux-x64/a.node "$addon" && pack named named.npm.tgz
     finds 1 'wrong-machine AArch64' named.npm.tgz
     mkdir empty && pack empty empty.npm.tgz && passes empty.npm.tgz
+    mkdir node && echo '{}' >node/package.json && tar -czf node-20.1.0.tgz node && passes node-20.1.0.tgz
+    library q/a.node "$addon" && declaring '"cpu": ["!arm"], "os": ["!win32"]' q q.npm.tgz && passes q.npm.tgz
+    declaring '"cpu": ["!x64"]' q q.npm.tgz && finds 1 'wrong-machine x86-64' q.npm.tgz
+    declaring '"os": ["!linux"]' q q.npm.tgz && finds 1 'wrong-machine Linux' q.npm.tgz
 }
 
 # ---- Whole systems, and the verdicts ----
@@ -407,6 +427,7 @@ test_a_tree_with_its_own_loader_is_its_own_root() {
     make_root app && pack app app.tar
     finds 1 'missing-library libz.so.1' app
     finds 1 'missing-library libz.so.1' app.tar
+    tar -cf below.tar app && finds 1 'missing-library libz.so.1' below.tar
     passes app/usr
     passes --root=/ app
 }

@@ -117,8 +117,9 @@ void add_possible_hosts(struct artifact *artifact);
 
 /* ---- whole_system.c ---- */
 
-/* For a folder or an archive. Under a root that the user has named, nothing is. */
-bool is_whole_system(const struct eltool_target *target, const char *path, struct arena *asker);
+/* The path of the system that a folder or an archive is, or NULL. Under a user's root, none is. */
+const char *whole_system_in(const struct eltool_target *target, const char *path,
+                            struct arena *arena);
 
 /* ---- threads.c ---- */
 

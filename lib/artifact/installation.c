@@ -10,25 +10,18 @@ enum {
 /* The user's target keeps a dependency open for all that depend on it. */
 static bool read_named(struct catalog *catalog, struct known_package *package)
 {
-    struct found found;
-    const struct mount *mount = NULL;
-    if (!package->package && !find_package(catalog->root, package->top, &found, &mount) && mount &&
-        package_at(mount)->format == package->format) {
-        package->package = package_at(mount);
-        package->declared.dependencies = package->package->declared.dependencies;
-        catalog->owners = (struct map){0};
-        catalog->indexed = 0;
-    }
+    const struct mount *mount = package->package ? NULL : package_with(catalog->root, package->top);
+    if (mount && package_at(mount)->format == package->format)
+        add_contents(catalog, package, package_at(mount));
     return package->package;
 }
 
 static void read_overlays(struct catalog *catalog, text_list overlays)
 {
+    if (catalog->is_read)
+        return;
     list_each (path, overlays) {
-        struct found found;
-        const struct mount *mount;
-        if (catalog->is_read || find_package(catalog->root, *path, &found, &mount))
-            continue;
+        const struct mount *mount = package_with(catalog->root, *path);
         if (is_conda_environment(catalog->root, *path))
             read_conda_environment(catalog, *path);
         else if (mount && package_at(mount)->format->dependency_field)
@@ -73,13 +66,11 @@ struct dependencies *open_dependencies(struct sorting *sorting, struct known_pac
 static bool is_unpacked_beside(const struct dependencies *dependencies, const struct root *root,
                                const char *overlay)
 {
-    struct found found;
-    const struct mount *mount;
     if (dependencies->own.format->installation != UNPACKED_WITH_DEPENDENCIES)
         return false;
+    const struct mount *mount = package_with(root, overlay);
     return is_conda_environment(root, overlay) ||
-           (!find_package(root, overlay, &found, &mount) && mount &&
-            package_at(mount)->format->installation == UNPACKED_WITH_DEPENDENCIES);
+           (mount && package_at(mount)->format->installation == UNPACKED_WITH_DEPENDENCIES);
 }
 
 /* A later overlay wins, and of folders side by side the first. */
@@ -113,24 +104,28 @@ struct eltool_target *target_with_dependencies(struct artifact *artifact,
 
 /* ---- The files of other packages, among which a plugin may find its host ---- */
 
-/* Gives whether there is any. Links are left out, as in a walk. */
+/* Links are left out, as in a walk. */
+static bool is_others_elf_file(const struct artifact *artifact, const char *path)
+{
+    const struct package *own = artifact->platform.dependencies->own.package;
+    unsigned char start[SELFMAG];
+    struct found found;
+    return !root_find_real(&artifact->targets[0]->root, path, &found) &&
+           same_text(base_name(found.file.path), base_name(path)) &&
+           found.file.status.id.words[0] != package_device(own) &&
+           has_magic(file_start(&found.file, start, sizeof start), ELFMAG);
+}
+
+/* Gives whether there is any. */
 static bool add_elf_files(struct artifact *artifact, const char *top, text_list paths)
 {
-    const struct root *root = &artifact->targets[0]->root;
-    uint64_t own_device = package_device(artifact->platform.dependencies->own.package);
     size_t count = artifact->files.count;
     list_each (each, paths) {
         const char *path = arena_join(&artifact->listing, top, "", *each);
-        unsigned char start[SELFMAG];
-        struct found found;
-        if (!strstr(*each, "/share/") && !strstr(*each, "/include/") &&
-            !matches_glob("*.py*", *each) && !root_find_typed(root, path, &found) &&
-            S_ISREG(found.file.status.mode) && found.file.status.id.words[0] != own_device &&
-            !root_find_real(root, path, &found) &&
-            same_text(base_name(found.file.path), base_name(path)) &&
-            has_magic(file_start(&found.file, start, sizeof start), ELFMAG))
+        if (!is_word_of("*/share/* */include/* *.py *.pyc", *each) &&
+            is_others_elf_file(artifact, path))
             list_add(&artifact->listing, &artifact->files,
-                     (struct input){path, .is_of_another_package = true, .has_failed = true});
+                     (struct input){path, .is_of_another_package = true});
     }
     return artifact->files.count > count;
 }

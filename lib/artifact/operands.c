@@ -82,10 +82,13 @@ static input_list *list_for(struct sorting *sorting, const char *path, input_lis
 }
 
 /* A program that checks a tree file by file has named the tree's root itself, if there is one. */
-static bool is_system(struct sorting *sorting, struct input input)
+static bool leads_to_system(struct sorting *sorting, struct input *input)
 {
-    return sorting->grouping != ALL_TOGETHER && !input.is_only_shipped &&
-           is_whole_system(sorting->target, input.path, &sorting->arena);
+    const char *system = sorting->grouping == ALL_TOGETHER || input->is_only_shipped
+                             ? NULL
+                             : whole_system_in(sorting->target, input->path, &sorting->arena);
+    input->path = system ? system : input->path;
+    return system;
 }
 
 void start_sorting(struct sorting *sorting, input_list inputs)
@@ -102,7 +105,7 @@ void start_sorting(struct sorting *sorting, input_list inputs)
         list_add(&sorting->arena, &sorting->packed, *input);
     list_each (input, plain) {
         struct artifact *home =
-            is_system(sorting, *input) ? new_unsettled(sorting, NULL, input->path) : artifact;
+            leads_to_system(sorting, input) ? new_unsettled(sorting, NULL, input->path) : artifact;
         if (home)
             add_input(sorting, home, *input);
     }
@@ -135,7 +138,7 @@ static bool waits_for_others(const struct sorting *sorting, const struct package
 
 /* The user's target keeps those packages open that have to wait for others. */
 static struct artifact *artifact_for(struct sorting *sorting, const struct mount *package,
-                                     struct input input)
+                                     struct input *input)
 {
     const struct package_format *format = package_at(package)->format;
     const char *path = arena_text(&sorting->arena, package->public.path);
@@ -144,8 +147,8 @@ static struct artifact *artifact_for(struct sorting *sorting, const struct mount
     bool is_plain = format->installation == UNPACKED_WITH_OTHERS,
          waits = waits_for_others(sorting, format);
     struct found found;
-    if (is_plain && is_system(sorting, input))
-        return new_artifact(sorting, NULL, input.path);
+    if (is_plain && leads_to_system(sorting, input))
+        return new_artifact(sorting, NULL, input->path);
     if (is_plain || waits)
         root_find_as_folder(&sorting->target->root, path, &found);
     if (is_plain || (waits && artifact))
@@ -222,7 +225,7 @@ static struct artifact *sort_package(struct sorting *sorting, const struct root 
     if (failure)
         return NULL;
     struct artifact *artifact =
-        package ? artifact_for(sorting, package, input) : sorting->unsettled.items[0];
+        package ? artifact_for(sorting, package, &input) : sorting->unsettled.items[0];
     if (!artifact)
         return NULL;
     add_input(sorting, artifact, input);

@@ -61,13 +61,13 @@ static bool serves_its_programs(const struct root *root, struct arena *arena)
 }
 
 /* Where /lib64 is a link into /usr, that folder seems to have a loader of its own. */
-bool is_whole_system(const struct eltool_target *target, const char *path, struct arena *asker)
+static bool is_whole_system(const struct eltool_target *target, const char *path,
+                            struct arena *asker)
 {
     struct arena scratch = {0};
     struct eltool_error error = {0};
     struct root root;
-    if (target->foreign)
-        return false;
+
     bool is_system = root_open(&root, &scratch, path, &target->root.mounts->options, &error) &&
                      root.length && !same_text(base_name(root.path), "usr") &&
                      has_usual_loader(&root, &scratch) && serves_its_programs(&root, &scratch);
@@ -76,4 +76,21 @@ bool is_whole_system(const struct eltool_target *target, const char *path, struc
     asker->exhausted |= scratch.exhausted;
     arena_release(&scratch);
     return is_system;
+}
+
+/* `tar -c rootfs` puts a system one folder down. */
+const char *whole_system_in(const struct eltool_target *target, const char *path,
+                            struct arena *arena)
+{
+    struct found found;
+    if (target->foreign)
+        return NULL;
+    if (is_whole_system(target, path, arena))
+        return path;
+    entry_list entries = {0};
+    if (!root_find_as_folder(&target->root, path, &found) && found.mount)
+        file_list(&found.file, arena, &entries);
+    if (entries.count != 1 || !S_ISDIR(entries.items[0].type))
+        return NULL;
+    return whole_system_in(target, arena_join(arena, path, "/", entries.items[0].name), arena);
 }

@@ -107,6 +107,16 @@ static void index_libraries(struct catalog *catalog, struct known_package *packa
     arena_release(&scratch);
 }
 
+void add_contents(struct catalog *catalog, struct known_package *known,
+                  const struct package *package)
+{
+    known->package = package;
+    known->declared.dependencies = package->declared.dependencies;
+    for (size_t i = 0; i < catalog->indexed; i++)
+        if (catalog->all.items[i] == known)
+            index_libraries(catalog, known);
+}
+
 owned_list owners_of(struct catalog *catalog, const char *name)
 {
     while (catalog->indexed < catalog->all.count)

@@ -42,6 +42,9 @@ struct catalog {
 struct known_package *add_known(struct catalog *catalog, struct known_package package);
 /* A package that a root has open. Its name counts too, which a link's may give better. */
 struct known_package known_by_mount(struct arena *arena, const struct mount *mount);
+/* For a package that was known only by its name. */
+void add_contents(struct catalog *catalog, struct known_package *known,
+                  const struct package *package);
 known_list packages_called(const struct catalog *catalog, const char *name);
 /* NULL if the file is not there. Any other trouble fills in the error too. */
 const char *database_text(const struct root *root, const char *path, struct arena *arena,

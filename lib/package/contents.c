@@ -4,6 +4,7 @@
 
 #include "package/members.h"
 #include "package/scratch.h"
+#include <fnmatch.h>
 
 enum {
     LEAST_BORROWED = 1 << 20 /* since borrowing can cost a descriptor */
@@ -42,7 +43,7 @@ static bool may_be_metadata(const char *name)
                                         "shlibs",
                                         ".PKGINFO",
                                         "info/index.json",
-                                        "package/package.json",
+
                                         "*.dist-info/METADATA",
                                         "*var/lib/dpkg/status*",
                                         "*var/lib/dpkg/info/*.list",
@@ -51,7 +52,7 @@ static bool may_be_metadata(const char *name)
                                         "*lib/apk/db/installed",
                                         "conda-meta/*.json",
                                         NULL};
-    return matches_one(names, name);
+    return matches_one(names, name) || !fnmatch("*/package.json", name, FNM_PATHNAME);
 }
 
 /* Deep in an image there are many jars and compressed manuals that nobody will ask for. */

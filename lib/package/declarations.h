@@ -26,8 +26,9 @@ struct bound {
 /* Another package, or a name that some package provides. */
 struct relation {
     const char *name;
-    LIST(struct bound) bounds;  /* that must all hold */
-    const char *soname;         /* if the name stands for a library, as in rpm and apk */
+    LIST(struct bound) bounds; /* that must all hold */
+    const char *machine; /* of that package, if the relation names one; "any" takes them all */
+    const char *soname;  /* if the name stands for a library, as in rpm and apk */
     const char *symbol_version; /* of that library; or NULL */
 };
 
@@ -42,9 +43,9 @@ struct dependency {
 /* Any text may be NULL. */
 struct declarations {
     const char *name, *version;
-    text_list machines;      /* in the format's own words */
-    bool is_for_any_machine; /* "all" or "noarch" */
-    text_list systems, libcs;
+    text_list machines;       /* in the format's own words */
+    bool is_for_any_machine;  /* "all" or "noarch" */
+    text_list systems, libcs; /* in all three lists, a word after ! is ruled out */
     LIST(struct dependency) dependencies;
     relation_list provides; /* a bound there is the version that is provided */
     size_t relation_count;

@@ -100,6 +100,14 @@ int find_package(const struct root *root, const char *path, struct found *found,
     return failure;
 }
 
+const struct mount *package_with(const struct root *root, const char *path)
+{
+    struct found found;
+    const struct mount *package;
+    find_package(root, path, &found, &package);
+    return package;
+}
+
 text_list root_names(const struct root *root, struct arena *arena, const char *folder,
                      const char *glob)
 {

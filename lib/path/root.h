@@ -38,6 +38,9 @@ const struct mount *package_holding(const struct root *root, const struct found 
 int find_package(const struct root *root, const char *path, struct found *found,
                  const struct mount **package);
 
+/* The same, with NULL for a path that leads nowhere. */
+const struct mount *package_with(const struct root *root, const char *path);
+
 /* text.c. For a typed path, which may also name a pipe. */
 const char *root_read_text(const struct root *root, struct arena *arena, const char *path,
                            struct eltool_error *error);

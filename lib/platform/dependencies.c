@@ -43,6 +43,16 @@ static bool is_for_same_machine(const struct declarations *a, const struct decla
     return are_for_one_machine(a, b);
 }
 
+static bool is_for_wanted_machine(const struct known_package *own, const struct relation *relation,
+                                  const struct known_package *package)
+{
+    text_list machines = package->declared.machines;
+    if (!relation->machine || same_text(relation->machine, "native"))
+        return is_for_same_machine(&own->declared, &package->declared);
+    return same_text(relation->machine, "any") || !machines.count ||
+           same_text(relation->machine, machines.items[0]);
+}
+
 /* ---- Among the packages that were named ---- */
 
 /* A range is written as two dependencies on one name. */
@@ -84,7 +94,7 @@ static struct known_package *best_named(const struct dependencies *dependencies,
     list_each (each, candidates)
         if ((*each)->format == own->format &&
             !map_get(&dependencies->releases, (*each)->declared.name) &&
-            is_for_same_machine(&own->declared, &(*each)->declared) && satisfies(*each, relation) &&
+            is_for_wanted_machine(own, relation, *each) && satisfies(*each, relation) &&
             (!best || is_better_choice(own, *each, best)) && is_accepted_by(user, *each))
             best = *each;
     return best;
@@ -219,7 +229,7 @@ static const struct known_package *add_matches(struct dependencies *dependencies
             bool has_name = same_text(relation->name, (*each)->declared.name),
                  is_enough = satisfies(*each, relation);
             bool is_accepted =
-                is_enough && is_for_same_machine(&dependencies->own.declared, &(*each)->declared);
+                is_enough && is_for_wanted_machine(&dependencies->own, relation, *each);
             if (!is_there(dependencies, catalog, *each) || is_accepted == of_refused ||
                 !(has_name || is_enough))
                 continue;
@@ -233,18 +243,15 @@ static const struct known_package *add_matches(struct dependencies *dependencies
     return match;
 }
 
-/* A requirement by SONAME or path says what it brings, and the C library or a manual brings no
- * library. */
+/* A requirement by SONAME or path says what it brings. A manual brings no library at all. */
 static void note_absence(struct dependencies *dependencies, const struct relation *relation,
                          enum reach reach)
 {
-    if (!is_libc_package(dependencies->own.format, relation->name) &&
-        !is_word_of(LIBC_SONAMES, relation->soname) &&
-        !is_word_of("*-doc *-docs *-dbg", relation->name))
-        dependencies
-            ->lacks[(relation->soname || *relation->name == '/') && reach == DIRECTLY ? INDIRECTLY
-                                                                                      : reach] =
-            true;
+    bool is_libc = is_libc_package(dependencies->own.format, relation->name) ||
+                   is_word_of(LIBC_SONAMES, relation->soname);
+    bool names_a_file = relation->soname || *relation->name == '/';
+    if (!is_libc && !is_word_of("*-doc *-docs *-dbg", relation->name))
+        dependencies->lacks[names_a_file && reach == DIRECTLY ? INDIRECTLY : reach] = true;
 }
 
 /* An rpm requires the libraries that it ships, too. */
@@ -275,7 +282,7 @@ static void follow_dependency(struct dependencies *dependencies,
             note_absence(dependencies, choice, way.reach);
     }
     if (refused && way.via == own && !dependency->is_optional && dependency->choices.count == 1 &&
-        is_for_same_machine(&own->declared, &refused->declared) &&
+        is_for_wanted_machine(own, &dependency->choices.items[0], refused) &&
         (dependencies->has_root || !refused->is_in_database))
         list_add(&dependencies->arena, &dependencies->unmet,
                  (struct unmet_dependency){dependency, refused});

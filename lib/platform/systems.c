@@ -68,14 +68,39 @@ static struct fit fit_of_prebuild(const char *place, const struct object *object
     return (struct fit){0};
 }
 
+typedef bool word_test(const char *word, const void *subject);
+
+/* As with npm, a list of nothing but words after ! allows all that it does not name. */
+static bool is_allowed_by(text_list words, word_test *applies, const void *subject)
+{
+    bool is_listed = false, has_plain_word = false;
+    list_each (word, words) {
+        if (**word == '!' && applies(*word + 1, subject))
+            return false;
+        has_plain_word |= **word != '!';
+        is_listed |= **word != '!' && applies(*word, subject);
+    }
+    return is_listed || !has_plain_word;
+}
+
+static bool is_that_word(const char *word, const void *name)
+{
+    return same_text(word, name);
+}
+
+static bool names_that_machine(const char *word, const void *machine)
+{
+    return machine_named_in(word, machine) == NAMES_THIS_MACHINE;
+}
+
 static bool has_machine(const struct package_format *format, text_list names,
                         const struct machine *machine)
 {
     list_each (name, names)
-        if (machine_named_in(*name, machine) != NAMES_ANOTHER_MACHINE ||
+        if ((**name != '!' && !machine_named_in(*name, NULL)) ||
             (format->installation == LAID_OVER_TARGET && can_run_beside(machine, *name)))
             return true;
-    return !names.count;
+    return is_allowed_by(names, names_that_machine, machine);
 }
 
 static const char *claim_of(struct arena *arena, text_list words)
@@ -92,23 +117,22 @@ static struct fit fit_in_package(const struct known_package *package, const char
                *other = other_system_of(object);
     bool names_machine = machine_named_in(path, object->machine) == NAMES_THIS_MACHINE;
     bool is_program = object->kind != ELTOOL_KIND_LIBRARY && is_word_of("*/bin/* */sbin/*", path);
-    bool is_for_linux = !declared->systems.count || matches_any(declared->systems, "linux");
+    bool is_for_linux = is_allowed_by(declared->systems, is_that_word, "linux");
+    bool may_hold_others =
+        package->format->reaches_dependencies_by_path || has_any(arena, path, OTHER_SYSTEMS);
+    if (other && is_for_linux && !may_hold_others)
+        return (struct fit){other, .claim = "the package is for Linux"};
     if (other)
-        return (struct fit){
-            other, .claim = is_for_linux && !package->format->reaches_dependencies_by_path &&
-                                    !has_any(arena, path, OTHER_SYSTEMS)
-                                ? "the package is for Linux"
-                                : NULL};
+        return (struct fit){.built_for = other};
+    if (!is_for_linux &&
+        has_any(arena, join_texts(arena, declared->systems, SIZE_MAX), OTHER_SYSTEMS))
+        return (struct fit){.built_for = "Linux"};
     if (!is_for_linux)
-        return (struct fit){
-            "Linux",
-            .claim = has_any(arena, join_texts(arena, declared->systems, SIZE_MAX), OTHER_SYSTEMS)
-                         ? NULL
-                         : claim_of(arena, declared->systems)};
+        return (struct fit){"Linux", .claim = claim_of(arena, declared->systems)};
     if (!has_machine(package->format, declared->machines, object->machine))
         return (struct fit){machine, claim_of(arena, declared->machines),
                             is_program && !names_machine, names_machine};
-    if (libc && declared->libcs.count && !matches_any(declared->libcs, libc))
+    if (libc && !is_allowed_by(declared->libcs, is_that_word, libc))
         return (struct fit){libc, .claim = claim_of(arena, declared->libcs),
                             .may_be_meant = strstr(path, libc)};
     if (libc && package->format->libc_name && !same_text(libc, package->format->libc_name) &&

@@ -101,15 +101,29 @@ static void check_declaration(struct check *check, const struct module *user,
         ->is_error |= is_certain;
 }
 
-/* A wheel's libraries are held to its tag, and those of an npm package can only be shipped. */
+/* Only a tag such as linux_x86_64 lets a wheel take a library from this machine. */
+static void check_promise(struct check *check, const struct eltool_need *need)
+{
+    const struct eltool_target *target = check->process->target;
+    if (target->stand_in && need->object->path &&
+        !is_added_to_root(&target->root, need->object->path))
+        report(check, need->name,
+               "ship it, as `auditwheel repair` does, or name the target with --root",
+               "needs %s, which this machine has, but its tag does not promise", need->name);
+}
+
+/* The libraries of an npm package can only be shipped. */
 void check_undeclared_libraries(struct check *check)
 {
     const struct module *file = check->process->file;
-    if (!check->platform.dependencies || format_of(check)->reaches_dependencies_by_path)
-        return;
-    for (const struct eltool_need *need = file->public.needs; need; need = need->next)
-        if (must_be_declared(check, need))
+    for (const struct eltool_need *need = file->public.needs; need; need = need->next) {
+        if (!check->platform.dependencies || !must_be_declared(check, need))
+            continue;
+        if (format_of(check)->reaches_dependencies_by_path)
+            check_promise(check, need);
+        else
             check_declaration(check, file, need);
+    }
 }
 
 /* ---- dependency-version ---- */

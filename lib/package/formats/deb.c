@@ -34,8 +34,9 @@ static const char *read_relation(struct arena *arena, const char *text, relation
     const char *name = lower_case(arena, take_word(arena, &text, " (:"));
     if (!isalnum((unsigned char)*name) || name[strspn(name, LOWER_CASE DIGITS "+-._")])
         return "does not start with the name of a package";
-    if (*text == ':')
-        take_word(arena, &text, " (");
+    bool has_machine = *text == ':';
+    text += has_machine;
+    const char *machine = has_machine ? take_word(arena, &text, " (") : NULL;
     if (*text == '(') {
         text++;
         bound.accepts = read_deb_operator(&text);
@@ -43,7 +44,9 @@ static const char *read_relation(struct arena *arena, const char *text, relation
         if (!isalnum((unsigned char)*bound.version) || *text++ != ')')
             return "has no operator and version between ( and )";
     }
-    list_add(arena, relations, new_relation(arena, name, bound));
+    struct relation relation = new_relation(arena, name, bound);
+    relation.machine = machine;
+    list_add(arena, relations, relation);
     return text[strspn(text, " ")] ? "goes on after a package; a comma may be missing" : NULL;
 }
 

@@ -1,14 +1,17 @@
 #include "package/formats/formats.h"
 
-#define MANIFEST "package/package.json"
+#define MANIFEST "*/package.json"
 
+/* npm takes any name for the top folder, but so does a product that only has a package.json. */
 static bool is_npm(const struct members *members, const char *path)
 {
-    (void)path;
-    return members->container == CONTAINER_GZIP && member_like(members, MANIFEST);
+    bool is_named_by_npm = matches_glob("*-[0-9]*.[0-9]*.*[0-9].tgz", base_name(path)) &&
+                           !strcasestr(base_name(path), "linux");
+    return members->container == CONTAINER_GZIP &&
+           member_like(members, is_named_by_npm ? MANIFEST : "package/package.json");
 }
 
-/* A string or an array of them. A list with a word such as "!arm" leaves all else open. */
+/* A string or an array of them. A word such as "!arm" rules one thing out. */
 static bool read_words(const struct declaring *to, const struct jansson *json, json_t *manifest,
                        const char *field, text_list *words)
 {
@@ -18,8 +21,8 @@ static bool read_words(const struct declaring *to, const struct jansson *json, j
     for (size_t i = 0; i < count; i++) {
         const char *word = json->string(json_is_array(value) ? json->element(value, i) : value);
         if (!word)
-            return bad_field(to, field, MANIFEST, "has something other than strings there");
-        is_open |= *word == '!' || same_text(word, "any");
+            return bad_field(to, field, "package.json", "has something other than strings there");
+        is_open |= same_text(word, "any");
         list_add(to->arena, words, arena_text(to->arena, word));
     }
     words->count = is_open ? 0 : words->count;
@@ -48,7 +51,7 @@ static bool read_manifest(const struct declaring *to, const struct members *memb
     struct jansson json;
     const char *text;
     json_t *manifest = read_metadata(to, members, MANIFEST, &text)
-                           ? parse_metadata(to, &json, MANIFEST, text)
+                           ? parse_metadata(to, &json, "package.json", text)
                            : NULL;
     if (!manifest)
         return false;

@@ -118,6 +118,7 @@ static bool unpack_wheel(struct reading *reading, struct members *members, struc
            unpack_archive(reading, members, package);
 }
 
+/* The libraries are for a tag such as linux_x86_64, which lists none. */
 const struct package_format wheel_format = {
     .kind = ELTOOL_PACKAGE_WHEEL,
     .installation = UNPACKED_WITH_DEPENDENCIES,
@@ -128,4 +129,5 @@ const struct package_format wheel_format = {
     .compare_versions = compare_as_conda,
     .dependency_field = "Requires-Dist",
     .reaches_dependencies_by_path = true,
+    .system_libraries = "libstdc++.so.6 libgcc_s.so.1 libatomic.so.1 libz.so.1",
 };
