@@ -108,7 +108,7 @@ bool eltool_target_add_overlay(struct eltool_target *target, const char *path,
                                struct eltool_error *error);
 
 enum eltool_package_kind {
-    ELTOOL_PACKAGE_ARCHIVE, /* any other tar, zip or cpio */
+    ELTOOL_PACKAGE_ARCHIVE, /* any other tar, zip, cpio or SquashFS */
     ELTOOL_PACKAGE_WHEEL,
     ELTOOL_PACKAGE_CONDA,
     ELTOOL_PACKAGE_DEB,
@@ -116,6 +116,9 @@ enum eltool_package_kind {
     ELTOOL_PACKAGE_APK,
     ELTOOL_PACKAGE_IMAGE,
     ELTOOL_PACKAGE_NPM,
+    ELTOOL_PACKAGE_APPIMAGE,
+    ELTOOL_PACKAGE_SNAP,
+    ELTOOL_PACKAGE_GEM,
 };
 
 struct eltool_package {

@@ -186,7 +186,9 @@ test_no_name_in_a_manifest_leads_out() {
 
 test_the_limits_of_an_image() {
     local manifest count
-    layer 1.tar a=a && oci_layout image '' 1.tar
+    layer 1.tar a=a
+    # shellcheck disable=SC2317 # for oci_layout
+    (configuration() { echo '{"os": "linux"}'; } && oci_layout image '' 1.tar)
     manifest=image/blobs/sha256/$(jq -r '.manifests[0].digest[7:]' image/index.json)
     for count in 512 513; do
         jq ".layers = [range($count) as \$each | .layers[0]]" "$manifest" | blob image manifest.v1+json >listed

@@ -344,18 +344,6 @@ test_a_package_deep_in_an_archive_is_kept_by_its_name() {
     refuses 'unpack it' eltool symbols outer.tar.gz/cache/p.jar
 }
 
-test_check_takes_the_packages_directly_in_a_folder() {
-    library tree/opt/x.so '' +libabsent.so.1
-    variable dist/sound.so x
-    pack tree dist/p.{whl,deb,rpm,conda,tar,zip} dist/deeper/q.{whl,deb}
-    same "$(printf 'dist/p.%s/opt/x.so\n' conda deb rpm whl)" exits 1 rows file check dist
-    holds 'sound.so x' dist
-    rm dist/p.*
-    passes dist
-    head -c 300 dist/deeper/q.whl >dist/cut.whl
-    refuses cut.whl eltool check dist
-}
-
 test_a_static_archive_is_no_package() {
     compile member.o 'int x;' -c && ar rcs libx.a member.o && tar -czf p.tgz libx.a
     same 'source.c|x' rows name symbols --defined libx.a

@@ -1,10 +1,16 @@
 #include "run/operands.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "run/job.h"
+
+#define STANDARD_INPUT "/dev/stdin"
 
 enum {
     BATCH_SIZE = 256
@@ -40,13 +46,49 @@ static void add_listed(struct operands *operands, const char *list)
     operands->many = true;
 }
 
+static bool copy_input_to(FILE *copy)
+{
+    char block[1 << 16];
+    for (size_t size; (size = fread(block, 1, sizeof block, stdin));)
+        if (fwrite(block, 1, size, copy) != size)
+            return false;
+    return !ferror(stdin) && fflush(copy) == 0 && dup2(fileno(copy), STDIN_FILENO) >= 0;
+}
+
+/* A package is not read in one direction, so a file without a name takes the place of a pipe. */
+static const char *standard_input(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    struct stat status;
+    if (isatty(STDIN_FILENO) || (settings.files_from && !strcmp(settings.files_from, "-")))
+        usage_error(
+            "- stands for a package on standard input, as in `docker save app | eltool check -`");
+    if (fstat(STDIN_FILENO, &status) != 0 || S_ISREG(status.st_mode))
+        return STANDARD_INPUT;
+    folder = folder && *folder ? folder : P_tmpdir;
+    snprintf(path, sizeof path, "%s/eltool-XXXXXX", folder);
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    FILE *copy = descriptor >= 0 && unlink(path) == 0 ? fdopen(descriptor, "w") : NULL;
+    if (!copy || !copy_input_to(copy)) {
+        complain("-",
+                 "cannot be copied into a scratch file in %s: %s; name another folder in TMPDIR",
+                 folder, strerror(errno));
+        exit(EXIT_TROUBLE);
+    }
+    fclose(copy);
+    return STANDARD_INPUT;
+}
+
 struct operands gather_operands(struct eltool_target *target)
 {
     struct operands operands = {.many = settings.operands.count > 1};
     if (!settings.operands.count && !settings.files_from)
         usage_error("name a file or a folder");
-    for (size_t i = 0; i < settings.operands.count; i++)
-        add_operand(&operands, settings.operands.items[i], 0);
+    for (size_t i = 0; i < settings.operands.count; i++) {
+        const char *path = settings.operands.items[i];
+        add_operand(&operands, strcmp(path, "-") ? path : standard_input(), 0);
+    }
     if (settings.files_from)
         add_listed(&operands, path_for_option(target, settings.files_from));
     for (size_t i = 0; i < operands.count; i++)

@@ -103,14 +103,20 @@ static void add_file(const struct eltool_path *entry, void *data)
     list_add(&artifact->arena, &artifact->folders, folder);
 }
 
-static const char *name_of_archive(struct artifact *artifact, const char *path)
+/* Where a format declares no dependencies, only these words may tell its machine. */
+static const char *words_for_archive(struct artifact *artifact, const char *path)
 {
-    const struct mount *mount;
-    struct found found;
-    bool is_archive = !artifact->package && artifact->targets[0]->root.mounts->all.count &&
-                      !find_package(&artifact->targets[0]->root, path, &found, &mount) && mount &&
-                      mount == found.mount;
-    return is_archive ? arena_text(&artifact->arena, base_name(mount->public.path)) : NULL;
+    const struct mount *mount = artifact->targets[0]->root.mounts->all.count || artifact->format
+                                    ? package_with(&artifact->targets[0]->root, path)
+                                    : NULL;
+    if (!mount || artifact->is_own_root || mount == artifact->targets[0]->root.package ||
+        package_at(mount)->format->dependency_field)
+        return NULL;
+    const struct declarations *declared = &package_at(mount)->declared;
+    artifact->platform.counts_on_others |=
+        declared->has_other_content || (declared->has_base && !artifact->targets[0]->foreign);
+    return declared->machines.count ? join_texts(&artifact->arena, declared->machines, SIZE_MAX)
+                                    : arena_text(&artifact->arena, base_name(mount->public.path));
 }
 
 static void list_files(struct artifact *artifact, struct failures *failures)
@@ -120,7 +126,7 @@ static void list_files(struct artifact *artifact, struct failures *failures)
     size_t earlier = failures->all.count;
     list_each (input, artifact->inputs) {
         walk.input = input;
-        walk.archive = name_of_archive(artifact, input->path);
+        walk.archive = words_for_archive(artifact, input->path);
         artifact->platform.names_a_machine |= walk.archive && machine_named_in(walk.archive, NULL);
         if (!input->is_only_shipped &&
             !walk_tree(&artifact->targets[0]->root, input->path, add_file, &walk, &error) &&

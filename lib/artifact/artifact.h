@@ -13,10 +13,11 @@ struct input {
     const char *path;
     const char *host;           /* of the caller's target, or NULL */
     bool is_found;              /* in a folder, and not named */
+    bool may_be_any_archive;    /* it was found directly in a folder that was named */
     bool is_only_shipped;       /* part of the artifact, of which only other inputs are checked */
     bool is_of_another_package; /* and is surveyed only as a possible host */
-    const char *archive;        /* the file name of a plain archive that holds the file; or NULL */
-    bool has_failed;            /* and the caller has been told */
+    const char *archive; /* the name or the machines of an archive that holds the file; or NULL */
+    bool has_failed;     /* and the caller has been told */
 };
 
 typedef LIST(struct input) input_list;
@@ -115,8 +116,15 @@ struct eltool_target *target_with_dependencies(struct artifact *artifact,
 /* Adds the programs and libraries of the dependencies that are there to the artifact's files. */
 void add_possible_hosts(struct artifact *artifact);
 
+/* ---- folders.c ---- */
+
+/* Adds the packages that a folder or an archive yields to those that are to be read. */
+void find_packages(struct sorting *sorting, struct input folder);
+
 /* ---- whole_system.c ---- */
 
+/* Whether the folder is a system's root or its /usr, whatever the target. */
+bool has_own_loader(const struct root *root, const char *path, struct arena *asker);
 /* The path of the system that a folder or an archive is, or NULL. Under a user's root, none is. */
 const char *whole_system_in(const struct eltool_target *target, const char *path,
                             struct arena *arena);

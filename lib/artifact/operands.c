@@ -35,32 +35,11 @@ static struct artifact *new_unsettled(struct sorting *sorting, const struct pack
 
 /* ---- Files, folders and plain archives ---- */
 
-/* Packages that lie directly in a named folder are artifacts of their own. */
-static void find_packages_in(struct sorting *sorting, struct input folder)
-{
-    const char *path = folder.path;
-    struct arena scratch = {0};
-    struct found found;
-    entry_list entries = {0};
-    bool is_certain;
-    if (!root_find_as_folder(&sorting->target->root, path, &found) &&
-        S_ISDIR(found.file.status.mode))
-        file_list(&found.file, &scratch, &entries);
-    const char *slash = entries.count && *base_name(path) ? "/" : "";
-    list_each (entry, entries)
-        if (S_ISREG(entry->type) && format_by_name(entry->name, &is_certain))
-            list_add(&sorting->arena, &sorting->packed,
-                     (struct input){arena_join(&sorting->arena, path, slash, entry->name),
-                                    folder.host, .is_found = true});
-    sorting->arena.exhausted |= scratch.exhausted;
-    arena_release(&scratch);
-}
-
 static void add_input(struct sorting *sorting, struct artifact *artifact, struct input input)
 {
     list_add(&artifact->arena, &artifact->inputs, input);
-    if (!artifact->package && !input.is_found && !input.is_only_shipped)
-        find_packages_in(sorting, input);
+    if (!artifact->package && !input.is_only_shipped && sorting->grouping != ALL_TOGETHER)
+        find_packages(sorting, input);
 }
 
 static int compare_inputs(const void *left, const void *right)
@@ -147,15 +126,17 @@ static struct artifact *artifact_for(struct sorting *sorting, const struct mount
     bool is_plain = format->installation == UNPACKED_WITH_OTHERS,
          waits = waits_for_others(sorting, format);
     struct found found;
-    if (is_plain && leads_to_system(sorting, input))
-        return new_artifact(sorting, NULL, input->path);
-    if (is_plain || waits)
+    if (is_plain && leads_to_system(sorting, input)) {
+        artifact = new_artifact(sorting, NULL, input->path);
+    } else if (is_plain || waits) {
         root_find_as_folder(&sorting->target->root, path, &found);
-    if (is_plain || (waits && artifact))
-        return is_plain ? sorting->unsettled.items[0] : artifact;
-    artifact = waits ? new_unsettled(sorting, format, path) : new_artifact(sorting, format, path);
-    map_add(&sorting->arena, &sorting->by_package, path, artifact);
-    if (waits)
+        artifact = is_plain   ? sorting->unsettled.items[0]
+                   : artifact ? artifact
+                              : new_unsettled(sorting, format, path);
+    } else {
+        artifact = new_artifact(sorting, format, path);
+    }
+    if (map_add(&sorting->arena, &sorting->by_package, path, artifact) && waits)
         add_known(named, known_by_mount(&named->arena, package));
     return artifact;
 }
@@ -179,19 +160,21 @@ static void add_later_members(struct sorting *sorting, const struct root *root,
     }
 }
 
-static bool was_named_too(const struct sorting *sorting, const char *path)
+/* By a link, or as an operand too. */
+static bool has_been_taken(const struct sorting *sorting, const char *path)
 {
     struct found found;
     return !root_find_real(&sorting->target->root, path, &found) &&
            map_get(&sorting->by_package, found.file.path);
 }
 
-/* Other archives have names like those of conda's older packages. */
-static bool was_found_wrongly(const char *path, const struct mount *package)
+/* A compressed file need not be an archive, and other archives have the names of conda's. */
+static bool was_found_wrongly(struct input input, const struct mount *package)
 {
     bool is_certain;
-    const struct package_format *expected = format_by_name(base_name(path), &is_certain);
-    return !is_certain && (!package || package_at(package)->format != expected);
+    const struct package_format *expected = format_by_name(base_name(input.path), &is_certain);
+    return !is_certain &&
+           (!package || (!input.may_be_any_archive && package_at(package)->format != expected));
 }
 
 static struct artifact *opened(struct sorting *sorting, struct artifact *artifact,
@@ -218,7 +201,7 @@ static struct artifact *sort_package(struct sorting *sorting, const struct root 
     if (failure)
         fail_to_find(&error, input.path, failure, &found);
     if (input.is_found && (!failure || error.status == ELTOOL_WRONG_KIND) &&
-        was_found_wrongly(input.path, package))
+        was_found_wrongly(input, package))
         return NULL;
     if (failure && !input.has_failed && !input.is_only_shipped)
         add_failure(sorting->failures, 0, input.path, &error);
@@ -242,7 +225,7 @@ static struct artifact *read_next_package(struct sorting *sorting)
     note_wheels(sorting);
     struct input input = sorting->packed.items[sorting->next_packed++];
     struct eltool_error error;
-    if (input.is_found && was_named_too(sorting, input.path))
+    if (input.is_found && has_been_taken(sorting, input.path))
         return NULL;
     struct eltool_target *reader = copy_target(sorting->target, &error);
     if (!reader)

@@ -60,22 +60,18 @@ static bool serves_its_programs(const struct root *root, struct arena *arena)
     return !fails_any;
 }
 
-/* Where /lib64 is a link into /usr, that folder seems to have a loader of its own. */
-static bool is_whole_system(const struct eltool_target *target, const char *path,
-                            struct arena *asker)
+bool has_own_loader(const struct root *outer, const char *path, struct arena *asker)
 {
     struct arena scratch = {0};
     struct eltool_error error = {0};
     struct root root;
-
-    bool is_system = root_open(&root, &scratch, path, &target->root.mounts->options, &error) &&
-                     root.length && !same_text(base_name(root.path), "usr") &&
-                     has_usual_loader(&root, &scratch) && serves_its_programs(&root, &scratch);
+    bool has_loader = root_open(&root, &scratch, path, &outer->mounts->options, &error) &&
+                      has_usual_loader(&root, &scratch) && serves_its_programs(&root, &scratch);
     root_close(&root);
     keep_lack_of_memory(asker, &error);
     asker->exhausted |= scratch.exhausted;
     arena_release(&scratch);
-    return is_system;
+    return has_loader;
 }
 
 /* `tar -c rootfs` puts a system one folder down. */
@@ -83,12 +79,14 @@ const char *whole_system_in(const struct eltool_target *target, const char *path
                             struct arena *arena)
 {
     struct found found;
-    if (target->foreign)
-        return NULL;
-    if (is_whole_system(target, path, arena))
-        return path;
     entry_list entries = {0};
-    if (!root_find_as_folder(&target->root, path, &found) && found.mount)
+    if (target->foreign || root_find_real_folder(&target->root, path, &found) ||
+        !S_ISDIR(found.file.status.mode))
+        return NULL;
+    /* Where /lib64 is a link into /usr, that folder seems to have a loader of its own. */
+    if (!is_word_of("/ */usr", found.file.path) && has_own_loader(&target->root, path, arena))
+        return path;
+    if (found.mount)
         file_list(&found.file, arena, &entries);
     if (entries.count != 1 || !S_ISDIR(entries.items[0].type))
         return NULL;

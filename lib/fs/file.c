@@ -42,6 +42,13 @@ void file_close(struct extent extent)
         close(extent.descriptor);
 }
 
+struct extent extent_from(struct extent extent, uint64_t position)
+{
+    position = MIN(position, extent.size);
+    return (struct extent){extent.descriptor, true, extent.offset + position,
+                           extent.size - position};
+}
+
 ssize_t extent_read(struct extent extent, void *bytes, size_t size, uint64_t position)
 {
     if (position >= extent.size)

@@ -28,6 +28,8 @@ bool file_open(const struct file *file, struct extent *extent, struct eltool_err
 /* For a file that was found some time ago. Fails unless all its bytes can still be read. */
 bool file_open_whole(const struct file *file, struct extent *extent, struct eltool_error *error);
 void file_close(struct extent extent);
+/* Empty if the position lies past the end. */
+struct extent extent_from(struct extent extent, uint64_t position);
 /* As pread, with a position in the extent. */
 ssize_t extent_read(struct extent extent, void *bytes, size_t size, uint64_t position);
 /* As many of the file's first bytes as can be read. */

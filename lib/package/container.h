@@ -3,9 +3,10 @@
 #define PACKAGE_CONTAINER_H
 
 #include "base/span.h"
+#include "fs/file.h"
 
 enum {
-    CONTAINER_MARK_SIZE = 512 /* bytes that are enough to tell the container */
+    CONTAINER_MARK_SIZE = 512 /* bytes that are enough to tell nearly any container */
 };
 
 enum container {
@@ -14,12 +15,27 @@ enum container {
     CONTAINER_CPIO,
     CONTAINER_ZIP,
     CONTAINER_DEB,
-    /* The containers below hold a tar or a cpio. */
     CONTAINER_RPM,
+    CONTAINER_SQUASHFS,
+    CONTAINER_APPIMAGE, /* a program, and then a SquashFS */
+    CONTAINER_UNREAD,
+    /* The containers below hold a tar or a cpio. */
     CONTAINER_GZIP,
     CONTAINER_COMPRESSED /* any other compression */
 };
 
 enum container container_of(struct span start);
+enum container container_of_extent(struct extent extent);
+/* Such as "a 7z archive", for CONTAINER_UNREAD. */
+const char *name_of_container(struct extent extent);
+/* Whether undoing the compression would show damage. */
+bool has_own_checksum(struct extent extent);
+/* What follows the program that an AppImage starts with. */
+struct extent payload_of_appimage(struct extent appimage);
+
+static inline bool is_compressed(enum container container)
+{
+    return container >= CONTAINER_GZIP;
+}
 
 #endif

@@ -1,10 +1,10 @@
 /* How much of a member is needed, and copying that part into the scratch file. */
 #include <ar.h>
 #include <elf.h>
+#include <fnmatch.h>
 
 #include "package/members.h"
 #include "package/scratch.h"
-#include <fnmatch.h>
 
 enum {
     LEAST_BORROWED = 1 << 20 /* since borrowing can cost a descriptor */
@@ -20,7 +20,8 @@ static bool matches_one(const char *const *globs, const char *name)
 /* A layer or a manifest of an image, or the archive in a deb or a conda package. */
 static bool may_be_inner_part(const char *name)
 {
-    static const char *const at_the_top[] = {"*.tar", "*.tar.*", "*.json", "sha256:*", NULL};
+    static const char *const at_the_top[] = {"*.tar",    "*.tar.*",     "*.json",
+                                             "sha256:*", "metadata.gz", NULL};
     if (!strchr(name, '/'))
         return matches_one(at_the_top, name);
     return starts_with(name, "blobs/") || same_text(base_name(name), "layer.tar");
@@ -41,6 +42,11 @@ static bool may_be_metadata(const char *name)
     static const char *const names[] = {"control",
                                         "symbols",
                                         "shlibs",
+                                        "md5sums",
+                                        "meta/snap.yaml",
+                                        "info/has_prefix",
+                                        "info/paths.json",
+                                        "*.dist-info/WHEEL",
                                         ".PKGINFO",
                                         "info/index.json",
 
@@ -70,72 +76,66 @@ static struct extent room_for(const struct reading *reading, const struct packag
     uint64_t size = member->attributes.size;
     if (has_magic(start, ELFMAG) || has_magic(start, ARMAG))
         return reserve_scratch(scratch, size, true);
-    bool is_needed = reading->options->keeps_all || may_be_inner_part(member->name) ||
+    bool is_needed = reading->options->keeps_all || is_wanted_whole(reading, size) ||
+                     may_be_inner_part(member->name) ||
                      is_inner_package(reading, member->name, start) ||
                      (size <= MOST_METADATA_BYTES &&
                       (may_be_settings(member->name) || may_be_metadata(member->name)));
     return reserve_scratch(scratch, is_needed ? size : start.size, false);
 }
 
-/* Gives a short count only at the member's end, and -1 if the reading has been given up. */
-static ssize_t read_some(struct contents *contents, size_t wanted)
+static bool copy_rest(struct contents *contents, const struct package_member *member, ssize_t got)
 {
     struct reading *reading = contents->reading;
-    ssize_t got = reading->archive.read_data(contents->archive, contents->buffer, wanted);
-    if (got < 0)
-        archive_failed(reading, contents->archive);
-    return reading->has_failed ? -1 : got;
-}
-
-/* A zip has a checksum for each member, so even the bytes that are not kept are read. */
-static bool copy_rest(struct contents *contents, const struct attributes *attributes, ssize_t got)
-{
-    struct extent kept = attributes->kept;
+    struct extent kept = member->attributes.kept;
+    const char *listed =
+        contents->digests ? map_get(&contents->digests->by_name, member->name) : NULL;
+    struct digest digest;
     uint64_t done = 0;
-    while (got > 0 && (uint64_t)got <= attributes->size - done) {
+    if (listed && !start_digest(&digest, reading, contents->digests->algorithm))
+        return false;
+    while (got > 0 && (uint64_t)got <= member->attributes.size - done) {
         size_t wanted = done < kept.size ? (size_t)got : 0;
-        if (!write_scratch(contents->reading, kept.offset + done, contents->buffer, wanted))
+        if (!write_scratch(reading, kept.offset + done, contents->buffer, wanted))
             return false;
+        if (listed)
+            add_to_digest(&digest, contents->buffer, (size_t)got);
         done += (uint64_t)got;
-        if (done >= kept.size && contents->container != CONTAINER_ZIP)
+        if (done >= kept.size && !contents->has_checksums && !listed)
             return true;
-        got = read_some(contents, BLOCK_SIZE);
+        got = contents->read(contents->from, contents->buffer, BLOCK_SIZE);
     }
-    return (!got && done == attributes->size) ||
-           give_up_for_damage(contents->reading,
-                              "a member is not of the size that is given for it");
+    if (got || done != member->attributes.size)
+        return give_up_for_damage(reading, "a member is not of the size that is given for it");
+    return !listed || require_digest(&digest, reading, listed, member->name);
 }
 
 /* The layers in a plain tar would double the scratch file, and can be read where they are. */
-static bool borrow(struct contents *contents, struct archive_entry *entry,
-                   struct package_member *member, uint64_t position)
+static bool borrow(struct contents *contents, struct package_member *member, struct extent place)
 {
-    if (member->attributes.size < LEAST_BORROWED || !may_be_inner_part(member->name) ||
-        !memcmp(contents->buffer, ELFMAG, SELFMAG) ||
-        contents->reading->archive.entry_sparse_count(entry) ||
-        !fits(position, member->attributes.size, contents->extent.size))
+    uint64_t size = member->attributes.size;
+    if (size < LEAST_BORROWED || size > place.size || !memcmp(contents->buffer, ELFMAG, SELFMAG) ||
+        !(may_be_inner_part(member->name) || is_wanted_whole(contents->reading, size)))
         return false;
-    member->attributes.kept =
-        (struct extent){contents->extent.descriptor, true, contents->extent.offset + position,
-                        member->attributes.size};
+    place.size = size;
+    member->attributes.kept = place;
     return contents->has_borrowed = true;
 }
 
-bool keep_contents(struct contents *contents, struct archive_entry *entry,
-                   struct package_member *member)
+bool keep_contents(struct contents *contents, struct package_member *member, struct extent place)
 {
     struct reading *reading = contents->reading;
     struct attributes *attributes = &member->attributes;
     if (!attributes->size || (!S_ISREG(attributes->mode) && !member->is_hard_link))
         return true;
-    uint64_t position = (uint64_t)reading->archive.filter_bytes(contents->archive, 0);
-    ssize_t got = read_some(contents, CONTAINER_MARK_SIZE);
+    ssize_t got = contents->read(contents->from, contents->buffer, CONTAINER_MARK_SIZE);
     if (got < 0)
         return false;
-    if (contents->may_borrow && borrow(contents, entry, member, position))
+    struct span start = {contents->buffer, (size_t)got};
+    if (borrow(contents, member, place))
         return true;
-    if (has_magic((struct span){contents->buffer, (size_t)got}, ELFMAG))
+    if (has_magic(start, ELFMAG))
         reading->has_elf_files = true;
-    attributes->kept = room_for(reading, member, (struct span){contents->buffer, (size_t)got});
-    return copy_rest(contents, attributes, got);
+    attributes->kept = room_for(reading, member, start);
+    return copy_rest(contents, member, got);
 }

@@ -3,6 +3,7 @@
 #define PACKAGE_DECLARATIONS_H
 
 #include "base/error.h"
+#include "base/map.h"
 #include "base/span.h"
 
 enum {
@@ -50,9 +51,11 @@ struct declarations {
     relation_list provides; /* a bound there is the version that is provided */
     size_t relation_count;
     bool is_essential, may_have_scripts;
-    const char *symbols, *shlibs; /* the texts of a deb's files with those names */
+    bool has_base, has_other_content; /* of a snap: other snaps are its root, or mounted in it */
+    const char *symbols, *shlibs;     /* the texts of a deb's files with those names */
 
-    /* Of a wheel, from its name. Each may join several tags with dots. */
+    struct map placeholders; /* by the names of files: what conda replaces there with the prefix */
+    /* Of a wheel. Each may join several tags with dots. */
     const char *python_tags, *abi_tags, *platform_tags;
 };
 

@@ -10,12 +10,12 @@
 /* clang-format off */
 #define EACH_LIBARCHIVE_FUNCTION(F) \
     F(read_new) F(read_free) F(read_open1) F(read_next_header) F(read_data) \
-    F(read_data_skip) \
+    F(read_data_skip) F(entry_is_encrypted) \
     F(read_set_callback_data) F(read_set_read_callback) F(read_set_skip_callback) \
     F(read_set_seek_callback) F(read_header_position) F(filter_bytes) F(format) F(error_string) \
-    F(read_support_filter_gzip) F(read_support_filter_xz) F(read_support_filter_lzma) \
-    F(read_support_filter_bzip2) F(read_support_filter_zstd) F(read_support_filter_rpm) \
-    F(read_support_format_raw) F(read_support_format_empty) F(read_support_format_tar) \
+    F(read_support_filter_lzip) F(read_support_filter_xz) F(read_support_filter_lzma) \
+    F(read_support_filter_bzip2) F(read_support_filter_zstd) F(read_support_filter_lz4) \
+    F(read_support_format_raw) F(read_support_filter_compress) F(read_support_format_tar) \
     F(read_support_format_cpio) F(read_support_format_ar) F(read_support_format_zip_seekable) \
     F(entry_pathname) F(entry_symlink) F(entry_hardlink) F(entry_mode) F(entry_uid) F(entry_gid) \
     F(entry_size) F(entry_sparse_count) F(entry_xattr_reset) F(entry_xattr_next) \

@@ -1,151 +1,9 @@
-#include "package/members.h"
-
-#include <locale.h>
-
-#include "package/decompression.h"
-
-#define NO_DIRECTORY "the directory at its end is missing"
+/* The members of any container, and of those that are read from start to end: tar, cpio and ar. */
+#include "package/cursor.h"
 
 enum {
-    TAR_BLOCK = 512,
-    ZIP_HEADER = 30, /* which ends with the lengths of the name and of the extra field */
-    LARGE_MEMBER = 512 * 1024
+    TAR_BLOCK = 512
 };
-
-struct large_member {
-    size_t index;
-    struct package_member *member;
-};
-
-struct pass {
-    struct reading *reading;
-    struct extent extent;
-    enum nesting nesting;
-    struct members *members;
-    /* The large members of a zip, which are read side by side. */
-    LIST(struct large_member) large;
-    atomic_size_t next_large;
-};
-
-/* What one thread needs to go through the archive. */
-struct cursor {
-    struct arena arena;
-    struct contents contents;
-    struct decompression *decompression;
-    struct archive_entry *entry;
-    size_t entries;
-    uint64_t end_of_data; /* of the last entry, in a tar */
-    locale_t locale, earlier_locale;
-};
-
-static void support_container(const struct libarchive *lib, struct archive *archive,
-                              enum container container)
-{
-    if (container == CONTAINER_ZIP) {
-        /* Only the directory at the end has modes and links, and shows that the zip is whole. */
-        lib->read_support_format_zip_seekable(archive);
-    } else if (container == CONTAINER_DEB) {
-        lib->read_support_format_ar(archive);
-    } else {
-        lib->read_support_format_tar(archive);
-        lib->read_support_format_cpio(archive);
-    }
-}
-
-/*
- * libarchive converts names for the thread's locale. A tar's names keep their bytes in "C",
- * but a zip's names are dropped unless the locale has UTF-8.
- */
-static void choose_locale(struct cursor *cursor, enum container container)
-{
-    cursor->locale = newlocale(LC_CTYPE_MASK, container == CONTAINER_ZIP ? "C.UTF-8" : "C", NULL);
-    cursor->earlier_locale = uselocale(cursor->locale);
-}
-
-static bool failed_to_open(struct reading *reading, enum container container,
-                           struct archive *archive)
-{
-    if (container == CONTAINER_ZIP)
-        return give_up_for_damage(reading, NO_DIRECTORY);
-    if (container == CONTAINER_GZIP || container == CONTAINER_COMPRESSED)
-        return give_up(reading, ELTOOL_WRONG_KIND,
-                       "is compressed, and holds no tar archive; unpack it first");
-    return archive_failed(reading, archive);
-}
-
-static bool open_cursor(struct cursor *cursor, const struct pass *pass)
-{
-    struct reading *reading = pass->reading;
-    enum container container = pass->members->container;
-    choose_locale(cursor, container);
-    struct source *source = new_source(reading, &cursor->arena, pass->extent);
-    struct archive *archive = new_archive(reading);
-    cursor->contents = (struct contents){reading, archive, container, pass->extent,
-                                         .buffer = arena_alloc(&cursor->arena, BLOCK_SIZE, 1)};
-    if (!source || !archive || !cursor->contents.buffer)
-        return give_up_for_memory(reading);
-    support_container(&reading->archive, archive, container);
-    if (container < CONTAINER_RPM)
-        return open_on_source(archive, source) || failed_to_open(reading, container, archive);
-    cursor->decompression =
-        start_decompression(source, container, pass->nesting == AS_LAYER, &cursor->arena);
-    return cursor->decompression && (open_on_decompression(archive, cursor->decompression) ||
-                                     failed_to_open(reading, container, archive));
-}
-
-/* Gives the size of the archive without its compression. */
-static uint64_t close_cursor(struct cursor *cursor, const struct reading *reading)
-{
-    uint64_t size = cursor->contents.extent.size;
-    reading->archive.read_free(cursor->contents.archive);
-    if (cursor->decompression)
-        size = finish_decompression(cursor->decompression);
-    uselocale(cursor->earlier_locale);
-    if (cursor->locale)
-        freelocale(cursor->locale);
-    arena_release(&cursor->arena);
-    return size;
-}
-
-/* libarchive reports a name that cannot be converted as damage, but keeps the name's bytes. */
-static bool is_about_encoding(const char *message)
-{
-    return message && strstr(message, "be converted");
-}
-
-static int read_header(struct cursor *cursor)
-{
-    const struct libarchive *lib = &cursor->contents.reading->archive;
-    struct archive *archive = cursor->contents.archive;
-    if (!cursor->decompression)
-        return lib->read_next_header(archive, &cursor->entry);
-    if (cursor->entries && lib->read_data_skip(archive) != ARCHIVE_OK)
-        return ARCHIVE_FATAL;
-    expect_header(cursor->decompression, true);
-    int result = lib->read_next_header(archive, &cursor->entry);
-    expect_header(cursor->decompression, false);
-    if (result == ARCHIVE_OK && !lib->entry_sparse_count(cursor->entry))
-        cursor->end_of_data =
-            (uint64_t)lib->filter_bytes(archive, 0) + (uint64_t)lib->entry_size(cursor->entry);
-    return result;
-}
-
-/* False at the end, or if the reading has been given up. */
-static bool next_entry(struct cursor *cursor)
-{
-    struct reading *reading = cursor->contents.reading;
-    struct archive *archive = cursor->contents.archive;
-    int result = read_header(cursor);
-    cursor->entries++;
-    if (result == ARCHIVE_EOF || reading->has_failed)
-        return false;
-    bool is_sound =
-        result == ARCHIVE_OK ||
-        (result == ARCHIVE_WARN && is_about_encoding(reading->archive.error_string(archive)));
-    if (is_sound && reading->archive.entry_pathname(cursor->entry))
-        return true;
-    return archive_failed(reading, archive);
-}
 
 static const char *plain_name(struct arena *arena, const char *name)
 {
@@ -157,134 +15,181 @@ static const char *plain_name(struct arena *arena, const char *name)
     return arena_copy(arena, name, length);
 }
 
-static bool has_capabilities(const struct libarchive *lib, struct archive_entry *entry)
+struct package_member *add_to_members(struct reading *reading, struct members *members,
+                                      struct package_member member)
 {
-    const char *name;
-    const void *value;
-    size_t size;
-    lib->entry_xattr_reset(entry);
-    while (lib->entry_xattr_next(entry, &name, &value, &size) == ARCHIVE_OK)
-        if (same_text(name, CAPABILITY_ATTRIBUTE) && size)
-            return true;
-    return false;
+    if (!spend(reading, MEMBERS, 1) || !spend(reading, UNPACKED_BYTES, member.attributes.size) ||
+        !spend(reading, NAME_BYTES, strlen(member.name) + (member.link ? strlen(member.link) : 0)))
+        return NULL;
+    struct package_member *added = arena_new(&members->arena, struct package_member, 1);
+    member.name = plain_name(&members->arena, member.name);
+    member.link = arena_text(&members->arena, member.link);
+    member.attributes.kept.is_borrowed = true;
+    if (members->arena.exhausted) {
+        give_up_for_memory(reading);
+        return NULL;
+    }
+    *added = member;
+    STAILQ_INSERT_TAIL(&members->all, added, order);
+    return added;
 }
 
-static struct package_member *add_member(struct pass *pass, struct archive_entry *entry)
-{
-    struct reading *reading = pass->reading;
-    const struct libarchive *lib = &reading->archive;
-    struct arena *arena = &pass->members->arena;
-    const char *name = lib->entry_pathname(entry), *twin = lib->entry_hardlink(entry);
-    const char *link = twin ? twin : lib->entry_symlink(entry);
-    uint64_t size = (uint64_t)lib->entry_size(entry);
-    if (!spend(reading, MEMBERS, 1) || !spend(reading, UNPACKED_BYTES, size) ||
-        !spend(reading, NAME_BYTES, strlen(name) + (link ? strlen(link) : 0)))
-        return NULL;
-    struct package_member *member = arena_new(arena, struct package_member, 1);
-    if (!member)
-        return NULL;
-    *member = (struct package_member){
-        .name = plain_name(arena, name),
-        .link = arena_text(arena, link),
-        .is_hard_link = twin,
-        .attributes = {lib->entry_mode(entry), (uid_t)lib->entry_uid(entry),
-                       (gid_t)lib->entry_gid(entry), has_capabilities(lib, entry), size,
-                       .kept.is_borrowed = true}};
-    STAILQ_INSERT_TAIL(&pass->members->all, member, order);
-    return member;
-}
+/* ---- One archive ---- */
 
-/* If a zip is cut, libarchive takes the directory of any inner zip that is stored near the end. */
-static bool starts_with_this_entry(const struct cursor *cursor)
-{
-    const struct contents *contents = &cursor->contents;
-    const struct libarchive *lib = &contents->reading->archive;
-    unsigned char header[ZIP_HEADER] = {0};
-    extent_read(contents->extent, header, sizeof header, 0);
-    int64_t name_and_extra = header[26] + header[28] + 256 * (header[27] + header[29]);
-    int64_t link = lib->entry_symlink(cursor->entry) ? PATH_MAX : 0;
-    return lib->filter_bytes(contents->archive, 0) <= ZIP_HEADER + name_and_extra + link ||
-           give_up_for_damage(contents->reading, NO_DIRECTORY);
-}
+struct pass {
+    struct reading *reading;
+    enum nesting nesting;
+    struct members *members;
+    struct stream *stream;
+    /* Of the last archive. */
+    bool is_tar;
+    uint64_t end, end_of_data;
+};
 
 static void read_entries(struct pass *pass, struct cursor *cursor)
 {
-    struct members *members = pass->members;
+    const struct libarchive *lib = &pass->reading->archive;
+    enum container container = pass->stream->container;
+    bool may_borrow =
+        pass->nesting == OUTERMOST && (container == CONTAINER_TAR || container == CONTAINER_DEB);
     struct package_member *member;
-    while (next_entry(cursor) && (member = add_member(pass, cursor->entry))) {
-        if (members->container == CONTAINER_ZIP && cursor->entries == 1 &&
-            !starts_with_this_entry(cursor))
-            return;
-        if (members->container == CONTAINER_ZIP && member->attributes.size >= LARGE_MEMBER)
-            list_add(&members->arena, &pass->large, (struct large_member){cursor->entries, member});
-        else if (!keep_contents(&cursor->contents, cursor->entry, member))
-            return;
+    cursor->contents.digests = pass->stream->has_checksum ? NULL : pass->members->digests;
+    while (next_entry(cursor) && (member = add_entry_to(pass->members, cursor))) {
+        if (!lib->entry_sparse_count(cursor->entry))
+            pass->end_of_data = position_of(cursor) + member->attributes.size;
+        if (!keep_entry(cursor, member, may_borrow))
+            break;
     }
-    members->borrows_extent = cursor->contents.has_borrowed;
-    if (members->arena.exhausted)
-        give_up_for_memory(pass->reading);
-}
-
-static void *read_large_members(void *data)
-{
-    struct pass *pass = data;
-    struct cursor cursor = {0};
-    bool is_open = open_cursor(&cursor, pass);
-    for (size_t next; is_open && (next = pass->next_large++) < pass->large.count;) {
-        const struct large_member *large = &pass->large.items[next];
-        while (is_open && cursor.entries < large->index)
-            is_open = next_entry(&cursor) || give_up_for_damage(pass->reading, "it has changed");
-        is_open = is_open && keep_contents(&cursor.contents, cursor.entry, large->member);
-    }
-    close_cursor(&cursor, pass->reading);
-    return NULL;
-}
-
-/* Where libarchive has taken a tar to end, and after how many blocks of zeros. */
-struct tar_end {
-    bool is_tar;
-    uint64_t position, zero_blocks;
-};
-
-static struct tar_end end_of_tar(const struct reading *reading, struct archive *archive)
-{
-    const struct libarchive *lib = &reading->archive;
-    if (reading->has_failed ||
-        (lib->format(archive) & ARCHIVE_FORMAT_BASE_MASK) != ARCHIVE_FORMAT_TAR)
-        return (struct tar_end){0};
-    int64_t position = lib->filter_bytes(archive, 0);
-    return (struct tar_end){true, (uint64_t)position,
-                            (uint64_t)(position - lib->read_header_position(archive)) / TAR_BLOCK};
+    pass->members->borrows_extent |= cursor->contents.has_borrowed;
 }
 
 /* Nothing else shows that a tar was cut between two members, or has lost a header. */
-static void require_end_mark(const struct pass *pass, struct tar_end end, uint64_t size)
+static void require_end_mark(struct pass *pass, const struct cursor *cursor)
 {
-    if (end.is_tar && !end.zero_blocks && pass->nesting != AS_LAYER)
+    unsigned char next[TAR_BLOCK];
+    uint64_t mark =
+        cursor->start + (uint64_t)pass->reading->archive.read_header_position(cursor->archive);
+    uint64_t zero_blocks = (pass->end - mark) / TAR_BLOCK;
+    if (!zero_blocks && pass->nesting != AS_LAYER)
         give_up_for_damage(pass->reading, "the blocks of zeros that end a tar are missing");
-    if (end.zero_blocks == 1 && size >= end.position + TAR_BLOCK)
+    if (zero_blocks == 1 &&
+        read_from_stream(pass->stream, next, sizeof next, pass->end) == TAR_BLOCK)
         give_up_for_damage(pass->reading, "a block of zeros stands in place of a header");
+}
+
+static bool read_archive(struct pass *pass, uint64_t start)
+{
+    struct reading *reading = pass->reading;
+    struct cursor cursor;
+    if (!spend(reading, ARCHIVES, 1))
+        return false;
+    if (open_cursor(&cursor, pass->stream, start))
+        read_entries(pass, &cursor);
+    else if (pass->stream->decompression && pass->nesting == OUTERMOST &&
+             STAILQ_EMPTY(&pass->members->all))
+        give_up(reading, ELTOOL_WRONG_KIND,
+                "is compressed, and holds no tar archive; unpack it first");
+    else
+        archive_failed(reading, cursor.archive);
+    if (!reading->has_failed) {
+        pass->end = position_of(&cursor);
+        pass->is_tar = is_tar(&cursor);
+        if (pass->is_tar)
+            require_end_mark(pass, &cursor);
+    }
+    close_cursor(&cursor);
+    return !reading->has_failed;
+}
+
+/* ---- Archives in a row, as in an initramfs ---- */
+
+/* Moves past the padding, and tells what starts there. False at the end of the stream. */
+static bool find_more(struct stream *stream, uint64_t *position, enum container *container)
+{
+    unsigned char bytes[4096];
+    ssize_t got, zeros;
+    do {
+        got = read_from_stream(stream, bytes, sizeof bytes, *position);
+        for (zeros = 0; zeros < got && !bytes[zeros]; zeros++)
+            (*position)++;
+    } while (zeros && got > 0);
+    *container = container_of((struct span){bytes, got > 0 ? (size_t)got : 0});
+    return got > 0;
+}
+
+/* An installer stops at the first end of an archive in a package. Gives where other bytes go on. */
+static struct extent read_archives(struct pass *pass, bool is_first)
+{
+    struct stream *stream = pass->stream;
+    enum container next;
+    pass->end = 0;
+    pass->is_tar = false;
+    if (is_first && !read_archive(pass, 0))
+        return (struct extent){0};
+    while (pass->nesting != AS_LAYER && stream->container != CONTAINER_DEB &&
+           find_more(stream, &pass->end, &next)) {
+        bool is_read_on = next != CONTAINER_NONE && pass->nesting == OUTERMOST;
+        if (is_read_on && is_compressed(next) && !stream->decompression)
+            return extent_from(stream->extent, pass->end);
+        if (!is_read_on && pass->is_tar && !stream->has_checksum)
+            give_up_for_damage(pass->reading, "zeros stand in place of a header");
+        if (is_read_on && next != CONTAINER_TAR && next != CONTAINER_CPIO)
+            give_up(pass->reading, ELTOOL_UNSUPPORTED, GOES_ON_OTHERWISE);
+        if (!is_read_on || !read_archive(pass, pass->end))
+            break;
+    }
+    return (struct extent){0};
+}
+
+static void read_streams(struct pass *pass, struct extent extent)
+{
+    for (bool is_first = true; (is_first || extent.size) && !pass->reading->has_failed;
+         is_first = false) {
+        struct extent rest = {0};
+        pass->end_of_data = 0;
+        if (!is_first && !spend(pass->reading, ARCHIVES, 1))
+            return;
+        if (open_stream(pass->stream, pass->reading, extent, pass->nesting == AS_LAYER))
+            rest = read_archives(pass, is_first);
+        close_stream(pass->stream);
+        if (pass->is_tar && pass->end_of_data > pass->stream->size)
+            give_up_for_damage(pass->reading, "its last member is not whole");
+        extent = rest.size || pass->nesting != OUTERMOST ? rest : pass->stream->rest;
+    }
+}
+
+void read_members_from(struct stream *stream, struct members *members)
+{
+    STAILQ_INIT(&members->all);
+    read_archive(&(struct pass){stream->reading, IN_PACKAGE, members, .stream = stream}, 0);
 }
 
 bool read_members(struct reading *reading, struct extent extent, enum nesting nesting,
                   struct members *members)
 {
-    struct pass pass = {reading, extent, nesting, .members = members};
-    struct cursor cursor = {0};
     STAILQ_INIT(&members->all);
     members->archive = extent;
-    members->container = container_of_extent(extent);
-    bool is_open = open_cursor(&cursor, &pass);
-    cursor.contents.may_borrow = nesting == OUTERMOST && (members->container == CONTAINER_TAR ||
-                                                          members->container == CONTAINER_DEB);
-    if (is_open)
-        read_entries(&pass, &cursor);
-    struct tar_end end = end_of_tar(reading, cursor.contents.archive);
-    uint64_t size = close_cursor(&cursor, reading);
-    require_end_mark(&pass, end, size);
-    if (end.is_tar && cursor.end_of_data > size)
-        give_up_for_damage(reading, "its last member is not whole");
-    if (pass.large.count && !reading->has_failed)
-        side_by_side(pass.large.count, read_large_members, &pass);
-    return !reading->has_failed;
+    switch (members->container = container_of_extent(extent)) {
+    case CONTAINER_ZIP:
+        read_zip(reading, extent, members);
+        break;
+    case CONTAINER_SQUASHFS:
+        read_squashfs(reading, extent, members);
+        break;
+    case CONTAINER_APPIMAGE:
+        read_squashfs(reading, payload_of_appimage(extent), members);
+        break;
+    case CONTAINER_UNREAD:
+        return give_up(reading, ELTOOL_UNSUPPORTED, "%s %s, which eltool does not read; unpack it",
+                       nesting == OUTERMOST ? "is" : "has a part that is",
+                       name_of_container(extent));
+    case CONTAINER_RPM:
+        return nesting == OUTERMOST ||
+               give_up_for_damage(reading, "an rpm stands in place of an archive");
+    default:
+        read_streams(&(struct pass){reading, nesting, members,
+                                    .stream = &(struct stream){.reading = reading}},
+                     extent);
+    }
+    return !reading->has_failed && (!members->arena.exhausted || give_up_for_memory(reading));
 }

@@ -4,7 +4,15 @@
 
 #include <sys/queue.h>
 
+#include "package/digest.h"
 #include "package/source.h"
+
+/* How a member is shown in the list of its folder. */
+enum listing {
+    AS_IT_IS,
+    AS_FOLDER, /* a link to where the files of that name are installed */
+    NOT_LISTED
+};
 
 /* What all hard links to a file share. */
 struct attributes {
@@ -12,6 +20,7 @@ struct attributes {
     uid_t owner;
     gid_t group;
     bool has_capabilities;
+    enum listing listing : 8;
     uint64_t size;
     struct extent kept;
 };
@@ -29,7 +38,8 @@ struct members {
     STAILQ_HEAD(, package_member) all;
     struct extent archive;
     enum container container;
-    bool borrows_extent; /* some members are read from the archive itself */
+    const struct file_digests *digests; /* that the caller knows of; may be NULL */
+    bool borrows_extent;                /* some members are read from the archive itself */
 };
 
 /* Where an archive lies. */
@@ -39,22 +49,37 @@ enum nesting {
     AS_LAYER /* whose size is given, and whose tar some tools do not end properly */
 };
 
-/* The members start zeroed, and the caller releases their arena. */
+struct stream;
+
+/* The members start zeroed, and the caller releases their arena. Those of an rpm are left out. */
 bool read_members(struct reading *reading, struct extent extent, enum nesting nesting,
                   struct members *members);
+/* For the one archive in a stream that is open. */
+void read_members_from(struct stream *stream, struct members *members);
+
+/* ---- For the readers of containers ---- */
+
+void read_zip(struct reading *reading, struct extent extent, struct members *members);
+void read_squashfs(struct reading *reading, struct extent extent, struct members *members);
+
+/* Copies the texts. NULL if the reading has been given up. */
+struct package_member *add_to_members(struct reading *reading, struct members *members,
+                                      struct package_member member);
 
 /* What contents.c needs to copy the useful part of each member into the scratch file. */
 struct contents {
     struct reading *reading;
-    struct archive *archive;
-    enum container container;
-    struct extent extent;  /* of the archive */
+    /* Gives a short count only at the member's end, and -1 if the reading has been given up. */
+    ssize_t (*read)(void *from, unsigned char *bytes, size_t size);
+    void *from;
     unsigned char *buffer; /* of BLOCK_SIZE bytes */
-    bool may_borrow, has_borrowed;
+    /* With either of these, even the bytes that are not kept are read. */
+    bool has_checksums;
+    const struct file_digests *digests;
+    bool has_borrowed;
 };
 
-/* For the entry whose header has just been read. */
-bool keep_contents(struct contents *contents, struct archive_entry *entry,
-                   struct package_member *member);
+/* `place` starts at the member's bytes, if they can be read where they are; or else is empty. */
+bool keep_contents(struct contents *contents, struct package_member *member, struct extent place);
 
 #endif

@@ -2,12 +2,21 @@
 
 #include "package/formats/image.h"
 
+enum {
+    MOST_ROUNDS = 3 /* of reading: for the layers of an image, and then for its settings */
+};
+
 bool is_package(const struct file *file)
 {
-    unsigned char start[CONTAINER_MARK_SIZE];
+    struct eltool_error ignored;
+    struct extent extent;
     if (S_ISDIR(file->status.mode))
         return is_oci_folder(file);
-    return container_of(file_start(file, start, sizeof start)) != CONTAINER_NONE;
+    if (!file_open(file, &extent, &ignored))
+        return false;
+    enum container container = container_of_extent(extent);
+    file_close(extent);
+    return container != CONTAINER_NONE;
 }
 
 static bool read_file(struct reading *reading, const struct file *file, struct package *package)
@@ -51,14 +60,44 @@ static struct package *new_package(void)
     return package;
 }
 
-struct package *read_package(struct reading *reading, const struct file *file)
+/* A link may give any member one of these names, so what is kept cannot be told from names alone.
+ */
+static void want_settings(struct reading *reading, const struct package *package)
+{
+    static const struct {
+        const char *folder, *names;
+    } settings[] = {{"etc", "passwd group nsswitch.conf ld.so.* ld-musl-*.path"},
+                    {"etc/ld.so.conf.d", "*"},
+                    {"var/lib/dpkg", "status"},
+                    {"var/lib/dpkg/info", "*.list *.symbols *.shlibs"},
+                    {"lib/apk/db", "installed"}};
+    const struct fs *fs = package->fs;
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        entry_list entries = {0};
+        fs->list(fs, settings[i].folder, &reading->arena, &entries);
+        list_each (entry, entries) {
+            const char *path = arena_join(&reading->arena, settings[i].folder, "/", entry->name);
+            struct file_status status;
+            struct extent kept;
+            if (is_word_of(settings[i].names, entry->name) && !fs->look_up(fs, path, &status) &&
+                !fs->open(fs, path, &kept) && S_ISREG(status.mode) && kept.size < status.size &&
+                status.size <= MOST_METADATA_BYTES)
+                want_whole(reading, status.size);
+        }
+    }
+    if (reading->arena.exhausted)
+        give_up_for_memory(reading);
+}
+
+static struct package *read_once(struct reading *reading, const struct file *file)
 {
     struct package *package = new_package();
     if (!package) {
         give_up_for_memory(reading);
         return NULL;
     }
-    reading->is_named_as_package = is_named_as_package;
+    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+        reading->spent[i] = 0;
     if (S_ISDIR(file->status.mode)) {
         package->format = &image_format;
         read_image(reading, file, package);
@@ -67,9 +106,25 @@ struct package *read_package(struct reading *reading, const struct file *file)
     }
     package->has_elf_files = reading->has_elf_files;
     if (!reading->has_failed)
+        want_settings(reading, package);
+    if (!reading->has_failed)
         return package;
     free_package(package);
     return NULL;
+}
+
+struct package *read_package(struct reading *reading, const struct file *file)
+{
+    reading->is_named_as_package = is_named_as_package;
+    struct package *package = read_once(reading, file);
+    for (size_t round = 1, wanted = 0;
+         package && reading->wanted_sizes.count > wanted && round < MOST_ROUNDS; round++) {
+        wanted = reading->wanted_sizes.count;
+        free_package(package);
+        package = read_once(reading, file);
+    }
+    arena_release(&reading->arena);
+    return package;
 }
 
 void free_package(struct package *package)

@@ -28,9 +28,16 @@ struct image_settings {
 /* The value of a variable, or NULL. */
 const char *image_variable(const struct image_settings *settings, const char *name);
 
+/*
+ * A wheel's top is site-packages. The prefix around that folder is not listed, and has a link back
+ * to the top.
+ */
+#define WHEEL_PREFIX ".prefix"
+#define ABOVE_WHEEL WHEEL_PREFIX "/lib/python3"
+
 enum installation {
     UNPACKED_WITH_OTHERS, /* a plain archive: one more folder among the files that are named */
-    UNPACKED_ALONE,       /* npm */
+    UNPACKED_ALONE,       /* npm, AppImage, snap, gem */
     UNPACKED_WITH_DEPENDENCIES, /* wheel, conda: all in one folder */
     LAID_OVER_TARGET,           /* deb, rpm, apk */
     TAKEN_FOR_ROOT,             /* image */

@@ -7,7 +7,8 @@
 
 /* Each reader can hold a window of xz or zstd, so more readers would cost memory. */
 enum {
-    MOST_READERS = 4
+    MOST_READERS = 4,
+    DEEPEST_FOLDER = 256
 };
 
 bool give_up(struct reading *reading, enum eltool_status status, const char *format, ...)
@@ -46,12 +47,39 @@ bool spend(struct reading *reading, enum resource resource, uint64_t amount)
         [STREAM_BYTES] = {UINT64_C(256) << 30, "unpacks to more than 256 GiB"},
         [MANIFEST_BYTES] = {UINT64_C(4) << 20,
                             "has more than 4 MiB of manifests and configurations"},
+        [ARCHIVES] = {4096, "has more than 4096 archives in a row"},
+        [LISTED_FILES] = {1000000, "lists more than a million files"},
+        [LISTED_NAME_BYTES] = {UINT64_C(128) << 20, "lists more than 128 MiB of names"},
         [PATH_STEPS] = {100000000, "has paths that lead through more than 100 million names"},
     };
     uint64_t most = limits[resource].most;
     if (amount > most || atomic_fetch_add(&reading->spent[resource], amount) + amount > most)
         return give_up(reading, ELTOOL_LIMIT, "%s", limits[resource].words);
     return !reading->has_failed;
+}
+
+void want_whole(struct reading *reading, uint64_t size)
+{
+    uint64_t *key = arena_new(&reading->arena, uint64_t, 1);
+    if (key) {
+        *key = size;
+        map_add_bytes(&reading->arena, &reading->wanted_sizes, key, sizeof *key, key);
+    }
+    if (reading->arena.exhausted)
+        give_up_for_memory(reading);
+}
+
+bool is_wanted_whole(const struct reading *reading, uint64_t size)
+{
+    return reading->wanted_sizes.count && map_get_bytes(&reading->wanted_sizes, &size, sizeof size);
+}
+
+bool is_within_depth(struct reading *reading, unsigned depth, const char *member)
+{
+    return depth < DEEPEST_FOLDER ||
+           give_up(reading, ELTOOL_LIMIT,
+                   "has more than %d folders within each other, on the way to its member %.300s",
+                   DEEPEST_FOLDER, member);
 }
 
 void expect_bytes(struct reading *reading, uint64_t total)

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/map.h"
 #include "package/libarchive.h"
 #include "package/package.h"
 
@@ -15,6 +16,9 @@ enum resource {
     STREAM_BYTES,   /* as they come out of decompression */
     PATH_STEPS,
     MANIFEST_BYTES,
+    ARCHIVES,     /* in a row, or in layers */
+    LISTED_FILES, /* in the header of an rpm */
+    LISTED_NAME_BYTES,
     RESOURCE_COUNT
 };
 
@@ -31,6 +35,8 @@ struct reading {
     pthread_mutex_t lock;
     uint64_t done, total; /* in bytes as they are shipped */
     struct eltool_error *error;
+    struct arena arena;
+    struct map wanted_sizes; /* see want_whole */
 };
 
 /* These functions return false. Only the first failure is reported. */
@@ -41,6 +47,15 @@ bool give_up_for_damage(struct reading *reading, const char *cause);
 
 /* False beyond the limit, and once any thread has failed. */
 bool spend(struct reading *reading, enum resource resource, uint64_t amount);
+
+/*
+ * Has the package read once more, for a member of which only the start was kept. A member is known
+ * by its size, since links and later layers hide its name.
+ */
+void want_whole(struct reading *reading, uint64_t size);
+bool is_wanted_whole(const struct reading *reading, uint64_t size);
+/* For a folder within so many others. */
+bool is_within_depth(struct reading *reading, unsigned depth, const char *member);
 
 void expect_bytes(struct reading *reading, uint64_t total);
 void count_bytes(struct reading *reading, uint64_t done);

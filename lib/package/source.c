@@ -16,14 +16,22 @@ struct source *new_source(struct reading *reading, struct arena *arena, struct e
     return source;
 }
 
+ssize_t read_extent(struct reading *reading, struct extent extent, void *bytes, size_t size,
+                    uint64_t position)
+{
+    ssize_t got = extent_read(extent, bytes, size, position);
+    if (got < 0)
+        give_up(reading, ELTOOL_SYSTEM, "%s", strerror(errno));
+    if (!got && size && position < extent.size)
+        give_up_for_damage(reading, "it ends early");
+    return reading->has_failed ? -1 : got;
+}
+
 ssize_t read_source(struct source *source)
 {
-    ssize_t got = extent_read(source->extent, source->block, BLOCK_SIZE, source->position);
+    ssize_t got =
+        read_extent(source->reading, source->extent, source->block, BLOCK_SIZE, source->position);
     if (got < 0)
-        give_up(source->reading, ELTOOL_SYSTEM, "%s", strerror(errno));
-    if (!got && source->position < source->extent.size)
-        give_up_for_damage(source->reading, "it ends early");
-    if (source->reading->has_failed)
         return -1;
     source->position += (uint64_t)got;
     count_bytes(source->reading, (uint64_t)got);
@@ -77,14 +85,16 @@ struct archive *new_archive(struct reading *reading)
     return archive;
 }
 
+/* libarchive has one number for nearly all causes, so only its words tell damage from the rest. */
 bool archive_failed(struct reading *reading, struct archive *archive)
 {
-    return give_up_for_damage(reading, reading->archive.error_string(archive));
-}
-
-enum container container_of_extent(struct extent extent)
-{
-    unsigned char start[CONTAINER_MARK_SIZE];
-    ssize_t got = extent_read(extent, start, sizeof start, 0);
-    return container_of((struct span){start, got < 0 ? 0 : (size_t)got});
+    const char *cause = archive ? reading->archive.error_string(archive) : NULL;
+    if (cause && strstr(cause, "too much memory"))
+        return give_up(reading, ELTOOL_LIMIT,
+                       "needs a zstd window of more than 128 MiB; unpack it, or compress it "
+                       "with --long=27 at most");
+    if (cause && starts_with(cause, "Unsupported ZIP compression"))
+        return give_up(reading, ELTOOL_UNSUPPORTED,
+                       "has a member that libarchive cannot read (%s); unpack it", cause);
+    return give_up_for_damage(reading, cause);
 }

@@ -19,6 +19,9 @@ struct source {
 
 /* NULL if the reading has been given up. */
 struct source *new_source(struct reading *reading, struct arena *arena, struct extent extent);
+/* As extent_read, but a failure or a file that has become shorter gives the reading up. */
+ssize_t read_extent(struct reading *reading, struct extent extent, void *bytes, size_t size,
+                    uint64_t position);
 /* Fills the source's block. Gives 0 at the end, and -1 if the reading has been given up. */
 ssize_t read_source(struct source *source);
 bool open_on_source(struct archive *archive, struct source *source);
@@ -27,7 +30,5 @@ bool open_on_source(struct archive *archive, struct source *source);
 struct archive *new_archive(struct reading *reading);
 /* Gives the reading up, for libarchive's reason. */
 bool archive_failed(struct reading *reading, struct archive *archive);
-
-enum container container_of_extent(struct extent extent);
 
 #endif

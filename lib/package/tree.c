@@ -98,11 +98,14 @@ static int list(const struct fs *fs, const char *path, struct arena *arena, entr
     int failure = find(fs, path, strlen(path), &folder);
     if (failure || !S_ISDIR(folder->attributes.mode))
         return failure ? failure : ENOTDIR;
-    for (const struct tree_entry *entry = folder->entries; entry; entry = entry->next)
-        if (entry->inode)
-            list_add(
-                arena, entries,
-                (struct folder_entry){entry->name, .type = entry->inode->attributes.mode & S_IFMT});
+    for (const struct tree_entry *entry = folder->entries; entry; entry = entry->next) {
+        const struct attributes *its = entry->inode ? &entry->inode->attributes : NULL;
+        if (its && its->listing != NOT_LISTED)
+            list_add(arena, entries,
+                     (struct folder_entry){entry->name, .type = its->listing == AS_FOLDER
+                                                                    ? S_IFDIR
+                                                                    : its->mode & S_IFMT});
+    }
     return 0;
 }
 

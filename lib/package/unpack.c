@@ -4,10 +4,6 @@
 #define WHITEOUT ".wh."
 #define OPAQUE_WHITEOUT ".wh..wh..opq"
 
-enum {
-    DEEPEST_FOLDER = 256
-};
-
 struct unpacking {
     struct reading *reading;
     struct tree *tree;
@@ -41,12 +37,9 @@ static bool set_entry(struct tree *tree, struct inode *folder, const char *name,
 static struct inode *add_inode(struct unpacking *unpacking, struct inode *folder, const char *name,
                                size_t length, struct attributes attributes)
 {
-    if (S_ISDIR(attributes.mode) && folder->depth >= DEEPEST_FOLDER) {
-        give_up(unpacking->reading, ELTOOL_LIMIT,
-                "has more than %d folders within each other, on the way to its member %.300s",
-                DEEPEST_FOLDER, unpacking->member);
+    if (S_ISDIR(attributes.mode) &&
+        !is_within_depth(unpacking->reading, folder->depth, unpacking->member))
         return NULL;
-    }
     struct inode *inode = arena_new(&unpacking->tree->arena, struct inode, 1);
     if (!inode || !set_entry(unpacking->tree, folder, name, length, inode)) {
         give_up_for_memory(unpacking->reading);
@@ -147,9 +140,9 @@ bool unpack_members(struct reading *reading, struct tree *tree, const struct mem
     struct unpacking unpacking = {reading, .tree = tree};
     const struct package_member *member;
     tree->borrows_extent |= members->borrows_extent;
-    STAILQ_FOREACH(member, &members->all, order)
-    if (!add_member(&unpacking, member))
-        return false;
+    STAILQ_FOREACH (member, &members->all, order)
+        if (!add_member(&unpacking, member))
+            return false;
     return true;
 }
 
@@ -184,11 +177,11 @@ bool apply_layer(struct reading *reading, struct tree *tree, const struct member
 {
     struct unpacking unpacking = {reading, .tree = tree};
     const struct package_member *member;
-    STAILQ_FOREACH(member, &layer->all, order)
-    if (is_whiteout(member) && !apply_whiteout(&unpacking, member->name))
-        return false;
-    STAILQ_FOREACH(member, &layer->all, order)
-    if (!is_whiteout(member) && !add_member(&unpacking, member))
-        return false;
+    STAILQ_FOREACH (member, &layer->all, order)
+        if (is_whiteout(member) && !apply_whiteout(&unpacking, member->name))
+            return false;
+    STAILQ_FOREACH (member, &layer->all, order)
+        if (!is_whiteout(member) && !add_member(&unpacking, member))
+            return false;
     return true;
 }

@@ -127,6 +127,12 @@ static int prepend(struct resolution *state, const char *text)
     return 0;
 }
 
+static int insert_untyped(struct resolution *state, const char *text)
+{
+    state->typed_from = MAX(state->typed_from, state->pending);
+    return prepend(state, text);
+}
+
 static int require_folder(const struct resolution *state)
 {
     struct file file = locate(state);
@@ -145,7 +151,11 @@ static void note_waypoint(const struct resolution *state, const char *link)
 static int go_up(struct resolution *state, bool typed)
 {
     const struct mount *mount = current_mount(state);
-    if (!typed && mount && mount->length == state->length)
+    const char *inside = mount && !typed ? state->done + mount->length : NULL;
+    bool is_in_wheel = mount && mount->public.kind == ELTOOL_PACKAGE_WHEEL;
+    if (inside && !*inside)
+        return is_in_wheel ? insert_untyped(state, "/" ABOVE_WHEEL) : ENOENT;
+    if (is_in_wheel && same_text(inside, "/" WHEEL_PREFIX))
         return ENOENT;
     if (!typed)
         note_waypoint(state, NULL);
@@ -171,8 +181,7 @@ static int follow(struct resolution *state, const char *text, bool within_root)
         restart_at_root(state);
     else if (*text == '/')
         cut(state, 0);
-    state->typed_from = MAX(state->typed_from, state->pending);
-    return prepend(state, text);
+    return insert_untyped(state, text);
 }
 
 /* As /proc/PID/exe does, where the root is /proc/PID/root. */

@@ -108,6 +108,26 @@ const struct mount *package_with(const struct root *root, const char *path)
     return package;
 }
 
+/* The file may be that of a dependency, which is unpacked into the same prefix. */
+const char *with_real_prefix(const struct root *root, struct arena *arena, const char *file,
+                             const char *path)
+{
+    struct found found;
+    if (*path != '/' || !root->mounts || !root->mounts->all.count ||
+        root_find_real(root, file, &found) || !found.mount)
+        return NULL;
+    list_each (mount, root->mounts->all) {
+        const struct package *package = package_at(*mount);
+        const char *placeholder =
+            package && package_device(package) == found.file.status.id.words[0]
+                ? map_get(&package->declared.placeholders, found.file.fs_path)
+                : NULL;
+        if (placeholder && starts_with(path, placeholder))
+            return arena_join(arena, found.mount->public.path, "", path + strlen(placeholder));
+    }
+    return NULL;
+}
+
 text_list root_names(const struct root *root, struct arena *arena, const char *folder,
                      const char *glob)
 {

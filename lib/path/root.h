@@ -41,6 +41,13 @@ int find_package(const struct root *root, const char *path, struct found *found,
 /* The same, with NULL for a path that leads nowhere. */
 const struct mount *package_with(const struct root *root, const char *path);
 
+/*
+ * For a path that the file holds: what that is on this machine, if it starts with a placeholder
+ * that conda replaces in the file. Or else NULL.
+ */
+const char *with_real_prefix(const struct root *root, struct arena *arena, const char *file,
+                             const char *path);
+
 /* text.c. For a typed path, which may also name a pipe. */
 const char *root_read_text(const struct root *root, struct arena *arena, const char *path,
                            struct eltool_error *error);

@@ -37,7 +37,8 @@ static bool is_left_to_dependency(const struct platform *platform, const char *n
     struct dependencies *dependencies = platform->dependencies;
     if (platform->shipped && map_get(platform->shipped, name))
         return false;
-    return platform->leads_to_dependency || platform->is_for_another_machine ||
+    return platform->leads_to_dependency || platform->counts_on_others ||
+           platform->is_for_another_machine ||
            (dependencies && absent_supplier_of(dependencies, name, platform->is_plugin));
 }
 
@@ -69,7 +70,8 @@ enum answer platform_has_library(const struct platform *platform, const struct l
         return ANSWER_UNKNOWN;
     /* No dependency puts a loader in an unusual place. */
     bool is_libc_of_root = loader->target->foreign && is_part_of_libc(loader, name);
-    bool is_odd_loader = same_text(name, loader->name) && !is_part_of_libc(loader, name);
+    bool is_odd_loader = same_text(name, loader->name) && !is_part_of_libc(loader, name) &&
+                         !platform->counts_on_others;
     return !is_libc_of_root && !is_odd_loader && is_left_to_dependency(platform, name)
                ? ANSWER_UNKNOWN
                : ANSWER_NO;
@@ -91,6 +93,8 @@ bool platform_may_be_newer(const struct platform *platform, const struct loader 
     const struct dependencies *dependencies = platform->dependencies;
     if (loader->target->foreign)
         return false;
+    if (platform->counts_on_others)
+        return true;
     if (platform->tags.profiles.count)
         return platform_has_library(platform, loader, name) == ANSWER_YES;
     return dependencies && loader->target->stand_in &&

@@ -31,6 +31,7 @@ struct platform {
         *dependencies;    /* NULL unless the artifact is a package that declares them */
     bool names_a_machine; /* an archive does, in its file name */
 
+    bool counts_on_others; /* a snap does, on snaps that are not here */
     /* Of the file in hand. */
     const struct convention *absent_host;
     const struct map
@@ -38,7 +39,7 @@ struct platform {
     struct python module_for; /* the release that its name is for, if any */
     bool is_plugin, has_no_host;
     bool leads_to_dependency;    /* a search path does */
-    bool is_for_another_machine; /* than this, by the name of its archive */
+    bool is_for_another_machine; /* than this, by its path in an archive */
 };
 
 /* Whatever the target that is here has installed. */

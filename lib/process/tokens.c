@@ -62,5 +62,11 @@ const char *expand_path(struct eltool_process *process, struct module *owner, co
         text += 1 + token;
     }
     const char *expanded = arena_copy(&process->arena, path, length);
-    return from_origin ? expanded : root_join(root, &process->arena, expanded);
+    if (from_origin)
+        return expanded;
+    bool may_have_placeholder = owner->binary && is_member_of_a_package(owner->binary->id);
+    const char *installed =
+        may_have_placeholder ? with_real_prefix(root, &process->arena, owner->public.path, expanded)
+                             : NULL;
+    return installed ? installed : root_join(root, &process->arena, expanded);
 }

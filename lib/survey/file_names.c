@@ -4,6 +4,15 @@
 
 #include "elf/linkage.h"
 
+bool is_named_as_library(const char *path)
+{
+    const char *name = base_name(path), *suffix = strstr(name, ".so");
+    if (suffix && suffix > name &&
+        !suffix[strlen(".so") + strspn(suffix + strlen(".so"), "." DIGITS)])
+        return true;
+    return matches_glob("?*.node", name);
+}
+
 bool is_named_as_plugin(const struct member *member)
 {
     const char *soname = member->library->soname;

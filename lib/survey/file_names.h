@@ -4,6 +4,8 @@
 
 #include "survey/survey.h"
 
+/* By the end of its name, whatever the file holds. */
+bool is_named_as_library(const char *path);
 /* A library with a SONAME like libz.so.1 is meant to load by itself in any program. */
 bool is_made_for_linking(const struct member *member);
 /* The file has no SONAME that -l would find. */

@@ -60,6 +60,10 @@ static void judge(struct pass *pass, struct input input, size_t order, struct me
     eltool_process_close(process);
     pthread_mutex_lock(&pass->survey.lock);
     pass->judged += is_judged;
+    if (!is_judged && error.status == ELTOOL_WRONG_KIND && input.is_found &&
+        is_named_as_library(input.path))
+        list_add(&pass->survey.arena, &pass->survey.others_named_as_libraries,
+                 arena_text(&pass->survey.arena, input.path));
     if (!is_judged)
         fail_file(pass, input, order, &error);
     if (pass->files > 1)

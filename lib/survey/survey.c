@@ -188,15 +188,6 @@ void link_needers(struct survey *survey)
 
 /* ---- What a member's process holds and lacks ---- */
 
-static bool is_for_this_machine(const char *archive)
-{
-    const struct machine *machine;
-    for (size_t i = 0; (machine = machine_at(i)); i++)
-        if (is_native_machine(machine))
-            return machine_named_in(archive, machine) != NAMES_ANOTHER_MACHINE;
-    return false;
-}
-
 /* A library may get a shipped library through the search path of a host that is not here. */
 struct platform platform_of(const struct survey *survey, const struct member *member)
 {
@@ -206,8 +197,10 @@ struct platform platform_of(const struct survey *survey, const struct member *me
     platform.leads_to_dependency = member->leads_to_dependency;
     platform.module_for = python_of_module(member->name);
     platform.is_for_another_machine =
-        archive && !survey->target->foreign && !is_for_this_machine(archive) &&
-        machine_named_in(archive, member->machine) == NAMES_THIS_MACHINE;
+        archive && !survey->target->foreign && member->machine &&
+        !is_native_machine(member->machine) &&
+        (machine_named_in(archive, member->machine) == NAMES_THIS_MACHINE ||
+         machine_named_in(member->path, member->machine) == NAMES_THIS_MACHINE);
     platform.shipped =
         member->kind == ELTOOL_KIND_LIBRARY && platform.dependencies && !member->leads_to_dependency
             ? NULL

@@ -115,6 +115,7 @@ struct survey {
     pthread_mutex_t lock;
     pthread_cond_t proposal_made;
     member_list members;
+    text_list others_named_as_libraries; /* files that are not ELF */
     struct map libraries, names;
 
     pthread_mutex_t scan_lock;

@@ -1,6 +1,7 @@
 #include "system/accounts.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "system/probe.h"
 
@@ -22,8 +23,11 @@ static record_list read_records(struct eltool_target *target, struct arena *aren
     target_text(target, name, &text);
     text_list lines = split_text(arena, text, "\n", false);
     list_each (line, lines) {
-        text_list fields = split_text(arena, *line, ":", true);
-        if (fields.count >= FIELD_COUNT)
+        const char *record = trimmed(arena, *line, SPACES);
+        text_list fields = split_text(arena, record, ":", true);
+        while (fields.count < FIELD_COUNT && !arena->exhausted)
+            list_add(arena, &fields, "");
+        if (*record && *record != '#' && !arena->exhausted)
             list_add(arena, &records, fields);
     }
     return records;
@@ -96,11 +100,15 @@ bool has_right(const struct account *account, const struct file_status *status, 
 }
 
 static const char *closed_folder_in(const struct root *root, struct arena *arena,
-                                    const struct account *account, const char *path)
+                                    const struct account *account, const char *entered,
+                                    const char *path)
 {
     if (!path || !is_inside(root, path))
         return NULL;
-    for (const char *slash = path + root->length; *slash && (slash = strchr(slash + 1, '/'));) {
+    bool is_below = entered && starts_with(path, entered) && path[strlen(entered)] == '/';
+    size_t start = is_below ? (size_t)(base_name(entered) - 1 - entered) : 0;
+    for (const char *slash = path + MAX(start, root->length);
+         *slash && (slash = strchr(slash + 1, '/'));) {
         struct found found;
         const char *folder = arena_copy(arena, path, (size_t)(slash - path));
         if (!root_find(root, folder, &found) && !has_right(account, &found.file.status, S_IXOTH))
@@ -110,9 +118,10 @@ static const char *closed_folder_in(const struct root *root, struct arena *arena
 }
 
 const char *closed_folder(struct eltool_target *target, struct arena *arena,
-                          const struct account *account, const char *path)
+                          const struct account *account, const char *entered, const char *path)
 {
-    const char *folder = closed_folder_in(&target->root, arena, account, path);
+    const char *folder = closed_folder_in(&target->root, arena, account, entered, path);
     return folder ? folder
-                  : closed_folder_in(&target->root, arena, account, target_real_path(target, path));
+                  : closed_folder_in(&target->root, arena, account, entered,
+                                     target_real_path(target, path));
 }

@@ -18,8 +18,11 @@ const char *find_account(struct eltool_target *target, struct arena *arena, cons
 
 /* `right` is S_IROTH or S_IXOTH. */
 bool has_right(const struct account *account, const struct file_status *status, mode_t right);
-/* The first folder on the way to a file that the user may not enter, or NULL. */
+/*
+ * The first folder on the way to a file that the user may not enter, or NULL. The way may start at
+ * the real path of a folder that has been entered, or that is NULL.
+ */
 const char *closed_folder(struct eltool_target *target, struct arena *arena,
-                          const struct account *account, const char *path);
+                          const struct account *account, const char *entered, const char *path);
 
 #endif

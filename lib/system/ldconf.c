@@ -1,7 +1,7 @@
-/* ld.so.conf. No loader reads the file, but it shows when running ldconfig is the fix. */
+/* ld.so.conf, as ldconfig reads it. No loader does, but an overlay's new cache follows from it. */
 #include "system/ldconfig.h"
 
-/* The limits also end a file that includes itself. Passing a limit costs only some advice. */
+/* The limits also end a file that includes itself. */
 enum {
     MOST_FILES = 256,
     MOST_PATTERNS = 32,
@@ -12,53 +12,83 @@ enum {
 struct configuration {
     struct eltool_target *target;
     struct arena *arena;
-    text_list files, folders;
-    size_t patterns;
+    text_list folders;
+    size_t files, patterns, bytes;
 };
+
+static void read_file(struct configuration *configuration, const char *file);
+
+/* As glob(3), in the target. The paths that fit the start of the pattern lead to those that fit
+ * all. */
+static text_list paths_like(struct configuration *configuration, const char *pattern)
+{
+    const struct root *root = &configuration->target->root;
+    struct arena *arena = configuration->arena;
+    text_list parts = split_text(arena, pattern, "/", false), paths = {0};
+    list_add(arena, &paths, "");
+    list_each (part, parts) {
+        text_list folders = paths;
+        paths = (text_list){0};
+        list_each (folder, folders) {
+            text_list names = {part, .count = 1};
+            if (strpbrk(*part, "*?[\\"))
+                names =
+                    root_names(root, arena,
+                               root_join(root, arena, arena_join(arena, *folder, "/", "")), *part);
+            list_each (name, names)
+                if (paths.count < MOST_FILES)
+                    list_add(arena, &paths, arena_join(arena, *folder, "/", *name));
+        }
+    }
+    return paths;
+}
 
 static void include(struct configuration *configuration, const char *from, const char *pattern)
 {
-    struct arena *arena = configuration->arena;
-    if (++configuration->patterns > MOST_PATTERNS)
+    if (++configuration->patterns > MOST_PATTERNS || strlen(pattern) > NAME_MAX)
         return;
     if (*pattern != '/')
-        pattern = arena_printf(arena, "%.*s%s", (int)(base_name(from) - from), from, pattern);
-    const char *folder = arena_copy(arena, pattern, (size_t)(base_name(pattern) - pattern));
-    text_list names =
-        root_names(&configuration->target->root, arena,
-                   root_join(&configuration->target->root, arena, folder), base_name(pattern));
-    list_each (name, names)
-        if (configuration->files.count < MOST_FILES)
-            list_add(arena, &configuration->files, arena_printf(arena, "%s%s", folder, *name));
+        pattern = arena_printf(configuration->arena, "%.*s%s", (int)(base_name(from) - from), from,
+                               pattern);
+    text_list paths = paths_like(configuration, pattern);
+    list_each (path, paths)
+        read_file(configuration, *path);
 }
 
+/* Any other line is one folder, blanks and all, with perhaps =TYPE after it. */
 static void read_line(struct configuration *configuration, const char *file, const char *line)
 {
     struct arena *arena = configuration->arena;
-    text_list words = split_text(arena, arena_copy(arena, line, strcspn(line, "#")), " \t", false);
-    list_each (word, words) {
-        if (word > words.items && same_text(words.items[0], "include"))
-            include(configuration, file, *word);
-        else if (**word == '/' && configuration->folders.count < MOST_FOLDERS)
-            list_add(arena, &configuration->folders,
-                     root_join(&configuration->target->root, arena, *word));
+    line += strspn(line, SPACES);
+    if (starts_with(line, "include ") || starts_with(line, "include\t")) {
+        text_list words =
+            split_text(arena, arena_copy(arena, line, strcspn(line, "#")), " \t", false);
+        for (size_t i = 1; i < words.count; i++)
+            include(configuration, file, words.items[i]);
+    } else if (*line == '/' && configuration->folders.count < MOST_FOLDERS) {
+        const char *folder = trimmed(arena, arena_copy(arena, line, strcspn(line, "#=")), SPACES);
+        list_add(arena, &configuration->folders,
+                 root_join(&configuration->target->root, arena, folder));
     }
+}
+
+static void read_file(struct configuration *configuration, const char *file)
+{
+    const char *text;
+    if (++configuration->files > MOST_FILES || configuration->bytes > MOST_BYTES)
+        return;
+    target_text(configuration->target, file, &text);
+    if ((configuration->bytes += strlen(text)) > MOST_BYTES)
+        return;
+    text_list lines = split_text(configuration->arena, text, "\n", false);
+    list_each (line, lines)
+        read_line(configuration, file, *line);
 }
 
 text_list read_configured_folders(struct eltool_target *target)
 {
-    struct arena *arena = &target->known.arena;
-    struct configuration configuration = {.target = target, .arena = arena};
-    list_add(arena, &configuration.files, "/etc/ld.so.conf");
-    for (size_t i = 0, bytes = 0; i < configuration.files.count; i++) {
-        const char *text;
-        target_text(target, configuration.files.items[i], &text);
-        if ((bytes += strlen(text)) > MOST_BYTES)
-            break;
-        text_list lines = split_text(arena, text, "\r\n", false);
-        list_each (line, lines)
-            read_line(&configuration, configuration.files.items[i], *line);
-    }
+    struct configuration configuration = {target, .arena = &target->known.arena};
+    read_file(&configuration, "/etc/ld.so.conf");
     return configuration.folders;
 }
 

@@ -35,11 +35,14 @@ static void link_soname(struct eltool_target *target, const char *folder, const 
 {
     struct arena *arena = &target->arena;
     struct overlay *overlay = target->root.overlay;
-    char text[PATH_MAX];
     const char *path = arena_join(arena, folder, "/", name);
-    bool is_file = overlay->fs.read_link(&overlay->fs, path, text) == EINVAL;
-    const char *soname = is_file && is_cached_by_name(name) ? soname_of(target, path) : NULL;
-    if (!soname || !*soname || strchr(soname, '/'))
+    const char *soname = is_cached_by_name(name) ? soname_of(target, path) : NULL;
+    /* Any link counts as its library does, but for the linker's libfoo.so. */
+    char text[PATH_MAX];
+    if (soname && starts_with(soname, name) && matches_glob("*.so", name) &&
+        !overlay->fs.read_link(&overlay->fs, path, text))
+        return;
+    if (!soname || !*soname || same_text(soname, name) || strchr(soname, '/'))
         return;
     const char *link = arena_join(arena, folder, "/", soname);
     if (takes_link(&overlay->fs, link, name))

@@ -13,6 +13,7 @@ struct start {
     struct eltool_target *target;
     const struct image_settings *image;
     struct account account;
+    const char *working_folder; /* by its real path, if it is there */
     unsigned programs;
 };
 
@@ -30,9 +31,8 @@ static void fault(struct start *start, struct step step, const char *advice, con
 static const char *in_image(const struct start *start, const char *name)
 {
     struct arena *arena = &start->check->arena;
-    if (*name != '/')
-        name = arena_printf(arena, "/%s/%s", start->image->working_folder, name);
-    return root_join(&start->target->root, arena, name);
+    return *name == '/' ? root_join(&start->target->root, arena, name)
+                        : arena_join(arena, start->working_folder, "/", name);
 }
 
 static const char *search_path(const struct start *start)
@@ -42,7 +42,7 @@ static const char *search_path(const struct start *start)
 }
 
 /* The first file that may be run, or else the first that is there. */
-static const char *find_in_path(struct start *start, const char *name)
+static const char *find_in_path(struct start *start, const char *name, bool *is_relative)
 {
     struct arena *arena = &start->check->arena;
     text_list folders = split_text(arena, search_path(start), ":", true);
@@ -52,6 +52,7 @@ static const char *find_in_path(struct start *start, const char *name)
         const char *path = in_image(start, arena_join(arena, **folder ? *folder : ".", "/", name));
         if (root_find(&start->target->root, path, &found) || !S_ISREG(found.file.status.mode))
             continue;
+        *is_relative = **folder != '/';
         if (has_right(&start->account, &found.file.status, S_IXOTH))
             return path;
         fallback = fallback ? fallback : path;
@@ -65,11 +66,13 @@ static const char *user_name(const struct start *start)
 }
 
 /* NULL if the image's user has the right. */
-static const char *why_denied(struct start *start, const char *path, mode_t right)
+static const char *why_denied(struct start *start, const char *entered, const char *path,
+                              mode_t right)
 {
     const struct root *root = &start->target->root;
     struct found found;
-    const char *folder = closed_folder(start->target, &start->check->arena, &start->account, path);
+    const char *folder =
+        closed_folder(start->target, &start->check->arena, &start->account, entered, path);
     if (folder)
         return words(start->check, "the user %s may not enter %s", user_name(start),
                      root_strip(root, folder));
@@ -80,9 +83,12 @@ static const char *why_denied(struct start *start, const char *path, mode_t righ
                  found.file.status.mode & ACCESSPERMS);
 }
 
+/* runc enters the working folder before it gives up root. The loader opens its files by whole
+ * paths. */
 static bool is_allowed(struct start *start, struct step step, const char *path, mode_t right)
 {
-    const char *why = why_denied(start, path, right);
+    bool is_relative = *step.name != '/' && same_text(path, in_image(start, step.name));
+    const char *why = why_denied(start, is_relative ? start->working_folder : NULL, path, right);
     if (why)
         fault(start, step, "change the mode or the owner, or the image's user",
               words(start->check, "but %s", why));
@@ -148,10 +154,17 @@ static void run_step(struct start *start, struct step step)
     struct check *check = start->check;
     struct found found;
     bool is_searched = step.is_searched && !strchr(step.name, '/');
-    const char *path = is_searched ? find_in_path(start, step.name) : in_image(start, step.name);
+    bool is_relative = false;
+    const char *path =
+        is_searched ? find_in_path(start, step.name, &is_relative) : in_image(start, step.name);
     if (!path || root_find(&start->target->root, path, &found) ||
         !S_ISREG(found.file.status.mode)) {
         report_absent(start, step, is_searched);
+        return;
+    }
+    if (is_relative && !start->programs) {
+        fault(start, step, "start it by a path",
+              "which runc refuses to take from a relative folder of its PATH");
         return;
     }
     if (++start->programs > MOST_PROGRAMS) {
@@ -212,10 +225,14 @@ static void run_command(struct start *start, text_list command)
 }
 
 /* The runtime makes a working folder that is absent. */
-static void check_working_folder(struct start *start)
+static void enter_working_folder(struct start *start)
 {
     const char *folder = start->image->working_folder;
+    const char *path = root_join(&start->target->root, &start->check->arena,
+                                 arena_join(&start->check->arena, "", "/", folder));
+    const char *real = target_real_path(start->target, path);
     struct found found;
+    start->working_folder = real ? real : path;
     if (root_find(&start->target->root, in_image(start, "."), &found) == ENOTDIR)
         report(start->check, folder, "correct WorkingDir", "works in %s, which is no folder",
                folder);
@@ -236,6 +253,6 @@ void check_entry_point(struct check *check)
                "runs as %s, but has no user or group %s", start.image->user, unknown);
         return;
     }
-    check_working_folder(&start);
+    enter_working_folder(&start);
     run_command(&start, start.image->command);
 }

@@ -60,7 +60,9 @@ void check_absolute_paths(struct check *check)
     const char *tag, *list = search_list(check->object, &tag);
     text_list elements = split_text(&check->arena, list, ":", false);
     list_each (element, elements)
-        if (kind_of(*element) == PATH_ABSOLUTE)
+        if (kind_of(*element) == PATH_ABSOLUTE &&
+            !(check->process && with_real_prefix(&check->process->target->root, &check->arena,
+                                                 check->path, *element)))
             report(check, *element, "use one from '$ORIGIN', or none",
                    "its %s has the absolute path %s", tag, *element);
     report_names(check, PATH_ABSOLUTE, "its absolute path");

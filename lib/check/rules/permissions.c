@@ -87,7 +87,9 @@ static bool has_own_interpreter(const struct program_folder *folder, const struc
     const char *name = base_name(interpreter);
     const char *beside = words(folder->check, "%.*s%s",
                                (int)(base_name(script->path) - script->path), script->path, name);
-    return !folder->root->length &&
+    const struct package_format *format = folder->check->survey->artifact->format;
+    bool has_fixed_place = !format || format->installation != UNPACKED_WITH_DEPENDENCIES;
+    return !folder->root->length && has_fixed_place &&
            (map_get(folder->programs, name) || !root_find_real(folder->root, beside, &found));
 }
 
@@ -95,8 +97,7 @@ static bool has_own_interpreter(const struct program_folder *folder, const struc
 static const char *why_no_interpreter(const struct program_folder *folder, const char *interpreter)
 {
     struct found found;
-    if (root_find(folder->root, root_join(folder->root, &folder->check->arena, interpreter),
-                  &found))
+    if (root_find(folder->root, interpreter, &found))
         return "is not there";
     mode_t mode = found.file.status.mode;
     return S_ISREG(mode) && mode & EXECUTE_BITS ? NULL : "cannot be executed";
@@ -114,12 +115,13 @@ static void check_script(const struct program_folder *folder, const struct file 
                "has a #! line that ends in a carriage return");
         return;
     }
-    /* conda rewrites a line that leads into the folder that the package was built in. */
-    bool is_conda = check->survey->artifact->format &&
-                    check->survey->artifact->format->kind == ELTOOL_PACKAGE_CONDA;
-    const char *why = is_word_of(is_conda ? "/bin/* /usr/*" : "/*", interpreter)
-                          ? why_no_interpreter(folder, interpreter)
-                          : NULL;
+    const char *installed = with_real_prefix(folder->root, &check->arena, file->path, interpreter);
+    const char *why =
+        *interpreter != '/'
+            ? NULL
+            : why_no_interpreter(folder, installed
+                                             ? installed
+                                             : root_join(folder->root, &check->arena, interpreter));
     if (why && !has_own_interpreter(folder, file, interpreter) && !may_come_with_dependency(check))
         report(check, interpreter, "install that, or correct the #! line",
                "is a script for %s, which %s", interpreter, why);

@@ -28,6 +28,8 @@ rule_function check_unused_libraries, check_copy_sizes;
 /* loading.c */
 rule_function check_missing_libraries, check_bad_libraries, check_missing_versions,
     check_version_sources, check_static_tls, check_static_tls_of_unloaded, check_start_up_problems;
+/* not_elf.c */
+rule_function check_files_named_as_libraries;
 /* paths.c */
 rule_function check_unsafe_paths, check_absolute_paths, check_outside_tree;
 /* permissions.c */

@@ -1,4 +1,4 @@
-/* A plain tar, zip or cpio, and the steps that other formats are made of. */
+/* A plain tar, zip, cpio or SquashFS, and the steps that other formats are made of. */
 #include <fnmatch.h>
 
 #include "package/formats/formats.h"
@@ -6,9 +6,9 @@
 const struct package_member *member_like(const struct members *members, const char *glob)
 {
     const struct package_member *member;
-    STAILQ_FOREACH(member, &members->all, order)
-    if (fnmatch(glob, member->name, FNM_PATHNAME) == 0)
-        return member;
+    STAILQ_FOREACH (member, &members->all, order)
+        if (fnmatch(glob, member->name, FNM_PATHNAME) == 0)
+            return member;
     return NULL;
 }
 
@@ -23,12 +23,23 @@ bool read_inner(struct reading *reading, const struct members *outer, const char
 }
 
 bool unpack_inner(struct reading *reading, const struct members *outer, const char *glob,
-                  struct tree *tree)
+                  const struct file_digests *digests, struct tree *tree)
 {
-    struct members inner = {0};
+    struct members inner = {.digests = digests};
     bool done = read_inner(reading, outer, glob, &inner) && unpack_members(reading, tree, &inner);
     arena_release(&inner.arena);
     return done;
+}
+
+void drop_members(struct members *members, bool (*is_dropped)(const struct package_member *))
+{
+    struct package_member *member = STAILQ_FIRST(&members->all), *next;
+    STAILQ_INIT(&members->all);
+    for (; member; member = next) {
+        next = STAILQ_NEXT(member, order);
+        if (!is_dropped(member))
+            STAILQ_INSERT_TAIL(&members->all, member, order);
+    }
 }
 
 bool unpack_archive(struct reading *reading, struct members *members, struct package *package)

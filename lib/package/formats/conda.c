@@ -3,6 +3,10 @@
 #define PAYLOAD "pkg-*.tar.zst"
 #define INFO "info-*.tar.zst"
 #define INDEX "info/index.json"
+#define HAS_PREFIX "info/has_prefix"
+#define PATHS "info/paths.json"
+#define USUAL_PLACEHOLDER "/opt/anaconda1anaconda2anaconda3"
+#define QUOTES " \t\"'"
 
 static bool is_conda(const struct members *members, const char *path)
 {
@@ -83,24 +87,79 @@ bool read_conda_record(const struct declaring *to, const char *text, text_list *
     return is_read;
 }
 
-static bool read_index(const struct declaring *to, const struct members *members)
+/* ---- The prefix of the build, which conda replaces in the files that are listed ---- */
+
+/* Each line is PATH, or PLACEHOLDER MODE PATH, and a word may be in quotes. */
+static void read_has_prefix(const struct declaring *to, const char *text)
+{
+    struct arena *arena = to->arena;
+    text_list lines = split_text(arena, text, "\r\n", false);
+    list_each (line, lines) {
+        const char *mode =
+            strstr(*line, " binary ") ? strstr(*line, " binary ") : strstr(*line, " text ");
+        const char *placeholder =
+            mode ? arena_copy(arena, *line, (size_t)(mode - *line)) : USUAL_PLACEHOLDER;
+        map_add(arena, &to->declared->placeholders,
+                trimmed(arena, mode ? strchr(mode + 1, ' ') : *line, QUOTES),
+                trimmed(arena, placeholder, QUOTES));
+    }
+}
+
+static bool read_paths(const struct declaring *to, const char *text)
+{
+    struct jansson json;
+    json_t *record = parse_metadata(to, &json, PATHS, text);
+    if (!record)
+        return false;
+    json_t *paths = json.member(record, "paths");
+    for (size_t i = 0; i < json.length(paths); i++) {
+        const char *path = json.string(json.member(json.element(paths, i), "_path"));
+        const char *placeholder =
+            json.string(json.member(json.element(paths, i), "prefix_placeholder"));
+        if (path && placeholder)
+            map_add(to->arena, &to->declared->placeholders, arena_text(to->arena, path),
+                    arena_text(to->arena, placeholder));
+    }
+    json.release(record);
+    return true;
+}
+
+/* A package may have either list. The older list is the shorter. */
+static bool read_placeholders(const struct declaring *to, const struct members *members)
 {
     const char *text;
-    return read_metadata(to, members, INDEX, &text) && (!text || read_conda_record(to, text, NULL));
+    bool has_older = member_like(members, HAS_PREFIX);
+    if (!read_metadata(to, members, has_older ? HAS_PREFIX : PATHS, &text))
+        return false;
+    if (has_older)
+        read_has_prefix(to, text);
+    return has_older || !text || !strstr(text, "prefix_placeholder") || read_paths(to, text);
+}
+
+static bool read_info(const struct declaring *to, const struct members *members)
+{
+    const char *text;
+    return read_metadata(to, members, INDEX, &text) &&
+           (!text || read_conda_record(to, text, NULL)) && read_placeholders(to, members);
+}
+
+static bool is_info(const struct package_member *member)
+{
+    return is_word_of("info info/*", member->name);
 }
 
 static bool unpack_conda(struct reading *reading, struct members *members, struct package *package)
 {
-    if (members->container != CONTAINER_ZIP)
-        return declare(reading, members, package, read_index) &&
-               unpack_archive(reading, members, package);
-    return (!member_like(members, INFO) ||
-            declare_from_inner(reading, members, INFO, package, read_index)) &&
-           unpack_inner(reading, members, PAYLOAD, package->tree);
+    if (members->container == CONTAINER_ZIP)
+        return (!member_like(members, INFO) ||
+                declare_from_inner(reading, members, INFO, package, read_info)) &&
+               unpack_inner(reading, members, PAYLOAD, NULL, package->tree);
+    bool is_declared = declare(reading, members, package, read_info);
+    drop_members(members, is_info);
+    return is_declared && unpack_archive(reading, members, package);
 }
 
-/* conda's channels have no drivers, and leave the display and two old parts of glibc to a system.
- */
+/* conda's channels have no drivers, and leave the display and libcrypt to a system. */
 const struct package_format conda_format = {
     .kind = ELTOOL_PACKAGE_CONDA,
     .installation = UNPACKED_WITH_DEPENDENCIES,

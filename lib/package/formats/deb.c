@@ -2,6 +2,8 @@
 
 #include "package/formats/formats.h"
 
+#define DATA "data.tar*"
+
 static bool is_deb(const struct members *members, const char *path)
 {
     (void)path;
@@ -125,10 +127,37 @@ static bool read_control(const struct declaring *to, const struct members *contr
                       read_deb_fields(to, fields)));
 }
 
+/* Each line has a digest, two marks and a name. */
+static struct file_digests read_md5sums(struct arena *arena, const struct members *control)
+{
+    struct file_digests digests = {.algorithm = "md5"};
+    struct eltool_error ignored;
+    const char *text;
+    read_metadata(&(struct declaring){NULL, arena, &ignored}, control, "md5sums", &text);
+    text_list lines = split_text(arena, text, "\n", false);
+    list_each (line, lines) {
+        size_t length = strcspn(*line, " ");
+        const char *name = *line + length + strspn(*line + length, " *");
+        map_add(arena, &digests.by_name, name + (starts_with(name, "./") ? strlen("./") : 0),
+                arena_copy(arena, *line, length));
+    }
+    return digests;
+}
+
+/* dpkg installs a package whose md5sums are stale, so those count only in place of a checksum. */
 static bool unpack_deb(struct reading *reading, struct members *members, struct package *package)
 {
-    return declare_from_inner(reading, members, "control.tar*", package, read_control) &&
-           unpack_inner(reading, members, "data.tar*", package->tree);
+    struct members control = {0};
+    struct file_digests digests = {0};
+    const struct package_member *data = member_like(members, DATA);
+    bool done = read_inner(reading, members, "control.tar*", &control) &&
+                declare(reading, &control, package, read_control);
+    if (done && data && !has_own_checksum(data->attributes.kept))
+        digests = read_md5sums(&control.arena, &control);
+    done = done && (!control.arena.exhausted || give_up_for_memory(reading)) &&
+           unpack_inner(reading, members, DATA, &digests, package->tree);
+    arena_release(&control.arena);
+    return done;
 }
 
 const struct package_format deb_format = {

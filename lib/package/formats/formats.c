@@ -2,8 +2,9 @@
 
 /* The formats in the order in which they are tried. The last row takes any archive. */
 static const struct package_format *const formats[] = {
-    &deb_format, &rpm_format,   &wheel_format, &image_format,
-    &apk_format, &conda_format, &npm_format,   &plain_archive_format,
+    &deb_format,   &rpm_format,   &appimage_format,      &snap_format,
+    &gem_format,   &wheel_format, &image_format,         &apk_format,
+    &conda_format, &npm_format,   &plain_archive_format,
 };
 
 const struct package_format *format_by_members(const struct members *members, const char *path)

@@ -6,20 +6,24 @@
 #include "package/package.h"
 #include "package/tree.h"
 
-extern const struct package_format apk_format, plain_archive_format, conda_format, deb_format,
-    image_format, npm_format, rpm_format, wheel_format;
+extern const struct package_format apk_format, appimage_format, gem_format, snap_format,
+    plain_archive_format, conda_format, deb_format, image_format, npm_format, rpm_format,
+    wheel_format;
 
 const struct package_format *format_by_members(const struct members *members, const char *path);
 bool is_named_as_package(const char *path);
 
 /* The first member whose name matches, or NULL. */
 const struct package_member *member_like(const struct members *members, const char *glob);
+/* Takes the members that are not installed off the list. */
+void drop_members(struct members *members, bool (*is_dropped)(const struct package_member *));
 bool unpack_archive(struct reading *reading, struct members *members, struct package *package);
-/* The first member whose name matches is an archive, which these two read. */
+/* The first member whose name matches is an archive. */
 bool read_inner(struct reading *reading, const struct members *outer, const char *glob,
                 struct members *inner);
+/* The digests may be NULL. */
 bool unpack_inner(struct reading *reading, const struct members *outer, const char *glob,
-                  struct tree *tree);
+                  const struct file_digests *digests, struct tree *tree);
 
 /* ---- metadata.c ---- */
 
@@ -33,6 +37,8 @@ bool declare_from_inner(struct reading *reading, const struct members *outer, co
 /* The text is NULL if no member has such a name. contents.c must keep the member whole. */
 bool read_metadata(const struct declaring *to, const struct members *members, const char *glob,
                    const char **text);
+/* The words of a key at the top of a YAML document, in whatever form its value is written. */
+text_list yaml_words(struct arena *arena, const char *text, const char *key);
 /* An object, which the caller releases; or NULL. */
 json_t *parse_metadata(const struct declaring *to, struct jansson *json, const char *name,
                        const char *text);

@@ -8,16 +8,32 @@ struct layers {
     atomic_size_t next;
 };
 
+/* A layer with a checksum of its own needs no second test. */
+static void test_layer(const struct layers *layers, size_t index, struct extent extent)
+{
+    const struct manifest *manifest = layers->manifest;
+    struct blob blob = manifest->layers.items[index];
+    bool is_as_listed = manifest->lists_contents && !is_compressed(container_of_extent(extent));
+    if (!has_own_checksum(extent))
+        require_blob_digest(layers->reading, extent,
+                            is_as_listed ? manifest->contents.items[index] : blob.digest,
+                            blob.path);
+}
+
+/* Each layer is two jobs: its members, and its digest. */
 static void *read_layers(void *data)
 {
     struct layers *layers = data;
     struct reading *reading = layers->reading;
-    for (size_t i; !reading->has_failed && (i = layers->next++) < layers->manifest->layers.count;) {
+    for (size_t job;
+         !reading->has_failed && (job = layers->next++) < 2 * layers->manifest->layers.count;) {
         struct extent extent;
-        if (!open_blob(reading, layers->layout, layers->manifest->layers.items[i], &extent))
+        if (!open_blob(reading, layers->layout, layers->manifest->layers.items[job / 2], &extent))
             break;
-        if (extent.size)
-            read_members(reading, extent, AS_LAYER, &layers->lists[i]);
+        if (extent.size && job % 2)
+            test_layer(layers, job / 2, extent);
+        else if (extent.size)
+            read_members(reading, extent, AS_LAYER, &layers->lists[job / 2]);
         file_close(extent);
     }
     return NULL;
@@ -46,7 +62,7 @@ bool read_image(struct reading *reading, const struct file *layout, struct packa
         return give_up_for_memory(reading);
     package->image = manifest.settings;
     expect_bytes(reading, size_of_layers(layout, &manifest));
-    side_by_side(count, read_layers, &layers);
+    side_by_side(2 * count, read_layers, &layers);
     for (size_t i = 0; i < count; i++) {
         if (!reading->has_failed)
             apply_layer(reading, tree, &layers.lists[i]);
@@ -63,18 +79,44 @@ bool is_oci_folder(const struct file *folder)
            !find_in_layout(folder, "index.json", buffer, &mark);
 }
 
-/* Many archives have a manifest.json, but only an image has layers beside that file. */
+/* Many archives have a manifest.json, but only that of an image is a list with these keys. */
+static const char *docker_manifest(const struct members *members, struct arena *arena)
+{
+    struct eltool_error ignored;
+    const char *text;
+    read_metadata(&(struct declaring){NULL, arena, &ignored}, members, "manifest.json", &text);
+    bool is_list = text && text[strspn(text, SPACES)] == '[';
+    return is_list && strstr(text, "\"Layers\"") && strstr(text, "\"Config\"") ? text : NULL;
+}
+
 static bool is_image(const struct members *members, const char *path)
 {
+    struct arena scratch = {0};
     (void)path;
-    if (members->container == CONTAINER_ZIP)
-        return false;
     if (member_like(members, "oci-layout"))
         return member_like(members, "index.json");
-    return member_like(members, "manifest.json") &&
-           (member_like(members, "*/layer.tar") || member_like(members, "blobs/sha256/*") ||
-            member_like(members,
-                        "????????????????????????????????????????????????????????????????.tar*"));
+    bool is_saved =
+        docker_manifest(members, &scratch) ||
+        (member_like(members, "manifest.json") &&
+         (member_like(members, "*/layer.tar") || member_like(members, "blobs/sha256/*")));
+    arena_release(&scratch);
+    return is_saved;
+}
+
+/* Docker's list may give a layer any name. */
+static bool has_all_parts(struct reading *reading, const struct members *members,
+                          struct arena *arena)
+{
+    const struct package_member *member;
+    const char *manifest = docker_manifest(members, arena);
+    size_t wanted = reading->wanted_sizes.count;
+    STAILQ_FOREACH (member, &members->all, order) {
+        const struct attributes *its = &member->attributes;
+        if (manifest && S_ISREG(its->mode) && its->kept.size < its->size &&
+            strstr(manifest, arena_join(arena, base_name(member->name), "", "\"")))
+            want_whole(reading, its->size);
+    }
+    return reading->wanted_sizes.count == wanted;
 }
 
 static bool unpack_image(struct reading *reading, struct members *members, struct package *package)
@@ -82,7 +124,8 @@ static bool unpack_image(struct reading *reading, struct members *members, struc
     struct tree layout = {0};
     start_tree(&layout);
     struct file top = {reading->path, &layout.fs.fs, .fs_path = "."};
-    bool done = unpack_members(reading, &layout, members) && read_image(reading, &top, package);
+    bool done = has_all_parts(reading, members, &layout.arena) &&
+                unpack_members(reading, &layout, members) && read_image(reading, &top, package);
     arena_release(&layout.arena);
     return done;
 }

@@ -1,7 +1,9 @@
 /* Which layers make an image, and how the image is started. */
+#include <bsd/string.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/json.h"
 #include "base/map.h"
@@ -9,13 +11,20 @@
 
 enum {
     MOST_DOCUMENTS = 256,
-    MOST_LAYERS = 512
+    MOST_LAYERS = 512,
+    SHORTEST_DIGEST = 64 /* in hex */
+};
+
+/* A part that is not given is empty. */
+struct named_platform {
+    const char *system, *architecture, *variant;
 };
 
 /* An entry of an index. */
 struct listed {
     struct blob blob;
-    const char *variant; /* which the image's own configuration may leave out */
+    struct named_platform
+        platform; /* by which a runtime chooses, whatever the configuration says */
 };
 
 struct search {
@@ -70,6 +79,17 @@ bool open_blob(struct reading *reading, const struct file *layout, struct blob b
     return refuse_blob(reading, blob.path, "no image keeps a part of itself under such a name");
 }
 
+bool require_blob_digest(struct reading *reading, struct extent extent, const char *digest,
+                         const char *path)
+{
+    char algorithm[32];
+    const char *hex = digest ? strchr(digest, ':') : NULL;
+    if (!hex || strlen(++hex) < SHORTEST_DIGEST)
+        return true;
+    strlcpy(algorithm, digest, MIN((size_t)(hex - digest), sizeof algorithm));
+    return require_digest_of(reading, extent, algorithm, hex, path);
+}
+
 static json_t *parse_extent(struct search *search, const char *path, struct extent extent)
 {
     json_error_t error = {0};
@@ -77,7 +97,7 @@ static json_t *parse_extent(struct search *search, const char *path, struct exte
     if (spend(search->reading, MANIFEST_BYTES, extent.size)) {
         char *text = calloc(extent.size + 1, 1);
         if (text && extent_read(extent, text, extent.size, 0) >= 0)
-            document = search->json.parse(text, 0, &error);
+            document = search->json.parse(text, JSON_ALLOW_NUL, &error);
         else
             give_up(search->reading, ELTOOL_SYSTEM, "%s: %s", path, strerror(errno));
         free(text);
@@ -97,7 +117,9 @@ static json_t *read_document(struct search *search, struct blob blob)
                 MOST_DOCUMENTS);
     if (search->reading->has_failed || !open_blob(search->reading, search->layout, blob, &extent))
         return NULL;
-    json_t *document = parse_extent(search, blob.path, extent);
+    json_t *document = require_blob_digest(search->reading, extent, blob.digest, blob.path)
+                           ? parse_extent(search, blob.path, extent)
+                           : NULL;
     file_close(extent);
     return document;
 }
@@ -129,22 +151,61 @@ static struct blob blob_of(struct search *search, const json_t *descriptor)
     int length = (int)strcspn(digest, ":");
     const char *path = arena_printf(search->arena, "blobs/%.*s/%s", length, digest,
                                     digest + length + (digest[length] == ':'));
-    return (struct blob){path, size ? search->json.integer(size) : -1};
+    return (struct blob){path, size ? search->json.integer(size) : -1, digest};
+}
+
+/* Docker's own list has only paths, but a configuration and a blob are named for their digests. */
+static struct blob named_blob(struct search *search, const char *path)
+{
+    const char *name =
+        base_name(path) + (starts_with(base_name(path), "sha256:") ? strlen("sha256:") : 0);
+    int length = (int)strspn(name, DIGITS "abcdef");
+    bool is_named =
+        length == SHORTEST_DIGEST && (same_text(name + length, ".json") || !name[length]);
+    return (struct blob){
+        path, -1, is_named ? arena_printf(search->arena, "sha256:%.*s", length, name) : NULL};
+}
+
+/* Runtimes take the kernel's and Debian's names for those of Go. */
+static const char *usual_architecture(const char *name)
+{
+    static const char *const others[][2] = {
+        {"x86_64 x86-64", "amd64"}, {"aarch64", "arm64"}, {"i386", "386"}, {"armhf armel", "arm"}};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (is_word_of(others[i][0], name))
+            return others[i][1];
+    return name;
+}
+
+static struct named_platform platform_in(struct search *search, const json_t *object)
+{
+    return (struct named_platform){
+        lower_case(search->arena, text_in(search, object, "os")),
+        usual_architecture(lower_case(search->arena, text_in(search, object, "architecture"))),
+        text_in(search, object, "variant")};
 }
 
 /* Signatures and attestations are laid out as images are, but their system is absent or unknown. */
 static void add_image(struct search *search, struct blob configuration, struct manifest image,
-                      const char *listed_variant)
+                      struct named_platform listed)
 {
     json_t *document =
         map_get(&search->seen, configuration.path) ? NULL : read_document(search, configuration);
     if (!document)
         return;
     const json_t *start = search->json.member(document, "config");
-    const char *system = text_in(search, document, "os");
-    const char *variant = *listed_variant ? listed_variant : text_in(search, document, "variant");
+    const json_t *layers = search->json.member(document, "rootfs");
+    struct named_platform own = platform_in(search, document);
+    bool is_listed = listed.architecture && *listed.architecture;
+    const char *system = is_listed && *listed.system ? listed.system : own.system;
+    const char *variant =
+        is_listed && (*listed.variant || !same_text(listed.architecture, own.architecture))
+            ? listed.variant
+            : own.variant;
     struct image_settings *settings = &image.settings;
-    settings->architecture = text_in(search, document, "architecture");
+    image.lists_contents = search->json.member(layers, "diff_ids");
+    add_texts(search, layers, "diff_ids", &image.contents);
+    settings->architecture = is_listed ? listed.architecture : own.architecture;
     settings->user = text_in(search, start, "User");
     settings->working_folder = text_in(search, start, "WorkingDir");
     add_texts(search, start, "Entrypoint", &settings->command);
@@ -173,7 +234,8 @@ static bool has_type(struct search *search, const json_t *descriptor, const char
     return !*type || matches_glob(glob, type);
 }
 
-static void add_oci_image(struct search *search, const json_t *manifest, const char *variant)
+static void add_oci_image(struct search *search, const json_t *manifest,
+                          struct named_platform listed)
 {
     struct manifest image = {0};
     const json_t *layers = search->json.member(manifest, "layers");
@@ -183,7 +245,7 @@ static void add_oci_image(struct search *search, const json_t *manifest, const c
         return;
     for (size_t i = 0; i < search->json.length(layers); i++)
         list_add(search->arena, &image.layers, blob_of(search, search->json.element(layers, i)));
-    add_image(search, blob_of(search, configuration), image, variant);
+    add_image(search, blob_of(search, configuration), image, listed);
 }
 
 /* `docker save` lists every platform of an image, and holds only the platforms that were pulled. */
@@ -191,9 +253,8 @@ static void add_listed(struct search *search, const json_t *descriptors)
 {
     for (size_t i = 0; i < search->json.length(descriptors); i++) {
         const json_t *descriptor = search->json.element(descriptors, i);
-        struct listed listed = {
-            blob_of(search, descriptor),
-            text_in(search, search->json.member(descriptor, "platform"), "variant")};
+        struct listed listed = {blob_of(search, descriptor),
+                                platform_in(search, search->json.member(descriptor, "platform"))};
         bool is_there =
             search->json.length(descriptors) == 1 || is_in_layout(search->layout, listed.blob.path);
         if (is_there && has_type(search, descriptor, "application/vnd.*json"))
@@ -203,14 +264,15 @@ static void add_listed(struct search *search, const json_t *descriptors)
 
 static void read_oci_layout(struct search *search)
 {
-    list_add(search->arena, &search->pending, (struct listed){{"index.json", -1}, ""});
+    list_add(search->arena, &search->pending,
+             (struct listed){.blob = named_blob(search, "index.json")});
     for (size_t i = 0; i < search->pending.count; i++) {
         struct blob blob = search->pending.items[i].blob;
         json_t *document = map_get(&search->seen, blob.path) ? NULL : read_document(search, blob);
         if (!document)
             continue;
         if (search->json.member(document, "layers"))
-            add_oci_image(search, document, search->pending.items[i].variant);
+            add_oci_image(search, document, search->pending.items[i].platform);
         else
             add_listed(search, search->json.member(document, "manifests"));
         search->json.release(document);
@@ -219,7 +281,7 @@ static void read_oci_layout(struct search *search)
 
 static void read_docker_layout(struct search *search)
 {
-    json_t *images = read_document(search, (struct blob){"manifest.json", -1});
+    json_t *images = read_document(search, named_blob(search, "manifest.json"));
     for (size_t i = 0; i < search->json.length(images); i++) {
         const json_t *listed = search->json.element(images, i);
         const json_t *layers = search->json.member(listed, "Layers");
@@ -228,8 +290,9 @@ static void read_docker_layout(struct search *search)
             break;
         for (size_t k = 0; k < search->json.length(layers); k++)
             list_add(search->arena, &image.layers,
-                     (struct blob){text_of(search, search->json.element(layers, k)), -1});
-        add_image(search, (struct blob){text_in(search, listed, "Config"), -1}, image, "");
+                     named_blob(search, text_of(search, search->json.element(layers, k))));
+        add_image(search, named_blob(search, text_in(search, listed, "Config")), image,
+                  (struct named_platform){0});
     }
     if (images)
         search->json.release(images);
@@ -246,10 +309,19 @@ static bool platform_fits(const char *wanted, const char *offered)
     return one_ends && (!*rest || (*rest == '/' && memchr(wanted, '/', length)));
 }
 
+static const char *usual_platform(struct arena *arena, const char *platform)
+{
+    text_list parts = split_text(arena, platform, "/", true);
+    if (parts.count < 2)
+        return platform;
+    return arena_printf(arena, "%s/%s%s", parts.items[0], usual_architecture(parts.items[1]),
+                        strchrnul(strchr(platform, '/') + 1, '/'));
+}
+
 static bool choose_image(struct search *search, struct manifest *chosen)
 {
     struct reading *reading = search->reading;
-    const char *wanted = reading->options->platform;
+    const char *wanted = usual_platform(search->arena, reading->options->platform);
     text_list platforms = {0};
     size_t fitting = 0;
     bool are_alike = true, has_exact = false;
@@ -289,7 +361,12 @@ bool read_manifest(struct reading *reading, const struct file *layout, struct ar
         read_docker_layout(&search);
     if (arena->exhausted)
         return give_up_for_memory(reading);
-    return !reading->has_failed && choose_image(&search, manifest);
+    if (reading->has_failed || !choose_image(&search, manifest))
+        return false;
+    return !manifest->lists_contents || manifest->contents.count == manifest->layers.count ||
+           give_up(reading, ELTOOL_MALFORMED,
+                   "is no whole image: its manifest lists %zu layers, and its configuration %zu",
+                   manifest->layers.count, manifest->contents.count);
 }
 
 /* Of two variables with one name, the later counts. */

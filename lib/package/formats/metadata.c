@@ -1,4 +1,6 @@
 /* The members in which a package describes itself. */
+#include <ctype.h>
+
 #include "package/formats/formats.h"
 
 bool declare(struct reading *reading, const struct members *members, struct package *package,
@@ -53,4 +55,24 @@ json_t *parse_metadata(const struct declaring *to, struct jansson *json, const c
     if (value)
         json->release(value);
     return NULL;
+}
+
+text_list yaml_words(struct arena *arena, const char *text, const char *key)
+{
+    text_list lines = split_lines(arena, text ? text : ""), words = {0};
+    bool is_within = false;
+    list_each (line, lines) {
+        const char *value = *line;
+        if (isalpha((unsigned char)*value)) {
+            is_within = starts_with(value, key) && value[strlen(key)] == ':';
+            value += is_within ? strlen(key) + 1 : 0;
+        }
+        text_list found =
+            split_text(arena, is_within ? arena_copy(arena, value, strcspn(value, "#")) : NULL,
+                       " \t[]{},'\"", false);
+        list_each (word, found)
+            if (!same_text(*word, "-"))
+                list_add(arena, &words, *word);
+    }
+    return words;
 }

@@ -1,12 +1,5 @@
-/* libarchive skips the headers of an rpm, so they are read here. */
-#include "package/formats/formats.h"
-
-enum {
-    LEAD_SIZE = 96,
-    INTRO_SIZE = 16,              /* the magic, and the numbers of entries and of bytes */
-    ENTRY_SIZE = 16,              /* a tag, a type, an offset and a count */
-    MOST_HEADER_BYTES = 256 << 20 /* as in rpm */
-};
+/* What an rpm declares. */
+#include "package/formats/rpm.h"
 
 enum tag {
     NAME = 1000,
@@ -25,81 +18,10 @@ static const struct relation_tags {
 } requires = {"Requires", 1049, 1048, 1050}, provides = {"Provides", 1047, 1112, 1113},
   recommends = {"Recommends", 5046, 5048, 5047}, suggests = {"Suggests", 5049, 5051, 5050};
 
-struct header {
-    const struct declaring *to;
-    struct arena scratch;
-    struct extent file;
-    uint64_t data_start, data_size;
-    struct span entries;
-};
-
-static uint32_t number_at(const unsigned char *bytes)
+static const char *string_of(const struct declaring *to, struct rpm_header *header, enum tag tag)
 {
-    return load32(bytes, __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
-}
-
-static bool is_damaged(const struct header *header, const char *field)
-{
-    return fail(header->to->error, ELTOOL_MALFORMED, NULL,
-                "its %s cannot be read: the header is cut short or damaged", field);
-}
-
-/* A NUL follows the bytes. They are empty if the file is too short. */
-static struct span read_part(struct header *header, uint64_t position, uint64_t size)
-{
-    unsigned char *bytes = fits(position, size, header->file.size)
-                               ? arena_new(&header->scratch, unsigned char, size + 1)
-                               : NULL;
-    bool is_read = bytes && extent_read(header->file, bytes, size, position) == (ssize_t)size;
-    return (struct span){bytes, is_read ? size : 0};
-}
-
-static bool open_header(struct header *header, uint64_t position)
-{
-    struct span intro = read_part(header, position, INTRO_SIZE);
-    if (!has_magic(intro, "\x8e\xad\xe8"))
-        return is_damaged(header, "header");
-    uint64_t size = (uint64_t)number_at(intro.data + 8) * ENTRY_SIZE;
-    header->data_start = position + INTRO_SIZE + size;
-    header->data_size = number_at(intro.data + 12);
-    if (size > MOST_METADATA_BYTES || header->data_size > MOST_HEADER_BYTES)
-        return is_damaged(header, "header");
-    header->entries = read_part(header, position + INTRO_SIZE, size);
-    return header->entries.size == size || is_damaged(header, "header");
-}
-
-/* The bytes of a tag, up to the next value. Most of a header is its list of files. */
-static struct span value_of(struct header *header, uint32_t tag, uint32_t *count)
-{
-    uint64_t start = header->data_size, end = header->data_size;
-    *count = 0;
-    for (size_t at = 0; at < header->entries.size; at += ENTRY_SIZE) {
-        if (number_at(header->entries.data + at) == tag) {
-            start = number_at(header->entries.data + at + 8);
-            *count = number_at(header->entries.data + at + 12);
-        }
-    }
-    for (size_t at = 0; at < header->entries.size; at += ENTRY_SIZE) {
-        uint64_t offset = number_at(header->entries.data + at + 8);
-        end = offset > start && offset < end ? offset : end;
-    }
-    bool is_sound = start < end && end - start <= MOST_METADATA_BYTES;
-    return read_part(header, header->data_start + start, is_sound ? end - start : 0);
-}
-
-static const char *take_string(struct arena *arena, struct span *rest)
-{
-    const char *text = span_string(span_of_strings(*rest), 0);
-    if (text)
-        *rest = (struct span){rest->data + strlen(text) + 1, rest->size - strlen(text) - 1};
-    return arena_text(arena, text);
-}
-
-static const char *string_of(struct header *header, enum tag tag)
-{
-    uint32_t count;
-    struct span value = value_of(header, tag, &count);
-    return take_string(header->to->arena, &value);
+    struct rpm_values values = values_of(header, tag);
+    return arena_text(to->arena, take_string(&values));
 }
 
 /* ---- Relations ---- */
@@ -164,61 +86,58 @@ static bool add_entry(const struct declaring *to, const struct relation_tags *ta
     return declare_dependency(to, tags->field, dependency);
 }
 
-static bool read_relations(struct header *header, const struct relation_tags *tags)
+static bool read_relations(const struct declaring *to, struct rpm_header *header,
+                           const struct relation_tags *tags)
 {
-    const struct declaring *to = header->to;
-    uint32_t count, ignored;
-    struct span names = value_of(header, tags->names, &count);
-    struct span flags = value_of(header, tags->flags, &ignored);
-    struct span versions = value_of(header, tags->versions, &ignored);
-    if (count > MOST_RELATIONS)
+    struct rpm_values names = values_of(header, tags->names),
+                      flags = values_of(header, tags->flags),
+                      versions = values_of(header, tags->versions);
+    if (names.count > MOST_RELATIONS)
         return fail(to->error, ELTOOL_LIMIT, NULL, "its field %s names more than %d packages",
                     tags->field, MOST_RELATIONS);
-    for (uint64_t i = 0; i < count; i++) {
-        const char *name = take_string(to->arena, &names);
-        uint32_t sense = fits(4 * i, 4, flags.size) ? number_at(flags.data + 4 * i) : 0;
+    for (uint32_t i = 0; i < names.count; i++) {
+        const char *name = arena_text(to->arena, take_string(&names));
+        uint64_t sense = take_number(&flags, 4);
         unsigned accepts =
             (sense & 2 ? LOWER : 0) | (sense & 4 ? HIGHER : 0) | (sense & 8 ? EQUAL : 0);
         if (!name)
-            return is_damaged(header, arena_join(to->arena, "field", " ", tags->field));
-        if (!add_entry(to, tags, name, (struct bound){accepts, take_string(to->arena, &versions)}))
+            return fail(to->error, ELTOOL_MALFORMED, NULL,
+                        "its field %s cannot be read: the header is damaged", tags->field);
+        if (!add_entry(to, tags, name,
+                       (struct bound){accepts, arena_text(to->arena, take_string(&versions))}))
             return false;
     }
     return true;
 }
 
-static void read_identity(struct header *header)
+static void read_identity(const struct declaring *to, struct rpm_header *header)
 {
-    struct declarations *declared = header->to->declared;
-    struct arena *arena = header->to->arena;
-    uint32_t count;
-    struct span epoch = value_of(header, EPOCH, &count);
-    const char *machine = string_of(header, ARCH), *version = string_of(header, VERSION);
-    const char *release = string_of(header, RELEASE);
-    declared->name = string_of(header, NAME);
+    struct declarations *declared = to->declared;
+    struct arena *arena = to->arena;
+    struct rpm_values epoch = values_of(header, EPOCH);
+    const char *machine = string_of(to, header, ARCH), *version = string_of(to, header, VERSION);
+    const char *release = string_of(to, header, RELEASE);
+    declared->name = string_of(to, header, NAME);
     declared->may_have_scripts =
-        string_of(header, AFTER_INSTALLING) || string_of(header, AFTER_TRANSACTION);
+        values_of(header, AFTER_INSTALLING).count || values_of(header, AFTER_TRANSACTION).count;
     declared->version = version && release ? arena_join(arena, version, "-", release) : version;
-    if (version && epoch.size >= 4)
-        declared->version = arena_printf(arena, "%u:%s", number_at(epoch.data), declared->version);
+    if (version && epoch.count)
+        declared->version =
+            arena_printf(arena, "%u:%s", (unsigned)take_number(&epoch, 4), declared->version);
     declared->is_for_any_machine = same_text(machine, "noarch");
     if (machine && !declared->is_for_any_machine)
         list_add(arena, &declared->machines, machine);
 }
 
-/* The header of the signature comes first, and is padded to eight bytes. */
-static bool read_headers(const struct declaring *to, const struct members *members)
+/* Bad metadata is kept with the package, whose files can still be listed. */
+static void read_declarations(struct rpm_header *header, struct package *package)
 {
-    struct header header = {to, .file = members->archive};
-    bool is_read = open_header(&header, LEAD_SIZE) &&
-                   open_header(&header, round_up(header.data_start + header.data_size, 8));
-    if (is_read)
-        read_identity(&header);
-    is_read = is_read && read_relations(&header, &requires) && read_relations(&header, &provides) &&
-              read_relations(&header, &recommends) && read_relations(&header, &suggests);
-    to->arena->exhausted |= header.scratch.exhausted;
-    arena_release(&header.scratch);
-    return is_read;
+    struct eltool_error error;
+    const struct declaring *to = &(struct declaring){&package->declared, &package->arena, &error};
+    read_identity(to, header);
+    if (!read_relations(to, header, &requires) || !read_relations(to, header, &provides) ||
+        !read_relations(to, header, &recommends) || !read_relations(to, header, &suggests))
+        package->bad_metadata = keep_error(&package->arena, &error);
 }
 
 static bool is_rpm(const struct members *members, const char *path)
@@ -229,8 +148,14 @@ static bool is_rpm(const struct members *members, const char *path)
 
 static bool unpack_rpm(struct reading *reading, struct members *members, struct package *package)
 {
-    return declare(reading, members, package, read_headers) &&
-           unpack_archive(reading, members, package);
+    struct rpm_header header = {0};
+    if (open_rpm_header(reading, members->archive, &header) &&
+        read_rpm_payload(reading, &header, members))
+        read_declarations(&header, package);
+    if (header.scratch.exhausted || package->arena.exhausted)
+        give_up_for_memory(reading);
+    arena_release(&header.scratch);
+    return !reading->has_failed && unpack_archive(reading, members, package);
 }
 
 const struct package_format rpm_format = {

@@ -1,7 +1,15 @@
 #include <fnmatch.h>
+#include <stdio.h>
 
 #include "package/formats/formats.h"
 #include "package/scratch.h"
+
+#define DESCRIPTION "*.dist-info/WHEEL"
+
+enum {
+    OLDEST_PYTHON = 6,
+    NEWEST_PYTHON = 20
+};
 
 /* As PEP 503 has it, so that Foo_Bar and foo.bar are one. */
 static const char *normal_name(struct arena *arena, const char *name, size_t length)
@@ -48,74 +56,164 @@ static bool read_requirement(const struct declaring *to, const char *text)
     return declare_relation(to, "Requires-Dist", relation, text, strstr(marker, "extra"));
 }
 
-static bool read_requirements(const struct declaring *to, const struct members *members)
+/* A wheel on standard input has no name, so its tags are those that it lists. */
+static void add_tag(const struct declaring *to, const char *tag)
+{
+    struct declarations *declared = to->declared;
+    const char **lists[] = {&declared->python_tags, &declared->abi_tags, &declared->platform_tags};
+    text_list parts = split_text(to->arena, tag, "-", true);
+    for (size_t i = 0; parts.count == COUNT_OF(lists) && i < parts.count; i++) {
+        if (!*lists[i])
+            *lists[i] = parts.items[i];
+        else if (strlen(*lists[i]) < NAME_MAX &&
+                 !matches_any(split_text(to->arena, *lists[i], ".", false), parts.items[i]))
+            *lists[i] = arena_join(to->arena, *lists[i], ".", parts.items[i]);
+    }
+}
+
+/* As in Python's parser of mail, a line that is no field starts the description. */
+static bool read_fields(const struct declaring *to, const struct members *members, const char *glob,
+                        field_list *fields)
+{
+    struct eltool_error ignored;
+    const char *text;
+    if (!read_metadata(to, members, glob, &text))
+        return false;
+    if (text)
+        read_paragraph(&(struct declaring){to->declared, to->arena, &ignored}, &text, fields);
+    return true;
+}
+
+static bool read_description(const struct declaring *to, const struct members *members)
 {
     field_list fields = {0};
-    const char *text;
-    if (!read_metadata(to, members, "*.dist-info/METADATA", &text))
+    if (!read_fields(to, members, DESCRIPTION, &fields) ||
+        !read_fields(to, members, "*.dist-info/METADATA", &fields))
         return false;
-    text = text ? text : "";
-    /* As in Python's parser of mail, a line that is no field starts the description. */
-    struct eltool_error ignored;
-    read_paragraph(&(struct declaring){to->declared, to->arena, &ignored}, &text, &fields);
-    list_each (field, fields)
+    list_each (field, fields) {
+        if (!strcasecmp(field->name, "Tag"))
+            add_tag(to, field->value);
         if (!strcasecmp(field->name, "Requires-Dist") && !read_requirement(to, field->value))
             return false;
+    }
     return true;
 }
 
+/* A zip of installed packages has several descriptions, or the installer's mark beside one. */
 static bool is_wheel(const struct members *members, const char *path)
 {
-    return members->container == CONTAINER_ZIP &&
-           (member_like(members, "*.dist-info/WHEEL") || matches_glob("*.whl", path));
+    const struct package_member *member;
+    size_t descriptions = 0;
+    if (members->container != CONTAINER_ZIP)
+        return false;
+    if (matches_glob("*.whl", path))
+        return true;
+    STAILQ_FOREACH (member, &members->all, order)
+        descriptions += !fnmatch(DESCRIPTION, member->name, FNM_PATHNAME);
+    return descriptions == 1 && !member_like(members, "*.dist-info/INSTALLER");
 }
 
-/* pip knows no links, and writes the text of each link into a regular file. */
-static bool flatten_links(struct reading *reading, struct members *members)
+/* ---- Installing as pip does ---- */
+
+static bool is_folder(const struct package_member *member)
 {
-    struct package_member *member;
-    STAILQ_FOREACH(member, &members->all, order)
-    {
-        struct attributes *attributes = &member->attributes;
-        if (!member->link)
-            continue;
-        attributes->mode = S_IFREG | (attributes->mode & ACCESSPERMS);
-        attributes->size = strlen(member->link);
-        attributes->kept = reserve_scratch(reading->scratch, attributes->size, false);
-        if (!write_scratch(reading, attributes->kept.offset, member->link, attributes->size))
-            return false;
-    }
-    return true;
+    return S_ISDIR(member->attributes.mode);
 }
 
-/* pip moves NAME.data/platlib's and purelib's files to the top. Links keep the old paths. */
-static bool spread_libraries(struct reading *reading, struct members *members)
+/* pip keeps only whether a file can be run, and writes the text of a link into a regular file. */
+static bool write_as_pip(struct reading *reading, struct package_member *member)
 {
-    struct package_member *member, *link = NULL;
-    STAILQ_FOREACH(member, &members->all, order)
-    {
-        const char *name = member->name, *inside = strchr(name, '/');
-        if (fnmatch("*.data/p[lu][ar][te]lib", name, FNM_PATHNAME | FNM_LEADING_DIR) != 0)
+    struct attributes *attributes = &member->attributes;
+    bool can_be_run = S_ISREG(attributes->mode) && attributes->mode & (S_IXUSR | S_IXGRP | S_IXOTH);
+    *attributes = (struct attributes){S_IFREG | (can_be_run ? 0755 : 0644),
+                                      .size = attributes->size, attributes->kept};
+    if (!member->link)
+        return true;
+    attributes->size = strlen(member->link);
+    attributes->kept = reserve_scratch(reading->scratch, attributes->size, false);
+    return write_scratch(reading, attributes->kept.offset, member->link, attributes->size);
+}
+
+struct installing {
+    struct reading *reading;
+    struct members made; /* the folders and links that come before the wheel's own files */
+    struct map moved;    /* the folders of NAME.data that have their links */
+};
+
+/* A folder, or with a text a link. */
+static void make(struct installing *installing, const char *name, const char *link,
+                 enum listing listing)
+{
+    add_to_members(
+        installing->reading, &installing->made,
+        (struct package_member){
+            .name = name,
+            link,
+            .attributes = {link ? S_IFLNK | ACCESSPERMS : S_IFDIR | 0755, .listing = listing}});
+}
+
+/* A search path names the folder of one release, and a wheel may be for several. */
+static void make_prefix(struct installing *installing, const char *abi)
+{
+    char name[PATH_MAX];
+    make(installing, WHEEL_PREFIX, NULL, NOT_LISTED);
+    make(installing, ABOVE_WHEEL, NULL, NOT_LISTED);
+    make(installing, ABOVE_WHEEL "/site-packages", "/", NOT_LISTED);
+    for (int minor = OLDEST_PYTHON; minor <= NEWEST_PYTHON; minor++) {
+        snprintf(name, sizeof name, "cp3%d", minor);
+        if (abi && starts_with(abi, "cp3") && !strstr(abi, name))
             continue;
-        size_t length = (size_t)(inside - name) + strlen("/platlib");
-        member->name = name + length + (name[length] == '/');
-        if (link && !strncmp(link->name, name, length))
-            continue;
-        if (!(link = arena_new(&members->arena, struct package_member, 1)))
-            break;
-        *link = (struct package_member){.name = arena_copy(&members->arena, name, length),
-                                        .link = "..",
-                                        .attributes = {.mode = S_IFLNK | ACCESSPERMS}};
-        STAILQ_INSERT_HEAD(&members->all, link, order);
+        snprintf(name, sizeof name, ABOVE_WHEEL ".%d%s", minor,
+                 is_word_of("cp3*t", abi) ? "t" : "");
+        make(installing, name, base_name(ABOVE_WHEEL), NOT_LISTED);
     }
-    return !members->arena.exhausted || give_up_for_memory(reading);
+}
+
+/* A link at the old place keeps the member's own name working. */
+static void move_from_data(struct installing *installing, struct package_member *member)
+{
+    static const struct {
+        const char *glob, *place;
+    } schemes[] = {{"*.data/platlib", ""},
+                   {"*.data/purelib", ""},
+                   {"*.data/scripts", WHEEL_PREFIX "/bin/"},
+                   {"*.data/data", WHEEL_PREFIX "/"}};
+    struct arena *arena = &installing->made.arena;
+    const char *name = member->name, *slash = strchr(name, '/');
+    const char *rest = slash && strstr(name, ".data/") ? strchr(slash + 1, '/') : NULL;
+    const char *folder = rest ? arena_copy(arena, name, (size_t)(rest - name)) : NULL;
+    for (size_t i = 0; folder && i < COUNT_OF(schemes); i++) {
+        const char *place = schemes[i].place;
+        if (fnmatch(schemes[i].glob, folder, FNM_PATHNAME) != 0)
+            continue;
+        member->name = arena_join(arena, place, "", rest + 1);
+        if (!map_add(arena, &installing->moved, folder, folder))
+            return;
+        make(installing, folder, arena_join(arena, "..", "/", place),
+             *place ? AS_FOLDER : AS_IT_IS);
+        if (strstr(place, "/bin/"))
+            make(installing, place, NULL, NOT_LISTED);
+    }
 }
 
 static bool unpack_wheel(struct reading *reading, struct members *members, struct package *package)
 {
-    return declare(reading, members, package, read_requirements) &&
-           flatten_links(reading, members) && spread_libraries(reading, members) &&
-           unpack_archive(reading, members, package);
+    struct installing installing = {reading,
+                                    .made.all = STAILQ_HEAD_INITIALIZER(installing.made.all)};
+    struct package_member *member;
+    if (!declare(reading, members, package, read_description))
+        return false;
+    make_prefix(&installing, package->declared.abi_tags);
+    drop_members(members, is_folder);
+    STAILQ_FOREACH (member, &members->all, order)
+        if (write_as_pip(reading, member))
+            move_from_data(&installing, member);
+    if (installing.made.arena.exhausted)
+        give_up_for_memory(reading);
+    bool done = !reading->has_failed && unpack_archive(reading, &installing.made, package) &&
+                unpack_archive(reading, members, package);
+    arena_release(&installing.made.arena);
+    return done;
 }
 
 /* The libraries are for a tag such as linux_x86_64, which lists none. */
