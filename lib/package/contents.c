@@ -1,4 +1,4 @@
-/* How much of a member is needed, and copying that part into the scratch file. */
+/* Taking in a member: listing it, and copying the part that is needed into the scratch file. */
 #include <ar.h>
 #include <elf.h>
 #include <fnmatch.h>
@@ -9,6 +9,35 @@
 enum {
     LEAST_BORROWED = 1 << 20 /* since borrowing can cost a descriptor */
 };
+
+static const char *plain_name(struct arena *arena, const char *name)
+{
+    while (*name == '/' || starts_with(name, "./"))
+        name++;
+    size_t length = strlen(name);
+    while (length && name[length - 1] == '/')
+        length--;
+    return arena_copy(arena, name, length);
+}
+
+struct package_member *add_to_members(struct reading *reading, struct members *members,
+                                      struct package_member member)
+{
+    if (!spend(reading, MEMBERS, 1) || !spend(reading, UNPACKED_BYTES, member.attributes.size) ||
+        !spend(reading, NAME_BYTES, strlen(member.name) + (member.link ? strlen(member.link) : 0)))
+        return NULL;
+    struct package_member *added = arena_new(&members->arena, struct package_member, 1);
+    member.name = plain_name(&members->arena, member.name);
+    member.link = arena_text(&members->arena, member.link);
+    member.attributes.kept.is_borrowed = true;
+    if (members->arena.exhausted) {
+        give_up_for_memory(reading);
+        return NULL;
+    }
+    *added = member;
+    STAILQ_INSERT_TAIL(&members->all, added, order);
+    return added;
+}
 
 static bool matches_one(const char *const *globs, const char *name)
 {

@@ -5,35 +5,6 @@ enum {
     TAR_BLOCK = 512
 };
 
-static const char *plain_name(struct arena *arena, const char *name)
-{
-    while (*name == '/' || starts_with(name, "./"))
-        name++;
-    size_t length = strlen(name);
-    while (length && name[length - 1] == '/')
-        length--;
-    return arena_copy(arena, name, length);
-}
-
-struct package_member *add_to_members(struct reading *reading, struct members *members,
-                                      struct package_member member)
-{
-    if (!spend(reading, MEMBERS, 1) || !spend(reading, UNPACKED_BYTES, member.attributes.size) ||
-        !spend(reading, NAME_BYTES, strlen(member.name) + (member.link ? strlen(member.link) : 0)))
-        return NULL;
-    struct package_member *added = arena_new(&members->arena, struct package_member, 1);
-    member.name = plain_name(&members->arena, member.name);
-    member.link = arena_text(&members->arena, member.link);
-    member.attributes.kept.is_borrowed = true;
-    if (members->arena.exhausted) {
-        give_up_for_memory(reading);
-        return NULL;
-    }
-    *added = member;
-    STAILQ_INSERT_TAIL(&members->all, added, order);
-    return added;
-}
-
 /* ---- One archive ---- */
 
 struct pass {

@@ -55,9 +55,8 @@ static const char *words_about(struct check *check, const char *path)
 static struct map names_of_bad_libraries(struct check *check)
 {
     struct map names = {0};
-    const struct rule *rule = rule_named("bad-library");
     list_each (finding, check->judging->checker->findings)
-        if ((*finding)->rule == &rule->public)
+        if (same_text((*finding)->rule->name, "bad-library"))
             map_add(&check->arena, &names, base_name((*finding)->subject), *finding);
     return names;
 }
