@@ -566,10 +566,10 @@ struct eltool_checker *eltool_checker_open(struct eltool_error *error);
 void eltool_checker_close(struct eltool_checker *checker);
 /*
  * The settings are those of eltool-check(1): enable, disable, profile, max-version, allow-library,
- * provided, provided-symbol, page-size, cpu and baseline. cpu only turns the rule isa-level on: the
- * level is that of the target's options. host adds a host to choose among, in place of the
- * target's. platform chooses among the images of a baseline. tree and package name a folder or
- * package that is shipped whole, for a program that checks its files one by one.
+ * provided, provided-symbol, page-size, cpu, baseline, exclude and only-new. cpu only turns the
+ * rule isa-level on: the level is that of the target's options. host adds a host to choose among,
+ * in place of the target's. platform chooses among the images of a baseline. tree and package name
+ * a folder or package that is shipped whole, for a program that checks its files one by one.
  */
 bool eltool_checker_set(struct eltool_checker *checker, const char *setting, const char *value,
                         struct eltool_error *error);
@@ -627,6 +627,7 @@ struct eltool_finding {
     const char *symbol;             /* the subject without its version, if it is a symbol */
     size_t symbol_offset;           /* where the statement, and so the message, has that name */
     const char *cause;              /* the same in findings that one change would fix */
+    const char *package; /* the start of `file`, if that is or lies in a package; or NULL */
 };
 
 /*

@@ -80,7 +80,8 @@ static bool take_policy_line(const struct eltool_setting *setting, void *data,
     /* A policy comes with the tree, and so may not write files or start other work. */
     static const char *const refused[] = {"policy", "write-waivers", "list-rules", "files-from",
                                           "help",   "version",       NULL};
-    static const char *const single[] = {"baseline", "fail-on", "page-size", "profile", NULL};
+    static const char *const single[] = {"baseline",  "fail-on", "only-new",
+                                         "page-size", "profile", NULL};
     const char *name = setting->name, *value = setting->value;
     const struct option_spec *specs[MOST_OPTIONS];
     size_t *earlier_lines = data;
@@ -303,6 +304,8 @@ const struct command check_command = {
              .take = take_setting},
             {"page-size", "N", "the target's page size in bytes", .take = take_setting},
             {"baseline", "OLD", "an older file, tree or listing of exports", .take = take_setting},
+            {"exclude", "GLOB", "no findings for these files", .take = take_setting},
+            {"only-new", "OLD", "leave out what OLD has too", .take = take_setting},
             {"policy", "FILE", "options and waivers", .text = &policy_path},
             {"write-waivers", "FILE", "waive all that is found now", .text = &waivers_path,
              .implied = "-"},

@@ -15,6 +15,10 @@ struct report {
 void write_report(const struct report *report);
 
 /* check_sarif.c */
+/* For a member, its package. An image that is a folder has its index stand for it. */
+const char *existing_file(const struct eltool_finding *finding, struct buffer *scratch);
+/* The path within the package, or NULL. */
+const char *member_of(const struct eltool_finding *finding);
 void put_sarif_start(struct buffer *out, const struct report *report);
 void put_sarif_result(struct buffer *out, const struct eltool_finding *finding,
                       const char *message);

@@ -2,7 +2,10 @@
 #include "commands/check.h"
 
 enum {
-    MOST_EXAMPLES = 3
+    MOST_EXAMPLES = 3,
+    ROOM_FOR_EXAMPLES = 40, /* in bytes, after which no other example is added */
+    MOST_SHOWN_BY_GITHUB = 5000,
+    MOST_TAKEN_BY_GITHUB = 25000 /* results in one run of SARIF */
 };
 
 /* With -C, a statement or message has the source name in place of the symbol's. */
@@ -26,16 +29,39 @@ static const char *message_of(const struct eltool_finding *finding, struct buffe
     return buffer_text(scratch);
 }
 
-static void put_examples(struct buffer *out, const char *const *texts, size_t count,
-                         const char *noun, bool symbols)
+/* The length of the folder that all the sorted paths lie in. */
+static size_t common_folder(const char *const *paths, size_t count)
+{
+    size_t length = 0;
+    for (size_t i = 0; paths[0][i] && paths[0][i] == paths[count - 1][i]; i++)
+        length = paths[0][i] == '/' ? i + 1 : length;
+    return length;
+}
+
+struct examples {
+    const char *const *texts;
+    size_t count;
+    const char *noun, *told; /* the second is in the entry already */
+    size_t skipped;          /* bytes at the start of each text */
+    bool are_symbols;
+};
+
+static void put_examples(struct buffer *out, struct examples examples)
 {
     struct buffer source = {0};
-    put_format(out, "%zu %s: ", count, noun);
-    for (size_t i = 0; i < count && i < MOST_EXAMPLES; i++) {
-        put(out, i ? ", " : "");
-        put(out, symbols && settings.demangle ? demangled(&source, texts[i]) : texts[i]);
+    size_t start = out->used, shown = 0;
+    put_format(out, "%zu %s, also ", examples.count, examples.noun);
+    for (size_t i = 0;
+         i < examples.count && shown < MOST_EXAMPLES && out->used - start < ROOM_FOR_EXAMPLES;
+         i++) {
+        const char *text = examples.texts[i];
+        if (!strcmp(text, examples.told))
+            continue;
+        put(out, shown++ ? ", " : "");
+        put(out, examples.are_symbols && settings.demangle ? demangled(&source, text)
+                                                           : text + examples.skipped);
     }
-    put(out, count > MOST_EXAMPLES ? ", ..." : "");
+    put(out, shown + 1 < examples.count ? ", ..." : "");
     buffer_release(&source);
 }
 
@@ -47,13 +73,16 @@ static const char *summary_of(const struct eltool_cause *cause, struct buffer *s
         return message_of(first, scratch);
     scratch->used = 0;
     put_demangled(scratch, first, first->statement);
-    put(scratch, " (altogether ");
+    put(scratch, " (");
     if (cause->subject_count > 1)
-        put_examples(scratch, cause->subjects, cause->subject_count,
-                     first->symbol ? "symbols" : "names", first->symbol);
+        put_examples(scratch, (struct examples){cause->subjects, cause->subject_count,
+                                                first->symbol ? "symbols" : "names", first->subject,
+                                                .are_symbols = first->symbol});
     put(scratch, cause->subject_count > 1 && cause->file_count > 1 ? "; in " : "");
     if (cause->file_count > 1)
-        put_examples(scratch, cause->files, cause->file_count, "files", false);
+        put_examples(scratch,
+                     (struct examples){cause->files, cause->file_count, "files", first->file,
+                                       .skipped = common_folder(cause->files, cause->file_count)});
     put_format(scratch, "); %s", first->advice);
     return buffer_text(scratch);
 }
@@ -89,9 +118,15 @@ static void put_for_github(struct buffer *out, const char *text, const char *res
 static void put_annotation(struct buffer *out, const struct eltool_finding *finding,
                            const char *message)
 {
+    struct buffer scratch = {0};
     put_format(out, "::%s file=", severity_of(finding));
-    put_for_github(out, finding->file, "%:,");
+    put_for_github(out, existing_file(finding, &scratch), "%:,");
     put_format(out, ",title=%s::", finding->rule->name);
+    if (member_of(finding)) {
+        put_for_github(out, member_of(finding), "%");
+        put(out, ": ");
+    }
+    buffer_release(&scratch);
     put_for_github(out, message, "%");
     put_char(out, '\n');
 }
@@ -135,6 +170,8 @@ static void put_entry(struct writer *writer, const struct eltool_finding *findin
 {
     struct buffer *out = writer->table.out;
     if (format_is("sarif")) {
+        if (writer->errors + writer->warnings == MOST_TAKEN_BY_GITHUB)
+            return;
         put(out, writer->errors + writer->warnings ? "," : "");
         put_sarif_result(out, finding, message);
     } else if (format_is("junit")) {
@@ -180,10 +217,15 @@ void write_report(const struct report *report)
         put_junit_start(&out, report);
     if (settings.header && format_is("tsv"))
         table_header(&settings.selection, &out);
-    if ((format_is("github") || wants_prose()) && !report->verbose)
+    bool are_too_many = format_is("sarif") &&
+                        report->summary->errors + report->summary->warnings > MOST_SHOWN_BY_GITHUB;
+    if (are_too_many || ((format_is("github") || wants_prose()) && !report->verbose))
         exit_unless(eltool_checker_causes(report->checker, put_cause, &writer, &error), &error);
     else
         exit_unless(eltool_checker_findings(report->checker, put_finding, &writer, &error), &error);
+    if (are_too_many && writer.errors + writer.warnings == MOST_TAKEN_BY_GITHUB)
+        complain(NULL, "SARIF has only the first %d causes, which is all that GitHub takes",
+                 MOST_TAKEN_BY_GITHUB);
     table_end(&writer.table);
     put(&out, format_is("sarif") ? "]}]}\n" : "");
     put(&out, format_is("junit") ? "</testsuite>\n</testsuites>\n" : "");

@@ -1,6 +1,7 @@
 /* SARIF 2.1.0, with all that GitHub's code scanning asks for. */
 #include <ctype.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "commands/check.h"
 
@@ -59,6 +60,24 @@ static uint64_t fingerprint_of(const struct eltool_finding *finding)
     return hash;
 }
 
+const char *existing_file(const struct eltool_finding *finding, struct buffer *scratch)
+{
+    struct stat status;
+    if (!finding->package)
+        return finding->file;
+    bool is_folder = stat(finding->package, &status) == 0 && S_ISDIR(status.st_mode);
+    scratch->used = 0;
+    put_format(scratch, "%s%s", finding->package, is_folder ? "/index.json" : "");
+    return buffer_text(scratch);
+}
+
+const char *member_of(const struct eltool_finding *finding)
+{
+    const char *rest = finding->package ? finding->file + strlen(finding->package) : "";
+    rest += strspn(rest, "/");
+    return *rest ? rest : NULL;
+}
+
 /* An ELF file has no lines, but code scanning shows no result without a line. */
 static void put_location(struct buffer *out, const char *file)
 {
@@ -73,8 +92,12 @@ void put_sarif_result(struct buffer *out, const struct eltool_finding *finding, 
 {
     put_format(out, "\n{\"ruleId\":\"%s\",\"level\":\"%s\"", finding->rule->name,
                severity_of(finding));
-    put_text(out, "message", message);
-    put_location(out, finding->file);
+    struct buffer scratch = {0};
+    const char *member = member_of(finding);
+    put_format(&scratch, "%s%s%s", member ? member : "", member ? ": " : "", message);
+    put_text(out, "message", buffer_text(&scratch));
+    put_location(out, existing_file(finding, &scratch));
+    buffer_release(&scratch);
     put_format(out, ",\"partialFingerprints\":{\"primaryLocationLineHash\":\"%016" PRIx64 ":1\"}",
                fingerprint_of(finding));
     put(out, ",\"properties\":{\"subject\":");

@@ -60,6 +60,10 @@ static void note_extent(struct artifact *artifact, const char *path)
     const char *real = arena_text(arena, found.file.path);
     bool is_folder = S_ISDIR(found.file.status.mode);
     map_add(arena, is_folder ? &artifact->named_folders : &artifact->named_files, real, real);
+    if (is_folder && !same_text(real, "/"))
+        list_add(arena, &artifact->spellings,
+                 (struct spelling){real, arena_join(arena, path, *base_name(path) ? "/" : "", ""),
+                                   package && same_text(real, package->public.path)});
     uint64_t *device =
         package && same_text(real, package->public.path) ? arena_new(arena, uint64_t, 1) : NULL;
     if (!device)
@@ -67,6 +71,34 @@ static void note_extent(struct artifact *artifact, const char *path)
     *device = package_device(package_at(package));
     map_add_bytes(arena, &artifact->named_packages, device, sizeof *device, device);
     artifact->whole_package = artifact->format ? path : NULL;
+}
+
+bool is_in_program_folder(const char *path)
+{
+    const char *end = base_name(path),
+               *folder = end > path ? memrchr(path, '/', (size_t)(end - 1 - path)) : NULL;
+    folder = folder ? folder + 1 : path;
+    return starts_with(folder, "bin/") || starts_with(folder, "sbin/") ||
+           (starts_with(folder, "scripts/") && matches_glob("*.data/scripts/*", path));
+}
+
+const char *path_below_operand(const struct artifact *artifact, const char *path)
+{
+    list_each (spelling, artifact->spellings) {
+        size_t end = strlen(spelling->given) - 1;
+        if (!starts_with(path, spelling->given))
+            continue;
+        while (spelling->is_package && end && path[end - 1] != '/')
+            end--;
+        return path + end;
+    }
+    return path;
+}
+
+bool may_ship_library(const struct artifact *artifact, const char *name)
+{
+    const char *suffix = strstr(name, ".so");
+    return suffix && map_get_bytes(&artifact->library_stems, name, (size_t)(suffix - name));
 }
 
 struct walk {
@@ -91,16 +123,30 @@ static void add_file(const struct eltool_path *entry, void *data)
         count_files(artifact->targets[0], 0, artifact->files.count, true);
         return;
     }
+    if (!entry->named && is_named_as_data(entry->path) && !is_in_program_folder(entry->path))
+        return;
+    const char *path = arena_text(&artifact->listing, entry->path), *stem = base_name(path),
+               *suffix = strstr(stem, ".so");
+    if (suffix)
+        map_add(&artifact->arena, &artifact->library_stems,
+                arena_copy(&artifact->arena, stem, (size_t)(suffix - stem)), artifact);
     list_add(&artifact->listing, &artifact->files,
-             (struct input){arena_text(&artifact->listing, entry->path), walk->input->host,
-                            .is_found = !entry->named, .archive = walk->archive,
-                            .has_failed = walk->input->has_failed});
+             (struct input){path, walk->input->host, .is_found = !entry->named,
+                            .archive = walk->archive, .has_failed = walk->input->has_failed});
     size_t length = (size_t)(base_name(entry->path) - entry->path);
     if (map_get_bytes(&walk->folders, entry->path, length))
         return;
     const char *folder = arena_copy(&artifact->arena, entry->path, length);
     map_add(&artifact->listing, &walk->folders, folder, folder);
     list_add(&artifact->arena, &artifact->folders, folder);
+}
+
+static void add_link(const struct eltool_path *entry, void *data)
+{
+    struct artifact *artifact = ((struct walk *)data)->artifact;
+    if (strstr(base_name(entry->path), ".so"))
+        list_add(&artifact->arena, &artifact->library_links,
+                 arena_text(&artifact->arena, entry->path));
 }
 
 /* Where a format declares no dependencies, only these words may tell its machine. */
@@ -129,7 +175,8 @@ static void list_files(struct artifact *artifact, struct failures *failures)
         walk.archive = words_for_archive(artifact, input->path);
         artifact->platform.names_a_machine |= walk.archive && machine_named_in(walk.archive, NULL);
         if (!input->is_only_shipped &&
-            !walk_tree(&artifact->targets[0]->root, input->path, add_file, &walk, &error) &&
+            !walk_tree(&artifact->targets[0]->root, input->path, add_file, add_link, &walk,
+                       &error) &&
             !input->has_failed)
             add_failure(failures, artifact->files.count, input->path, &error);
     }

@@ -42,6 +42,12 @@ void add_failure(struct failures *failures, size_t order, const char *path,
 /* False, with the error filled in, once for each failure. */
 bool tell_failure(struct failures *failures, struct eltool_error *error);
 
+/* A folder or a package that was named. */
+struct spelling {
+    const char *real, *given; /* the second with a slash at its end */
+    bool is_package;
+};
+
 struct artifact {
     struct arena arena;
     const struct package_format *format; /* NULL for files, folders and plain archives */
@@ -58,9 +64,13 @@ struct artifact {
     const char *whole_package; /* as it was named, unless only some of its members were */
     struct map named_files, named_folders, named_packages; /* by real paths, and by devices */
 
+    LIST(struct spelling) spellings;
+
     struct arena listing; /* of the files, which is released once they have been read */
     input_list files;
-    text_list folders; /* that hold the files, each with its slash */
+    text_list folders;        /* that hold the files, each with its slash */
+    struct map library_stems; /* the names of the files, up to .so */
+    text_list library_links;
 };
 
 /* ---- operands.c: which inputs go together ---- */
@@ -102,6 +112,12 @@ bool open_artifact(struct artifact *artifact, struct sorting *sorting, const str
                    struct eltool_error *error);
 void close_artifact(struct artifact *artifact);
 
+/* Elsewhere a script is often a template, and a program a helper or an input of a test. */
+bool is_in_program_folder(const char *path);
+/* From the names of the files alone, so before any has been read. */
+bool may_ship_library(const struct artifact *artifact, const char *name);
+/* From the slash after the folder that was named, or from the name of the package. */
+const char *path_below_operand(const struct artifact *artifact, const char *path);
 /* These take a real path. */
 bool lies_in_named_folder(const struct artifact *artifact, const char *real);
 bool artifact_holds(const struct artifact *artifact, const char *real, struct file_id id);

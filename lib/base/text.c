@@ -52,6 +52,14 @@ void sort_texts(text_list texts)
     list_sort(texts, compare_texts);
 }
 
+bool is_among_texts(text_list texts, const char *text)
+{
+    list_each (each, texts)
+        if (same_text(*each, text))
+            return true;
+    return false;
+}
+
 bool matches_glob(const char *glob, const char *name)
 {
     /* Most names differ in the plain start, and that is far quicker to see. */

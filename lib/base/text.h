@@ -28,6 +28,13 @@ static inline const char *base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+static inline const char *without_dot(const char *path)
+{
+    while (starts_with(path, "./"))
+        path += strlen("./");
+    return path;
+}
+
 /* How many bytes both start with. */
 static inline size_t common_start(const char *a, const char *b)
 {
@@ -47,6 +54,7 @@ text_list split_lines(struct arena *arena, const char *text);
 /* Joins with ", ", and counts those after the first `most`. */
 const char *join_texts(struct arena *arena, text_list texts, size_t most);
 void sort_texts(text_list texts);
+bool is_among_texts(text_list texts, const char *text);
 bool matches_glob(const char *glob, const char *name);
 bool matches_any(text_list globs, const char *name);
 /* Among names or globs with spaces between them. Either text may be NULL. */

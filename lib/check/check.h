@@ -34,15 +34,20 @@ struct finding {
     const char *statement, *advice;
     const char *cause; /* what is at fault, if that is neither the file nor the subject */
     const struct library *culprit; /* the same as a file, whose path is settled only at the end */
-    const struct library *user;    /* of a missing symbol */
+    const struct library *user;    /* of a missing symbol or library */
+    const struct member *member;   /* that a rule for the whole tree has found it in; or NULL */
     bool is_error;
-    bool is_hygiene;    /* true but harmless, although the rule is on by default */
-    bool omits_version; /* from the statement */
+    bool is_hygiene;     /* true but harmless, although the rule is on by default */
+    bool is_for_builder; /* a warning of no use to whoever only installs the file */
+    bool omits_version;  /* from the statement */
 };
 
-struct blamed_finding {
+/* A record whose cause and verdict are settled once all files have been judged. */
+struct draft {
     struct eltool_finding *record;
-    const struct library *culprit;
+    const struct member *member; /* NULL unless the fault may be that of the file's distributor */
+    const struct library *user, *culprit;
+    bool is_hygiene;
 };
 
 /* A library without a host that needs static TLS, for itself or for its libraries. */
@@ -66,7 +71,7 @@ struct judging {
     struct map successors; /* see rules/exports.c */
     bool knows_successors;
     LIST(struct tls_user) tls_users;
-    LIST(struct blamed_finding) blamed;
+    LIST(struct draft) drafts;
 };
 
 /* Where a module comes from. */
@@ -83,7 +88,8 @@ struct check {
     struct survey *survey;
     struct platform platform; /* with what the file's absent host adds */
     struct eltool_error *error;
-    const char *path; /* that findings are about; a rule for the whole tree sets it */
+    struct eltool_target *target; /* of this thread */
+    const char *path;             /* that findings are about; a rule for the whole tree sets it */
 
     /* A rule for the whole tree has none of these. */
     struct object *object;
@@ -132,6 +138,12 @@ void blame_lone_subjects(struct check *check, size_t first);
 /* ---- provenance.c: which modules are the artifact's own ---- */
 
 void find_sources(struct check *check);
+/* Wherever the module was found, and whoever has asked for it. */
+bool is_in_artifact(const struct check *check, const struct module *module);
+/* Advice that names both, if a library of the system may stand in for a lost one; or else `usual`.
+ */
+const char *advice_on_lost_copy(struct check *check, const struct module *library,
+                                const char *usual);
 /* Whether the artifact brings the module along, even if the host is the first to load it. */
 bool is_brought_along(const struct check *check, const struct module *module);
 
@@ -155,6 +167,12 @@ static inline bool answers_for(const struct check *check, const struct module *m
 static inline bool is_guessed(const struct module *module)
 {
     return module->load->by_dlopen && module->load->is_assumed && !module->serves_file;
+}
+
+/* The file's host is no more than a guess, on which no error may rest. */
+static inline bool has_guessed_host(const struct check *check)
+{
+    return check->member->placement.lead.host && check->member->placement.lead.strength == GUESS;
 }
 
 static inline const char *name_of(const struct module *module)

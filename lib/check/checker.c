@@ -58,6 +58,48 @@ static void notice_changed_files(struct eltool_checker *checker)
     }
 }
 
+/* A system is its own root, and the overlays are what is new about that system. */
+static struct eltool_target *target_for_old(struct eltool_checker *checker,
+                                            struct eltool_error *error)
+{
+    const struct eltool_target *target = checker->target;
+    const struct mount *package = package_with(&target->root, checker->old_path);
+    struct found found;
+    bool is_system =
+        (package && package_at(package)->format->installation == TAKEN_FOR_ROOT) ||
+        (!root_find_real(&target->root, checker->old_path, &found) &&
+         same_text(found.file.path, target->root.path)) ||
+        (target->foreign && has_own_loader(&target->root, checker->old_path, &checker->arena)) ||
+        whole_system_in(target, checker->old_path, &checker->arena);
+    if (!is_system)
+        return copy_target(target, error);
+    return copy_target_with(target, target->foreign ? checker->old_path : NULL, (text_list){0},
+                            error);
+}
+
+/* The old artifact is checked with the same settings, and leaves nothing behind but its keys. */
+static void read_old_findings(struct eltool_checker *checker)
+{
+    struct eltool_error error;
+    if (!checker->old_path || checker->has_read_old)
+        return;
+    struct eltool_target *target = target_for_old(checker, &error);
+    struct sorting sorting = {target, &checker->platform, .failures = &checker->failures};
+    size_t untold = checker->untold.count, roles = checker->roles.count,
+           targets = checker->targets.count;
+    checker->has_read_old = checker->is_reading_old = true;
+    if (target)
+        run_pipeline(&sorting, (input_list){&(struct input){.path = checker->old_path}, .count = 1},
+                     &check_view, checker);
+    else
+        add_failure(&checker->failures, 0, NULL, &error);
+    eltool_target_close(target);
+    checker->is_reading_old = false;
+    checker->untold.count = untold;
+    checker->roles.count = roles;
+    checker->targets.count = targets;
+}
+
 static void judge_what_waits(struct eltool_checker *checker)
 {
     struct eltool_error error;
@@ -65,6 +107,7 @@ static void judge_what_waits(struct eltool_checker *checker)
     if (!checker->target)
         return;
     notice_changed_files(checker);
+    read_old_findings(checker);
     list_each (path, checker->shipped)
         list_add(&checker->waiting, &checker->inputs,
                  (struct input){*path, .is_only_shipped = true});
@@ -150,7 +193,11 @@ bool eltool_checker_finish(struct eltool_checker *checker, struct eltool_target 
     if (has_only_settings && !use_target(checker, target, error))
         return false;
     judge_what_waits(checker);
-    return tell_failure(&checker->failures, error);
+    struct failures *failures = &checker->failures;
+    while (failures->told < failures->all.count &&
+           is_left_out(checker, failures->all.items[failures->told].path))
+        failures->told++;
+    return tell_failure(failures, error);
 }
 
 /* ---- The report ---- */

@@ -47,6 +47,10 @@ struct eltool_checker {
     const char *cpu; /* only turns a rule on, since the level itself belongs to the target */
     const char *baseline_path, *image_platform;
     struct baseline *baseline; /* once it has been read */
+    text_list excluded;
+    const char *old_path; /* of the setting only-new */
+    struct map old_findings;
+    bool is_reading_old, has_read_old;
     waiver_list waivers;
     text_list shipped; /* the settings tree and package */
 
@@ -87,6 +91,20 @@ extern const struct view check_view;
 /* Whether a failed process leaves an answer all the same: a finding, or nothing to judge. */
 bool has_answer(const struct eltool_checker *checker, const struct eltool_process *process,
                 const char *path);
+
+/* records.c. Makes drafts of what the rules have found, and at the end records of all drafts. */
+bool keep_findings(struct check *check);
+void settle_drafts(struct judging *judging);
+
+/* distributed.c. The member may be NULL. */
+bool may_be_distributors(const struct check *check, const struct finding *finding,
+                         const struct member *member);
+void blame_distributors(struct judging *judging);
+
+/* filters.c. While the old artifact is read, nothing is new, and each record is remembered. */
+bool is_left_out(const struct eltool_checker *checker, const char *path);
+bool is_new(struct eltool_checker *checker, const struct artifact *artifact,
+            const struct eltool_finding *record);
 
 /* waivers.c. Takes the waived findings out of the list, and marks the waivers that match. */
 void apply_waivers(waiver_list waivers, finding_list *findings, struct arena *scratch);

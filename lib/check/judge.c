@@ -13,75 +13,6 @@ static bool begin_rule(struct check *check, const struct rule *rule)
            !check->arena.exhausted;
 }
 
-/* ---- Records ---- */
-
-static const char *kept_text(struct arena *arena, const char *text, const char *earlier)
-{
-    return same_text(text, earlier) ? earlier : arena_text(arena, text);
-}
-
-static void name_cause(struct arena *arena, struct eltool_finding *record, const char *at_fault)
-{
-    record->cause = arena_join(arena, record->rule->name, ":", at_fault);
-}
-
-static void fill_record(struct arena *arena, struct eltool_finding *record,
-                        const struct finding *finding, const struct eltool_finding *earlier)
-{
-    const char *name = arena_text(arena, finding->name);
-    *record = (struct eltool_finding){.rule = &finding->rule->public,
-                                      .file = kept_text(arena, finding->file, earlier->file),
-                                      .subject = versioned(arena, name, finding->version),
-                                      .is_error = finding->is_error,
-                                      .advice = kept_text(arena, finding->advice, earlier->advice)};
-    if (finding->prefix) {
-        record->symbol = name;
-        record->symbol_offset = strlen(finding->prefix);
-        record->statement =
-            arena_join(arena, finding->prefix, finding->omits_version ? name : record->subject,
-                       finding->statement);
-    } else {
-        record->statement = arena_text(arena, finding->statement);
-    }
-    record->message = arena_join(arena, record->statement, "; ", record->advice);
-    if (finding->cause)
-        name_cause(arena, record, finding->cause);
-    else
-        name_cause(arena, record, finding->rule->cause_is_subject ? record->subject : record->file);
-}
-
-static bool is_asked_for(const struct judging *judging, const struct finding *finding)
-{
-    size_t rule = (size_t)(finding->rule - rules);
-    return judging->is_on[rule] && (!finding->is_hygiene || judging->checker->wants_hygiene ||
-                                    judging->checker->choices[rule] == RULE_ENABLED_BY_NAME);
-}
-
-static bool keep_findings(const struct check *check)
-{
-    struct judging *judging = check->judging;
-    struct arena *arena = &judging->checker->arena;
-    const struct eltool_finding *earlier = &(struct eltool_finding){0};
-    if (!check->findings.count)
-        return arena_held(&check->arena, check->path, check->error);
-    pthread_mutex_lock(&judging->lock);
-    list_each (finding, check->findings) {
-
-        struct eltool_finding *record = arena_new(arena, struct eltool_finding, 1);
-        if (!record)
-            break;
-        fill_record(arena, record, finding, earlier);
-        finding_list *list = is_asked_for(judging, finding) ? &judging->checker->findings
-                                                            : &judging->checker->untold;
-        list_add(arena, list, earlier = record);
-        if (finding->culprit && !finding->cause)
-            list_add(&judging->arena, &judging->blamed,
-                     (struct blamed_finding){record, finding->culprit});
-    }
-    pthread_mutex_unlock(&judging->lock);
-    return arena_held(&check->arena, check->path, check->error);
-}
-
 static void keep_roles(struct eltool_checker *checker, const struct survey *survey)
 {
     struct arena *arena = &checker->arena, scratch = {0};
@@ -165,9 +96,10 @@ static bool judge_file(void *data, const char *path, const struct member *member
 {
     struct eltool_checker *checker = data;
     struct survey *survey = checker->judging.survey;
-    struct check check = {
-        &checker->judging, survey, .error = error, .path = path, .object = object_of_file(process),
-        .member = member};
+    struct check check = {&checker->judging, survey,
+                          .error = error,    .target = process->target,
+                          .path = path,      .object = object_of_file(process),
+                          .member = member};
     if (member && is_loadable(check.object)) {
         check.platform = platform_for(survey, member, &member->placement);
         run_rules(&check, process);
@@ -190,7 +122,8 @@ const char *first_finding(const char *rule, struct eltool_target *target, const 
 {
     struct eltool_error error = {0};
     struct eltool_process *process = build_hosted(target, &(struct hosting){0}, path);
-    struct check check = {.error = &error, .path = path, .rule = rule_named(rule)};
+    struct check check = {
+        .error = &error, .target = target, .path = path, .rule = rule_named(rule)};
     const char *statement = NULL;
     if (process && is_loadable(check.object = object_of_file(process)))
         check.rule->run(&check);
@@ -224,10 +157,7 @@ static const char *target_in_words(const struct artifact *artifact)
 static void note_target(struct eltool_checker *checker, const struct artifact *artifact)
 {
     const char *words = target_in_words(artifact);
-    bool is_known = false;
-    list_each (target, checker->targets)
-        is_known |= same_text(*target, words);
-    if (!is_known)
+    if (!is_among_texts(checker->targets, words))
         list_add(&checker->arena, &checker->targets, arena_text(&checker->arena, words));
 }
 
@@ -255,7 +185,7 @@ static void drop_findings_about_unjudged_files(struct check *check)
 {
     size_t kept = 0;
     list_each (finding, check->findings) {
-        const struct member *member = member_at(check->survey, finding->file);
+        const struct member *member = finding->member = member_at(check->survey, finding->file);
         if (!member || (!member->input.is_of_another_package &&
                         (!member->fit.built_for || finding->rule->takes_any_system)))
             check->findings.items[kept++] = *finding;
@@ -267,15 +197,15 @@ static bool conclude(void *data, struct survey *survey, struct eltool_error *err
 {
     struct eltool_checker *checker = data;
     struct judging *judging = &checker->judging;
-    struct check check = {judging, survey, survey->artifact->platform, .error = error};
+    struct check check = {judging, survey, survey->artifact->platform, error,
+                          .target = survey->target};
     for (const struct rule *rule = rules; rule->public.name && !survey->is_void; rule++)
         if (rule->run_on_tree && begin_rule(&check, rule))
             rule->run_on_tree(&check);
     drop_findings_about_unjudged_files(&check);
     bool is_done = keep_findings(&check) && !check.failed &&
                    (survey->is_void || rules_have_settings(checker, &check.platform, error));
-    list_each (blamed, judging->blamed)
-        name_cause(&checker->arena, blamed->record, path_of(blamed->culprit));
+    settle_drafts(judging);
     keep_roles(checker, survey);
     if (survey->members.count)
         note_target(checker, survey->artifact);

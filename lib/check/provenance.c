@@ -58,10 +58,39 @@ void find_sources(struct check *check)
                     *module == process->file ? SOURCE_THE_FILE : source_by_place(check, *module);
 }
 
+bool is_in_artifact(const struct check *check, const struct module *module)
+{
+    const char *real = target_real_path(check->target, module->public.path);
+    return real && artifact_holds(check->survey->artifact, real, module->binary->id);
+}
+
 bool is_brought_along(const struct check *check, const struct module *module)
 {
     if (!module || !module->placed)
         return false;
     return belongs_to_host(module) ? source_by_place(check, module) == SOURCE_TREE
                                    : is_shipped(check, module);
+}
+
+/* A search path from $ORIGIN shows where the artifact means to have its libraries. */
+const char *advice_on_lost_copy(struct check *check, const struct module *library,
+                                const char *usual)
+{
+    if (!library || !library->object || library->public.found_by < ELTOOL_FOUND_BY_CACHE ||
+        is_part_of_libc(check->process->loader, library->public.name) ||
+        is_in_artifact(check, library))
+        return usual;
+    for (const struct module *user = library->parent; user;
+         user = user->runpath.count ? NULL : user->parent) {
+        folder_list folders = user->runpath.count ? user->runpath : user->rpath;
+        list_each (folder, folders) {
+            const char *real = user->origin && starts_with((*folder)->path, user->origin)
+                                   ? target_real_path(check->target, (*folder)->path)
+                                   : NULL;
+            if (real && is_in_artifact(check, user))
+                return words(check, "%s/%s is not there, so the system's was taken: ship it", real,
+                             library->public.name);
+        }
+    }
+    return usual;
 }

@@ -108,7 +108,7 @@ void blame_lone_subjects(struct check *check, size_t first)
         for (; end < check->findings.count && findings[end].user == findings[start].user; end++)
             is_alone &= same_subject(&findings[end], &findings[start]);
         for (size_t i = start; is_alone && i < end; i++)
-            if (findings[i].culprit == findings[i].user)
+            if (findings[i].culprit == findings[i].user && !findings[i].cause)
                 findings[i].cause = versioned(&check->arena, findings[i].name, findings[i].version);
     }
 }

@@ -115,6 +115,8 @@ bool eltool_checker_set(struct eltool_checker *checker, const char *name, const 
         {"host", .list = &platform->hosts},
         {"cpu", .text = &checker->cpu},
         {"baseline", .text = &checker->baseline_path},
+        {"exclude", .list = &checker->excluded},
+        {"only-new", .text = &checker->old_path},
         {"platform", .text = &checker->image_platform},
         {"tree", .list = &checker->shipped},
         {"package", .list = &checker->shipped},

@@ -60,6 +60,36 @@ static const char *glob_for(struct arena *arena, struct cluster cluster)
     return glob;
 }
 
+/* demo_1.0-1_amd64.deb has its version from the first number up to its suffix. */
+static const char *for_any_release(struct arena *arena, const char *glob, const char *package)
+{
+    const char *name = package ? base_name(package) : "", *start = name;
+    while (*start && !(start > name && strchr("-_", start[-1]) &&
+                       isdigit((unsigned char)start[*start == 'v'])))
+        start++;
+    const char *suffix = strstr(start, ".tar.") ? strstr(start, ".tar.") : strrchr(start, '.');
+    const char *place = suffix && isalpha((unsigned char)suffix[1]) ? strstr(glob, name) : NULL;
+    if (!place)
+        return glob;
+    start += *start == 'v';
+    const char *version = arena_copy(arena, start, strspn(start, DIGITS ".")),
+               *rest = place + (suffix - name);
+    size_t length = strlen(version) - (version[strlen(version) - 1] == '.');
+    /* An archive's top folder often has the version too. */
+    const char *again = strchr(version, '.') ? memmem(rest, strlen(rest), version, length) : NULL;
+    if (again)
+        rest = arena_printf(arena, "%.*s[0-9]*%s", (int)(again - rest), rest, again + length);
+    return arena_printf(arena, "%.*s[0-9]*%s", (int)(place - glob + (start - name)), glob, rest);
+}
+
+static const char *package_of(finding_list findings, const char *file)
+{
+    list_each (finding, findings)
+        if (same_text((*finding)->file, file))
+            return (*finding)->package;
+    return NULL;
+}
+
 static void waive_subjects(struct arena *arena, text_list *lines, const struct eltool_cause *cause,
                            struct cluster subjects)
 {
@@ -72,7 +102,9 @@ static void waive_subjects(struct arena *arena, text_list *lines, const struct e
     text_list files = files_of(part, arena);
     size_t depth = cluster_depth(files);
     for (size_t next = 0; next < files.count;) {
-        const char *file = glob_for(arena, next_cluster(files, depth, &next));
+        struct cluster cluster = next_cluster(files, depth, &next);
+        const char *file =
+            for_any_release(arena, glob_for(arena, cluster), package_of(part, cluster.first));
         list_add(arena, lines,
                  arena_printf(arena, "waive %s %s %s " WRITTEN_REASON,
                               cause->findings[0]->rule->name, file, glob_for(arena, subjects)));
@@ -88,5 +120,11 @@ text_list waivers_for(cause_list causes, struct arena *arena)
         for (size_t next = 0; next < subjects.count;)
             waive_subjects(arena, &lines, cause, next_cluster(subjects, depth, &next));
     }
+    struct map seen = {0};
+    size_t kept = 0;
+    list_each (line, lines)
+        if (map_add(arena, &seen, *line, *line))
+            lines.items[kept++] = *line;
+    lines.count = kept;
     return lines;
 }

@@ -31,13 +31,6 @@ struct matcher {
     bool *is_waived; /* for each finding */
 };
 
-static const char *without_dot(const char *path)
-{
-    while (starts_with(path, "./"))
-        path += strlen("./");
-    return path;
-}
-
 static char *put_part(char *key, const char *text, bool backwards)
 {
     size_t length = strlen(text);

@@ -45,6 +45,7 @@ static void read_note(struct reader *reader, const char *owner, uint32_t type, u
             object->notes.system = systems[i];
     if (same_text(owner, "GNU") && type == NT_GNU_PROPERTY_TYPE_0)
         read_properties(reader, offset, MIN(size, WINDOW_SIZE));
+    object->notes.has_abi_tag |= same_text(owner, "GNU") && type == NT_GNU_ABI_TAG;
     if (same_text(owner, "Go") && type == NOTE_GO_BUILD_ID)
         object->notes.go = true;
     if (same_text(owner, "FDO") && type == NOTE_DLOPEN) {

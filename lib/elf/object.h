@@ -53,10 +53,10 @@ struct versions {
 };
 
 struct notes {
-    uint32_t x86_isa_needed; /* bit N stands for level N + 1 */
-    uint32_t features;       /* IBT and SHSTK, or BTI and PAC */
-    const char *system;      /* other than Linux, that the file is for; or NULL */
-    bool go;
+    uint32_t x86_isa_needed;    /* bit N stands for level N + 1 */
+    uint32_t features;          /* IBT and SHSTK, or BTI and PAC */
+    const char *system;         /* other than Linux, that the file is for; or NULL */
+    bool go, has_abi_tag;       /* which glibc gives to each program */
     bool needs_indirect_access; /* to its protected symbols */
     text_list dlopen;           /* JSON */
 };

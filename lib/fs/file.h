@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/span.h"
 #include "fs/fs.h"
+#include "fs/kinds.h"
 
 struct file {
     const char *path; /* for people, and for opening from this machine */

@@ -9,11 +9,6 @@ static const struct overlay *overlay_of(const struct fs *fs)
 }
 
 /* A walk from the top puts ./ before each path. */
-static const char *without_dot(const char *path)
-{
-    return starts_with(path, "./") ? path + strlen("./") : path;
-}
-
 static const struct upper_file *upper_at(const struct fs *fs, const char *path)
 {
     return map_get(&overlay_of(fs)->files, without_dot(path));

@@ -82,10 +82,11 @@ static bool may_be_metadata(const char *name)
                                         "*.dist-info/METADATA",
                                         "*var/lib/dpkg/status*",
                                         "*var/lib/dpkg/info/*.list",
+                                        "*var/lib/dpkg/info/*.md5sums",
                                         "*var/lib/dpkg/info/*.symbols",
                                         "*var/lib/dpkg/info/*.shlibs",
                                         "*lib/apk/db/installed",
-                                        "conda-meta/*.json",
+                                        "*conda-meta/*.json",
                                         NULL};
     return matches_one(names, name) || !fnmatch("*/package.json", name, FNM_PATHNAME);
 }
@@ -108,6 +109,7 @@ static struct extent room_for(const struct reading *reading, const struct packag
     bool is_needed = reading->options->keeps_all || is_wanted_whole(reading, size) ||
                      may_be_inner_part(member->name) ||
                      is_inner_package(reading, member->name, start) ||
+                     (size <= LONGEST_LAUNCHER && may_be_launcher(member->name, start)) ||
                      (size <= MOST_METADATA_BYTES &&
                       (may_be_settings(member->name) || may_be_metadata(member->name)));
     return reserve_scratch(scratch, is_needed ? size : start.size, false);

@@ -137,6 +137,30 @@ text_list root_names(const struct root *root, struct arena *arena, const char *f
     return file_names(&found.file, arena, glob);
 }
 
+text_list root_glob(const struct root *root, struct arena *arena, const char *top, const char *glob)
+{
+    enum {
+        MOST_MATCHES = 1024
+    };
+    text_list parts = split_text(arena, strlen(glob) > NAME_MAX ? NULL : glob, "/", false),
+              paths = {0};
+    if (parts.count || !glob[strspn(glob, "/")])
+        list_add(arena, &paths, top);
+    list_each (part, parts) {
+        text_list folders = paths;
+        paths = (text_list){0};
+        list_each (folder, folders) {
+            text_list names = {part, .count = 1};
+            if (strpbrk(*part, "*?[\\"))
+                names = root_names(root, arena, **folder ? *folder : "/", *part);
+            list_each (name, names)
+                if (paths.count < MOST_MATCHES)
+                    list_add(arena, &paths, arena_join(arena, *folder, "/", *name));
+        }
+    }
+    return paths;
+}
+
 static int open_root_fs(struct root *root, struct arena *arena, const struct found *top)
 {
     if (!top->mount)

@@ -56,6 +56,10 @@ const char *root_read_text(const struct root *root, struct arena *arena, const c
 text_list root_names(const struct root *root, struct arena *arena, const char *folder,
                      const char *glob);
 
+/* As glob(3), below a folder. A path whose last name is no glob need not be there. */
+text_list root_glob(const struct root *root, struct arena *arena, const char *top,
+                    const char *glob);
+
 /* ---- install.c. The arena is the root's, and the overlay must have been started. ---- */
 
 bool start_overlay(struct root *root, struct arena *arena, struct eltool_error *error);

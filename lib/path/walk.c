@@ -13,7 +13,7 @@ struct level {
 
 struct walk {
     struct level *deepest;
-    eltool_path_visitor *visit;
+    eltool_path_visitor *visit, *visit_link;
     void *data;
 };
 
@@ -51,7 +51,8 @@ static bool visit_entry(struct walk *walk, const struct folder_entry *entry)
 {
     struct level *level = walk->deepest;
     bool is_folder = S_ISDIR(entry->type);
-    if (!is_folder && !S_ISREG(entry->type) && !entry->failure)
+    bool is_link = S_ISLNK(entry->type) && walk->visit_link;
+    if (!is_folder && !is_link && !S_ISREG(entry->type) && !entry->failure)
         return true;
     struct file file = {.path = path_in(&level->arena, level->folder.path, entry->name),
                         .fs = level->folder.fs};
@@ -61,8 +62,8 @@ static bool visit_entry(struct walk *walk, const struct folder_entry *entry)
         return false;
     if (is_folder)
         return enter(walk, &file);
-    walk->visit(&(struct eltool_path){.path = file.path, .system_error = entry->failure},
-                walk->data);
+    (is_link ? walk->visit_link : walk->visit)(
+        &(struct eltool_path){.path = file.path, .system_error = entry->failure}, walk->data);
     return true;
 }
 
@@ -87,8 +88,8 @@ static bool is_same_in_shell(const char *path, const struct file *folder)
            same_file(typed.file.status.id, folder->status.id);
 }
 
-bool walk_tree(const struct root *root, const char *path, eltool_path_visitor *visit, void *data,
-               struct eltool_error *error)
+bool walk_tree(const struct root *root, const char *path, eltool_path_visitor *visit,
+               eltool_path_visitor *visit_link, void *data, struct eltool_error *error)
 {
     struct found found;
     int failure = root_find_as_folder(root, path, &found);
@@ -101,6 +102,6 @@ bool walk_tree(const struct root *root, const char *path, eltool_path_visitor *v
     bool is_packed = found.mount || (root->package && is_inside(root, found.file.path));
     if (is_packed || is_same_in_shell(path, &found.file))
         found.file.path = path;
-    struct walk walk = {.visit = visit, .data = data};
+    struct walk walk = {.visit = visit, visit_link, .data = data};
     return walk_folder(&walk, &found.file) || fail_memory(error, path);
 }

@@ -81,6 +81,7 @@ struct pattern {
 
 struct patterns {
     struct arena *arena;
+    struct object *object;
     const char *file_name;
     const struct pattern *by_letter[UCHAR_MAX + 1];
     struct mark best;
@@ -90,7 +91,11 @@ static void add_patterns(struct patterns *patterns, const struct convention *con
                          text_list globs)
 {
     list_each (each, globs) {
-        const char *glob = with_file_name(patterns->arena, *each, patterns->file_name);
+        const char *glob = with_file_name(patterns->arena, *each, patterns->file_name),
+                   *second = strchr(*each, '+');
+        if (second && !object_exports(patterns->object, second + 1, patterns->arena))
+            continue;
+        glob = second ? arena_copy(patterns->arena, glob, strcspn(glob, "+")) : glob;
         const struct pattern **first = &patterns->by_letter[(unsigned char)*glob];
         struct pattern *pattern = arena_new(patterns->arena, struct pattern, 1);
         if (!pattern)
@@ -154,7 +159,7 @@ static struct mark find_import(convention_list conventions, const struct object 
 struct mark find_mark(convention_list conventions, struct object *object, const char *file_name,
                       struct arena *arena)
 {
-    struct patterns none = {.arena = arena, .file_name = file_name};
+    struct patterns none = {arena, object, .file_name = file_name};
     struct mark mark = find_entry(conventions, object, none);
     return mark.convention ? mark : find_import(conventions, object, none);
 }

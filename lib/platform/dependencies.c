@@ -250,7 +250,7 @@ static void note_absence(struct dependencies *dependencies, const struct relatio
     bool is_libc = is_libc_package(dependencies->own.format, relation->name) ||
                    is_word_of(LIBC_SONAMES, relation->soname);
     bool names_a_file = relation->soname || *relation->name == '/';
-    if (!is_libc && !is_word_of("*-doc *-docs *-dbg", relation->name))
+    if (!is_libc && !is_word_of(PACKAGES_WITHOUT_CODE, relation->name))
         dependencies->lacks[names_a_file && reach == DIRECTLY ? INDIRECTLY : reach] = true;
 }
 

@@ -83,6 +83,8 @@ struct fit {
     bool may_be_meant;     /* its path names what it is built for */
 };
 
+/* Or other code that no loader of Linux is meant to run, such as that for a GPU. */
+bool is_firmware(const char *path, const struct object *object, mode_t mode);
 /* The path is the file's own within its package. */
 struct fit fit_of_file(const struct platform *platform, const char *path,
                        const struct object *object, struct arena *arena);

@@ -143,6 +143,21 @@ static struct fit fit_in_package(const struct known_package *package, const char
     return (struct fit){0};
 }
 
+/* A program for Linux has some mark of a C library or of Go, or at least guards its stack. */
+bool is_firmware(const char *path, const struct object *object, mode_t mode)
+{
+    const Elf64_Phdr *stack = object_segment(object, PT_GNU_STACK);
+    if (object->interpreter || object->dynamic.needs.count || object->notes.has_abi_tag ||
+        object->notes.go || object_segment(object, PT_TLS))
+        return false;
+    if (!object->machine)
+        return true;
+    bool guards_stack = stack && !(stack->p_flags & PF_X);
+    bool can_be_run = mode & (S_IXUSR | S_IXGRP | S_IXOTH) && is_native_machine(object->machine);
+    return !object->dynamic.present && !guards_stack &&
+           (!can_be_run || is_word_of("*/share/* */firmware/* */boot/*", path));
+}
+
 struct fit fit_of_file(const struct platform *platform, const char *path,
                        const struct object *object, struct arena *arena)
 {

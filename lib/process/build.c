@@ -132,6 +132,7 @@ static void publish_order(struct eltool_process *process)
 void start_process(struct eltool_process *process, const struct hosting *hosting, const char *path)
 {
     const char *host = hosting->host;
+    process->launcher_folders = hosting->launcher_folders;
     if (process_failed(process) || (host && !read_host(process, host)))
         return;
     /* A tree of plugins may hold programs too, which are not opened by the host but run. */

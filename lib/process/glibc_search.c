@@ -126,8 +126,7 @@ void glibc_read_paths(struct eltool_process *process, struct module *module)
 {
     const struct eltool_target *target = process->target;
     if (!module) {
-        process->library_path = unless_secure(
-            process, read_list(process, process->program, target->library_path, ":;"));
+        set_library_path(process, read_list(process, process->program, target->library_path, ":;"));
         process->inherited_rpath =
             read_list(process, process->program, target->inherited_rpath, ":");
     } else if (module->object->dynamic.runpath) {

@@ -44,8 +44,7 @@ static folder_list read_list(struct eltool_process *process, struct module *owne
 static void read_paths(struct eltool_process *process, struct module *module)
 {
     if (!module) {
-        folder_list folders = read_list(process, NULL, process->target->library_path);
-        process->library_path = unless_secure(process, folders);
+        set_library_path(process, read_list(process, NULL, process->target->library_path));
         return;
     }
     const struct dynamic *dynamic = &module->object->dynamic;

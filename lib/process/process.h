@@ -113,6 +113,7 @@ struct hosting {
     const char *host; /* NULL if the file is taken to be run */
     bool is_assumed;  /* by the survey of a tree */
     dlopen_list calls;
+    text_list launcher_folders; /* this machine's, that a script adds to LD_LIBRARY_PATH */
 };
 
 /* A reference that is not weak, and that nothing in its scopes defines. */
@@ -157,6 +158,7 @@ struct eltool_process {
     bool knows_privilege;
     const char *privilege;  /* that puts the loader in secure mode, in words; or NULL */
     folder_list distrusted; /* the folders that secure mode leaves out of the search */
+    text_list launcher_folders;
     folder_list library_path, inherited_rpath;
     struct map folder_visits;
     struct map families;         /* what dlopen finds for a list of names, by that list */

@@ -78,6 +78,8 @@ struct reason why_unusable(const struct binary *binary);
 const char *privilege_of(struct eltool_process *process);
 /* The folders, or in secure mode none. */
 folder_list unless_secure(struct eltool_process *process, folder_list folders);
+/* Adds a launcher's folders to those of the target. */
+void set_library_path(struct eltool_process *process, folder_list folders);
 
 /* glibc_search.c */
 void glibc_read_paths(struct eltool_process *process, struct module *module);

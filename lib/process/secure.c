@@ -1,5 +1,6 @@
 /* Secure-execution mode, in which the loader distrusts the environment and the program's place. */
 #include "process/search.h"
+#include "system/folders.h"
 
 static const char *read_privilege(const struct object *program)
 {
@@ -29,4 +30,11 @@ folder_list unless_secure(struct eltool_process *process, folder_list folders)
     list_each (folder, folders)
         list_add(&process->arena, &process->distrusted, *folder);
     return (folder_list){0};
+}
+
+void set_library_path(struct eltool_process *process, folder_list folders)
+{
+    list_each (path, process->launcher_folders)
+        add_folder(process->loader, &process->arena, &folders, *path);
+    process->library_path = unless_secure(process, folders);
 }

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "elf/linkage.h"
+#include "survey/file_names.h"
 #include "survey/steps.h"
 #include "system/folders.h"
 #include "system/ldconfig.h"
@@ -9,11 +10,13 @@
 /* ---- Among the members ---- */
 
 enum {
-    FILTER_BITS = 1 << 20
+    FILTER_BITS = 1 << 20,
+    MOST_FOR_OUTSIDERS = 2000
 };
 
 struct wanted {
     member_list definers;
+    library_list outsiders;
     const char *name;
     uint32_t odd_hash;
     struct wanted *next; /* with the same hash */
@@ -84,6 +87,46 @@ static void scan_member(const struct index *index, struct member *member)
     object_close(object);
 }
 
+static text_list symbols_for_outsiders(struct survey *survey)
+{
+    text_list symbols = {0};
+    struct map seen = {0};
+    list_each (member, survey->members)
+        list_each (name, (*member)->lacking_symbols)
+            if ((*member)->kind == ELTOOL_KIND_LIBRARY && is_named_as_plugin(*member) &&
+                !(*member)->mark.convention && symbols.count < MOST_FOR_OUTSIDERS &&
+                !definers_of(survey, *name).count && map_add(&survey->arena, &seen, *name, *name))
+                list_add(&survey->arena, &symbols, *name);
+    return symbols;
+}
+
+static void scan_outsider(struct survey *survey, struct library *library, text_list symbols)
+{
+    struct eltool_error error = {0};
+    struct found found;
+    struct object *object = root_find(&survey->target->root, library->path, &found)
+                                ? NULL
+                                : object_open(&found.file, &error);
+    keep_lack_of_memory(&survey->arena, &error);
+    list_each (symbol, symbols) {
+        struct wanted *wanted = map_get(&survey->definers, *symbol);
+        if (object && wanted && object_exports(object, *symbol, &survey->arena))
+            list_add(&survey->arena, &wanted->outsiders, library);
+    }
+    object_close(object);
+}
+
+/* The symbols of a plugin's host may be in a library that the target has, as with LLVM. */
+static void scan_outsiders(struct survey *survey)
+{
+    text_list symbols = symbols_for_outsiders(survey);
+    list_each (member, survey->members)
+        list_each (library, (*member)->loads)
+            if (symbols.count && !(*library)->member && (*library)->opening_programs.count &&
+                (*library)->opening_programs.items[0] == *member)
+                scan_outsider(survey, *library, symbols);
+}
+
 static bool is_followed(const struct survey *survey, const struct convention *convention)
 {
     list_each (member, survey->members)
@@ -111,6 +154,7 @@ void find_definers(struct survey *survey)
     list_each (member, survey->members)
         if (survey->definers.count && (*member)->has_process)
             scan_member(&index, *member);
+    scan_outsiders(survey);
 }
 
 member_list definers_of(const struct survey *survey, const char *symbol)
@@ -119,12 +163,15 @@ member_list definers_of(const struct survey *survey, const char *symbol)
     return wanted ? wanted->definers : (member_list){0};
 }
 
-bool is_among_members(member_list members, const struct member *member)
+library_list all_definers_of(const struct survey *survey, const char *symbol, struct arena *arena)
 {
-    list_each (each, members)
-        if (*each == member)
-            return true;
-    return false;
+    const struct wanted *wanted = map_get(&survey->definers, symbol);
+    library_list libraries = {0};
+    if (!wanted || !wanted->definers.count)
+        return wanted ? wanted->outsiders : libraries;
+    list_each (member, wanted->definers)
+        list_add(arena, &libraries, (*member)->library);
+    return libraries;
 }
 
 /* ---- Among the target's own libraries ---- */

@@ -140,15 +140,16 @@ static void start_in_named_host(const struct survey *survey, struct member *memb
                                 struct eltool_process *process)
 {
     const struct platform *platform = &survey->artifact->platform;
-    struct hosting hosting = {member->input.host, .calls = survey->target->dlopen_calls};
+    struct hosting hosting = {member->input.host, .calls = survey->target->dlopen_calls,
+                              hosting_alone(member).launcher_folders};
     if (platform_has_host(platform, NULL) == ANSWER_YES)
         hosting.host = platform->hosts.count > 1
                            ? fittest_host(platform, process->target, member->path, &process->arena)
                            : platform->hosts.items[0];
     start_process(process, &hosting, member->path);
     if (process->info.host)
-        member->placement =
-            (struct placement){{EVIDENCE_OPTION, .host = hosting.host}, .hosting = hosting};
+        member->placement = (struct placement){
+            {EVIDENCE_OPTION, .host = hosting.host, .strength = PROOF}, .hosting = hosting};
 }
 
 static void note_symbols(struct survey *survey, struct member *member,
@@ -163,8 +164,29 @@ static void note_symbols(struct survey *survey, struct member *member,
     note_mark(survey, member, process);
 }
 
+static bool passes_over_copy(const struct artifact *artifact, struct eltool_process *process)
+{
+    list_each (module, process->modules) {
+        const char *real = may_ship_library(artifact, base_name((*module)->public.name))
+                               ? target_real_path(process->target, (*module)->public.path)
+                               : NULL;
+        if (real && !artifact_holds(artifact, real, (*module)->binary->id))
+            return true;
+    }
+    return false;
+}
+
+/* A member is described a second time if it turns out to have a launcher. */
+static void forget_description(struct member *member)
+{
+    member->has_process = false;
+    member->odd_hashes.count = member->lacking_symbols.count = member->lacking_libraries.count = 0;
+    member->placement = (struct placement){.hosting = hosting_alone(member)};
+}
+
 void describe_member(struct survey *survey, struct member *member, struct eltool_process *process)
 {
+    forget_description(member);
     start_in_named_host(survey, member, process);
     if (process_failed(process))
         return;
@@ -180,5 +202,7 @@ void describe_member(struct survey *survey, struct member *member, struct eltool
         return;
     fill_placement(survey, member, &member->placement, process);
     member->loads = member->placement.loads;
+    member->passes_over_copy = passes_over_copy(survey->artifact, process);
+    member->fails_alone = member->placement.faults;
     member->has_process = true;
 }

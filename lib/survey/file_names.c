@@ -4,15 +4,6 @@
 
 #include "elf/linkage.h"
 
-bool is_named_as_library(const char *path)
-{
-    const char *name = base_name(path), *suffix = strstr(name, ".so");
-    if (suffix && suffix > name &&
-        !suffix[strlen(".so") + strspn(suffix + strlen(".so"), "." DIGITS)])
-        return true;
-    return matches_glob("?*.node", name);
-}
-
 bool is_named_as_plugin(const struct member *member)
 {
     const char *soname = member->library->soname;
@@ -60,6 +51,13 @@ bool releases_fit(const struct member *plugin, const struct member *host)
             fits = release_length(release) == length && !strncmp(release, name + letters, length);
     }
     return fits;
+}
+
+bool is_path_of(const struct member *member, const char *path)
+{
+    return !strncmp(path, member->path, folder_length(member)) &&
+           (same_text(path + folder_length(member), member->name) ||
+            same_text(path + folder_length(member), member->library->soname));
 }
 
 bool share_a_folder(const struct member *a, const struct member *b)

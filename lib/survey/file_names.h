@@ -4,8 +4,6 @@
 
 #include "survey/survey.h"
 
-/* By the end of its name, whatever the file holds. */
-bool is_named_as_library(const char *path);
 /* A library with a SONAME like libz.so.1 is meant to load by itself in any program. */
 bool is_made_for_linking(const struct member *member);
 /* The file has no SONAME that -l would find. */
@@ -19,6 +17,8 @@ static inline size_t folder_length(const struct member *member)
 /* False for lua/5.1/lpeg.so or liblua5.1-lpeg.so, and lua5.4; likewise for Python. */
 bool releases_fit(const struct member *plugin, const struct member *host);
 
+/* In the same folder, by its file name or its SONAME. */
+bool is_path_of(const struct member *member, const char *path);
 bool share_a_folder(const struct member *a, const struct member *b);
 /* The number of folders that the paths of both start with. */
 size_t nearness(const struct member *a, const struct member *b);

@@ -7,8 +7,7 @@
 #include "process/tokens.h"
 
 enum {
-    MOST_STEPS_UP = 3, /* from a launcher in bin/ or lib/amd64/jli/ to its home */
-    MOST_MATCHES = 1024
+    MOST_STEPS_UP = 3 /* from a launcher in bin/ or lib/amd64/jli/ to its home */
 };
 
 struct guessing {
@@ -31,36 +30,19 @@ static void tell_optional(const struct eltool_optional *optional, void *data)
     tell(guessing, optional->name);
 }
 
-/* Each folder's subfolders that fit a part of a pattern, in which %s stands for any one. */
-static text_list step_down(struct eltool_process *process, text_list folders, const char *part)
-{
-    text_list paths = {0};
-    list_each (folder, folders) {
-        text_list names = {0};
-        if (strchr(part, '%'))
-            names = root_names(&process->target->root, &process->arena, *folder, "[!.]*");
-        else
-            list_add(&process->arena, &names, part);
-        list_each (name, names)
-            if (paths.count < MOST_MATCHES)
-                list_add(&process->arena, &paths, arena_join(&process->arena, *folder, "/", *name));
-    }
-    return paths;
-}
-
 /* Says whether the folders of a mention, taken from this home, lead to any such file. */
 static bool look_under(struct guessing *guessing, const char *home, text_list parts,
                        const char *name)
 {
     struct eltool_process *process = guessing->process;
     const struct root *root = &process->target->root;
-    text_list paths = {0};
+    const char *glob = "";
     struct found found;
     bool any = false;
-    list_add(&process->arena, &paths, home);
     list_each (part, parts)
-        paths = step_down(process, paths, *part);
-    paths = step_down(process, paths, name);
+        glob = arena_join(&process->arena, glob, strchr(*part, '%') ? "*" : *part, "/");
+    text_list paths =
+        root_glob(root, &process->arena, home, arena_join(&process->arena, glob, "", name));
     list_each (path, paths) {
         if (root_find_real(root, *path, &found) || !S_ISREG(found.file.status.mode))
             continue;

@@ -81,6 +81,25 @@ static lead_list ranked(const struct ranking *ranking)
     return leads;
 }
 
+/* A library beside the list may be opened later, when all that is listed is there. */
+static lead_list leads_by_list(const struct survey *survey, const struct member *plugin,
+                               struct arena *arena)
+{
+    const struct library_order *order = plugin->order_list;
+    lead_list leads = {0};
+    enum strength strength = GUESS;
+    (void)survey;
+    if (!order || !could_open(order->program, plugin))
+        return leads;
+    list_each (path, order->paths)
+        strength = is_path_of(plugin, *path) ? PROOF : strength;
+    if (strength == PROOF || plugin->placement.faults)
+        list_add(arena, &leads,
+                 (struct lead){EVIDENCE_LIST, order->program->path, order->program,
+                               .clue = order->path, .strength = strength});
+    return leads;
+}
+
 /* A library for plugins uses the host's symbols as they do, but has no entry point. */
 static struct lead convention_by_symbols(const struct survey *survey, const struct member *plugin)
 {
@@ -102,10 +121,15 @@ static lead_list leads_by_convention(const struct survey *survey, const struct m
         lead = convention_by_symbols(survey, plugin);
     if (!lead.convention)
         return (lead_list){0};
+    lead.strength = plugin->mark.convention ? PROOF : LIKELY;
     member_list hosts = definers_of(survey, lead.convention->host_export);
-    list_each (host, hosts) {
-        lead.opener = *host;
-        add_lead(&ranking, lead);
+    /* An interpreter that a program is beats the same interpreter as a library, fit or not. */
+    for (int is_program = 1; is_program >= 0 && !ranking.hosts.count; is_program--) {
+        list_each (host, hosts) {
+            lead.opener = *host;
+            if (((*host)->kind == ELTOOL_KIND_PROGRAM) == is_program)
+                add_lead(&ranking, lead);
+        }
     }
     lead_list leads = ranked(&ranking);
     lead.opener = NULL;
@@ -133,29 +157,121 @@ static struct member *host_behind(struct member *definer, const struct member *p
     return definer->can_open ? definer : NULL;
 }
 
-/* A Python module is no plugin of whatever has the zlib that it forgot. */
-static bool may_come_from_host(const struct member *plugin, const char *symbol)
+/*
+ * An entry point has settled which interpreter a module is for, and the module is no plugin of
+ * whatever has the zlib that it forgot. But a program may embed an interpreter, and give the
+ * module symbols of its own.
+ */
+static bool may_come_from(const struct survey *survey, const struct member *plugin,
+                          const struct library *definer, const char *symbol)
 {
     const struct convention *convention = plugin->mark.convention;
-    return !convention || convention->has_common_entry || matches_any(convention->symbols, symbol);
+    if (is_among_texts(plugin->lacking_libraries, definer->soname))
+        return false;
+    if (!convention)
+        return true;
+    if (!has_prefix_of(convention, symbol) && definer->member &&
+        definer->member->kind == ELTOOL_KIND_PROGRAM)
+        return true;
+    return matches_any(convention->symbols, symbol)
+               ? !definers_of(survey, convention->host_export).count
+               : convention->has_common_entry;
+}
+
+static bool is_interpreter(const struct survey *survey, const struct convention *convention,
+                           const struct member *host)
+{
+    member_list interpreters = definers_of(survey, convention->host_export);
+    list_each (interpreter, interpreters)
+        if (*interpreter == host)
+            return true;
+    return false;
 }
 
 static lead_list leads_by_exports(const struct survey *survey, const struct member *plugin,
                                   struct arena *arena)
 {
+    const struct convention *convention = plugin->mark.convention;
     struct ranking ranking = {.plugin = plugin, .arena = arena};
     list_each (symbol, plugin->lacking_symbols) {
         member_list definers = definers_of(survey, *symbol);
         list_each (definer, definers) {
             struct lead first = {EVIDENCE_EXPORTS, .opener = host_behind(*definer, plugin),
                                  .clue = *symbol};
-            bool fits = first.opener && may_come_from_host(plugin, *symbol);
+            if (convention && !convention->has_common_entry &&
+                !matches_any(convention->symbols, *symbol) &&
+                !is_interpreter(survey, convention, *definer))
+                first.embeds_interpreter = (first.convention = convention);
+            bool fits = first.opener && may_come_from(survey, plugin, (*definer)->library, *symbol);
             struct lead *lead = fits ? add_lead(&ranking, first) : NULL;
             if (lead)
                 lead->symbols++;
         }
     }
     return ranked(&ranking);
+}
+
+/* What one library could give to the plugin. */
+struct offer {
+    const struct library *library;
+    const char *first;
+    size_t symbols;
+};
+
+/* A library like libfoo.so has rather forgotten to link one that is beside it, or is the target's.
+ */
+static bool may_serve_plugins(const struct library *definer, const struct member *plugin)
+{
+    const struct member *member = definer->member;
+    return is_named_as_plugin(plugin) ||
+           (member && (member->opens || !share_a_folder(member, plugin)));
+}
+
+/* Programs come first whose processes have most of what the plugin lacks. */
+static lead_list leads_by_process(const struct survey *survey, const struct member *plugin,
+                                  struct arena *arena)
+{
+    struct ranking ranking = {.plugin = plugin, .arena = arena};
+    struct map by_library = {0};
+    LIST(struct offer *) offers = {0};
+    if (is_made_for_linking(plugin))
+        return (lead_list){0};
+    list_each (symbol, plugin->lacking_symbols) {
+        library_list definers = all_definers_of(survey, *symbol, arena);
+        list_each (definer, definers) {
+            struct offer *offer = may_serve_plugins(*definer, plugin) &&
+                                          may_come_from(survey, plugin, *definer, *symbol)
+                                      ? map_record(arena, &by_library, &(*definer)->id,
+                                                   sizeof(struct file_id), struct offer)
+                                      : NULL;
+            if (offer && !offer->symbols++) {
+                *offer = (struct offer){*definer, *symbol, 1};
+                list_add(arena, &offers, offer);
+            }
+        }
+    }
+    list_each (offer, offers) {
+        struct member *own = (*offer)->library->member;
+        member_list programs = own && own->kind == ELTOOL_KIND_PROGRAM && own->can_open
+                                   ? (member_list){&own, .count = 1}
+                                   : (*offer)->library->opening_programs;
+        list_each (program, programs) {
+            struct lead *lead =
+                add_lead(&ranking, (struct lead){EVIDENCE_PROCESS, .opener = *program,
+                                                 .clue = (*offer)->first});
+            if (lead)
+                lead->symbols += (*offer)->symbols;
+        }
+    }
+    return ranked(&ranking);
+}
+
+/* A name that one program holds and one file has is no accident. */
+static bool is_mentioned_by_one_program(const struct member *plugin)
+{
+    return plugin->mentioners.count == 1 &&
+           plugin->mentioners.items[0].opener->kind == ELTOOL_KIND_PROGRAM &&
+           !plugin->library->needer && !plugin->has_namesake;
 }
 
 static lead_list leads_by_mention(const struct survey *survey, const struct member *plugin,
@@ -165,7 +281,10 @@ static lead_list leads_by_mention(const struct survey *survey, const struct memb
     (void)survey;
     list_each (mentioner, plugin->mentioners)
         add_lead(&ranking, (struct lead){EVIDENCE_MENTION, .opener = mentioner->opener,
-                                         .clue = mentioner->mention->path});
+                                         .clue = mentioner->mention->path,
+                                         .strength = is_mentioned_by_one_program(plugin) ? PROOF
+                                                     : plugin->mentioners.count == 1     ? LIKELY
+                                                                                         : GUESS});
     return ranked(&ranking);
 }
 
@@ -241,12 +360,24 @@ enum {
     MOST_LEADS = 6
 };
 
-const struct kind_of_evidence kinds_of_evidence[] = {
-    [EVIDENCE_OPTION] = {.assumes = PLUGINS_IN_ANY_FOLDER},
-    [EVIDENCE_CONVENTION] = {leads_by_convention, MOST_LEADS, PLUGINS_OF_THE_HOST},
-    [EVIDENCE_EXPORTS] = {leads_by_exports, MOST_LEADS, PLUGINS_OF_THE_HOST},
-    [EVIDENCE_MENTION] = {leads_by_mention, MOST_LEADS, WHAT_THE_HOST_NAMES},
-    [EVIDENCE_LIBRARY] = {leads_by_library, MOST_LEADS, PLUGINS_OF_THE_HOST},
-    [EVIDENCE_NEIGHBOUR] = {leads_by_neighbour, MOST_LEADS, PLUGINS_OF_THE_HOST},
-    [EVIDENCE_BUNDLE] = {leads_by_bundle, SIZE_MAX, ANY_LIBRARY},
+/* In the order in which they are tried. */
+/* clang-format off */
+const struct kind_of_evidence kinds_of_evidence[EVIDENCE_COUNT] = {
+    [EVIDENCE_OPTION] = {NULL, ALWAYS, PROOF, PLUGINS_IN_ANY_FOLDER, false, 0,
+        "the host was named"},
+    [EVIDENCE_LIST] = {leads_by_list, ALWAYS, GUESS, PLUGINS_OF_THE_HOST, false, 1,
+        "the host opens the libraries of %s"},
+    [EVIDENCE_CONVENTION] = {leads_by_convention, ALWAYS, LIKELY, PLUGINS_OF_THE_HOST, false, MOST_LEADS, NULL},
+    [EVIDENCE_EXPORTS] = {leads_by_exports, IF_IT_LACKS, LIKELY, PLUGINS_OF_THE_HOST, false, MOST_LEADS,
+        "it uses the host's export %s"},
+    [EVIDENCE_PROCESS] = {leads_by_process, IF_IT_LACKS, GUESS, PLUGINS_OF_THE_HOST, false, MOST_LEADS,
+        "it uses %s, which the host's process has"},
+    [EVIDENCE_MENTION] = {leads_by_mention, IF_IT_LACKS_OR_IS_ALONE, GUESS, WHAT_THE_HOST_NAMES, false, MOST_LEADS,
+        "the host holds the string %s"},
+    [EVIDENCE_LIBRARY] = {leads_by_library, IF_IT_LACKS, GUESS, PLUGINS_OF_THE_HOST, false, MOST_LEADS,
+        "the host loads %s, which it needs"},
+    [EVIDENCE_NEIGHBOUR] = {leads_by_neighbour, IF_IT_HAS_NO_HOST, GUESS, PLUGINS_OF_THE_HOST, true, MOST_LEADS,
+        "it goes with the host's plugin %s"},
+    [EVIDENCE_BUNDLE] = {leads_by_bundle, ALWAYS, LIKELY, ANY_LIBRARY, true, SIZE_MAX, NULL},
 };
+/* clang-format on */

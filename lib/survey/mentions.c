@@ -61,7 +61,8 @@ static void follow_mention(struct survey *survey, struct member *opener,
 /* Strings are read only if there is another library that they could name. */
 void link_mentions(struct survey *survey)
 {
-    if (!survey->by_name.count || survey->members.count < 2)
+    if ((!survey->by_name.count || survey->members.count < 2) &&
+        !survey->artifact->library_links.count)
         return;
     on_all_threads(survey->artifact, survey->members.count, read_strings, survey);
     list_each (opener, survey->members)

@@ -20,21 +20,14 @@ struct pass {
     size_t files, done, judged;
 };
 
-static bool is_a_host(const struct survey *survey, const char *path)
-{
-    list_each (host, survey->artifact->platform.hosts)
-        if (same_text(*host, path))
-            return true;
-    return false;
-}
-
 /* Every file fails for a bad host in the same way, so that is told once. */
 static void fail_file(struct pass *pass, struct input input, size_t order,
                       const struct eltool_error *error)
 {
     if (input.has_failed || (input.is_found && error->status == ELTOOL_WRONG_KIND))
         return;
-    bool blames_host = same_text(input.host, error->path) || is_a_host(&pass->survey, error->path);
+    bool blames_host = same_text(input.host, error->path) ||
+                       is_among_texts(pass->survey.artifact->platform.hosts, error->path);
     pass->survey.artifact->has_failures = true;
     list_each (failure, pass->failures->all)
         if (blames_host && same_text(failure->path, error->path))
@@ -60,10 +53,6 @@ static void judge(struct pass *pass, struct input input, size_t order, struct me
     eltool_process_close(process);
     pthread_mutex_lock(&pass->survey.lock);
     pass->judged += is_judged;
-    if (!is_judged && error.status == ELTOOL_WRONG_KIND && input.is_found &&
-        is_named_as_library(input.path))
-        list_add(&pass->survey.arena, &pass->survey.others_named_as_libraries,
-                 arena_text(&pass->survey.arena, input.path));
     if (!is_judged)
         fail_file(pass, input, order, &error);
     if (pass->files > 1)
@@ -76,11 +65,31 @@ static void describe(struct pass *pass, struct member *member, struct eltool_pro
 {
     if (process)
         describe_member(&pass->survey, member, process);
+    if (process && !member->launcher &&
+        (member->launcher = launcher_for(&pass->survey, process->target, member))) {
+        struct eltool_target *target = process->target;
+        eltool_process_close(process);
+        describe(pass, member, new_process(target, member->path));
+        return;
+    }
     if (!member->has_process || member->input.is_of_another_package ||
         (!pass->view->waits_for_all_files && stands_alone(&pass->survey, member)))
         judge(pass, member->input, member->order, member, process);
     else
         eltool_process_close(process);
+}
+
+static void note_other_file(struct survey *survey, const char *path, const struct head *head)
+{
+    text_list *list = is_named_as_library(path) ? &survey->others_named_as_libraries
+                      : may_be_launcher(path, (struct span){head->bytes, head->size})
+                          ? &survey->possible_launchers
+                          : NULL;
+    if (!list)
+        return;
+    pthread_mutex_lock(&survey->lock);
+    list_add(&survey->arena, list, arena_text(&survey->arena, path));
+    pthread_mutex_unlock(&survey->lock);
 }
 
 /* Whether a library stands alone depends on the programs, so those are described first. */
@@ -93,6 +102,8 @@ static void read_file(void *data, struct eltool_target *target, size_t index)
     struct member *member =
         process && !process_failed(process) ? add_member(&pass->survey, process, index) : NULL;
     if (!member) {
+        if (process && process->failure.status == ELTOOL_WRONG_KIND && input.is_found)
+            note_other_file(&pass->survey, input.path, &process->file_operand.own.head);
         judge(pass, input, index, NULL, process);
         return;
     }
@@ -117,6 +128,16 @@ static bool may_have_plugins(const struct survey *survey)
             !(*member)->fit.built_for)
             return !survey->artifact->platform.hosts.count && !(*member)->input.host;
     return false;
+}
+
+static void describe_launched(void *data, struct eltool_target *target, size_t index)
+{
+    struct pass *pass = data;
+    struct member *member = pass->survey.members.items[index];
+    if (member->kind != ELTOOL_KIND_PROGRAM || member->is_judged)
+        member->launcher = NULL;
+    else if (member->launcher || (member->launcher = launcher_for(&pass->survey, target, member)))
+        describe(pass, member, new_process(target, member->path));
 }
 
 static void describe_library(void *data, struct eltool_target *target, size_t index)
@@ -156,6 +177,10 @@ static void survey_and_judge(struct pass *pass)
     read_new_files(pass);
     arena_release(&artifact->listing);
     index_members(survey);
+    find_launchers(survey);
+    on_all_threads(artifact, survey->launchers.count ? survey->members.count : 0, describe_launched,
+                   pass);
+    link_programs(survey);
     link_mentions(survey);
 
     on_all_threads(artifact, survey->members.count, describe_library, pass);
@@ -165,6 +190,7 @@ static void survey_and_judge(struct pass *pass)
 
     place_members(survey);
     link_loaders(survey);
+    find_lost_hosts(survey);
 
     on_all_threads(artifact, survey->members.count, judge_in_place, pass);
 }

@@ -12,27 +12,16 @@ static const char *by_convention(struct arena *arena, const struct member *membe
 static const char *in_words(struct arena *arena, const struct member *member,
                             const struct lead *lead)
 {
-    switch (lead->evidence) {
-    case EVIDENCE_OPTION:
-        return "the host was named";
-    case EVIDENCE_CONVENTION:
+    const char *words = kinds_of_evidence[lead->evidence].words,
+               *place = words ? strstr(words, "%s") : NULL;
+    if (lead->evidence == EVIDENCE_CONVENTION)
         return by_convention(arena, member, lead);
-    case EVIDENCE_EXPORTS:
-        return lead->symbols == 1
-                   ? arena_printf(arena, "it uses the host's export %s", lead->clue)
-                   : arena_printf(arena, "it uses %s and %zu more of the host's exports",
-                                  lead->clue, lead->symbols - 1);
-    case EVIDENCE_MENTION:
-        return arena_printf(arena, "the host holds the string %s", lead->clue);
-    case EVIDENCE_LIBRARY:
-        return arena_printf(arena, "the host loads %s, which it needs", lead->clue);
-    case EVIDENCE_NEIGHBOUR:
-        return arena_printf(arena, "it goes with the host's plugin %s", lead->clue);
-    case EVIDENCE_BUNDLE:
-    case EVIDENCE_NONE:
-        break;
-    }
-    return NULL;
+    if (!place)
+        return words;
+    const char *more =
+        lead->symbols > 1 ? arena_printf(arena, " and %zu more", lead->symbols - 1) : "";
+    return arena_printf(arena, "%.*s%s%s%s", (int)(place - words), words, lead->clue, more,
+                        place + strlen("%s"));
 }
 
 static const char *with_companions(struct arena *arena, const char *evidence,
@@ -75,8 +64,12 @@ struct eltool_role role_of(const struct survey *survey, const struct member *mem
                            struct arena *arena)
 {
     struct eltool_role role = {.file = member->path, .kind = ELTOOL_ROLE_PROGRAM};
-    if (member->kind != ELTOOL_KIND_LIBRARY)
+    if (member->kind != ELTOOL_KIND_LIBRARY) {
+        role.evidence = member->launcher ? arena_printf(arena, "%s sets its LD_LIBRARY_PATH",
+                                                        member->launcher->path)
+                                         : NULL;
         return role;
+    }
     if (member->library->needer) {
         role.kind = ELTOOL_ROLE_LIBRARY;
         role.evidence = why_library(arena, member);

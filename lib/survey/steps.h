@@ -6,8 +6,10 @@
 
 /* survey.c. From a process whose file has been read. NULL if memory has run out. */
 struct member *add_member(struct survey *survey, struct eltool_process *process, size_t order);
-/* Once all files have been read: sorts the members, and links the libraries with the programs. */
+/* Once all files have been read: sorts the members. */
 void index_members(struct survey *survey);
+/* Once the programs have been described, and before any library has. */
+void link_programs(struct survey *survey);
 void link_needers(struct survey *survey);
 /* Fills in the lists of a placement whose faults have been counted, from its process. */
 void fill_placement(struct survey *survey, struct member *member, struct placement *placement,
@@ -20,6 +22,12 @@ const char *shared_name(struct survey *survey, const char *name);
 struct object *reopen_member(const struct member *member, struct eltool_target *target,
                              struct arena *asker);
 
+/* launchers.c. Gives each program that a launcher names its launcher. */
+void find_launchers(struct survey *survey);
+/* For any other member: a launcher that has a library which the member lacks, or NULL. */
+const struct launcher *launcher_for(const struct survey *survey, struct eltool_target *target,
+                                    const struct member *member);
+
 /* mentions.c. Which members import dlopen, and hold the names of which others. */
 void read_imports_of(struct member *member, struct object *object);
 void link_mentions(struct survey *survey);
@@ -30,11 +38,11 @@ void describe_member(struct survey *survey, struct member *member, struct eltool
 
 /* definers.c */
 void find_definers(struct survey *survey);
-bool is_among_members(member_list members, const struct member *member);
 
 /* hosts.c. Whether nothing that the other members show could change a member's placement. */
 bool stands_alone(const struct survey *survey, const struct member *member);
 void place_members(struct survey *survey);
+void find_lost_hosts(struct survey *survey);
 
 /* leads.c. A finder gives its leads in the arena, the likeliest first. */
 typedef LIST(struct lead) lead_list;
@@ -49,10 +57,22 @@ enum assumption {
     ANY_LIBRARY,
 };
 
+/* When evidence is looked for. */
+enum occasion {
+    ALWAYS,
+    IF_IT_LACKS,
+    IF_IT_LACKS_OR_IS_ALONE, /* a host can still have a taken name, or too little static TLS */
+    IF_IT_HAS_NO_HOST
+};
+
 struct kind_of_evidence {
     lead_finder *find;
-    size_t most_leads; /* that are tried for one plugin */
+    enum occasion occasion;
+    enum strength strength; /* the least that its leads have */
     enum assumption assumes;
+    bool asks_for_placements; /* of the other members, and so waits for those */
+    size_t most_leads;        /* that are tried for one plugin */
+    const char *words;        /* for the user, with the clue in place of %s; or NULL */
 };
 
 /* By enum evidence. */

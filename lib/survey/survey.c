@@ -83,6 +83,10 @@ struct member *add_member(struct survey *survey, struct eltool_process *process,
     member->fit =
         fit_of_file(&survey->artifact->platform, path_in_package(survey->artifact, member),
                     file->binary->object, &member->arena);
+    if (member->input.is_found && !member->fit.is_certain && !is_in_program_folder(member->path) &&
+        is_firmware(path_below_operand(survey->artifact, member->path), file->binary->object,
+                    member->mode))
+        member->fit = (struct fit){.built_for = "no operating system"};
     pthread_mutex_lock(&survey->lock);
     bool has_joined = join_survey(survey, member, file);
     pthread_mutex_unlock(&survey->lock);
@@ -130,9 +134,7 @@ void index_members(struct survey *survey)
     list_each (each, survey->members) {
         struct member *member = *each;
         const char *soname = member->library->soname;
-        list_each (library, member->loads)
-            if (!(*library)->program)
-                (*library)->program = member;
+
         if (member->kind != ELTOOL_KIND_LIBRARY)
             continue;
         add_name(survey, member->name, member);
@@ -170,6 +172,17 @@ bool has_library_called(const struct survey *survey, const struct member *user, 
     return false;
 }
 
+void link_programs(struct survey *survey)
+{
+    list_each (member, survey->members) {
+        list_each (library, (*member)->loads) {
+            (*library)->program = (*library)->program ? (*library)->program : *member;
+            if ((*member)->can_open)
+                list_add(&survey->arena, &(*library)->opening_programs, *member);
+        }
+    }
+}
+
 static void note_needer(struct member *needer, library_list libraries)
 {
     list_each (library, libraries)
@@ -200,7 +213,8 @@ struct platform platform_of(const struct survey *survey, const struct member *me
         archive && !survey->target->foreign && member->machine &&
         !is_native_machine(member->machine) &&
         (machine_named_in(archive, member->machine) == NAMES_THIS_MACHINE ||
-         machine_named_in(member->path, member->machine) == NAMES_THIS_MACHINE);
+         machine_named_in(path_below_operand(survey->artifact, member->path), member->machine) ==
+             NAMES_THIS_MACHINE);
     platform.shipped =
         member->kind == ELTOOL_KIND_LIBRARY && platform.dependencies && !member->leads_to_dependency
             ? NULL
@@ -212,7 +226,9 @@ struct platform platform_for(const struct survey *survey, const struct member *m
                              const struct placement *placement)
 {
     struct platform platform = platform_of(survey, member);
-    platform.absent_host = placement->lead.host ? NULL : placement->lead.convention;
+    platform.absent_host = placement->lead.host && !placement->lead.embeds_interpreter
+                               ? NULL
+                               : placement->lead.convention;
     platform.has_no_host = member->kind == ELTOOL_KIND_LIBRARY && !placement->lead.host;
     return platform;
 }

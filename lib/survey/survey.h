@@ -23,7 +23,8 @@ struct library {
     struct member *program; /* that starts with the library */
     struct member *needer;
 
-    member_list loaders; /* if the artifact holds the library: all members that load it */
+    member_list opening_programs; /* all that start with the library, and can call dlopen */
+    member_list loaders;          /* if the artifact holds the library: all members that load it */
 };
 
 typedef LIST(struct library *) library_list;
@@ -31,12 +32,35 @@ typedef LIST(struct library *) library_list;
 enum evidence {
     EVIDENCE_NONE,
     EVIDENCE_OPTION,     /* the user has named the host */
+    EVIDENCE_LIST,       /* the host opens the libraries of a list in turn */
     EVIDENCE_CONVENTION, /* the plugin has a known entry point, or uses a known host's symbols */
     EVIDENCE_EXPORTS,    /* the host exports what the plugin lacks */
+    EVIDENCE_PROCESS,    /* the libraries that the host starts with do so */
     EVIDENCE_MENTION,    /* the host holds the plugin's name */
     EVIDENCE_LIBRARY,    /* the host loads a library that the plugin does not find */
     EVIDENCE_NEIGHBOUR,  /* another plugin of the host is beside the file, or has what it lacks */
     EVIDENCE_BUNDLE,     /* the user has added the file to a bundle of that program */
+    EVIDENCE_COUNT
+};
+
+enum strength {
+    GUESS, /* so no error rests on the host */
+    LIKELY,
+    PROOF /* even if the plugin fares worse there than alone */
+};
+
+/* A script that sets LD_LIBRARY_PATH. */
+struct launcher {
+    const char *path, *home; /* the second is its real folder */
+    text_list folders;       /* of the artifact, by their real paths */
+    bool names_a_program;
+};
+
+/* A list of the libraries that a program opens in turn. */
+struct library_order {
+    const char *path;
+    struct member *program;
+    text_list paths;
 };
 
 /* A reason to think that a file is somebody's plugin. */
@@ -46,7 +70,9 @@ struct lead {
     struct member *opener; /* the same, if the artifact holds the host */
     const struct convention *convention;
     const char *clue; /* the symbol, name or neighbour that shows the host */
-    size_t symbols;   /* how many of the plugin's missing symbols the host exports */
+    enum strength strength;
+    bool embeds_interpreter; /* of the convention, in a library that the host opens */
+    size_t symbols;          /* how many of the plugin's missing symbols the host exports */
 };
 
 /* A library or symbol that is missing. The name is a shared_name. */
@@ -87,13 +113,16 @@ struct member {
     bool has_namesake;        /* in the artifact */
     bool opens;               /* the file imports dlopen */
     bool knows_its_place;     /* the file can ask for its own path, and build paths from that */
+    const struct launcher *launcher;        /* may be NULL */
+    const struct library_order *order_list; /* that lies beside the library; or NULL */
     mention_list mentions;
     LIST(struct mentioner) mentioners;
 
     /* From its own process, or that of the host which the user has named. */
     bool has_process;
-    bool is_libc;
-    bool can_open; /* the file or one of its libraries imports dlopen */
+    bool is_libc, fails_alone;
+    bool passes_over_copy; /* it loads a library from outside that the artifact may have too */
+    bool can_open;         /* the file or one of its libraries imports dlopen */
     struct mark mark;
     const char *absent_entry;  /* the entry point that its file name calls for */
     LIST(uint32_t) odd_hashes; /* of its exports */
@@ -103,6 +132,7 @@ struct member {
     struct placement placement;
     struct placement *proposal; /* while others may still read the placement */
     bool has_proposal, is_judged;
+    bool has_lost_host; /* as most plugins in its folder have */
 };
 
 struct survey {
@@ -116,6 +146,7 @@ struct survey {
     pthread_cond_t proposal_made;
     member_list members;
     text_list others_named_as_libraries; /* files that are not ELF */
+    text_list possible_launchers;
     struct map libraries, names;
 
     pthread_mutex_t scan_lock;
@@ -123,9 +154,10 @@ struct survey {
     struct map installed; /* for each loader's name, a map from symbols to libraries */
 
     /* These are written only between the steps. */
-    struct map by_name;        /* lists of members, by their file names and their SONAMEs */
-    struct map shipped;        /* the same names, but for those of other packages' libraries */
-    struct map definers;       /* lists of members, by the symbols that others lack */
+    struct map by_name;  /* lists of members, by their file names and their SONAMEs */
+    struct map shipped;  /* the same names, but for those of other packages' libraries */
+    struct map definers; /* lists of members, by the symbols that others lack */
+    LIST(const struct launcher *) launchers;
     struct map plugin_folders; /* the first plugin in each folder that shows its host */
     LIST(const struct convention *) followed; /* by some member */
     bool is_void; /* the folders could not be read, or hold nothing but packages */
@@ -163,11 +195,20 @@ bool is_in_named_folder(const struct survey *survey, struct eltool_target *targe
 
 /* definers.c. The members that export a symbol which some member lacks, sorted by path. */
 member_list definers_of(const struct survey *survey, const char *symbol);
+/* The same with the libraries from outside that a program starts with, for a plugin's symbols. */
+library_list all_definers_of(const struct survey *survey, const char *symbol, struct arena *arena);
 /* The path of a library in the loader's own folders that exports such a symbol, or NULL. */
 const char *installed_definer(struct survey *survey, struct loader *loader, const char *symbol);
 
 /* trial.c. The path of the part of the C library, such as libm, that exports a symbol; or NULL. */
 const char *libc_part_with(struct eltool_process *process, const char *symbol);
+/* How a program is started, or a library is judged by itself. */
+static inline struct hosting hosting_alone(const struct member *member)
+{
+    return (struct hosting){.launcher_folders =
+                                member->launcher ? member->launcher->folders : (text_list){0}};
+}
+
 /* A new list of calls, with one more at its end. */
 struct hosting with_assumed_call(struct arena *arena, struct hosting hosting, const char *path,
                                  bool global);

@@ -26,7 +26,8 @@ struct trial {
 struct hosting with_assumed_call(struct arena *arena, struct hosting hosting, const char *path,
                                  bool global)
 {
-    struct hosting longer = {hosting.host, .is_assumed = hosting.is_assumed};
+    struct hosting longer = hosting;
+    longer.calls = (dlopen_list){0};
     list_each (call, hosting.calls)
         list_add(arena, &longer.calls, *call);
     list_add(arena, &longer.calls, (struct dlopen_call){path, global, .is_assumed = true});
@@ -71,7 +72,8 @@ static struct hosting hosting_by_libc(struct trial *trial)
         build_hosted(trial->target, &(struct hosting){0}, trial->plugin->path);
     const char *libc =
         process && !process_failed(process) ? libc_part_with(process, "malloc") : NULL;
-    struct hosting hosting = {arena_text(arena, libc), .is_assumed = true};
+    struct hosting hosting = {arena_text(arena, libc), .is_assumed = true,
+                              .launcher_folders = hosting_alone(trial->plugin).launcher_folders};
     close_trial(process, arena);
     return hosting;
 }
@@ -104,11 +106,15 @@ static bool is_opened_by_name(const struct trial *trial, const struct member *ot
 }
 
 static bool uses_exports_of(const struct survey *survey, const struct member *user,
-                            const struct member *host)
+                            const struct lead *lead)
 {
-    list_each (symbol, user->lacking_symbols)
-        if (is_among_members(definers_of(survey, *symbol), host))
-            return true;
+    list_each (symbol, user->lacking_symbols) {
+        member_list definers = definers_of(survey, *symbol);
+        list_each (definer, definers)
+            if (*definer == lead->opener ||
+                (lead->evidence == EVIDENCE_PROCESS && loads(lead->opener, (*definer)->library)))
+                return true;
+    }
     return false;
 }
 
@@ -129,7 +135,7 @@ static bool is_fellow_plugin(const struct trial *trial, const struct member *oth
     if (is_beside && is_named_alike && is_named_as_plugin(other) && !other->library->needer)
         return true;
     return lead->opener && !is_made_for_linking(other) &&
-           uses_exports_of(trial->survey, other, lead->opener);
+           uses_exports_of(trial->survey, other, lead);
 }
 
 /* libawt opens one of its toolkits, and what needs libawt counts on that. */

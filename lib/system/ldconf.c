@@ -18,31 +18,6 @@ struct configuration {
 
 static void read_file(struct configuration *configuration, const char *file);
 
-/* As glob(3), in the target. The paths that fit the start of the pattern lead to those that fit
- * all. */
-static text_list paths_like(struct configuration *configuration, const char *pattern)
-{
-    const struct root *root = &configuration->target->root;
-    struct arena *arena = configuration->arena;
-    text_list parts = split_text(arena, pattern, "/", false), paths = {0};
-    list_add(arena, &paths, "");
-    list_each (part, parts) {
-        text_list folders = paths;
-        paths = (text_list){0};
-        list_each (folder, folders) {
-            text_list names = {part, .count = 1};
-            if (strpbrk(*part, "*?[\\"))
-                names =
-                    root_names(root, arena,
-                               root_join(root, arena, arena_join(arena, *folder, "/", "")), *part);
-            list_each (name, names)
-                if (paths.count < MOST_FILES)
-                    list_add(arena, &paths, arena_join(arena, *folder, "/", *name));
-        }
-    }
-    return paths;
-}
-
 static void include(struct configuration *configuration, const char *from, const char *pattern)
 {
     if (++configuration->patterns > MOST_PATTERNS || strlen(pattern) > NAME_MAX)
@@ -50,9 +25,10 @@ static void include(struct configuration *configuration, const char *from, const
     if (*pattern != '/')
         pattern = arena_printf(configuration->arena, "%.*s%s", (int)(base_name(from) - from), from,
                                pattern);
-    text_list paths = paths_like(configuration, pattern);
+    const struct root *root = &configuration->target->root;
+    text_list paths = root_glob(root, configuration->arena, root->path, pattern);
     list_each (path, paths)
-        read_file(configuration, *path);
+        read_file(configuration, *path + root->length);
 }
 
 /* Any other line is one folder, blanks and all, with perhaps =TYPE after it. */

@@ -192,7 +192,7 @@ const struct eltool_package *eltool_target_package(struct eltool_target *target,
 bool eltool_target_walk(struct eltool_target *target, const char *path, eltool_path_visitor *visit,
                         void *data, struct eltool_error *error)
 {
-    return walk_tree(&target->root, path, visit, data, error);
+    return walk_tree(&target->root, path, visit, NULL, data, error);
 }
 
 bool eltool_target_add_dlopen(struct eltool_target *target, const char *library, unsigned flags,

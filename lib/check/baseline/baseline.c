@@ -126,7 +126,7 @@ static bool read_any(struct old_tree *tree, const char *path)
     if (failure == BAD_PACKAGE)
         return fail_to_find(error, path, failure, &found);
     if (!failure && S_ISDIR(found.file.status.mode))
-        return walk_tree(tree->root, path, read_old_entry, tree, error) && tree->sound;
+        return walk_tree(tree->root, path, read_old_entry, NULL, tree, error) && tree->sound;
     if (!failure && read_old_file(tree, path))
         return true;
     /* Under a root, a pipe of the shell's is found only by reading it. */

@@ -36,14 +36,14 @@ static bool is_searched_for(const struct member *library, const struct mentioner
 {
     const struct mention *mention = mentioner->mention;
     return mention->is_whole && same_text(mention->path, library->library->soname) &&
-           !mentioner->opener->knows_its_place;
+           !mentioner->opener->knows_its_place && !mentioner->opener->order_list;
 }
 
 static struct eltool_process *process_of(struct survey *survey, const struct member *opener)
 {
     const struct member *program = opener->library->program;
     if (program)
-        return build_hosted(survey->target, &(struct hosting){0}, program->path);
+        return build_hosted(survey->target, &program->placement.hosting, program->path);
     return build_hosted(survey->target, &opener->placement.hosting, opener->path);
 }
 
@@ -80,7 +80,8 @@ static void check_mentioners_of(struct check *check, const struct member *librar
         report(check, soname,
                "if it opens that by its name alone, add the folder to its own RUNPATH",
                "holds the name %s and calls dlopen, whose search would not find %s", soname,
-               library->path);
+               library->path)
+            ->is_for_builder = true;
     }
 }
 
@@ -91,11 +92,36 @@ static bool is_candidate(const struct check *check, const struct member *member)
            !platform_provides(&check->platform, member->library->soname);
 }
 
+/* The link shows that the library was meant to be there. */
+static void check_links(struct check *check)
+{
+    struct map by_name = {0};
+    struct found found;
+    if (check->platform.dependencies && has_absent_dependency(check->platform.dependencies))
+        return;
+    list_each (link, check->survey->artifact->library_links)
+        map_add(&check->arena, &by_name, base_name(*link), *link);
+    list_each (opener, check->survey->members) {
+        list_each (mention, (*opener)->mentions) {
+            const char *name = (*mention)->name, *link = map_get(&by_name, name);
+            if (!link || !root_find(&check->target->root, link, &found) ||
+                !(*opener)->has_process || !would_miss(check, *opener, name))
+                continue;
+            check->path = (*opener)->path;
+            report(check, name, "ship what that leads to",
+                   "holds the name %s and calls dlopen, but %s is a link that leads nowhere", name,
+                   link);
+        }
+    }
+}
+
 void check_mentions(struct check *check)
 {
     struct survey *survey = check->survey;
     if (survey->arena.exhausted)
         return;
+    if (survey->artifact->library_links.count)
+        check_links(check);
     list_each (member, survey->members)
         if (is_candidate(check, *member))
             check_mentioners_of(check, *member);

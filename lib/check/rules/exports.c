@@ -122,7 +122,7 @@ static void compare_exports(struct check *check, const struct old_file *old)
     }
 }
 
-static bool is_named_as_library(const char *path)
+static bool has_library_name(const char *path)
 {
     return base_name(path)[stem_length(base_name(path))];
 }
@@ -145,8 +145,8 @@ static struct old_file *predecessor_of(const struct check *check, const struct m
         return baseline->files.items[0];
     struct old_file *old = find_predecessor(&baseline->pairing, member->path);
     /* The program foo does not take the place of foo.so. */
-    bool is_other = old && member->kind != ELTOOL_KIND_LIBRARY && is_named_as_library(old->path) &&
-                    !is_named_as_library(member->path);
+    bool is_other = old && member->kind != ELTOOL_KIND_LIBRARY && has_library_name(old->path) &&
+                    !has_library_name(member->path);
     return is_other ? NULL : old;
 }
 
@@ -227,7 +227,7 @@ void check_vanished_libraries(struct check *check)
     for (size_t i = 0; baseline && i < baseline->files.count; i++) {
         const char *name = base_name(check->path = baseline->files.items[i]->path);
         if (!best_closeness(check, baseline->files.items[i]) &&
-            (!check->judging->successors.count || (has_folder && is_named_as_library(name))))
+            (!check->judging->successors.count || (has_folder && has_library_name(name))))
             report(check, name, "bring it back, or renew the baseline",
                    "is in the baseline, but no file that was checked takes its place");
     }

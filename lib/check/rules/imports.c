@@ -44,10 +44,8 @@ static const char *advice_for(const struct check *check, const char *definer)
     if (host)
         return "build it for that host, or link the library that has it";
     if (check->object->kind == ELTOOL_KIND_LIBRARY && !check->process->info.host)
-        return "link the library that has it, or if this is a plugin, name its --host; a library "
-               "that is linked and should have it is too old, or does not export it";
-    return "link the library that has it; one that is linked and should have it is too old, or "
-           "does not export it";
+        return "link or update the library that has it, or name this plugin's --host";
+    return "link or update the library that has it";
 }
 
 static struct explanation explain_by_definer(const struct check *check, const char *definer)
@@ -120,8 +118,19 @@ static void report_undefined(struct check *check, const struct undefined *undefi
         explain(check, &(struct absence){check->process, user, name, version}, may_search);
     struct about_symbol symbol = {with_actor(check, user, "uses "), name,
                                   .version = version ? version->name : NULL};
-    struct finding *finding = report_symbol(check, symbol, why.advice, ", which %s%s", why.clause,
-                                            host ? words(check, ", when %s opens it", host) : "");
+    const struct member *member = check->member;
+    const char *advice =
+        member->has_lost_host
+            ? "the host of this folder's plugins seems to be gone; name it with --host"
+            : advice_on_lost_copy(check, why.culprit, why.advice);
+    struct finding *finding = report_symbol(
+        check, symbol, advice, ", which %s%s", why.clause,
+        host && !member->has_lost_host ? words(check, ", when %s opens it", host) : "");
+    finding->is_error &= !member->has_lost_host && (!has_guessed_host(check) ||
+                                                    is_among_texts(member->lacking_symbols, name));
+    finding->cause = member->has_lost_host
+                         ? arena_copy(&check->arena, member->path, folder_length(member))
+                         : NULL;
     finding->user = library_of(check->survey, user);
     finding->culprit = why.culprit ? library_of(check->survey, why.culprit) : finding->user;
 }

@@ -98,12 +98,13 @@ static void check_import(struct check *check, struct module *user, uint32_t inde
     struct definition meant = linked_definition(check->process, user, &import);
     if (!meant.module || are_one_family(found, meant))
         return;
-    report_symbol(check,
-                  (struct about_symbol){with_actor(check, user, "calls "), .name = import.name},
-                  words(check, "hide it in %s (-fvisibility=hidden, or -Wl,--exclude-libs,ALL)",
-                        name_of(found.module)),
-                  " of %s, but gets that of %s", name_of(meant.module), name_of(found.module))
-        ->cause = cause_for_pair(check, name_of(found.module), name_of(meant.module));
+    struct finding *finding = report_symbol(
+        check, (struct about_symbol){with_actor(check, user, "calls "), .name = import.name},
+        words(check, "hide it in %s (-fvisibility=hidden, or -Wl,--exclude-libs,ALL)",
+              name_of(found.module)),
+        " of %s, but gets that of %s", name_of(meant.module), name_of(found.module));
+    finding->cause = cause_for_pair(check, name_of(found.module), name_of(meant.module));
+    finding->is_for_builder = true;
 }
 
 /* Among the file's own libraries, the rule duplicate-symbol tells of this. */
@@ -113,8 +114,8 @@ void check_captured_symbols(struct check *check)
     /* The parts that a library opens by name are made to take each other's place, as in MKL. */
     bool is_part =
         is_chosen_by_name(check->member) && process->program->object->kind == ELTOOL_KIND_LIBRARY;
-    if (!process->info.host || is_part || process->loader->machine->no_binding ||
-        !open_scopes(process))
+    if (!process->info.host || is_part || has_guessed_host(check) ||
+        process->loader->machine->no_binding || !open_scopes(process))
         return;
     list_each (module, last_load(process)->local_scope) {
         struct object *object = (*module)->object;
@@ -141,16 +142,36 @@ static bool lies_with_libc(const struct survey *survey, const struct member *cop
     return libc && share_a_folder(libc, copy);
 }
 
-static void check_copies_for(struct check *check, const struct member *user)
+static bool needs_soname(const struct member *member, const char *soname)
+{
+    list_each (library, member->placement.needs)
+        if (same_text((*library)->soname, soname))
+            return true;
+    return false;
+}
+
+/* The file itself, or else one of its shipped libraries; or NULL. */
+static const struct member *shipped_user_of(const struct member *file, const char *soname)
+{
+    if (needs_soname(file, soname))
+        return file;
+    list_each (library, file->placement.loads)
+        if ((*library)->member && needs_soname((*library)->member, soname))
+            return (*library)->member;
+    return NULL;
+}
+
+static void check_copies_for(struct check *check, const struct member *file)
 {
     const struct survey *survey = check->survey;
-    list_each (each, user->placement.needs) {
+    list_each (each, file->placement.loads) {
         const struct library *loaded = *each;
         if (loaded->member || !loaded->soname ||
             platform_provides(&check->platform, loaded->soname))
             continue;
-        const struct member *copy = nearest_library(members_called(survey, loaded->soname), user);
-        if (!copy || !is_shipped_for(copy, user) || lies_with_libc(survey, copy))
+        const struct member *copy = nearest_library(members_called(survey, loaded->soname), file);
+        const struct member *user = copy ? shipped_user_of(file, loaded->soname) : NULL;
+        if (!user || !is_shipped_for(copy, user) || lies_with_libc(survey, copy))
             continue;
         check->path = user->path;
         report(check, loaded->soname,

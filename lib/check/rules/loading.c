@@ -24,11 +24,10 @@ static const char *advice_for_library(struct check *check, const struct problem 
         return undeclared;
     if (shipped && (problem->has_general_advice || check->process->target->stand_in))
         return words(
-            check,
-            "%s is not searched: add its folder to the RUNPATH of %s, or to --library-path "
-            "if LD_LIBRARY_PATH will have it",
+            check, "%s is not searched: add its folder to the RUNPATH of %s, or to --library-path",
             shipped->path, name_of(problem->object));
-    return words(check, "%s; if the target supplies it, say so with --provided", problem->advice);
+    return problem->has_general_advice ? "ship or install it, or name it in --provided"
+                                       : problem->advice;
 }
 
 /* Without its loader, where a target keeps the parts of its C library is not known. */
@@ -37,6 +36,13 @@ static bool follows_from_missing_loader(const struct eltool_process *process, co
     const struct loader *loader = process->loader;
     return !loader_object(loader) && (same_text(library, base_name(loader->name)) ||
                                       is_of_libc_family(process->traits, library));
+}
+
+static bool fails_in_any_host(const struct check *check, const struct problem *problem)
+{
+    if (problem->kind == ELTOOL_PROBLEM_MISSING_LIBRARY)
+        return is_among_texts(check->member->lacking_libraries, problem->subject);
+    return problem->kind != ELTOOL_PROBLEM_STATIC_TLS && check->member->fails_alone;
 }
 
 static void report_problems(struct check *check, enum eltool_problem_kind kind)
@@ -50,9 +56,14 @@ static void report_problems(struct check *check, enum eltool_problem_kind kind)
         const char *advice = problem->advice;
         if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY)
             advice = advice_for_library(check, problem);
+        if (kind == ELTOOL_PROBLEM_MISSING_VERSION)
+            advice = advice_on_lost_copy(check, problem->library, advice);
         struct finding *finding = report(check, problem->subject, advice, "%s",
                                          with_actor(check, problem->object, problem->message));
-        finding->is_error = true;
+        finding->is_error = !has_guessed_host(check) || fails_in_any_host(check, problem);
+        finding->user = kind == ELTOOL_PROBLEM_MISSING_LIBRARY
+                            ? library_of(check->survey, problem->object)
+                            : NULL;
         if (kind == ELTOOL_PROBLEM_MISSING_LIBRARY &&
             follows_from_missing_loader(process, problem->subject))
             finding->cause = process->loader->name;
@@ -152,15 +163,17 @@ void check_static_tls_of_unloaded(struct check *check)
 {
     list_each (user, check->judging->tls_users) {
         check->path = user->member->path;
-        if (!user->member->library->needer ||
-            !is_in_named_folder(check->survey, check->survey->target, user->member))
-            report(check, user->first_owner,
-                   "build without -ftls-model=initial-exec, or name the host with --host",
-                   "needs %" PRIu64
-                   " bytes of static TLS (for %s), and dlopen has about %d for all "
-                   "plugins, or with musl none",
-                   user->size, user->owners, USUAL_SPARE_STATIC_TLS)
-                ->is_hygiene = user->fits;
+        if (user->member->library->needer &&
+            is_in_named_folder(check->survey, check->target, user->member))
+            continue;
+        struct finding *finding = report(
+            check, user->first_owner,
+            "build without -ftls-model=initial-exec, or name the host with --host",
+            "needs %" PRIu64 " bytes of static TLS (for %s), and dlopen has about %d for all "
+            "plugins, or with musl none",
+            user->size, user->owners, USUAL_SPARE_STATIC_TLS);
+        finding->is_hygiene = user->fits;
+        finding->is_for_builder = true;
     }
 }
 

@@ -69,7 +69,9 @@ void check_files_named_as_libraries(struct check *check)
         const struct impostor *impostor = impostor_at(&check->survey->target->root, *path);
         const char *name = base_name(*path);
         if (!impostor || map_get(&told, name) ||
-            has_word(&check->arena, words_about(check, *path), impostor->systems))
+            has_word(&check->arena,
+                     words_about(check, path_below_operand(check->survey->artifact, *path)),
+                     impostor->systems))
             continue;
         check->path = *path;
         report(check, name, impostor->advice, "is named as a library or a module, but is %s",

@@ -5,13 +5,6 @@
 
 #define EXECUTE_BITS (S_IXUSR | S_IXGRP | S_IXOTH)
 
-/* Elsewhere a script is often a template, and a program an input of a test. */
-static bool is_program_folder(const char *path)
-{
-    return matches_glob("*/bin/", path) || matches_glob("*/sbin/", path) ||
-           same_text(path, "bin/") || same_text(path, "sbin/");
-}
-
 static const struct member *user_of(const struct member *library)
 {
     const struct member *program = library->library->program;
@@ -55,7 +48,6 @@ struct program_folder {
     const struct map *members;  /* by their paths */
     const struct map *programs; /* by their names */
     const struct member *model; /* a program there whose loader the target has */
-    bool has_modes;
 };
 
 static bool may_come_with_dependency(const struct check *check)
@@ -131,10 +123,7 @@ static void check_script(const struct program_folder *folder, const struct file 
 static void check_program(const struct program_folder *folder, const struct member *program)
 {
     const struct member *model = folder->model;
-    if (program->kind == ELTOOL_KIND_LIBRARY)
-        return;
-    if (folder->has_modes && !(program->mode & EXECUTE_BITS))
-        report(folder->check, program->name, "chmod +x it", "is a program without an execute bit");
+
     if (model && program->kind == ELTOOL_KIND_STATIC_PROGRAM &&
         program->machine->number != model->machine->number &&
         !can_run_beside(program->machine, model->machine->name))
@@ -184,21 +173,48 @@ static void check_folder(struct program_folder folder, const char *path)
             entry->type);
 }
 
-/* A tree that was unpacked without any modes says nothing about the real modes. */
+/* A folder or a zip may have lost all modes on its way, and then says nothing about the real modes.
+ */
+static bool has_modes(const struct survey *survey)
+{
+    list_each (member, survey->members)
+        if ((*member)->mode & EXECUTE_BITS)
+            return true;
+    return survey->artifact->format;
+}
+
+/* A script of the package may set a helper's mode, and a jar's programs are copied out to be run.
+ */
+static bool is_meant_to_be_run(const struct check *check, const struct member *program)
+{
+    const struct dependencies *dependencies = check->platform.dependencies;
+    return is_in_program_folder(program->path) ||
+           (program->input.is_found &&
+            !(dependencies && dependencies->own.declared.may_have_scripts) &&
+            !is_word_of("*.jar/* */test*/* */fixture*/* */example*/* */doc/* */debug/*",
+                        path_below_operand(check->survey->artifact, program->path)));
+}
+
 void check_program_folders(struct check *check)
 {
     const struct survey *survey = check->survey;
     struct map members = {0}, programs = {0};
     struct program_folder folder = {check, &survey->target->root, &members, .programs = &programs};
-    list_each (member, survey->members) {
-        if (!(*member)->has_process)
+    bool knows_modes = has_modes(survey);
+    list_each (each, survey->members) {
+        const struct member *member = *each;
+        if (!member->has_process)
             continue;
-        map_add(&check->arena, &members, (*member)->path, *member);
-        if ((*member)->kind != ELTOOL_KIND_LIBRARY)
-            map_add(&check->arena, &programs, (*member)->name, *member);
-        folder.has_modes |= (*member)->mode & EXECUTE_BITS;
+        map_add(&check->arena, &members, member->path, member);
+        if (member->kind == ELTOOL_KIND_LIBRARY)
+            continue;
+        map_add(&check->arena, &programs, member->name, member);
+        check->path = member->path;
+        if ((knows_modes || is_word_of("*.t*", member->input.archive)) &&
+            !(member->mode & EXECUTE_BITS) && is_meant_to_be_run(check, member))
+            report(check, member->name, "chmod +x it", "is a program without an execute bit");
     }
     list_each (path, survey->artifact->folders)
-        if (is_program_folder(*path))
+        if (is_in_program_folder(*path))
             check_folder(folder, *path);
 }

@@ -10,7 +10,8 @@ static bool meets_others(const struct member *member)
 {
     const struct placement *placement = &member->placement;
     return placement->hosting.host && !placement->faults && !member->library->needer &&
-           !is_chosen_by_name(member);
+           !is_chosen_by_name(member) && placement->lead.evidence != EVIDENCE_PROCESS &&
+           !member->order_list;
 }
 
 group_list plugins_by_host(struct check *check)

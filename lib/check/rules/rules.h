@@ -47,6 +47,8 @@ rule_function check_runtimes, check_runtimes_of_plugins;
 rule_function check_start_up_faults;
 /* structure.c */
 rule_function check_malformed, check_page_size, check_soname;
+/* system_libraries.c */
+rule_function check_private_versions, check_graphics_drivers, check_static_name_service;
 /* unjudged.c */
 rule_function check_unjudged;
 

@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 
 #include "check/rules/rules.h"
+#include "platform/lacks.h"
 
 enum runtime {
     OPENMP,
@@ -54,11 +55,37 @@ static void note_copy(struct check *check, struct copy firsts[RUNTIME_COUNT], st
     finding->cause = cause_for_pair(check, first->soname, copy.soname);
 }
 
+/* The exceptions of two copies get on with each other, but their locales and streams do not. */
+static void check_static_copy(struct check *check, struct module *runtime)
+{
+    static const char *const marks[] = {"_ZNSt6localeC1Ev", "_ZNSt6locale7classicEv",
+                                        "_ZNSt8ios_base4InitC1Ev"};
+    for (size_t i = 0;
+         i < COUNT_OF(marks) && has_bindings(check->process) && open_scopes(check->process); i++) {
+        struct query query = query_for(marks[i], NULL, LOOKUP_PLT);
+        const struct module *first = find_in_scopes(check->process, runtime->load, &query).module;
+        if (!first || runtime_of(first->object->dynamic.soname) == CXX || is_guessed(first) ||
+            !is_in_artifact(check, first))
+            continue;
+        struct finding *finding =
+            report(check, name_of(first),
+                   "link that with -Wl,--exclude-libs,ALL, or with the shared runtime",
+                   "%s exports a static C++ runtime, which takes the calls of %s", name_of(first),
+                   name_of(runtime));
+        finding->cause = cause_for_pair(check, name_of(first), name_of(runtime));
+        finding->is_for_builder = true;
+        return;
+    }
+}
+
 void check_runtimes(struct check *check)
 {
     struct copy firsts[RUNTIME_COUNT] = {0};
     list_each (each, check->process->modules) {
-        const struct module *module = *each;
+        struct module *module = *each;
+        if (module->public.needed_by && !is_guessed(module) &&
+            runtime_of(module->object->dynamic.soname) == CXX)
+            check_static_copy(check, module);
         if (module->public.needed_by && !is_guessed(module))
             note_copy(check, firsts,
                       (struct copy){module->object->dynamic.soname,

@@ -128,12 +128,9 @@ static bool read_control(const struct declaring *to, const struct members *contr
 }
 
 /* Each line has a digest, two marks and a name. */
-static struct file_digests read_md5sums(struct arena *arena, const struct members *control)
+struct file_digests read_md5sums(struct arena *arena, const char *text)
 {
     struct file_digests digests = {.algorithm = "md5"};
-    struct eltool_error ignored;
-    const char *text;
-    read_metadata(&(struct declaring){NULL, arena, &ignored}, control, "md5sums", &text);
     text_list lines = split_text(arena, text, "\n", false);
     list_each (line, lines) {
         size_t length = strcspn(*line, " ");
@@ -152,8 +149,12 @@ static bool unpack_deb(struct reading *reading, struct members *members, struct 
     const struct package_member *data = member_like(members, DATA);
     bool done = read_inner(reading, members, "control.tar*", &control) &&
                 declare(reading, &control, package, read_control);
-    if (done && data && !has_own_checksum(data->attributes.kept))
-        digests = read_md5sums(&control.arena, &control);
+    struct eltool_error ignored;
+    const char *text;
+    if (done && data && !has_own_checksum(data->attributes.kept) &&
+        read_metadata(&(struct declaring){NULL, &control.arena, &ignored}, &control, "md5sums",
+                      &text))
+        digests = read_md5sums(&control.arena, text);
     done = done && (!control.arena.exhausted || give_up_for_memory(reading)) &&
            unpack_inner(reading, members, DATA, &digests, package->tree);
     arena_release(&control.arena);

@@ -25,6 +25,9 @@ bool read_inner(struct reading *reading, const struct members *outer, const char
 bool unpack_inner(struct reading *reading, const struct members *outer, const char *glob,
                   const struct file_digests *digests, struct tree *tree);
 
+/* deb.c. The text may be NULL. */
+struct file_digests read_md5sums(struct arena *arena, const char *text);
+
 /* ---- metadata.c ---- */
 
 typedef bool metadata_reader(const struct declaring *to, const struct members *members);

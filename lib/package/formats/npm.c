@@ -45,6 +45,21 @@ static bool read_dependencies(const struct declaring *to, const struct jansson *
     return true;
 }
 
+/* npm makes the files of "bin" executable, and an install script may do so for others. */
+static void read_scripts(const struct declaring *to, const struct jansson *json, json_t *manifest)
+{
+    json_t *scripts = json->member(manifest, "scripts"), *commands = json->member(manifest, "bin");
+    to->declared->may_have_scripts = json->member(scripts, "preinstall") ||
+                                     json->member(scripts, "install") ||
+                                     json->member(scripts, "postinstall");
+    if (json->string(commands))
+        list_add(to->arena, &to->declared->commands, arena_text(to->arena, json->string(commands)));
+    for (void *pair = json->first_pair(commands); pair; pair = json->next_pair(commands, pair))
+        if (json->string(json->value_of(pair)))
+            list_add(to->arena, &to->declared->commands,
+                     arena_text(to->arena, json->string(json->value_of(pair))));
+}
+
 static bool read_manifest(const struct declaring *to, const struct members *members)
 {
     struct declarations *declared = to->declared;
@@ -61,14 +76,23 @@ static bool read_manifest(const struct declaring *to, const struct members *memb
                    read_words(to, &json, manifest, "cpu", &declared->machines) &&
                    read_words(to, &json, manifest, "libc", &declared->libcs) &&
                    read_dependencies(to, &json, manifest);
+    read_scripts(to, &json, manifest);
     json.release(manifest);
     return is_read;
 }
 
 static bool unpack_npm(struct reading *reading, struct members *members, struct package *package)
 {
-    return declare(reading, members, package, read_manifest) &&
-           unpack_archive(reading, members, package);
+    struct package_member *member;
+    struct map commands = {0};
+    if (!declare(reading, members, package, read_manifest))
+        return false;
+    list_each (path, package->declared.commands)
+        map_add(&members->arena, &commands, without_dot(*path), *path);
+    STAILQ_FOREACH (member, &members->all, order)
+        if (strchr(member->name, '/') && map_get(&commands, strchr(member->name, '/') + 1))
+            member->attributes.mode |= S_IXUSR | S_IXGRP | S_IXOTH;
+    return unpack_archive(reading, members, package);
 }
 
 /* Node itself needs the C++ runtime. */

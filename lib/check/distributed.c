@@ -1,0 +1,151 @@
+/*
+ * Whose fault a finding is. Whoever ships a system or a conda environment can do little about a
+ * plugin or a library that its distributor has shipped that way, and that no program starts with.
+ */
+#include "check/checker.h"
+#include "installed/distribution.h"
+#include "survey/file_names.h"
+
+struct blaming {
+    struct judging *judging;
+    const struct root *root;
+    struct arena arena;
+    struct map by_top; /* the distributions that are open */
+    LIST(struct distribution *) all;
+};
+
+bool may_be_distributors(const struct check *check, const struct finding *finding,
+                         const struct member *member)
+{
+    const struct rule *rule = finding->rule;
+    if (!member || !member->input.is_found || check->survey->artifact->platform.dependencies ||
+        check->judging->checker->choices[rule - rules] == RULE_ENABLED_BY_NAME ||
+        !same_text(rule->public.group, "default"))
+        return false;
+    return finding->is_error ? member->kind == ELTOOL_KIND_LIBRARY : finding->is_for_builder;
+}
+
+static bool is_whole_system(const struct artifact *artifact, const struct root *root)
+{
+    return artifact->is_own_root ||
+           map_get(&artifact->named_folders, root->length ? root->path : "/");
+}
+
+/* The conda environment that the file lies in, or else its system; or NULL. */
+static struct distribution *distribution_of(struct blaming *blaming, const struct member *member)
+{
+    struct arena *arena = &blaming->arena;
+    const char *top = NULL;
+    struct found found;
+    if (root_find_real(blaming->root, member->path, &found))
+        return NULL;
+    for (char *slash; !top && (slash = strrchr(found.buffer, '/')) && slash > found.buffer;) {
+        *slash = '\0';
+        if (map_get(&blaming->by_top, found.buffer) ||
+            is_conda_environment(blaming->root, found.buffer))
+            top = arena_text(arena, found.buffer);
+    }
+    if (!top && !is_whole_system(blaming->judging->survey->artifact, blaming->root))
+        return NULL;
+    const char *key = top ? top : "";
+    struct distribution *distribution =
+        map_record(arena, &blaming->by_top, key, strlen(key), struct distribution);
+    if (distribution && !distribution->top) {
+        open_distribution(distribution, blaming->root, top);
+        list_add(arena, &blaming->all, distribution);
+    }
+    return distribution;
+}
+
+/* An environment takes the C library from its system, which is not the environment's concern. */
+static bool is_as_distributed(struct distribution *distribution, const char *path)
+{
+    struct found real;
+    const struct owned_file *file = origin_of(distribution, path);
+    return file ? is_unchanged(distribution, file)
+                : !root_find_real(distribution->catalog.root, path, &real) &&
+                      !starts_with(real.file.path, distribution->top);
+}
+
+static bool are_as_distributed(struct distribution *distribution, library_list libraries)
+{
+    list_each (library, libraries)
+        if (!is_as_distributed(distribution, path_of(*library)))
+            return false;
+    return true;
+}
+
+static bool is_process_as_distributed(struct distribution *distribution,
+                                      const struct survey *survey, const struct member *member)
+{
+    const struct hosting *hosting = &member->placement.hosting;
+    const struct member *host = hosting->host ? member_at(survey, hosting->host) : NULL;
+    list_each (call, hosting->calls)
+        if (!is_as_distributed(distribution, call->name))
+            return false;
+    return are_as_distributed(distribution, member->placement.loads) &&
+           (!host || (is_as_distributed(distribution, host->path) &&
+                      are_as_distributed(distribution, host->loads)));
+}
+
+/* Only the files that could have had what is lacking are read. */
+static bool is_cause_intact(struct distribution *distribution, const struct survey *survey,
+                            const struct draft *draft, const struct known_package *package)
+{
+    const struct eltool_finding *record = draft->record;
+    if (draft->member->library->program || lacks_dependency(distribution, package, false))
+        return false;
+    if (same_text(record->rule->name, "missing-library"))
+        return !has_lost_file(distribution, record->subject) &&
+               is_as_distributed(distribution, path_of(draft->user));
+    bool has_no_definer = same_text(record->rule->name, "missing-symbol") &&
+                          !definers_of(survey, record->symbol).count;
+    return is_process_as_distributed(distribution, survey, draft->member) &&
+           (!has_no_definer || is_intact_with_dependencies(distribution, package));
+}
+
+static void put_down_to(struct blaming *blaming, struct distribution *distribution,
+                        struct draft *draft, const struct known_package *package)
+{
+    struct arena *arena = &blaming->judging->checker->arena;
+    struct eltool_finding *record = draft->record;
+    const char *name = package->declared.name;
+    bool is_optional = same_text(record->rule->name, "missing-library") &&
+                       lacks_dependency(distribution, package, true);
+    record->rule = is_optional ? &rule_named("unjudged")->public : record->rule;
+    record->is_error = false;
+    record->advice =
+        arena_printf(arena,
+                     is_optional ? "%s recommends or suggests packages that are not installed"
+                                 : "%s ships it so, which matters only if it is used",
+                     name);
+    record->cause = arena_join(arena, record->rule->name, ":", name);
+    draft->culprit = NULL;
+}
+
+static void blame(struct blaming *blaming, struct draft *draft)
+{
+    struct distribution *distribution = distribution_of(blaming, draft->member);
+    const struct owned_file *file =
+        distribution ? origin_of(distribution, draft->member->path) : NULL;
+    if (!file || !is_unchanged(distribution, file))
+        return;
+    if (!draft->record->is_error)
+        draft->is_hygiene = true;
+    else if (is_cause_intact(distribution, blaming->judging->survey, draft, file->owner))
+        put_down_to(blaming, distribution, draft, file->owner);
+}
+
+void blame_distributors(struct judging *judging)
+{
+    struct blaming blaming = {judging, .root = &judging->survey->target->root};
+    list_each (draft, judging->drafts)
+        if (draft->member)
+            blame(&blaming, draft);
+    list_each (distribution, blaming.all) {
+        judging->arena.exhausted |= (*distribution)->catalog.arena.exhausted;
+        arena_release(&(*distribution)->catalog.arena);
+    }
+    judging->arena.exhausted |= blaming.arena.exhausted;
+    arena_release(&blaming.arena);
+}

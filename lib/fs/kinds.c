@@ -1,0 +1,44 @@
+#include "fs/kinds.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/text.h"
+
+bool is_named_as_library(const char *path)
+{
+    const char *name = base_name(path), *end = name + strlen(name);
+    while (end > name && strchr("." DIGITS, end[-1]))
+        end--;
+    return (end - name > 3 && starts_with(end - 3, ".so") && (!*end || *end == '.')) ||
+           matches_glob("?*.node", name);
+}
+
+static int compare_suffixes(const void *suffix, const void *known)
+{
+    return strcmp(suffix, *(const char *const *)known);
+}
+
+bool is_named_as_data(const char *path)
+{
+    static const char *const sorted[] = {
+        "a",       "c",  "cc",  "class", "cmake", "cpp",  "css", "cuh",  "el", "elc",
+        "gz",      "h",  "hpp", "html",  "inc",   "java", "js",  "json", "ko", "md",
+        "md5sums", "mo", "o",   "pc",    "pem",   "pm",   "png", "pod",  "py", "pyc",
+        "pyi",     "rb", "rs",  "rst",   "svg",   "ts",   "ttf", "vim",  "xml"};
+    const char *dot = strrchr(path, '.');
+    return dot && bsearch(dot + 1, sorted, COUNT_OF(sorted), sizeof *sorted, compare_suffixes);
+}
+
+bool may_be_launcher(const char *path, struct span start)
+{
+    char line[NAME_MAX + 1];
+    *(char *)mempcpy(line, start.data, MIN(start.size, NAME_MAX)) = '\0';
+    line[strcspn(line, "\r\n")] = '\0';
+    if (starts_with(line, "#!"))
+        return strstr(line, "sh");
+    const char *suffix = strrchr(path, '.');
+    return is_named_as_library(line) || same_text(suffix, ".sh") ||
+           same_text(base_name(path), "snap.yaml") || (same_text(suffix, ".list") && *line != '/');
+}
