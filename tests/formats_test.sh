@@ -45,8 +45,9 @@ test_each_compression_of_squashfs() {
 test_an_appimage_without_its_mark_or_its_end() {
     lost tree/AppRun && pack tree p.AppImage
     cp p.AppImage wiped && overwrite wiped 8 3 0 && finds 1 "$LOST" wiped
-    head -c -4096 p.AppImage >cut.AppImage && refuses damaged eltool check cut.AppImage
+    head -c -4000 p.AppImage >cut.AppImage && refuses damaged eltool check cut.AppImage
     program other '' && overwrite other 8 3 0x024941 && cat /bin/true >>other && refuses appimage-extract eltool check other
+    program runtime '' && overwrite runtime 8 3 0x024941 && passes runtime
     hiding libsquashfs.so.1 refuses 'needs libsquashfs.so.1' eltool check p.AppImage
 }
 
@@ -77,6 +78,7 @@ test_the_packages_and_archives_of_a_folder() {
     ln -s ../../store/r.whl dist/deep && ln -s ../store/r.tar dist/plain && ln -s p.zip dist/twice.zip
     same "$(printf 'dist/%s/opt/app\n' deep/q.{AppImage,conda,deb,rpm,whl} deep/r.whl p.{apk,tar.gz,zip} plain)" \
         exits 1 rows file check dist
+    : >dist/empty.tar.gz && refuses empty.tar.gz eltool check dist
     head -c 300 store/r.whl >dist/deep/cut.whl && refuses cut.whl eltool check dist
 }
 
@@ -101,6 +103,7 @@ test_a_file_that_is_only_named_as_a_library() {
     passes dist
     : >dist/empty.so && cp dist/win32-x64/a.node dist/darwin
     finds 0 'not-elf a.node|not-elf empty.so' dist
+    mkdir mac && cp -a dist mac && finds 0 'not-elf a.node|not-elf empty.so' mac/dist
     mkdir w && cp dist/darwin/libx.so "w/$module" && pack w "$wheel" && finds 1 "not-elf $module" "$wheel"
     mv "w/$module" w/m.so && pack w w-1-cp311-cp311-macosx_11_0_arm64.whl && passes w-*macosx*.whl
     program used/app '' +libx.so RUNPATH='$ORIGIN' && : >used/libx.so && finds 1 'bad-library libx.so' used
@@ -109,13 +112,18 @@ test_a_file_that_is_only_named_as_a_library() {
 # ---- Archives in a row ----
 
 test_an_archive_that_goes_on() {
-    local second
+    local first second
     program first/early '' && lost second/init
-    pack first 1.{cpio,cpio.gz,tar} && pack second 2.{cpio,cpio.gz,cpio.zst,cpio.xz,cpio.lz4,tar,zip}
+    pack first 1.{cpio,cpio.{gz,zst,bz2,lz4,lzma},tar} && lz4 -ql <1.cpio >kernel.lz4 && pack second 2.{cpio,cpio.gz,cpio.zst,cpio.xz,cpio.lz4,tar,zip}
     for second in 2.cpio* 2.tar; do
         cat 1.cpio "$second" >plain && finds 1 "$LOST" plain
         { cat 1.cpio.gz && head -c 100 /dev/zero && cat "$second"; } >packed && finds 1 "$LOST" packed
     done
+    for first in 1.cpio.{zst,bz2,lz4,lzma} kernel.lz4; do
+        cat "$first" 2.cpio.gz >packed && finds 1 "$LOST" packed
+        { cat "$first" && head -c 512 /dev/zero; } >padded && passes padded
+    done
+    { cat 1.cpio && head -c 20 /dev/zero && tail -c +21 2.cpio.zst; } >spoilt && refuses damaged eltool check spoilt
     cat 1.tar 2.tar | xz >within && finds 1 "$LOST" within
     cat 1.cpio 2.zip >mixed && refuses 'another kind' eltool check mixed
     { cat 1.cpio && echo '#BOOTCONFIG'; } >configured && passes configured
@@ -154,6 +162,18 @@ test_a_layer_in_zstd_without_a_checksum() {
     head -c 100000 /dev/urandom >noise && tar -c noise | zstd -q --no-check >1.tar.zst && oci_layout image '' 1.tar.zst
     passes image
     flip "image/blobs/sha256/$(digest 1.tar.zst)" 50000 && refuses 'digest of' eltool check image
+}
+
+test_a_layer_that_has_lost_its_end() {
+    lost tree/app && pack tree 1.tar && old_docker_save saved.tar '' 1.tar && mkdir saved && tar -C saved -xf saved.tar
+    truncate -s 0 saved/*/layer.tar && pack saved saved.tar && refuses 'digest of' eltool check saved.tar
+    head -c 512 1.tar | gzip >1.tar.gz && cp 1.tar.gz cut && tail -c +513 1.tar | gzip >>1.tar.gz && oci_layout image '' 1.tar.gz
+    truncate -r 1.tar.gz cut && cp cut "image/blobs/sha256/$(digest 1.tar.gz)" && refuses 'digest of' eltool check image
+}
+
+test_a_name_in_the_payload_of_an_rpm() {
+    lost tree/marker && rpm_payload=w.ufdio pack tree p.rpm
+    sed -i 's|\./marker|./marked|' p.rpm && refuses 'digest of its payload' eltool check p.rpm
 }
 
 test_gzip_is_tested_with_either_library() {
@@ -228,6 +248,11 @@ test_a_zip_with_a_long_comment() {
     overwrite p.zip $(($(stat -c %s p.zip) - 2)) 2 60000 && yes | head -c 60000 >>p.zip
     expect 0 bash -c 'python3 -m zipfile -t p.zip'
     finds 1 "$LOST" p.zip
+}
+
+test_a_zip_that_python_runs() {
+    lost tree/app && mkdir dist && touch tree/__main__.py && python3 -m zipapp -p /usr/bin/python3 -o dist/tool tree
+    finds 1 "$LOST" dist
 }
 
 test_images_as_other_tools_write_them() {

@@ -221,7 +221,7 @@ test_the_command_is_found_by_path_or_working_folder() {
     image 'Cmd: ["tool"], WorkingDir: "/opt"' && finds 1 'entry-point tool' image
     image 'Cmd: ["./tool"]' && finds 1 'entry-point ./tool' image
     install -m 644 root/opt/tool root/opt/app
-    image 'Cmd: ["app"], Env: ["PATH=/opt:/usr/bin"]' && passes image
+    image 'Cmd: ["app"], Env: ["PATH=/opt:/usr/bin"]' && finds 0 'unrunnable app' image
 }
 
 test_a_script_starts_through_its_first_line() {

@@ -172,7 +172,7 @@ lfs.so luaopen_lfs lua_newstate lua_pushstring
 intl.so get_module php_module_startup zend_parse_parameters +
 stats.so R_init_stats Rf_initEmbeddedR Rf_allocVector
 hstore.so Pg_magic_func PostmasterMain palloc +
-pass.so plugin_is_GPL_compatible plugin_default_version_check register_callback +
+pass.so plugin_is_GPL_compatible,plugin_init plugin_default_version_check register_callback +
 libsqlite3.so Sqlite3_Init Tcl_CreateInterp Tcl_SetResult
 libthread_db.so.1 td_ta_new ps_pdread ps_pglobal_lookup'
 
@@ -219,7 +219,7 @@ test_an_absent_host_excuses_only_its_own_names() {
         passes "$tree"
         library "$plugin" "$(defining "$entry" && using "$name" deflate)"
         case $entry in
-        Pg_magic_func | plugin_is_GPL_compatible) passes "$tree" ;;
+        Pg_magic_func | plugin_is_GPL_compatible*) passes "$tree" ;;
         *) blames "$plugin deflate" "$tree" ;;
         esac
         library "$plugin" "$(defining "$entry" && using "$name")" +libabsent.so.1

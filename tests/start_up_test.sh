@@ -365,13 +365,16 @@ test_an_unreadable_plugin() {
 }
 
 test_a_program_without_an_execute_bit() {
-    program dist/bin/app '' && install -D -m 644 dist/bin/app dist/share/cabin/sample
+    program dist/bin/app '' && install -D -m 644 dist/bin/app dist/tests/cabin/sample
     library dist/bin/libx.so '' && chmod 644 dist/bin/libx.so
     passes dist
     install -D -m 644 dist/bin/app dist/sbin/tool
     expect 126 dist/sbin/tool
     finds 0 'unrunnable tool' dist
     finds 1 'unrunnable tool' --enable=unrunnable dist
+    rm dist/sbin/tool && mv dist/tests/cabin dist && finds 0 'unrunnable sample' dist
+    mv dist/cabin/sample dist/cabin/helper && pack dist/cabin p.{npm.tgz,tar} && finds 0 'unrunnable helper|unrunnable helper' p.npm.tgz p.tar
+    declares='"bin": {"run": "./helper"}' pack dist/cabin p.npm.tgz && pack dist/cabin p.jar && passes p.npm.tgz p.jar
 }
 
 test_a_static_program_for_another_machine() {

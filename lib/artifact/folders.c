@@ -31,8 +31,9 @@ static bool is_archive(const struct search *search, const char *path)
     if (root_find_typed(search->root, path, &found))
         return false;
     mode_t mode = found.file.status.mode;
-    return !(S_ISREG(mode) && mode & S_IXUSR && !strchr(base_name(path), '.')) &&
-           is_package(&found.file);
+    if (S_ISREG(mode) && mode & S_IXUSR && is_in_program_folder(path))
+        return false;
+    return is_package(&found.file) || (S_ISREG(mode) && is_named_as_archive(path));
 }
 
 static void search_folder(struct search *search, struct file folder, bool was_named)

@@ -173,8 +173,9 @@ static bool was_found_wrongly(struct input input, const struct mount *package)
 {
     bool is_certain;
     const struct package_format *expected = format_by_name(base_name(input.path), &is_certain);
-    return !is_certain &&
-           (!package || (!input.may_be_any_archive && package_at(package)->format != expected));
+    if (is_certain || input.may_be_any_archive)
+        return !is_certain && !package && !is_named_as_archive(input.path);
+    return !package || package_at(package)->format != expected;
 }
 
 static struct artifact *opened(struct sorting *sorting, struct artifact *artifact,

@@ -15,6 +15,11 @@ bool is_named_as_library(const char *path)
            matches_glob("?*.node", name);
 }
 
+bool is_named_as_archive(const char *path)
+{
+    return is_word_of("*.tar *.tgz *.tar.gz *.tar.bz2 *.tar.xz *.tar.zst *.zip *.snap *.gem", path);
+}
+
 static int compare_suffixes(const void *suffix, const void *known)
 {
     return strcmp(suffix, *(const char *const *)known);

@@ -6,6 +6,7 @@
 
 /* By .so, perhaps with a version, or by .node. */
 bool is_named_as_library(const char *path);
+bool is_named_as_archive(const char *path);
 /* By a suffix such as .py or .h, which no program, library or launcher has. */
 bool is_named_as_data(const char *path);
 

@@ -62,8 +62,17 @@ static bool has_mark(const struct mark *mark, struct span start, struct extent e
            !memcmp(far, mark->magic, mark->size);
 }
 
+size_t length_of_first_line(struct span start)
+{
+    const unsigned char *end = has_magic(start, "#!") ? memchr(start.data, '\n', start.size) : NULL;
+    return end ? (size_t)(end + 1 - start.data) : 0;
+}
+
 static struct mark find_mark(struct span start, struct extent extent)
 {
+    size_t line = length_of_first_line(start);
+    if (line && has_magic((struct span){start.data + line, start.size - line}, "PK\3\4"))
+        return (struct mark){.container = CONTAINER_ZIP};
     for (size_t i = 0; i < COUNT_OF(marks) && !has_magic(start, ELFMAG); i++)
         if (has_mark(&marks[i], start, extent))
             return marks[i];
@@ -108,8 +117,9 @@ struct extent payload_of_appimage(struct extent appimage)
 static bool is_appimage(struct extent extent, struct span start)
 {
     unsigned char bytes[CONTAINER_MARK_SIZE];
-    return (start.size >= EI_NIDENT && !memcmp(start.data + EI_ABIVERSION, "AI", 2)) ||
-           has_magic(start_of(after_program(extent, start), bytes), SQUASHFS_MAGIC);
+    struct span rest = start_of(after_program(extent, start), bytes);
+    return has_magic(rest, SQUASHFS_MAGIC) ||
+           (rest.size && !memcmp(start.data + EI_ABIVERSION, "AI", 2));
 }
 
 enum container container_of_extent(struct extent extent)

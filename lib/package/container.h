@@ -6,6 +6,7 @@
 #include "fs/file.h"
 
 enum {
+    TAR_BLOCK = 512,
     CONTAINER_MARK_SIZE = 512 /* bytes that are enough to tell nearly any container */
 };
 
@@ -30,6 +31,8 @@ enum container container_of_extent(struct extent extent);
 const char *name_of_container(struct extent extent);
 /* Whether undoing the compression would show damage. */
 bool has_own_checksum(struct extent extent);
+/* Of the #! line that Python's zipapp and pex put before a zip, or 0. */
+size_t length_of_first_line(struct span start);
 /* What follows the program that an AppImage starts with. */
 struct extent payload_of_appimage(struct extent appimage);
 

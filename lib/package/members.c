@@ -1,9 +1,7 @@
 /* The members of any container, and of those that are read from start to end: tar, cpio and ar. */
-#include "package/cursor.h"
+#include <sys/param.h>
 
-enum {
-    TAR_BLOCK = 512
-};
+#include "package/cursor.h"
 
 /* ---- One archive ---- */
 
@@ -88,13 +86,23 @@ static bool find_more(struct stream *stream, uint64_t *position, enum container 
     return got > 0;
 }
 
+/* A signature may follow a compressed tar, and the kernel's settings an initramfs. */
+static bool may_have_trailer(const struct pass *pass, bool is_first)
+{
+    char end[sizeof "#BOOTCONFIG\n" + 4] = "";
+    struct extent whole = pass->members->archive;
+    if (pass->stream->has_checksum || pass->is_tar)
+        return pass->stream->has_checksum || !is_first;
+    extent_read(whole, end, sizeof end, whole.size - MIN(whole.size, sizeof end));
+    return memmem(end, sizeof end, "#BOOTCONFIG", strlen("#BOOTCONFIG"));
+}
+
 /* An installer stops at the first end of an archive in a package. Gives where other bytes go on. */
 static struct extent read_archives(struct pass *pass, bool is_first)
 {
     struct stream *stream = pass->stream;
     enum container next;
     pass->end = 0;
-    pass->is_tar = false;
     if (is_first && !read_archive(pass, 0))
         return (struct extent){0};
     while (pass->nesting != AS_LAYER && stream->container != CONTAINER_DEB &&
@@ -102,10 +110,11 @@ static struct extent read_archives(struct pass *pass, bool is_first)
         bool is_read_on = next != CONTAINER_NONE && pass->nesting == OUTERMOST;
         if (is_read_on && is_compressed(next) && !stream->decompression)
             return extent_from(stream->extent, pass->end);
-        if (!is_read_on && pass->is_tar && !stream->has_checksum)
-            give_up_for_damage(pass->reading, "zeros stand in place of a header");
+        if (!is_read_on && !may_have_trailer(pass, is_first))
+            give_up_for_damage(pass->reading, "zeros or other bytes stand in place of a header");
         if (is_read_on && next != CONTAINER_TAR && next != CONTAINER_CPIO)
-            give_up(pass->reading, ELTOOL_UNSUPPORTED, GOES_ON_OTHERWISE);
+            give_up(pass->reading, ELTOOL_UNSUPPORTED,
+                    "goes on with an archive of another kind; check the parts one by one");
         if (!is_read_on || !read_archive(pass, pass->end))
             break;
     }
@@ -125,6 +134,7 @@ static void read_streams(struct pass *pass, struct extent extent)
         close_stream(pass->stream);
         if (pass->is_tar && pass->end_of_data > pass->stream->size)
             give_up_for_damage(pass->reading, "its last member is not whole");
+        pass->members->has_rest = pass->stream->rest.size;
         extent = rest.size || pass->nesting != OUTERMOST ? rest : pass->stream->rest;
     }
 }

@@ -72,11 +72,16 @@ static void want_settings(struct reading *reading, const struct package *package
                     {"var/lib/dpkg/info", "*.list *.symbols *.shlibs"},
                     {"lib/apk/db", "installed"}};
     const struct fs *fs = package->fs;
+    entry_list tops = {0};
+    fs->list(fs, ".", &reading->arena, &tops);
+    const char *top =
+        tops.count == 1 && !same_text(tops.items[0].name, "etc") ? tops.items[0].name : ".";
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const char *folder = arena_join(&reading->arena, top, "/", settings[i].folder);
         entry_list entries = {0};
-        fs->list(fs, settings[i].folder, &reading->arena, &entries);
+        fs->list(fs, folder, &reading->arena, &entries);
         list_each (entry, entries) {
-            const char *path = arena_join(&reading->arena, settings[i].folder, "/", entry->name);
+            const char *path = arena_join(&reading->arena, folder, "/", entry->name);
             struct file_status status;
             struct extent kept;
             if (is_word_of(settings[i].names, entry->name) && !fs->look_up(fs, path, &status) &&

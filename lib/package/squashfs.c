@@ -22,7 +22,7 @@
     F(id_table_read) F(id_table_index_to_id) F(dir_reader_create) F(dir_reader_open_dir) \
     F(dir_reader_read) F(dir_reader_get_inode) F(dir_reader_get_root_inode) F(data_reader_create) \
     F(data_reader_load_fragment_table) F(data_reader_get_block) F(data_reader_get_fragment) \
-    F(inode_get_file_size)
+    F(inode_get_file_size) F(inode_get_frag_location)
 /* clang-format on */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared */
 #define DECLARE(name) __typeof__(sqfs_##name) *name;
@@ -158,6 +158,11 @@ static bool read_next_block(struct squashfs *squashfs)
     free(squashfs->block);
     squashfs->block = NULL;
     squashfs->block_size = squashfs->taken = 0;
+    /* The library's own test of this place can overflow. */
+    sqfs_u32 fragment, offset = 0;
+    squashfs->lib.inode_get_frag_location(squashfs->inode, &fragment, &offset);
+    if (index >= count && !fits(offset, squashfs->left, squashfs->super.block_size))
+        return succeeded(squashfs, SQFS_ERROR_CORRUPTED);
     int result =
         index < count
             ? squashfs->lib.data_reader_get_block(squashfs->data, squashfs->inode, index,

@@ -7,7 +7,6 @@
 enum {
     RING_SIZE = 8,
     HELD_BLOCKS = 2, /* since libarchive looks past the end of an archive */
-    TAR_BLOCK = 512,
     MOST_BLOCKS_IN_A_HEADER = 64
 };
 
@@ -39,16 +38,9 @@ static ssize_t decompress(struct decompression *decompression, unsigned char *by
     if (decompression->gzip)
         return read_gzip(decompression->gzip, bytes, size);
     ssize_t got = reading->archive.read_data(decompression->archive, bytes, size);
-    if (got >= 0)
-        return got;
-    /* libarchive's filters fail where their compression is followed by anything else. */
-    struct extent whole = decompression->extent;
-    struct extent rest =
-        extent_from(whole, (uint64_t)reading->archive.filter_bytes(decompression->archive, -1));
-    if (container_of_extent(rest) && !same_text(name_of_container(rest), name_of_container(whole)))
-        give_up(reading, ELTOOL_UNSUPPORTED, GOES_ON_OTHERWISE);
-    archive_failed(reading, decompression->archive);
-    return -1;
+    if (got < 0)
+        archive_failed(reading, decompression->archive);
+    return got;
 }
 
 static ssize_t fill_block(struct decompression *decompression, unsigned char *bytes)
@@ -147,6 +139,7 @@ static bool open_filter(struct decompression *decompression, struct source *sour
                    {"compress", lib->read_support_filter_compress}};
     struct archive *archive = decompression->archive = new_archive(reading);
     struct archive_entry *entry;
+    source->extent = without_rest(source->extent, name);
     for (size_t i = 0; archive && i < COUNT_OF(filters); i++)
         if (starts_with(name, filters[i].name) && filters[i].support(archive) != ARCHIVE_OK)
             return give_up(reading, ELTOOL_UNSUPPORTED,
@@ -168,10 +161,17 @@ static bool start_thread(struct decompression *decompression)
                                "cannot get a thread to read it: %s", strerror(failure));
 }
 
+/* Gives what follows the compressed stream. */
 static struct extent close_decompressor(const struct decompression *decompression)
 {
-    decompression->reading->archive.read_free(decompression->archive);
-    return decompression->gzip ? close_gzip(decompression->gzip) : (struct extent){0};
+    const struct libarchive *lib = &decompression->reading->archive;
+    if (decompression->gzip)
+        return close_gzip(decompression->gzip);
+    uint64_t end = decompression->reading->has_failed
+                       ? UINT64_MAX
+                       : (uint64_t)lib->filter_bytes(decompression->archive, -1);
+    lib->read_free(decompression->archive);
+    return extent_from(decompression->extent, end);
 }
 
 bool open_stream(struct stream *stream, struct reading *reading, struct extent extent, bool pads)

@@ -4,8 +4,6 @@
 
 #include "package/source.h"
 
-#define GOES_ON_OTHERWISE "goes on with an archive of another kind; check the parts one by one"
-
 struct stream {
     struct arena arena;
     struct reading *reading;
@@ -16,7 +14,7 @@ struct stream {
     struct decompression *decompression; /* NULL for an archive that is not compressed */
     /* Once the stream is closed. */
     uint64_t size;      /* without compression and padding */
-    struct extent rest; /* that follows a gzip stream */
+    struct extent rest; /* that follows the compressed stream */
 };
 
 /* `pads` fills up the last block of a tar. The stream has to be closed, even after a failure. */
@@ -29,6 +27,9 @@ bool open_on_stream(struct archive *archive, struct stream *stream, uint64_t sta
 void expect_header(struct stream *stream, bool is_next);
 /* Reads on to the end, which is where the checksums are. */
 void close_stream(struct stream *stream);
+
+/* frames.c. The compression is a name_of_container. */
+struct extent without_rest(struct extent extent, const char *compression);
 
 /* ---- gzip.c ---- */
 

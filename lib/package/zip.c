@@ -50,12 +50,14 @@ static struct extent without_comment(struct extent extent)
 /* If a zip is cut, libarchive takes the directory of any inner zip that is stored near the end. */
 static bool starts_with_this_entry(const struct zip *zip, const struct cursor *cursor)
 {
-    unsigned char header[ZIP_HEADER] = {0};
-    extent_read(zip->extent, header, sizeof header, 0);
+    unsigned char start[CONTAINER_MARK_SIZE + ZIP_HEADER] = {0};
+    extent_read(zip->extent, start, sizeof start, 0);
+    size_t line = length_of_first_line((struct span){start, CONTAINER_MARK_SIZE});
+    const unsigned char *header = start + line;
     uint64_t name_and_extra =
         length_at(header + ZIP_HEADER - 4) + length_at(header + ZIP_HEADER - 2);
     uint64_t link = zip->reading->archive.entry_symlink(cursor->entry) ? PATH_MAX : 0;
-    return position_of(cursor) <= ZIP_HEADER + name_and_extra + link ||
+    return position_of(cursor) <= line + ZIP_HEADER + name_and_extra + link ||
            give_up_for_damage(zip->reading, NO_DIRECTORY);
 }
 

@@ -163,6 +163,15 @@ member_list definers_of(const struct survey *survey, const char *symbol)
     return wanted ? wanted->definers : (member_list){0};
 }
 
+bool is_definer_of(const struct survey *survey, const char *symbol, const struct member *member)
+{
+    member_list definers = definers_of(survey, symbol);
+    list_each (definer, definers)
+        if (*definer == member)
+            return true;
+    return false;
+}
+
 library_list all_definers_of(const struct survey *survey, const char *symbol, struct arena *arena)
 {
     const struct wanted *wanted = map_get(&survey->definers, symbol);

@@ -4,6 +4,7 @@
  */
 #include <bsd/string.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "survey/file_names.h"
 #include "survey/steps.h"
@@ -14,6 +15,7 @@
 enum {
     MOST_STEPS_UP = 3, /* from a script in usr/bin/ to the top of its product */
     MOST_SUBSTITUTIONS = 64,
+    UNBROKEN_LETTERS = 12, /* since a compiler copies a short constant in pieces of 16 bytes */
     MOST_FOLDERS = 64,
     MOST_LAUNCHERS = 256
 };
@@ -222,8 +224,9 @@ static bool holds_text(struct survey *survey, const struct member *member, const
 {
     struct eltool_error error = {0};
     struct object *object = reopen_member(member, survey->target, &survey->arena);
-    bool holds = object && object_map(object, &error) &&
-                 memmem(object->image.data, object->image.size, text, strlen(text));
+    bool holds =
+        object && object_map(object, &error) &&
+        memmem(object->image.data, object->image.size, text, MIN(strlen(text), UNBROKEN_LETTERS));
     keep_lack_of_memory(&survey->arena, &error);
     object_close(object);
     return holds;

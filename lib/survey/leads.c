@@ -2,6 +2,8 @@
 #include "survey/file_names.h"
 #include "survey/steps.h"
 
+#define INTERPRETERS "libperl.so* libpython* libruby* liblua* libtcl* libphp* libjvm.so libR.so"
+
 struct candidate_host {
     struct lead lead;
     size_t nearness;
@@ -157,6 +159,30 @@ static struct member *host_behind(struct member *definer, const struct member *p
     return definer->can_open ? definer : NULL;
 }
 
+static bool needs_interpreter(const struct member *member)
+{
+    list_each (library, member->placement.needs)
+        if (is_word_of(INTERPRETERS, (*library)->soname))
+            return true;
+    list_each (name, member->lacking_libraries)
+        if (is_word_of(INTERPRETERS, *name))
+            return true;
+    return false;
+}
+
+/* The program needs an interpreter's library, or one of the program's other plugins does. */
+static bool embeds_interpreter(const struct survey *survey, const struct member *program)
+{
+    if (program->kind != ELTOOL_KIND_PROGRAM || needs_interpreter(program))
+        return program->kind == ELTOOL_KIND_PROGRAM;
+    list_each (member, survey->members)
+        if ((*member)->lacking_symbols.count && needs_interpreter(*member))
+            list_each (symbol, (*member)->lacking_symbols)
+                if (is_definer_of(survey, *symbol, program))
+                    return true;
+    return false;
+}
+
 /*
  * An entry point has settled which interpreter a module is for, and the module is no plugin of
  * whatever has the zlib that it forgot. But a program may embed an interpreter, and give the
@@ -171,21 +197,12 @@ static bool may_come_from(const struct survey *survey, const struct member *plug
     if (!convention)
         return true;
     if (!has_prefix_of(convention, symbol) && definer->member &&
-        definer->member->kind == ELTOOL_KIND_PROGRAM)
+        (convention->has_common_entry ? definer->member->kind == ELTOOL_KIND_PROGRAM
+                                      : embeds_interpreter(survey, definer->member)))
         return true;
     return matches_any(convention->symbols, symbol)
                ? !definers_of(survey, convention->host_export).count
                : convention->has_common_entry;
-}
-
-static bool is_interpreter(const struct survey *survey, const struct convention *convention,
-                           const struct member *host)
-{
-    member_list interpreters = definers_of(survey, convention->host_export);
-    list_each (interpreter, interpreters)
-        if (*interpreter == host)
-            return true;
-    return false;
 }
 
 static lead_list leads_by_exports(const struct survey *survey, const struct member *plugin,
@@ -200,7 +217,7 @@ static lead_list leads_by_exports(const struct survey *survey, const struct memb
                                  .clue = *symbol};
             if (convention && !convention->has_common_entry &&
                 !matches_any(convention->symbols, *symbol) &&
-                !is_interpreter(survey, convention, *definer))
+                !is_definer_of(survey, convention->host_export, *definer))
                 first.embeds_interpreter = (first.convention = convention);
             bool fits = first.opener && may_come_from(survey, plugin, (*definer)->library, *symbol);
             struct lead *lead = fits ? add_lead(&ranking, first) : NULL;

@@ -38,6 +38,7 @@ void describe_member(struct survey *survey, struct member *member, struct eltool
 
 /* definers.c */
 void find_definers(struct survey *survey);
+bool is_definer_of(const struct survey *survey, const char *symbol, const struct member *member);
 
 /* hosts.c. Whether nothing that the other members show could change a member's placement. */
 bool stands_alone(const struct survey *survey, const struct member *member);

@@ -126,8 +126,7 @@ static void report_undefined(struct check *check, const struct undefined *undefi
     struct finding *finding = report_symbol(
         check, symbol, advice, ", which %s%s", why.clause,
         host && !member->has_lost_host ? words(check, ", when %s opens it", host) : "");
-    finding->is_error &= !member->has_lost_host && (!has_guessed_host(check) ||
-                                                    is_among_texts(member->lacking_symbols, name));
+    finding->is_error &= !has_guessed_host(check) || is_among_texts(member->lacking_symbols, name);
     finding->cause = member->has_lost_host
                          ? arena_copy(&check->arena, member->path, folder_length(member))
                          : NULL;

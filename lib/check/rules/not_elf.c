@@ -1,5 +1,4 @@
 /* The rule not-elf: files that are named as libraries or modules, and that no loader would take. */
-#include "check/checker.h"
 #include "check/rules/rules.h"
 
 static const struct impostor {
@@ -55,9 +54,9 @@ static const char *words_about(struct check *check, const char *path)
 static struct map names_of_bad_libraries(struct check *check)
 {
     struct map names = {0};
-    list_each (finding, check->judging->checker->findings)
-        if (same_text((*finding)->rule->name, "bad-library"))
-            map_add(&check->arena, &names, base_name((*finding)->subject), *finding);
+    list_each (draft, check->judging->drafts)
+        if (same_text(draft->record->rule->name, "bad-library"))
+            map_add(&check->arena, &names, base_name(draft->record->subject), draft);
     return names;
 }
 

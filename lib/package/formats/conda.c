@@ -128,7 +128,9 @@ static bool read_paths(const struct declaring *to, const char *text)
 static bool read_placeholders(const struct declaring *to, const struct members *members)
 {
     const char *text;
-    bool has_older = member_like(members, HAS_PREFIX);
+    const struct package_member *paths = member_like(members, PATHS);
+    bool has_older =
+        member_like(members, HAS_PREFIX) || !paths || paths->attributes.size > MOST_METADATA_BYTES;
     if (!read_metadata(to, members, has_older ? HAS_PREFIX : PATHS, &text))
         return false;
     if (has_older)

@@ -8,16 +8,13 @@ struct layers {
     atomic_size_t next;
 };
 
-/* A layer with a checksum of its own needs no second test. */
 static void test_layer(const struct layers *layers, size_t index, struct extent extent)
 {
     const struct manifest *manifest = layers->manifest;
     struct blob blob = manifest->layers.items[index];
     bool is_as_listed = manifest->lists_contents && !is_compressed(container_of_extent(extent));
-    if (!has_own_checksum(extent))
-        require_blob_digest(layers->reading, extent,
-                            is_as_listed ? manifest->contents.items[index] : blob.digest,
-                            blob.path);
+    require_blob_digest(layers->reading, extent,
+                        is_as_listed ? manifest->contents.items[index] : blob.digest, blob.path);
 }
 
 /* Each layer is two jobs: its members, and its digest. */
@@ -30,10 +27,13 @@ static void *read_layers(void *data)
         struct extent extent;
         if (!open_blob(reading, layers->layout, layers->manifest->layers.items[job / 2], &extent))
             break;
-        if (extent.size && job % 2)
+        struct members *members = &layers->lists[job / 2];
+        bool is_for_digest = job % 2;
+        if (!is_for_digest && extent.size)
+            read_members(reading, extent, AS_LAYER, members);
+        /* A checksum that covers all of a layer makes a second test needless. */
+        if (has_own_checksum(extent) ? !is_for_digest && members->has_rest : is_for_digest)
             test_layer(layers, job / 2, extent);
-        else if (extent.size)
-            read_members(reading, extent, AS_LAYER, &layers->lists[job / 2]);
         file_close(extent);
     }
     return NULL;

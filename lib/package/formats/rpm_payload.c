@@ -25,7 +25,8 @@ enum tag {
     FOLDERS = 1118,
     LONG_SIZES = 5008,
     CAPABILITIES = 5010,
-    DIGEST_ALGORITHM = 5011
+    DIGEST_ALGORITHM = 5011,
+    PAYLOAD_SHA256 = 5092
 };
 
 enum {
@@ -191,28 +192,34 @@ static void read_short_form(struct payload *payload)
         for (struct listed_file *file;
              (file = next_file(payload)) && add_file(payload, file, &contents);)
             continue;
-    for (size_t i = 0; i < payload->count; i++)
-        if (payload->files[i].is_expected)
-            give_up_for_damage(reading, "a file that it lists is not in its payload");
+
     free(contents.buffer);
 }
 
 /* ---- Either form ---- */
 
-/* A cpio has no place for capabilities. */
+/* Older rpms have digests only for their files, so a damaged name must not let a file escape those.
+ */
 static void read_cpio(struct payload *payload)
 {
+    struct rpm_header *header = payload->header;
     struct package_member *member;
-    bool needs_list =
-        !payload->stream.has_checksum || values_of(payload->header, CAPABILITIES).count;
-    if (needs_list && !read_list(payload))
+    struct rpm_values of_payload = values_of(header, PAYLOAD_SHA256);
+    const char *digest = payload->stream.has_checksum ? NULL : take_string(&of_payload);
+    bool tests_files = !payload->stream.has_checksum && !digest;
+    if ((digest && !require_digest_of(payload->reading, payload->stream.extent, "sha256", digest,
+                                      "its payload")) ||
+        ((tests_files || values_of(header, CAPABILITIES).count) && !read_list(payload)))
         return;
-    payload->members->digests = &payload->digests;
+    payload->members->digests = tests_files ? &payload->digests : NULL;
     read_members_from(&payload->stream, payload->members);
     payload->members->digests = NULL;
     STAILQ_FOREACH (member, &payload->members->all, order) {
-        const struct listed_file *file = map_get(&payload->by_name, member->name);
+        struct listed_file *file = map_get(&payload->by_name, member->name);
+        /* A cpio has no place for capabilities. */
         member->attributes.has_capabilities = file && file->member.attributes.has_capabilities;
+        if (file)
+            file->is_expected = false;
     }
 }
 
@@ -224,6 +231,9 @@ bool read_rpm_payload(struct reading *reading, struct rpm_header *header, struct
                     extent_from(header->file, header->data_start + header->data_size), false) &&
         read_from_stream(&payload.stream, magic, sizeof magic - 1, 0) >= 0)
         (same_text(magic, SHORT_MAGIC) ? read_short_form : read_cpio)(&payload);
+    for (size_t i = 0; i < payload.count; i++)
+        if (payload.files[i].is_expected)
+            give_up_for_damage(reading, "a file that it lists is not in its payload");
     close_stream(&payload.stream);
     return !reading->has_failed;
 }
