@@ -249,7 +249,7 @@ test_the_machine_of_a_package() {
     mkdir libs && cp -a arm/usr libs && rm -r libs/usr/bin && pack libs bin/libs.deb && finds 1 'wrong-machine AArch64' bin/libs.deb
     pack native tool-aarch64.tar && passes tool-aarch64.tar
     pack arm tool-x86_64.tar && expect 1 eltool check tool-x86_64.tar
-    says out 'named for another machine'
+    says out 'it is for another machine'
 }
 
 test_a_dependency_for_another_machine() {

@@ -51,6 +51,16 @@ test_an_appimage_without_its_mark_or_its_end() {
     hiding libsquashfs.so.1 refuses 'needs libsquashfs.so.1' eltool check p.AppImage
 }
 
+test_the_command_of_an_appimage_or_snap() {
+    program tree/bin/app '' && install -m 644 tree/bin/app tree/AppRun && pack tree p.AppImage
+    finds 1 'entry-point AppRun|unrunnable AppRun' p.AppImage
+    rm tree/AppRun && printf '#!/bin/sh\r\n' | install /dev/stdin tree/AppRun && pack tree p.AppImage && finds 1 'entry-point AppRun' p.AppImage
+    declares=$'apps:\n  a:\n    command: bin/app --now\n  b:\n    command: $SNAP/bin/gone' pack tree p.snap
+    finds 1 'entry-point bin/gone' p.snap
+    lost runtime && rm tree/AppRun && ln -s bin/app tree/AppRun && squash tree payload && cat runtime payload >p.AppImage
+    finds 1 "$LOST" p.AppImage
+}
+
 test_the_machine_of_a_snap_or_gem() {
     on_x86_64 || return 0
     compiler=aarch64-linux-gnu-gcc library arm/lib/x.so '' +libc.so.6 +libz.so.1 && library native/lib/x.so ''
@@ -217,6 +227,18 @@ test_a_deb_that_ar_has_put_together() {
     lost tree/opt/app && pack tree first.deb && ar x first.deb && ar -qcD p.deb debian-binary control.tar.* data.tar.*
     expect 0 dpkg-deb -c p.deb
     finds 1 "$LOST" p.deb
+    tar_of tree --format=pax | gzip >data.tar.gz && ar -qcD pax.deb debian-binary control.tar.* data.tar.gz
+    refuses 'dpkg refuses' eltool check pax.deb
+}
+
+test_a_plain_layer_without_its_padding() {
+    echo text >note && tar -b1 -c note | head -c 517 >1.tar && old_docker_save image.tar '' 1.tar
+    passes image.tar
+}
+
+test_the_programs_of_klibc_are_not_judged() {
+    program tree/lib/klibc-a.so '' -static && program tree/bin/app '' -Wl,--dynamic-linker=/lib/klibc-a.so
+    finds 1 'unjudged klibc' --enable=unjudged tree
 }
 
 test_the_short_payload_of_an_rpm() {
@@ -278,7 +300,9 @@ test_a_package_on_standard_input() {
     make_root root && lost root/app && pack root 1.tar && docker_save image.tar '' 1.tar
     finds 1 "$LOST" - < <(cat image.tar)
     finds 1 "$LOST" - <image.tar
-    same libabsent.so.1 exits 1 bash -c 'set -o pipefail; cat root/app | eltool needed --format=tsv --columns=name - | grep absent'
+    rm root/app && program root/bin/app '' && ln -s app root/bin/link && passes - < <(tar_of root)
+    lost tree/app && pack tree p.deb && finds 1 "$LOST" - < <(cat p.deb)
+    same libabsent.so.1 exits 1 bash -c 'set -o pipefail; cat tree/app | eltool needed --format=tsv --columns=name - | grep absent'
     TMPDIR=absent refuses 'scratch file in absent' eltool check - < <(cat image.tar)
     library w/m.so 'int getrandom(void); int f(void) { return getrandom(); }' && mkdir w/w-1.dist-info
     echo "Tag: py3-none-manylinux_2_17_$(uname -m)" >w/w-1.dist-info/WHEEL && pack w w.zip
@@ -306,6 +330,7 @@ test_the_scripts_and_data_of_a_wheel() {
     app w/w-1.data/scripts/tool w/w-1.data/data/lib/libfrob.so.1 RUNPATH='$ORIGIN/../lib'
     library w/pkg/m.so "$(using frob)" +libfrob.so.1 RUNPATH='$ORIGIN/../../..'
     pack w "w-$tag" && installs 0 "w-$tag" && passes "w-$tag"
+    cp "w-$tag" "w-1-py3-none-manylinux_2_34_$(uname -m).whl" && passes w-*manylinux*.whl
     same "$(printf "w-$tag/%s\n" pkg/m.so w-1.data/{data/lib/libfrob.so.1,scripts/tool})" rows file roles "w-$tag"
     rm -r w && app w/w-1.data/scripts/tool w/w.libs/libfrob.so.1 RUNPATH="\$ORIGIN/../$site/w.libs"
     pack w "w-$tag" && installs 0 "w-$tag" && passes "w-$tag"
@@ -340,6 +365,9 @@ test_conda_replaces_its_placeholder() {
     passes --enable=relocatable p-1-0.tar.bz2
     conda_with paths.json "$(jq -n "{paths: [{_path: (\"bin/tool\", \"bin/script\"), prefix_placeholder: \"$prefix\"}]}")"
     passes p-1-0.tar.bz2
+    install /dev/stdin c/bin/long <<<"#!$prefix$(printf %0300d 0)/bin/tool"
+    conda_with has_prefix "$(printf '%s\n' "$prefix "{'binary bin/tool','text bin/script'} "$prefix$(printf %0300d 0) text bin/long")"
+    passes p-1-0.tar.bz2 && rm c/bin/long
     conda_with has_prefix "$prefix text etc/other"
     finds 1 "unrunnable $prefix/bin/tool|missing-library libfrob.so.1" p-1-0.tar.bz2
 }

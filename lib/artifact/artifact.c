@@ -180,6 +180,10 @@ static void list_files(struct artifact *artifact, struct failures *failures)
             !input->has_failed)
             add_failure(failures, artifact->files.count, input->path, &error);
     }
+    /* The program at the start of an AppImage has to load too. */
+    if (artifact->whole_package && artifact->format->kind == ELTOOL_PACKAGE_APPIMAGE)
+        list_add(&artifact->listing, &artifact->files,
+                 (struct input){artifact->whole_package, .archive = walk.archive});
     artifact->has_failures = failures->all.count > earlier;
 }
 

@@ -90,7 +90,7 @@ static bool is_process_as_distributed(struct distribution *distribution,
 
 /* Only the files that could have had what is lacking are read. */
 static bool is_cause_intact(struct distribution *distribution, const struct survey *survey,
-                            const struct draft *draft, const struct known_package *package)
+                            const struct draft *draft, struct known_package *package)
 {
     const struct eltool_finding *record = draft->record;
     if (draft->member->library->program || lacks_dependency(distribution, package, false))

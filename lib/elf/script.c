@@ -3,7 +3,7 @@
 #define BLANKS " \t"
 
 enum {
-    LONGEST_LINE = 255 /* that Linux reads */
+    LONGEST_LINE = sizeof "#!" - 1 + LONGEST_INTERPRETER
 };
 
 struct script read_script(const struct file *file, struct arena *arena)

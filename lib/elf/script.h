@@ -4,6 +4,10 @@
 
 #include "fs/file.h"
 
+enum {
+    LONGEST_INTERPRETER = 253 /* that Linux reads */
+};
+
 struct script {
     const char *interpreter; /* NULL if the file is no script */
     const char *argument;    /* all the rest of the line, or NULL */

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <stdio.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -73,6 +74,13 @@ static int read_machine_link(const struct fs *fs, const char *path, char text[PA
     if (!failure && *text == '/' && is_in_procfs(path) && !is_same_place(path, text))
         return EXDEV;
     return failure;
+}
+
+static int read_link_from_top(const struct fs *fs, const char *path, char text[PATH_MAX])
+{
+    char whole[PATH_MAX + 1];
+    snprintf(whole, sizeof whole, "/%s", path);
+    return read_machine_link(fs, whole, text);
 }
 
 static struct folder_entry entry_of(DIR *folder, const struct dirent *found, struct arena *arena)
@@ -157,8 +165,12 @@ int open_folder_fs(struct arena *arena, const char *path, const struct fs **fs)
     struct folder_fs *folder = arena_new(arena, struct folder_fs, 1);
     if (!folder)
         return ENOMEM;
-    folder->fs =
-        (struct fs){look_up, read_link, list, open_for_reading, has_capabilities, close_folder};
+    folder->fs = (struct fs){look_up,
+                             same_text(path, "/") ? read_link_from_top : read_link,
+                             list,
+                             open_for_reading,
+                             has_capabilities,
+                             close_folder};
     folder->descriptor = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (folder->descriptor < 0)
         return errno;

@@ -29,7 +29,7 @@ struct file_status {
     uid_t owner;
     gid_t group;
     uint64_t size;
-    uint64_t modified; /* only ever compared with an earlier value */
+    uint64_t modified; /* only ever compared with another such value */
 };
 
 #define CAPABILITY_ATTRIBUTE "security.capability"

@@ -201,21 +201,33 @@ bool is_unchanged(struct distribution *distribution, const struct owned_file *fi
     return verdict && *verdict == UNCHANGED;
 }
 
-/* A package may ship a link whose file comes with another package, and so only a digest shows a
- * file. */
-static bool is_intact(struct distribution *distribution, const struct known_package *package)
+/*
+ * A package may ship a link whose file comes with another package, so only a digest shows a file.
+ * Reading all files would take seconds, so of these only the files newer than their record are
+ * read.
+ */
+static bool is_intact(struct distribution *distribution, struct known_package *package)
 {
+    struct arena *arena = &distribution->catalog.arena;
     const struct file_digests *digests = digests_of(distribution, package);
-    list_each (path, package->files)
-        if (digests && map_get(&digests->by_name, *path + strlen("/")) &&
-            !is_unchanged(distribution,
-                          &(struct owned_file){(struct known_package *)package, *path}))
-            return false;
+    struct found found;
+    if (!digests || !map_add(arena, &distribution->looked_over, package->declared.name, package))
+        return !map_get(&distribution->spoilt, package->declared.name);
+    const char *record =
+        package->info ? arena_join(arena, package->info, ".", "list") : package->record;
+    uint64_t installed =
+        root_find(distribution->catalog.root, record, &found) ? 0 : found.file.status.modified;
+    list_each (path, package->files) {
+        struct owned_file file = {package, *path};
+        if (map_get(&digests->by_name, *path + strlen("/")) &&
+            (find_installed(distribution, &file, &found) ||
+             (found.file.status.modified > installed && !is_unchanged(distribution, &file))))
+            return !map_add(arena, &distribution->spoilt, package->declared.name, package);
+    }
     return true;
 }
 
-bool is_intact_with_dependencies(struct distribution *distribution,
-                                 const struct known_package *package)
+bool is_intact_with_dependencies(struct distribution *distribution, struct known_package *package)
 {
     list_each (dependency, package->declared.dependencies) {
         list_each (choice, dependency->choices) {

@@ -8,9 +8,10 @@
 struct distribution {
     struct catalog catalog; /* has the arena */
     const char *top;
-    struct map by_name;  /* the files that are not plainly data */
-    struct map digests;  /* by package */
-    struct map verdicts; /* by file, and by package */
+    struct map by_name;             /* the files that are not plainly data */
+    struct map digests;             /* by package */
+    struct map verdicts;            /* by file */
+    struct map looked_over, spoilt; /* packages, by their names */
 };
 
 /* For the root, or for a conda environment if the folder is not NULL. The caller releases the
@@ -26,8 +27,7 @@ bool is_unchanged(struct distribution *distribution, const struct owned_file *fi
 bool has_lost_file(struct distribution *distribution, const char *name);
 /* Whether the programs and libraries of a package and of its dependencies are there, and unchanged.
  */
-bool is_intact_with_dependencies(struct distribution *distribution,
-                                 const struct known_package *package);
+bool is_intact_with_dependencies(struct distribution *distribution, struct known_package *package);
 /* Whether a package that is needed, or else a package that is recommended or suggested, is absent.
  */
 bool lacks_dependency(struct distribution *distribution, const struct known_package *package,

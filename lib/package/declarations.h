@@ -52,7 +52,7 @@ struct declarations {
     size_t relation_count;
     bool is_essential, may_have_scripts;
     bool has_base, has_other_content; /* of a snap: other snaps are its root, or mounted in it */
-    text_list commands;               /* the files that npm makes executable */
+    text_list commands;               /* the files by which users start the package */
     const char *symbols, *shlibs;     /* the texts of a deb's files with those names */
 
     struct map placeholders; /* by the names of files: what conda replaces there with the prefix */

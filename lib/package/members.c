@@ -24,6 +24,8 @@ static void read_entries(struct pass *pass, struct cursor *cursor)
     struct package_member *member;
     cursor->contents.digests = pass->stream->has_checksum ? NULL : pass->members->digests;
     while (next_entry(cursor) && (member = add_entry_to(pass->members, cursor))) {
+        pass->members->has_pax_headers |=
+            lib->format(cursor->archive) == ARCHIVE_FORMAT_TAR_PAX_INTERCHANGE;
         if (!lib->entry_sparse_count(cursor->entry))
             pass->end_of_data = position_of(cursor) + member->attributes.size;
         if (!keep_entry(cursor, member, may_borrow))

@@ -39,8 +39,9 @@ struct members {
     struct extent archive;
     enum container container;
     const struct file_digests *digests; /* that the caller knows of; may be NULL */
-    bool has_rest;                      /* bytes follow the compressed stream */
-    bool borrows_extent;                /* some members are read from the archive itself */
+    bool has_pax_headers;
+    bool has_rest;       /* bytes follow the compressed stream */
+    bool borrows_extent; /* some members are read from the archive itself */
 };
 
 /* Where an archive lies. */

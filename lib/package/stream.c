@@ -19,7 +19,8 @@ struct decompression {
     struct reading *reading;
     struct extent extent;
     struct gzip *gzip;
-    struct archive *archive; /* for any other compression */
+    struct archive
+        *archive; /* for any other compression; with neither, the bytes are only padded */
     bool pads;
     uint64_t size;
     pthread_t thread;
@@ -35,6 +36,8 @@ struct decompression {
 static ssize_t decompress(struct decompression *decompression, unsigned char *bytes, size_t size)
 {
     struct reading *reading = decompression->reading;
+    if (!decompression->gzip && !decompression->archive)
+        return read_extent(reading, decompression->extent, bytes, size, decompression->size);
     if (decompression->gzip)
         return read_gzip(decompression->gzip, bytes, size);
     ssize_t got = reading->archive.read_data(decompression->archive, bytes, size);
@@ -48,9 +51,10 @@ static ssize_t fill_block(struct decompression *decompression, unsigned char *by
     size_t size = 0;
     ssize_t got = 1;
     while (size < BLOCK_SIZE &&
-           (got = decompress(decompression, bytes + size, BLOCK_SIZE - size)) > 0)
+           (got = decompress(decompression, bytes + size, BLOCK_SIZE - size)) > 0) {
         size += (size_t)got;
-    decompression->size += size;
+        decompression->size += (uint64_t)got;
+    }
     if (got < 0 || !spend(decompression->reading, STREAM_BYTES, size))
         return -1;
     if (!decompression->pads)
@@ -167,7 +171,7 @@ static struct extent close_decompressor(const struct decompression *decompressio
     const struct libarchive *lib = &decompression->reading->archive;
     if (decompression->gzip)
         return close_gzip(decompression->gzip);
-    uint64_t end = decompression->reading->has_failed
+    uint64_t end = decompression->reading->has_failed || !decompression->archive
                        ? UINT64_MAX
                        : (uint64_t)lib->filter_bytes(decompression->archive, -1);
     lib->read_free(decompression->archive);
@@ -182,7 +186,7 @@ bool open_stream(struct stream *stream, struct reading *reading, struct extent e
                               has_own_checksum(extent),
                               .size = extent.size};
     stream->source = new_source(reading, &stream->arena, extent);
-    if (!stream->source || !is_compressed(stream->container))
+    if (!stream->source || !(is_compressed(stream->container) || (pads && extent.size % TAR_BLOCK)))
         return stream->source;
     struct decompression *decompression = arena_new(&stream->arena, struct decompression, 1);
     if (!decompression)
@@ -190,9 +194,10 @@ bool open_stream(struct stream *stream, struct reading *reading, struct extent e
     decompression->reading = reading;
     decompression->extent = extent;
     decompression->pads = pads;
-    bool is_open = stream->container == CONTAINER_GZIP
-                       ? (decompression->gzip = open_gzip(stream->source, &stream->arena)) != NULL
-                       : open_filter(decompression, stream->source);
+    bool is_open =
+        stream->container == CONTAINER_GZIP
+            ? (decompression->gzip = open_gzip(stream->source, &stream->arena)) != NULL
+            : !is_compressed(stream->container) || open_filter(decompression, stream->source);
     if (is_open && start_thread(decompression))
         stream->decompression = decompression;
     else

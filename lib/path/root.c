@@ -57,6 +57,15 @@ int root_find_real(const struct root *root, const char *path, struct found *foun
     return resolve_path(root, path, TYPED, found);
 }
 
+int root_follow_link(const struct root *root, const char *path, struct found *found)
+{
+    char real[2 * PATH_MAX];
+    snprintf(real, PATH_MAX, "%.*s.", (int)(base_name(path) - path), path);
+    int failure = root_find_real(root, real, found);
+    snprintf(real, sizeof real, "%s/%s", failure ? "" : found->file.path, base_name(path));
+    return failure ? failure : find(root, real, 0, found);
+}
+
 int root_find_as_folder(const struct root *root, const char *path, struct found *found)
 {
     char inside[PATH_MAX + 1];
@@ -122,8 +131,10 @@ const char *with_real_prefix(const struct root *root, struct arena *arena, const
             package && package_device(package) == found.file.status.id.words[0]
                 ? map_get(&package->declared.placeholders, found.file.fs_path)
                 : NULL;
-        if (placeholder && starts_with(path, placeholder))
-            return arena_join(arena, found.mount->public.path, "", path + strlen(placeholder));
+        size_t length = placeholder ? common_start(path, placeholder) : 0;
+        /* The kernel's limit may have cut the path of a script's interpreter. */
+        if (placeholder && (!placeholder[length] || (!path[length] && length > NAME_MAX / 2)))
+            return arena_join(arena, found.mount->public.path, "", path + length);
     }
     return NULL;
 }

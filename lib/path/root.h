@@ -25,6 +25,8 @@ int root_find(const struct root *root, const char *path, struct found *found);
 int root_find_typed(const struct root *root, const char *path, struct found *found);
 /* The same for packages that are open. The file's path is absolute and without links. */
 int root_find_real(const struct root *root, const char *path, struct found *found);
+/* For a typed path of a link, whose text is followed as the loader would. */
+int root_follow_link(const struct root *root, const char *path, struct found *found);
 /* These two take a package at the end of a typed path for a folder too. */
 int root_find_as_folder(const struct root *root, const char *path, struct found *found);
 int root_find_real_folder(const struct root *root, const char *path, struct found *found);

@@ -164,6 +164,9 @@ struct fit fit_of_file(const struct platform *platform, const char *path,
     const struct known_package *package =
         platform->dependencies ? &platform->dependencies->own : NULL;
     const char *prebuild = package ? strstr(path, "/prebuilds/") : NULL;
+    /* The programs of an initramfs may have klibc, whose one file is no loader. */
+    if (is_word_of("*/klibc-*.so", object->interpreter))
+        return (struct fit){.built_for = "klibc"};
     if (!package || !object->machine)
         return (struct fit){.built_for = other_system_of(object)};
     if (prebuild && package->format->kind == ELTOOL_PACKAGE_NPM &&

@@ -263,8 +263,9 @@ static void check_archive_names(struct check *check)
         check->path = member->path;
         if (member->input.archive && member->machine &&
             !map_get(&has_fitting_file, member->input.archive))
-            report(check, member->machine->name, "build it for that machine, or rename the archive",
-                   "is built for %s, but its archive is named for another machine",
+            report(check, member->machine->name,
+                   "build it for that machine, or correct the archive's name or metadata",
+                   "is built for %s, but its archive says that it is for another machine",
                    member->machine->name)
                 ->is_error = false;
     }

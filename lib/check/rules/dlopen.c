@@ -104,7 +104,7 @@ static void check_links(struct check *check)
     list_each (opener, check->survey->members) {
         list_each (mention, (*opener)->mentions) {
             const char *name = (*mention)->name, *link = map_get(&by_name, name);
-            if (!link || !root_find(&check->target->root, link, &found) ||
+            if (!link || !root_follow_link(&check->target->root, link, &found) ||
                 !(*opener)->has_process || !would_miss(check, *opener, name))
                 continue;
             check->path = (*opener)->path;

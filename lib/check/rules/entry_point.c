@@ -238,15 +238,45 @@ static void enter_working_folder(struct start *start)
                folder);
 }
 
+static void check_command_of_package(struct check *check, const char *name)
+{
+    struct found found;
+    const char *path = arena_join(&check->arena, check->survey->artifact->package, "/", name),
+               *problem = NULL;
+    int failure = root_find(&check->target->root, path, &found);
+    struct script script = failure ? (struct script){0} : read_script(&found.file, &check->arena);
+    if (failure)
+        problem = "is not there";
+    else if (!failure && !(found.file.status.mode & S_IXOTH || found.file.status.mode & S_IXUSR))
+        problem = "has no execute bit";
+    else if (script.interpreter &&
+             strchr(script.argument ? script.argument : script.interpreter, '\r'))
+        problem = "has a #! line that ends in a carriage return";
+    if (problem)
+        report(check, name, "correct that", "starts %s, which %s", name, problem);
+}
+
+static void check_commands_of_package(struct check *check)
+{
+    const struct mount *mount =
+        package_with(&check->target->root, check->survey->artifact->package);
+    text_list commands = mount ? package_at(mount)->declared.commands : (text_list){0};
+    list_each (command, commands)
+        check_command_of_package(check, *command);
+}
+
 void check_entry_point(struct check *check)
 {
     struct eltool_target *target = check->survey->target;
     struct start start = {check, target, .image = image_of_root(&target->root)};
     const struct artifact *artifact = check->survey->artifact;
-    if (!artifact->whole_package || artifact->format->installation != TAKEN_FOR_ROOT ||
-        !start.image || !start.image->command.count)
-        return;
     check->path = artifact->whole_package;
+    if (check->path && artifact->format->installation == UNPACKED_ALONE &&
+        !artifact->platform.dependencies)
+        check_commands_of_package(check);
+    if (!check->path || artifact->format->installation != TAKEN_FOR_ROOT || !start.image ||
+        !start.image->command.count)
+        return;
     const char *unknown = find_account(target, &check->arena, start.image->user, &start.account);
     if (unknown) {
         report(check, unknown, "add it to /etc/passwd or /etc/group, or give a number",

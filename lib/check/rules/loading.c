@@ -22,7 +22,8 @@ static const char *advice_for_library(struct check *check, const struct problem 
     const char *undeclared = is_shipped_here ? NULL : advice_on_undeclared(check, problem->subject);
     if (undeclared)
         return undeclared;
-    if (shipped && (problem->has_general_advice || check->process->target->stand_in))
+    if (shipped && (problem->has_general_advice ||
+                    (check->target->stand_in && !check->process->distrusted.count)))
         return words(
             check, "%s is not searched: add its folder to the RUNPATH of %s, or to --library-path",
             shipped->path, name_of(problem->object));

@@ -59,7 +59,7 @@ static void check_link(const struct program_folder *folder, const struct file *l
 {
     struct found found;
     char text[PATH_MAX];
-    int failure = root_find(folder->root, link->path, &found);
+    int failure = root_follow_link(folder->root, link->path, &found);
     if ((failure != ENOENT && failure != ELOOP && failure != ENOTDIR) ||
         link->fs->read_link(link->fs, link->fs_path, text))
         return;
@@ -108,6 +108,9 @@ static void check_script(const struct program_folder *folder, const struct file 
         return;
     }
     const char *installed = with_real_prefix(folder->root, &check->arena, file->path, interpreter);
+    /* conda gives a script that is too long for the kernel a line with env. */
+    if (installed && strlen(interpreter) >= LONGEST_INTERPRETER)
+        return;
     const char *why =
         *interpreter != '/'
             ? NULL

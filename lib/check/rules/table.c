@@ -112,7 +112,7 @@ const struct rule rules[MOST_RULES] = {
         .explanation = "A file needs a library or a version that it did not in the baseline."},
         .run = check_new_requirements, .cause_is_subject = true},
     {{ERROR_BY_DEFAULT("entry-point"),
-        .explanation = "The command of an image cannot be started."},
+        .explanation = "The command of an image, an AppImage or a snap cannot be started."},
         .run_on_tree = check_entry_point},
     {{ERROR_BY_DEFAULT("start-up"),
         .explanation = "All is found, but the process crashes or is refused before it gets to work."},

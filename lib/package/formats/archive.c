@@ -23,9 +23,9 @@ bool read_inner(struct reading *reading, const struct members *outer, const char
 }
 
 bool unpack_inner(struct reading *reading, const struct members *outer, const char *glob,
-                  const struct file_digests *digests, struct tree *tree)
+                  struct tree *tree)
 {
-    struct members inner = {.digests = digests};
+    struct members inner = {0};
     bool done = read_inner(reading, outer, glob, &inner) && unpack_members(reading, tree, &inner);
     arena_release(&inner.arena);
     return done;

@@ -155,7 +155,7 @@ static bool unpack_conda(struct reading *reading, struct members *members, struc
     if (members->container == CONTAINER_ZIP)
         return (!member_like(members, INFO) ||
                 declare_from_inner(reading, members, INFO, package, read_info)) &&
-               unpack_inner(reading, members, PAYLOAD, NULL, package->tree);
+               unpack_inner(reading, members, PAYLOAD, package->tree);
     bool is_declared = declare(reading, members, package, read_info);
     drop_members(members, is_info);
     return is_declared && unpack_archive(reading, members, package);

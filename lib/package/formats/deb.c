@@ -142,22 +142,37 @@ struct file_digests read_md5sums(struct arena *arena, const char *text)
 }
 
 /* dpkg installs a package whose md5sums are stale, so those count only in place of a checksum. */
+static bool read_data(struct reading *reading, const struct members *members,
+                      struct members *control, struct members *data)
+{
+    const struct package_member *archive = member_like(members, DATA);
+    struct file_digests digests;
+    struct eltool_error ignored;
+    const char *text = NULL;
+    if (archive && !has_own_checksum(archive->attributes.kept))
+        read_metadata(&(struct declaring){NULL, &control->arena, &ignored}, control, "md5sums",
+                      &text);
+    digests = read_md5sums(&control->arena, text);
+    data->digests = &digests;
+    bool is_read = (!control->arena.exhausted || give_up_for_memory(reading)) &&
+                   read_inner(reading, members, DATA, data);
+    data->digests = NULL;
+    return is_read;
+}
+
 static bool unpack_deb(struct reading *reading, struct members *members, struct package *package)
 {
-    struct members control = {0};
-    struct file_digests digests = {0};
-    const struct package_member *data = member_like(members, DATA);
+    struct members control = {0}, data = {0};
     bool done = read_inner(reading, members, "control.tar*", &control) &&
-                declare(reading, &control, package, read_control);
-    struct eltool_error ignored;
-    const char *text;
-    if (done && data && !has_own_checksum(data->attributes.kept) &&
-        read_metadata(&(struct declaring){NULL, &control.arena, &ignored}, &control, "md5sums",
-                      &text))
-        digests = read_md5sums(&control.arena, text);
-    done = done && (!control.arena.exhausted || give_up_for_memory(reading)) &&
-           unpack_inner(reading, members, DATA, &digests, package->tree);
+                declare(reading, &control, package, read_control) &&
+                read_data(reading, members, &control, &data) &&
+                unpack_archive(reading, &data, package);
+    if (done && (control.has_pax_headers || data.has_pax_headers))
+        package->bad_metadata = (struct kept_error){
+            ELTOOL_MALFORMED, ELTOOL_NO_OFFSET,
+            "has pax headers, which dpkg refuses; make its tars with --format=gnu"};
     arena_release(&control.arena);
+    arena_release(&data.arena);
     return done;
 }
 

@@ -21,9 +21,8 @@ bool unpack_archive(struct reading *reading, struct members *members, struct pac
 /* The first member whose name matches is an archive. */
 bool read_inner(struct reading *reading, const struct members *outer, const char *glob,
                 struct members *inner);
-/* The digests may be NULL. */
 bool unpack_inner(struct reading *reading, const struct members *outer, const char *glob,
-                  const struct file_digests *digests, struct tree *tree);
+                  struct tree *tree);
 
 /* deb.c. The text may be NULL. */
 struct file_digests read_md5sums(struct arena *arena, const char *text);

@@ -31,7 +31,7 @@ static bool read_platform(struct reading *reading, const struct members *members
 static bool unpack_gem(struct reading *reading, struct members *members, struct package *package)
 {
     return read_platform(reading, members, package) &&
-           unpack_inner(reading, members, FILES, NULL, package->tree);
+           unpack_inner(reading, members, FILES, package->tree);
 }
 
 const struct package_format gem_format = {

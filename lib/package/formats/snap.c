@@ -17,6 +17,13 @@ static bool read_description(const struct declaring *to, const struct members *m
               plugs = yaml_words(to->arena, text, "plugs");
     to->declared->machines = yaml_words(to->arena, text, "architectures");
     to->declared->has_base = base.count && !same_text(base.items[0], "bare");
+    text_list apps = yaml_words(to->arena, text, "apps");
+    for (size_t i = 1; i < apps.count; i++) {
+        const char *word =
+            apps.items[i] + (starts_with(apps.items[i], "$SNAP/") ? strlen("$SNAP/") : 0);
+        if (same_text(apps.items[i - 1], "command:") && strchr(word, '/') && !strchr("/$", *word))
+            list_add(to->arena, &to->declared->commands, word);
+    }
     list_each (word, plugs)
         to->declared->has_other_content |= is_word_of("content default-provider:", *word);
     return true;
