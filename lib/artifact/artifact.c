@@ -95,6 +95,13 @@ const char *path_below_operand(const struct artifact *artifact, const char *path
     return path;
 }
 
+bool is_whole_system(const struct artifact *artifact)
+{
+    const struct root *root = &artifact->targets[0]->root;
+    return artifact->is_own_root ||
+           map_get(&artifact->named_folders, root->length ? root->path : "/");
+}
+
 bool may_ship_library(const struct artifact *artifact, const char *name)
 {
     const char *suffix = strstr(name, ".so");
@@ -123,7 +130,8 @@ static void add_file(const struct eltool_path *entry, void *data)
         count_files(artifact->targets[0], 0, artifact->files.count, true);
         return;
     }
-    if (!entry->named && is_named_as_data(entry->path) && !is_in_program_folder(entry->path))
+    if (!entry->named && is_named_as_data(path_below_operand(artifact, entry->path)) &&
+        !is_in_program_folder(entry->path))
         return;
     const char *path = arena_text(&artifact->listing, entry->path), *stem = base_name(path),
                *suffix = strstr(stem, ".so");
@@ -144,7 +152,7 @@ static void add_file(const struct eltool_path *entry, void *data)
 static void add_link(const struct eltool_path *entry, void *data)
 {
     struct artifact *artifact = ((struct walk *)data)->artifact;
-    if (strstr(base_name(entry->path), ".so"))
+    if (starts_with(base_name(entry->path), "lib") && is_named_as_library(entry->path))
         list_add(&artifact->arena, &artifact->library_links,
                  arena_text(&artifact->arena, entry->path));
 }

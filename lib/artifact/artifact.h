@@ -118,6 +118,8 @@ bool is_in_program_folder(const char *path);
 bool may_ship_library(const struct artifact *artifact, const char *name);
 /* From the slash after the folder that was named, or from the name of the package. */
 const char *path_below_operand(const struct artifact *artifact, const char *path);
+/* Its own root, or all of the root that the user has named. */
+bool is_whole_system(const struct artifact *artifact);
 /* These take a real path. */
 bool lies_in_named_folder(const struct artifact *artifact, const char *real);
 bool artifact_holds(const struct artifact *artifact, const char *real, struct file_id id);

@@ -28,12 +28,11 @@ static bool has_packages_as_data(struct search *search, const char *path, entry_
 static bool is_archive(const struct search *search, const char *path)
 {
     struct found found;
-    if (root_find_typed(search->root, path, &found))
+    if ((is_in_program_folder(path) && !strchr(base_name(path), '.')) ||
+        root_find_typed(search->root, path, &found))
         return false;
-    mode_t mode = found.file.status.mode;
-    if (S_ISREG(mode) && mode & S_IXUSR && is_in_program_folder(path))
-        return false;
-    return is_package(&found.file) || (S_ISREG(mode) && is_named_as_archive(path));
+    return is_package(&found.file) ||
+           (S_ISREG(found.file.status.mode) && is_named_as_archive(path));
 }
 
 static void search_folder(struct search *search, struct file folder, bool was_named)

@@ -25,12 +25,6 @@ bool may_be_distributors(const struct check *check, const struct finding *findin
     return finding->is_error ? member->kind == ELTOOL_KIND_LIBRARY : finding->is_for_builder;
 }
 
-static bool is_whole_system(const struct artifact *artifact, const struct root *root)
-{
-    return artifact->is_own_root ||
-           map_get(&artifact->named_folders, root->length ? root->path : "/");
-}
-
 /* The conda environment that the file lies in, or else its system; or NULL. */
 static struct distribution *distribution_of(struct blaming *blaming, const struct member *member)
 {
@@ -45,7 +39,7 @@ static struct distribution *distribution_of(struct blaming *blaming, const struc
             is_conda_environment(blaming->root, found.buffer))
             top = arena_text(arena, found.buffer);
     }
-    if (!top && !is_whole_system(blaming->judging->survey->artifact, blaming->root))
+    if (!top && !is_whole_system(blaming->judging->survey->artifact))
         return NULL;
     const char *key = top ? top : "";
     struct distribution *distribution =
@@ -57,35 +51,41 @@ static struct distribution *distribution_of(struct blaming *blaming, const struc
     return distribution;
 }
 
+typedef bool file_test(struct distribution *distribution, const struct owned_file *file);
+
 /* An environment takes the C library from its system, which is not the environment's concern. */
-static bool is_as_distributed(struct distribution *distribution, const char *path)
+static bool is_as_distributed(struct distribution *distribution, const char *path, file_test *test)
 {
     struct found real;
     const struct owned_file *file = origin_of(distribution, path);
-    return file ? is_unchanged(distribution, file)
+    return file ? test(distribution, file)
                 : !root_find_real(distribution->catalog.root, path, &real) &&
                       !starts_with(real.file.path, distribution->top);
 }
 
-static bool are_as_distributed(struct distribution *distribution, library_list libraries)
+static bool are_as_distributed(struct distribution *distribution, library_list libraries,
+                               file_test *test)
 {
     list_each (library, libraries)
-        if (!is_as_distributed(distribution, path_of(*library)))
+        if (!is_as_distributed(distribution, path_of(*library), test))
             return false;
     return true;
 }
 
+/* The file's own libraries and its host are the likeliest to have lost what it lacks. */
 static bool is_process_as_distributed(struct distribution *distribution,
                                       const struct survey *survey, const struct member *member)
 {
-    const struct hosting *hosting = &member->placement.hosting;
-    const struct member *host = hosting->host ? member_at(survey, hosting->host) : NULL;
-    list_each (call, hosting->calls)
-        if (!is_as_distributed(distribution, call->name))
+    const struct placement *placement = &member->placement;
+    const struct member *host =
+        placement->hosting.host ? member_at(survey, placement->hosting.host) : NULL;
+    list_each (call, placement->hosting.calls)
+        if (!is_as_distributed(distribution, call->name, is_unchanged))
             return false;
-    return are_as_distributed(distribution, member->placement.loads) &&
-           (!host || (is_as_distributed(distribution, host->path) &&
-                      are_as_distributed(distribution, host->loads)));
+    return are_as_distributed(distribution, placement->needs, is_unchanged) &&
+           are_as_distributed(distribution, placement->loads, seems_unchanged) &&
+           (!host || (is_as_distributed(distribution, host->path, is_unchanged) &&
+                      are_as_distributed(distribution, host->loads, seems_unchanged)));
 }
 
 /* Only the files that could have had what is lacking are read. */
@@ -97,7 +97,7 @@ static bool is_cause_intact(struct distribution *distribution, const struct surv
         return false;
     if (same_text(record->rule->name, "missing-library"))
         return !has_lost_file(distribution, record->subject) &&
-               is_as_distributed(distribution, path_of(draft->user));
+               is_as_distributed(distribution, path_of(draft->user), is_unchanged);
     bool has_no_definer = same_text(record->rule->name, "missing-symbol") &&
                           !definers_of(survey, record->symbol).count;
     return is_process_as_distributed(distribution, survey, draft->member) &&
@@ -128,11 +128,10 @@ static void blame(struct blaming *blaming, struct draft *draft)
     struct distribution *distribution = distribution_of(blaming, draft->member);
     const struct owned_file *file =
         distribution ? origin_of(distribution, draft->member->path) : NULL;
-    if (!file || !is_unchanged(distribution, file))
-        return;
-    if (!draft->record->is_error)
-        draft->is_hygiene = true;
-    else if (is_cause_intact(distribution, blaming->judging->survey, draft, file->owner))
+    if (file && !draft->record->is_error)
+        draft->is_hygiene = seems_unchanged(distribution, file);
+    else if (file && is_unchanged(distribution, file) &&
+             is_cause_intact(distribution, blaming->judging->survey, draft, file->owner))
         put_down_to(blaming, distribution, draft, file->owner);
 }
 
@@ -140,7 +139,7 @@ void blame_distributors(struct judging *judging)
 {
     struct blaming blaming = {judging, .root = &judging->survey->target->root};
     list_each (draft, judging->drafts)
-        if (draft->member)
+        if (draft->member && !draft->is_hygiene)
             blame(&blaming, draft);
     list_each (distribution, blaming.all) {
         judging->arena.exhausted |= (*distribution)->catalog.arena.exhausted;

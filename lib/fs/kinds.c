@@ -28,12 +28,18 @@ static int compare_suffixes(const void *suffix, const void *known)
 bool is_named_as_data(const char *path)
 {
     static const char *const sorted[] = {
-        "a",       "c",  "cc",  "class", "cmake", "cpp",  "css", "cuh",  "el", "elc",
-        "gz",      "h",  "hpp", "html",  "inc",   "java", "js",  "json", "ko", "md",
-        "md5sums", "mo", "o",   "pc",    "pem",   "pm",   "png", "pod",  "py", "pyc",
-        "pyi",     "rb", "rs",  "rst",   "svg",   "ts",   "ttf", "vim",  "xml"};
+        "a",   "beam", "c",   "cc",  "class", "cmake", "conf", "cpp", "crt",  "css", "cuh", "el",
+        "elc", "gz",   "h",   "hpp", "html",  "inc",   "java", "js",  "json", "ko",  "m",   "md",
+        "mo",  "o",    "pc",  "pem", "pl",    "pm",    "png",  "pod", "py",   "pyc", "pyi", "rb",
+        "rs",  "rst",  "svg", "tcl", "ts",    "ttf",   "ui",   "vim", "xml"};
+    static const char *const folders[] = {"/share/terminfo/", "/share/zoneinfo/", "/var/lib/dpkg/"};
     const char *dot = strrchr(path, '.');
-    return dot && bsearch(dot + 1, sorted, COUNT_OF(sorted), sizeof *sorted, compare_suffixes);
+    if (dot && bsearch(dot + 1, sorted, COUNT_OF(sorted), sizeof *sorted, compare_suffixes))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (strstr(path, folders[i]))
+            return true;
+    return false;
 }
 
 bool may_be_launcher(const char *path, struct span start)

@@ -7,7 +7,8 @@
 /* By .so, perhaps with a version, or by .node. */
 bool is_named_as_library(const char *path);
 bool is_named_as_archive(const char *path);
-/* By a suffix such as .py or .h, which no program, library or launcher has. */
+/* By a suffix such as .py or .h, or a folder such as terminfo, which no program, library or
+ * launcher has. */
 bool is_named_as_data(const char *path);
 
 enum {

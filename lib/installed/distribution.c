@@ -2,6 +2,12 @@
 
 #include "package/formats/formats.h"
 
+enum verdict {
+    NOT_YET_KNOWN,
+    UNCHANGED,
+    CHANGED
+};
+
 /* ---- A conda record, most of whose megabytes no question needs ---- */
 
 /* The caller releases the value. NULL if the record does not have the key. */
@@ -187,44 +193,45 @@ static bool has_its_digest(struct distribution *distribution, const struct owned
     return error.status != ELTOOL_MALFORMED;
 }
 
-/* Each file is read at most once. */
 bool is_unchanged(struct distribution *distribution, const struct owned_file *file)
 {
-    enum {
-        UNKNOWN,
-        UNCHANGED,
-        CHANGED
-    } *verdict = map_record_of_size(&distribution->catalog.arena, &distribution->verdicts,
-                                    file->path, strlen(file->path), sizeof *verdict);
-    if (verdict && *verdict == UNKNOWN)
+    enum verdict *verdict = map_record(&distribution->catalog.arena, &distribution->verdicts,
+                                       file->path, strlen(file->path), enum verdict);
+    if (verdict && *verdict == NOT_YET_KNOWN)
         *verdict = has_its_digest(distribution, file) ? UNCHANGED : CHANGED;
     return verdict && *verdict == UNCHANGED;
 }
 
-/*
- * A package may ship a link whose file comes with another package, so only a digest shows a file.
- * Reading all files would take seconds, so of these only the files newer than their record are
- * read.
+bool seems_unchanged(struct distribution *distribution, const struct owned_file *file)
+{
+    const struct known_package *package = file->owner;
+    const char *record = package->info
+                             ? arena_join(&distribution->catalog.arena, package->info, ".", "list")
+                             : package->record;
+    struct found found;
+    uint64_t installed = !record || root_find(distribution->catalog.root, record, &found)
+                             ? 0
+                             : found.file.status.modified;
+    return !find_installed(distribution, file, &found) &&
+           (found.file.status.modified <= installed || is_unchanged(distribution, file));
+}
+
+/* A package may ship a link whose file comes with another package, so only a digest shows a file.
  */
 static bool is_intact(struct distribution *distribution, struct known_package *package)
 {
-    struct arena *arena = &distribution->catalog.arena;
     const struct file_digests *digests = digests_of(distribution, package);
-    struct found found;
-    if (!digests || !map_add(arena, &distribution->looked_over, package->declared.name, package))
-        return !map_get(&distribution->spoilt, package->declared.name);
-    const char *record =
-        package->info ? arena_join(arena, package->info, ".", "list") : package->record;
-    uint64_t installed =
-        root_find(distribution->catalog.root, record, &found) ? 0 : found.file.status.modified;
-    list_each (path, package->files) {
-        struct owned_file file = {package, *path};
-        if (map_get(&digests->by_name, *path + strlen("/")) &&
-            (find_installed(distribution, &file, &found) ||
-             (found.file.status.modified > installed && !is_unchanged(distribution, &file))))
-            return !map_add(arena, &distribution->spoilt, package->declared.name, package);
-    }
-    return true;
+    const char *name = package->declared.name;
+    enum verdict *verdict = map_record(&distribution->catalog.arena, &distribution->verdicts, name,
+                                       strlen(name), enum verdict);
+    if (!verdict || *verdict != NOT_YET_KNOWN)
+        return verdict && *verdict == UNCHANGED;
+    *verdict = UNCHANGED;
+    list_each (path, package->files)
+        if (digests && map_get(&digests->by_name, *path + strlen("/")) &&
+            !seems_unchanged(distribution, &(struct owned_file){package, *path}))
+            *verdict = CHANGED;
+    return *verdict == UNCHANGED;
 }
 
 bool is_intact_with_dependencies(struct distribution *distribution, struct known_package *package)

@@ -8,10 +8,9 @@
 struct distribution {
     struct catalog catalog; /* has the arena */
     const char *top;
-    struct map by_name;             /* the files that are not plainly data */
-    struct map digests;             /* by package */
-    struct map verdicts;            /* by file */
-    struct map looked_over, spoilt; /* packages, by their names */
+    struct map by_name;  /* the files that are not plainly data */
+    struct map digests;  /* by package */
+    struct map verdicts; /* by the paths of files, and the names of packages */
 };
 
 /* For the root, or for a conda environment if the folder is not NULL. The caller releases the
@@ -23,9 +22,13 @@ void open_distribution(struct distribution *distribution, const struct root *roo
 const struct owned_file *origin_of(struct distribution *distribution, const char *path);
 /* A file whose package has noted no digest counts as unchanged. */
 bool is_unchanged(struct distribution *distribution, const struct owned_file *file);
+/* Reading a whole process would take seconds, so this reads a file only if it is newer than its
+ * record. */
+bool seems_unchanged(struct distribution *distribution, const struct owned_file *file);
 /* Whether a package has installed a file of this name that is no longer there. */
 bool has_lost_file(struct distribution *distribution, const char *name);
-/* Whether the programs and libraries of a package and of its dependencies are there, and unchanged.
+/* Whether the programs and libraries of a package and of its dependencies are there, and seem
+ * unchanged.
  */
 bool is_intact_with_dependencies(struct distribution *distribution, struct known_package *package);
 /* Whether a package that is needed, or else a package that is recommended or suggested, is absent.

@@ -98,7 +98,8 @@ static struct explanation explain(struct check *check, const struct absence *abs
         found = explain_by_definer(check, definer_in_tree(check, absence->name));
     if (!found.clause && may_search)
         found = explain_by_twins(absence);
-    if (!found.clause && is_bare && may_search && !check->process->target->stand_in)
+    if (!found.clause && is_bare && may_search && !check->target->stand_in &&
+        !is_whole_system(check->survey->artifact))
         found = explain_by_definer(
             check, installed_definer(check->survey, check->process->loader, absence->name));
     if (!found.clause && (may_search || !is_bare))

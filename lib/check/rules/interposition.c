@@ -112,8 +112,8 @@ void check_captured_symbols(struct check *check)
 {
     struct eltool_process *process = check->process;
     /* The parts that a library opens by name are made to take each other's place, as in MKL. */
-    bool is_part =
-        is_chosen_by_name(check->member) && process->program->object->kind == ELTOOL_KIND_LIBRARY;
+    bool is_part = is_chosen_by_name(check->member) &&
+                   check->member->placement.lead.opener->kind == ELTOOL_KIND_LIBRARY;
     if (!process->info.host || is_part || has_guessed_host(check) ||
         process->loader->machine->no_binding || !open_scopes(process))
         return;

@@ -161,16 +161,30 @@ void check_graphics_drivers(struct check *check)
         check_dispatcher(check, &dispatchers[i]);
 }
 
-/* ---- static-name-service ---- */
+/* ---- static-nss ---- */
 
+enum {
+    ROOM_FOR_GLIBC = 1 << 20
+};
+
+/* In a program of Go, the constants of glibc come after many megabytes of its own. */
 static bool has_name_service(struct check *check)
 {
     struct object *object = check->object;
     struct eltool_error error = {0};
-    bool is_mapped = object->notes.has_abi_tag && object_map(object, &error);
+    bool is_read = object->notes.has_abi_tag && object_read_sections(object, &error);
+    struct span constants = object->image;
     keep_lack_of_memory(&check->arena, &error);
-    return is_mapped &&
-           memmem(object->image.data, object->image.size, "libnss_%s.so", strlen("libnss_%s.so"));
+    list_each (section, object->sections) {
+        uint64_t skipped = object->notes.go && section->header.sh_size > ROOM_FOR_GLIBC
+                               ? section->header.sh_size - ROOM_FOR_GLIBC
+                               : 0;
+        if (is_read && same_text(section->name, ".rodata"))
+            span_slice(object->image, section->header.sh_offset + skipped,
+                       section->header.sh_size - skipped, &constants);
+    }
+    return is_read && constants.size &&
+           memmem(constants.data, constants.size, "libnss_%s.so", strlen("libnss_%s.so"));
 }
 
 /* With a root, it is known whether there is any module to open. */
