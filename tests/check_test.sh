@@ -265,7 +265,7 @@ test_a_library_that_left_the_tree() {
 test_every_rule_is_tested_here() {
     local rule
     for rule in $(rows rule check --list-rules); do
-        assertTrue "$rule" "grep -qE \"(finds|warns) .*[ '\\\"|]$rule \" '$TOP'/tests/{check,declared,formats,together,runtime,packages,wheels,images,start_up}_test.sh"
+        assertTrue "$rule" "grep -qE \"(finds|warns) .*[ '\\\"|]$rule \" '$TOP'/tests/*_test.sh"
     done
 }
 

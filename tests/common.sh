@@ -118,6 +118,12 @@ passes() {
     finds 0 '' "$@"
 }
 
+# dpkg_into ROOT DEB...
+dpkg_into() {
+    mkdir -p "$1"/var/lib/dpkg/{info,updates} && touch "$1/var/lib/dpkg/status"
+    expect 0 as_root dpkg --root="$PWD/$1" --log=log -i "${@:2}"
+}
+
 # Builds a C program against the library that is under test.
 with_library() {
     # shellcheck disable=SC2086 # lists of words

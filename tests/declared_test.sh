@@ -25,12 +25,6 @@ zlib_user() {
     requires "Debian's zlib" dpkg -L zlib1g && program app/usr/bin/app "$(using "${1:-zlibVersion}")" -lz
 }
 
-# dpkg_into ROOT DEB...
-dpkg_into() {
-    mkdir -p "$1"/var/lib/dpkg/{info,updates} && touch "$1/var/lib/dpkg/status"
-    expect 0 as_root dpkg --root="$PWD/$1" --log=log -i "${@:2}"
-}
-
 # ---- Versions ----
 
 # orders_as KIND COMMAND VERSION...: COMMAND prints <, = or > for each pair on its input.

@@ -152,7 +152,7 @@ static void add_file(const struct eltool_path *entry, void *data)
 static void add_link(const struct eltool_path *entry, void *data)
 {
     struct artifact *artifact = ((struct walk *)data)->artifact;
-    if (starts_with(base_name(entry->path), "lib") && is_named_as_library(entry->path))
+    if (is_named_as_library(entry->path))
         list_add(&artifact->arena, &artifact->library_links,
                  arena_text(&artifact->arena, entry->path));
 }

@@ -179,6 +179,7 @@ bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *
                           const char *path, struct eltool_error *error)
 {
     struct file_status status = {0};
+    note_operand(checker, path);
     bool can = can_be_judged(checker, target, path, &status, error);
     return add_input(checker, target, (struct input){path, .has_failed = !can}, status, error) &&
            can;

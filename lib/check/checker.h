@@ -49,7 +49,7 @@ struct eltool_checker {
     struct baseline *baseline; /* once it has been read */
     text_list excluded;
     const char *old_path; /* of the setting only-new */
-    struct map old_findings;
+    struct map old_findings, operands;
     bool is_reading_old, has_read_old;
     waiver_list waivers;
     text_list shipped; /* the settings tree and package */
@@ -101,10 +101,14 @@ bool may_be_distributors(const struct check *check, const struct finding *findin
                          const struct member *member);
 void blame_distributors(struct judging *judging);
 
-/* filters.c. While the old artifact is read, nothing is new, and each record is remembered. */
+/* filters.c */
+void note_operand(struct eltool_checker *checker, const char *path);
 bool is_left_out(const struct eltool_checker *checker, const char *path);
-bool is_new(struct eltool_checker *checker, const struct artifact *artifact,
-            const struct eltool_finding *record);
+/* Of the 1.2 or 1.2.3rc1 that the text starts with; or 0. */
+size_t version_length(const char *text);
+/* All records are paired before is_new is asked. While the old artifact is read, none is new. */
+void pair_with_old(struct judging *judging, const struct eltool_finding *record);
+bool is_new(struct judging *judging, const struct eltool_finding *record);
 
 /* waivers.c. Takes the waived findings out of the list, and marks the waivers that match. */
 void apply_waivers(waiver_list waivers, finding_list *findings, struct arena *scratch);

@@ -14,12 +14,17 @@ struct blaming {
     LIST(struct distribution *) all;
 };
 
+static bool is_enabled_by_name(const struct judging *judging, const struct eltool_rule *rule)
+{
+    return judging->checker->choices[(const struct rule *)rule - rules] == RULE_ENABLED_BY_NAME;
+}
+
 bool may_be_distributors(const struct check *check, const struct finding *finding,
                          const struct member *member)
 {
     const struct rule *rule = finding->rule;
     if (!member || !member->input.is_found || check->survey->artifact->platform.dependencies ||
-        check->judging->checker->choices[rule - rules] == RULE_ENABLED_BY_NAME ||
+        is_enabled_by_name(check->judging, &rule->public) ||
         !same_text(rule->public.group, "default"))
         return false;
     return finding->is_error ? member->kind == ELTOOL_KIND_LIBRARY : finding->is_for_builder;
@@ -93,7 +98,7 @@ static bool is_cause_intact(struct distribution *distribution, const struct surv
                             const struct draft *draft, struct known_package *package)
 {
     const struct eltool_finding *record = draft->record;
-    if (draft->member->library->program || lacks_dependency(distribution, package, false))
+    if (draft->member->library->program || lacks_dependency(distribution, package))
         return false;
     if (same_text(record->rule->name, "missing-library"))
         return !has_lost_file(distribution, record->subject) &&
@@ -111,9 +116,9 @@ static void put_down_to(struct blaming *blaming, struct distribution *distributi
     struct eltool_finding *record = draft->record;
     const char *name = package->declared.name;
     bool is_optional = same_text(record->rule->name, "missing-library") &&
-                       lacks_dependency(distribution, package, true);
+                       lacks_recommendation(distribution, package);
     record->rule = is_optional ? &rule_named("unjudged")->public : record->rule;
-    record->is_error = false;
+    record->is_error = is_enabled_by_name(blaming->judging, record->rule);
     record->advice =
         arena_printf(arena,
                      is_optional ? "%s recommends or suggests packages that are not installed"

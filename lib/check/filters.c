@@ -9,8 +9,30 @@ enum {
     HASH_DIGITS = 8 /* that auditwheel adds to a name */
 };
 
-/* A glob fits a file or a folder above that file. Without a slash, a glob fits any name on the way.
- */
+/* Where the operand's own name ends, in the path of a file that was found through the operand. */
+static const char *end_of_operand(const struct eltool_checker *checker, const char *path)
+{
+    const char *end = path;
+    while (*end && (end = strchrnul(end + 1, '/'),
+                    !map_get_bytes(&checker->operands, path, (size_t)(end - path))))
+        continue;
+    return end;
+}
+
+/* The folders above an operand depend on where that was built, so no bare name fits those. */
+static bool fits_path(const char *glob, const char *path, const char *below)
+{
+    if (strchr(glob, '/'))
+        return !fnmatch(glob, without_dot(path), FNM_LEADING_DIR) ||
+               !fnmatch(glob, below + (*below && *glob != '/'), FNM_LEADING_DIR);
+    const char *name = memrchr(path, '/', (size_t)(below - path));
+    for (name = name ? name : path; name; name = strchr(name + 1, '/'))
+        if (!fnmatch(glob, name + (*name == '/'), FNM_LEADING_DIR))
+            return true;
+    return false;
+}
+
+/* A glob fits a file, or a folder above that file. */
 bool is_left_out(const struct eltool_checker *checker, const char *path)
 {
     char glob[PATH_MAX];
@@ -18,12 +40,20 @@ bool is_left_out(const struct eltool_checker *checker, const char *path)
         size_t length = strlcpy(glob, without_dot(*each), sizeof glob);
         if (length > 1 && length < sizeof glob && glob[length - 1] == '/')
             glob[length - 1] = '\0';
-        for (const char *at = without_dot(path); at;
-             at = strchr(glob, '/') ? NULL : strchr(at + 1, '/'))
-            if (!fnmatch(glob, at + (*at == '/' && !strchr(glob, '/')), FNM_LEADING_DIR))
-                return true;
+        if (path && *path && fits_path(glob, path, end_of_operand(checker, path)))
+            return true;
     }
     return false;
+}
+
+void note_operand(struct eltool_checker *checker, const char *path)
+{
+    size_t length = strlen(path);
+    while (length && path[length - 1] == '/')
+        length--;
+    const char *name = checker->excluded.count ? arena_copy(&checker->arena, path, length) : NULL;
+    if (name)
+        map_add_bytes(&checker->arena, &checker->operands, name, length, name);
 }
 
 /* Within the package or the folder that was named. A file that was named itself has its name. */
@@ -38,33 +68,70 @@ static const char *inner_path(const struct artifact *artifact, const struct elto
     return base_name(record->file);
 }
 
-/* The next release has other versions in its paths, and a wheel other hashes. */
-static const char *key_of(struct arena *arena, const struct artifact *artifact,
-                          const struct eltool_finding *record)
+size_t version_length(const char *text)
 {
-    const char *path = arena_text(arena, inner_path(artifact, record));
-    char *kept = (char *)path;
-    for (const char *at = path; *at;) {
-        size_t number = strspn(at, DIGITS), hash = *at == '-' ? strspn(at + 1, DIGITS "abcdef") : 0;
-        if (hash == HASH_DIGITS ||
-            (number && at[number] == '.' && isdigit((unsigned char)at[number + 1])))
-            at += hash == HASH_DIGITS ? 1 + hash : strspn(at, DIGITS ".");
-        else
-            *kept++ = *at++;
+    static const char *const stages[] = {"a", "b", "rc", ".dev", ".post", "-rc", "-beta", "-alpha"};
+    size_t major = strspn(text, DIGITS), length = major;
+    while (major && text[length] == '.' && isdigit((unsigned char)text[length + 1]))
+        length += 1 + strspn(text + length + 1, DIGITS);
+    for (size_t i = 0; length > major && i < COUNT_OF(stages); i++) {
+        const char *number =
+            starts_with(text + length, stages[i]) ? text + length + strlen(stages[i]) : "";
+        if (isdigit((unsigned char)*number))
+            length = (size_t)(number - text) + strspn(number, DIGITS);
     }
-    if (*path)
-        *kept = '\0';
-    return arena_printf(arena, "%s %d %s\n%s", record->rule->name, record->is_error,
-                        record->subject, path);
+    return length > major ? length : 0;
 }
 
-bool is_new(struct eltool_checker *checker, const struct artifact *artifact,
-            const struct eltool_finding *record)
+/* The next release has other versions in its paths, and a wheel other hashes in its names. */
+static const char *without_release(struct arena *arena, const char *text, bool keeps_versions)
 {
-    if (!checker->old_path)
+    char *kept = arena_new(arena, char, strlen(text) + 1), *end = kept;
+    for (const char *at = text; kept && *at;) {
+        size_t skipped = *at == '-' && strspn(at + 1, DIGITS "abcdef") == HASH_DIGITS
+                             ? 1 + HASH_DIGITS
+                         : keeps_versions ? 0
+                                          : version_length(at);
+        if (skipped)
+            at += skipped;
+        else
+            *end++ = *at++;
+    }
+    return kept ? kept : "";
+}
+
+/* How many findings of the old artifact have this one's path, or a path like that. */
+static size_t *old_count(struct judging *judging, const struct eltool_finding *record,
+                         bool is_exact)
+{
+    struct eltool_checker *checker = judging->checker;
+    struct arena *arena = &judging->arena;
+    const char *path = inner_path(judging->survey->artifact, record);
+    const char *key = arena_printf(checker->is_reading_old ? &checker->arena : arena,
+                                   "%s %d %d %s\n%s", record->rule->name, record->is_error,
+                                   is_exact, without_release(arena, record->subject, true),
+                                   is_exact ? path : without_release(arena, path, false));
+    return checker->is_reading_old
+               ? map_record(&checker->arena, &checker->old_findings, key, strlen(key), size_t)
+               : map_get(&checker->old_findings, key);
+}
+
+/* An old finding that is still at its own path does not excuse a second one beside it. */
+void pair_with_old(struct judging *judging, const struct eltool_finding *record)
+{
+    size_t *alike = judging->checker->old_path && old_count(judging, record, true)
+                        ? old_count(judging, record, false)
+                        : NULL;
+    if (alike && judging->checker->is_reading_old)
+        ++*alike;
+    else if (alike && *alike)
+        --*alike;
+}
+
+bool is_new(struct judging *judging, const struct eltool_finding *record)
+{
+    if (!judging->checker->old_path)
         return true;
-    const char *key = key_of(&checker->arena, artifact, record);
-    if (checker->is_reading_old)
-        map_add(&checker->arena, &checker->old_findings, key, key);
-    return !map_get(&checker->old_findings, key);
+    const size_t *alike = old_count(judging, record, false);
+    return !old_count(judging, record, true) && !(alike && *alike);
 }

@@ -133,13 +133,14 @@ void settle_drafts(struct judging *judging)
     struct eltool_checker *checker = judging->checker;
     struct arena *arena = &checker->arena;
     blame_distributors(judging);
+    list_each (draft, judging->drafts)
+        pair_with_old(judging, draft->record);
     list_each (draft, judging->drafts) {
         struct eltool_finding *record = draft->record;
         if (draft->culprit)
             name_cause(arena, record, path_of(draft->culprit));
         record->message = arena_join(arena, record->statement, "; ", record->advice);
-        bool is_told =
-            is_asked_for(judging, draft) && is_new(checker, judging->survey->artifact, record);
+        bool is_told = is_asked_for(judging, draft) && is_new(judging, record);
         list_add(arena, is_told ? &checker->findings : &checker->untold, record);
     }
 }

@@ -72,11 +72,10 @@ static const char *for_any_release(struct arena *arena, const char *glob, const 
     if (!place)
         return glob;
     start += *start == 'v';
-    const char *version = arena_copy(arena, start, strspn(start, DIGITS ".")),
-               *rest = place + (suffix - name);
-    size_t length = strlen(version) - (version[strlen(version) - 1] == '.');
+    const char *rest = place + (suffix - name);
+    size_t length = version_length(start);
     /* An archive's top folder often has the version too. */
-    const char *again = strchr(version, '.') ? memmem(rest, strlen(rest), version, length) : NULL;
+    const char *again = length ? memmem(rest, strlen(rest), start, length) : NULL;
     if (again)
         rest = arena_printf(arena, "%.*s[0-9]*%s", (int)(again - rest), rest, again + length);
     return arena_printf(arena, "%.*s[0-9]*%s", (int)(place - glob + (start - name)), glob, rest);

@@ -232,7 +232,9 @@ struct explanation find_likely_library(const struct absence *absence)
 {
     struct eltool_process *process = absence->process;
     const char *name = absence->name;
-    size_t prefix = strcspn(name, "_") + 1, best = prefix;
+    size_t word = strspn(name, LOWER_CASE); /* as in xmlParseFile */
+    size_t prefix = word > 2 && isupper((unsigned char)name[word]) ? word : strcspn(name, "_") + 1;
+    size_t best = prefix;
     const struct module *likely = NULL;
     if (prefix == 1 || !name[prefix - 1])
         return (struct explanation){0};

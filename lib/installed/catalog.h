@@ -4,7 +4,8 @@
 
 #include "path/root.h"
 
-#define PACKAGES_WITHOUT_CODE "*-doc *-docs *-dbg"
+#define APK_DATABASE "/lib/apk/db/installed"
+#define PACKAGES_WITHOUT_CODE "*-doc *-docs *-dbg *-examples *-l10n fonts-*"
 
 struct known_package {
     const struct package_format *format;
@@ -14,9 +15,10 @@ struct known_package {
     /* A package has a file of its own, or else a database knows of it. */
     const struct package *package; /* NULL until its file has been read */
     bool is_in_database;
-    const char *info;   /* dpkg's files about the package, less their suffixes */
-    const char *record; /* the path of conda's, if that is read in parts */
-    text_list files;    /* of the other databases */
+    const char *info;     /* dpkg's files about the package, less their suffixes */
+    const char *record;   /* the path of conda's, if that is read in parts */
+    text_list files;      /* of the other databases */
+    struct map checksums; /* apk's, by the paths of files */
 };
 
 typedef LIST(struct known_package *) known_list;

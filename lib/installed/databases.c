@@ -3,7 +3,6 @@
 #include "package/formats/formats.h"
 
 #define DPKG_FOLDER "/var/lib/dpkg/"
-#define APK_DATABASE "/lib/apk/db/installed"
 
 static void note_failure(struct catalog *catalog, const char *path,
                          const struct eltool_error *cause)
@@ -87,6 +86,9 @@ static bool read_apk_database(struct catalog *catalog, const char *text, struct 
         else if (starts_with(line, "R:"))
             list_add(to.arena, &package.files,
                      arena_printf(to.arena, "/%s%s%s", folder, *folder ? "/" : "", line + 2));
+        else if (starts_with(line, "Z:Q1") && package.files.count)
+            map_add(to.arena, &package.checksums, package.files.items[package.files.count - 1],
+                    arena_text(to.arena, line + strlen("Z:Q1")));
         else if (line[1] == ':' && apk_key(*line) && !read_apk_field(&to, apk_key(*line), line + 2))
             return false;
     }

@@ -28,6 +28,25 @@ static json_t *part_of_record(struct distribution *distribution,
     return value;
 }
 
+/* A name such as __glibc stands for the system, and not for a package. */
+static void add_dependencies(struct distribution *distribution, const struct jansson *json,
+                             struct known_package *package)
+{
+    struct arena *arena = &distribution->catalog.arena;
+    struct eltool_error ignored;
+    json_t *depends = part_of_record(distribution, package, json, "\"depends\":");
+    for (size_t i = 0; i < json->length(depends); i++) {
+        const char *text = json->string(json->element(depends, i));
+        if (text && !starts_with(text, "__"))
+            declare_relation(
+                &(struct declaring){&package->declared, arena, &ignored}, "depends",
+                (struct relation){.name = arena_copy(arena, text, strcspn(text, " <>=!~["))}, "",
+                false);
+    }
+    if (depends)
+        json->release(depends);
+}
+
 /* The record's name is NAME-VERSION-BUILD.json. */
 static void add_record(struct distribution *distribution, const struct jansson *json,
                        const char *path)
@@ -46,6 +65,7 @@ static void add_record(struct distribution *distribution, const struct jansson *
     }
     if (files)
         json->release(files);
+    add_dependencies(distribution, json, &package);
     add_known(&distribution->catalog, package);
 }
 
@@ -79,8 +99,21 @@ static void read_conda_digests(struct distribution *distribution,
 
 static bool may_be_code(const char *path)
 {
-    return !is_named_as_data(path) && !strstr(path, "/share/") && !strstr(path, "/include/") &&
-           !starts_with(path, "/etc/");
+    if (strstr(path, "/share/") || strstr(path, "/include/") || starts_with(path, "/etc/"))
+        return is_named_as_library(path);
+    return !is_named_as_data(path);
+}
+
+static void read_apk_digests(struct arena *arena, const struct known_package *package,
+                             struct file_digests *digests)
+{
+    digests->algorithm = "sha1";
+    list_each (path, package->files) {
+        const char *checksum = map_get(&package->checksums, *path);
+        const char *digest = checksum ? hex_of_base64(arena, checksum) : NULL;
+        if (digest)
+            map_add(arena, &digests->by_name, *path + strlen("/"), digest);
+    }
 }
 
 static void index_files(struct distribution *distribution, struct known_package *package)
@@ -164,16 +197,30 @@ static const struct file_digests *digests_of(struct distribution *distribution,
                                              const struct known_package *package)
 {
     struct arena *arena = &distribution->catalog.arena;
-    const char *key = package->info ? package->info : package->record;
+    const char *key = package->info     ? package->info
+                      : package->record ? package->record
+                                        : package->declared.name;
     struct file_digests *digests =
-        key ? map_record(arena, &distribution->digests, key, strlen(key), struct file_digests)
-            : NULL;
-    if (digests && !digests->algorithm && package->record)
+        map_record(arena, &distribution->digests, key, strlen(key), struct file_digests);
+    if (!digests || digests->algorithm)
+        return digests;
+    if (package->record)
         read_conda_digests(distribution, package, digests);
-    else if (digests && !digests->algorithm)
+    else if (package->info)
         *digests =
             read_md5sums(arena, control_file_of(&distribution->catalog, package, "md5sums", arena));
+    else
+        read_apk_digests(arena, package, digests);
     return digests;
+}
+
+/* apk has a digest of a link's text too. */
+static bool is_link(struct distribution *distribution, const struct owned_file *file)
+{
+    struct found found;
+    const char *path = arena_join(&distribution->catalog.arena, distribution->top, "", file->path);
+    return !root_find_real(distribution->catalog.root, path, &found) &&
+           !same_text(base_name(found.file.path), base_name(path));
 }
 
 static bool has_its_digest(struct distribution *distribution, const struct owned_file *file)
@@ -185,7 +232,7 @@ static bool has_its_digest(struct distribution *distribution, const struct owned
     struct found found;
     if (find_installed(distribution, file, &found))
         return false;
-    if (!listed || !file_open_whole(&found.file, &extent, &error))
+    if (!listed || is_link(distribution, file) || !file_open_whole(&found.file, &extent, &error))
         return true;
     require_digest_of(&(struct reading){file->path, .error = &error}, extent, digests->algorithm,
                       listed, file->path);
@@ -205,13 +252,14 @@ bool is_unchanged(struct distribution *distribution, const struct owned_file *fi
 bool seems_unchanged(struct distribution *distribution, const struct owned_file *file)
 {
     const struct known_package *package = file->owner;
-    const char *record = package->info
-                             ? arena_join(&distribution->catalog.arena, package->info, ".", "list")
-                             : package->record;
+    const char *record =
+        package->info ? arena_join(&distribution->catalog.arena, package->info, ".", "list")
+        : package->record
+            ? package->record
+            : arena_join(&distribution->catalog.arena, distribution->top, "", APK_DATABASE);
     struct found found;
-    uint64_t installed = !record || root_find(distribution->catalog.root, record, &found)
-                             ? 0
-                             : found.file.status.modified;
+    uint64_t installed =
+        root_find(distribution->catalog.root, record, &found) ? 0 : found.file.status.modified;
     return !find_installed(distribution, file, &found) &&
            (found.file.status.modified <= installed || is_unchanged(distribution, file));
 }
@@ -234,22 +282,30 @@ static bool is_intact(struct distribution *distribution, struct known_package *p
     return *verdict == UNCHANGED;
 }
 
-bool is_intact_with_dependencies(struct distribution *distribution, struct known_package *package)
+static bool is_intact_down_to(struct distribution *distribution, struct known_package *package,
+                              int depth)
 {
-    list_each (dependency, package->declared.dependencies) {
+    for (size_t i = 0; depth && i < package->declared.dependencies.count; i++) {
+        const struct dependency *dependency = &package->declared.dependencies.items[i];
         list_each (choice, dependency->choices) {
             known_list packages = packages_called(&distribution->catalog, choice->name);
             list_each (other, packages)
                 if (!dependency->is_optional &&
                     !is_word_of(package->format->libc_packages, choice->name) &&
-                    !is_intact(distribution, *other))
+                    !is_intact_down_to(distribution, *other, depth - 1))
                     return false;
         }
     }
     return is_intact(distribution, package);
 }
 
-bool lacks_dependency(struct distribution *distribution, const struct known_package *package,
+/* A plugin depends on a server, and the server on the package that has the program. */
+bool is_intact_with_dependencies(struct distribution *distribution, struct known_package *package)
+{
+    return is_intact_down_to(distribution, package, 2);
+}
+
+static bool lacks_one(struct distribution *distribution, const struct known_package *package,
                       bool is_optional)
 {
     list_each (dependency, package->declared.dependencies) {
@@ -261,4 +317,14 @@ bool lacks_dependency(struct distribution *distribution, const struct known_pack
             return true;
     }
     return false;
+}
+
+bool lacks_dependency(struct distribution *distribution, const struct known_package *package)
+{
+    return lacks_one(distribution, package, false);
+}
+
+bool lacks_recommendation(struct distribution *distribution, const struct known_package *package)
+{
+    return lacks_one(distribution, package, true);
 }

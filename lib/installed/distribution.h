@@ -31,9 +31,8 @@ bool has_lost_file(struct distribution *distribution, const char *name);
  * unchanged.
  */
 bool is_intact_with_dependencies(struct distribution *distribution, struct known_package *package);
-/* Whether a package that is needed, or else a package that is recommended or suggested, is absent.
- */
-bool lacks_dependency(struct distribution *distribution, const struct known_package *package,
-                      bool is_optional);
+bool lacks_dependency(struct distribution *distribution, const struct known_package *package);
+/* A suggestion counts too. */
+bool lacks_recommendation(struct distribution *distribution, const struct known_package *package);
 
 #endif

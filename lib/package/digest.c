@@ -1,6 +1,7 @@
 /* Through Nettle, which comes with libarchive, and is five times as fast as libmd. */
 #include "package/digest.h"
 
+#include <nettle/base64.h>
 #include <nettle/nettle-meta.h>
 #include <stdio.h>
 #include <strings.h>
@@ -33,14 +34,42 @@ void add_to_digest(struct digest *digest, const void *bytes, size_t size)
     digest->kind->update(digest->state, size, bytes);
 }
 
+static void put_hex(char *text, const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        snprintf(text + 2 * i, sizeof "00", "%02x", bytes[i]);
+}
+
+const char *hex_of_base64(struct arena *arena, const char *text)
+{
+    static const char *const names[] = {"nettle_base64_decode_init", "nettle_base64_decode_update",
+                                        NULL};
+    struct {
+        __typeof__(base64_decode_init) *start;
+        __typeof__(base64_decode_update) *decode;
+    } base64;
+    struct base64_decode_ctx state;
+    struct eltool_error ignored;
+    uint8_t bytes[LONGEST_DIGEST];
+    char hex[2 * LONGEST_DIGEST + 1] = "";
+    size_t size = sizeof bytes;
+    if (BASE64_DECODE_LENGTH(strlen(text)) > size ||
+        !open_lazily("libnettle.so.8", names, (void *)&base64, &ignored))
+        return NULL;
+    base64.start(&state);
+    if (!base64.decode(&state, &size, bytes, strlen(text), text))
+        return NULL;
+    put_hex(hex, bytes, size);
+    return arena_text(arena, hex);
+}
+
 bool require_digest(struct digest *digest, struct reading *reading, const char *in_hex,
                     const char *part)
 {
     uint8_t bytes[LONGEST_DIGEST];
     char found[2 * LONGEST_DIGEST + 1] = "", cause[NAME_MAX + 64];
     digest->kind->digest(digest->state, digest->kind->digest_size, bytes);
-    for (size_t i = 0; i < digest->kind->digest_size; i++)
-        snprintf(found + 2 * i, sizeof "00", "%02x", bytes[i]);
+    put_hex(found, bytes, digest->kind->digest_size);
     if (!strcasecmp(found, in_hex))
         return true;
     snprintf(cause, sizeof cause, "the %.20s digest of %.255s is wrong", digest->kind->name, part);

@@ -21,6 +21,9 @@ bool require_digest(struct digest *digest, struct reading *reading, const char *
 bool require_digest_of(struct reading *reading, struct extent extent, const char *algorithm,
                        const char *in_hex, const char *part);
 
+/* NULL if the text is no digest. */
+const char *hex_of_base64(struct arena *arena, const char *text);
+
 /* What a deb or an rpm lists for its files. */
 struct file_digests {
     const char *algorithm;

@@ -15,7 +15,9 @@
 enum {
     MOST_STEPS_UP = 3, /* from a script in usr/bin/ to the top of its product */
     MOST_SUBSTITUTIONS = 64,
+    LONGEST_VALUE = 512,
     UNBROKEN_LETTERS = 12, /* since a compiler copies a short constant in pieces of 16 bytes */
+    MOST_ASSIGNMENTS = 64,
     MOST_FOLDERS = 64,
     MOST_LAUNCHERS = 256
 };
@@ -45,15 +47,26 @@ static const char *text_of_file(struct survey *survey, const char *path, struct 
 
 /* ---- The value of a variable, as a glob ---- */
 
-/* What follows the next NAME= that is in no comment, or NAME: as in YAML. NULL if there is none. */
+/* A comment or a message sets nothing. */
+static bool is_in_prose(const char *text, const char *at)
+{
+    size_t before = MIN((size_t)(at - text), LONGEST_VALUE);
+    const char *line = memrchr(at - before, '\n', before);
+    line = line ? line + 1 : at - before;
+    line += strspn(line, " \t");
+    return *line == '#' || starts_with(line, "echo ") || starts_with(line, "printf ");
+}
+
+/* What follows the next NAME=, NAME+= or ${NAME:=, or NAME: as in YAML. NULL if there is none. */
 static const char *next_value(const char *text, const char *from, const char *name)
 {
     for (const char *at = from; (at = strstr(at, name)); at++) {
-        const char *rest = at + strlen(name), *line = memrchr(text, '\n', (size_t)(at - text));
-        line = line ? line + 1 : text;
-        rest += starts_with(rest, "+=");
-        if ((at == text || !strchr(NAME_LETTERS "${", at[-1])) &&
-            line[strspn(line, " \t")] != '#' && (*rest == '=' || starts_with(rest, ": ")))
+        const char *rest = at + strlen(name);
+        bool is_default = starts_with(rest, ":=");
+        rest += is_default || starts_with(rest, "+=");
+        if ((*rest == '=' || starts_with(rest, ": ")) &&
+            (at == text || is_default || !strchr(NAME_LETTERS "${", at[-1])) &&
+            !is_in_prose(text, at))
             return rest + (*rest == '=' ? 1 : 2);
     }
     return NULL;
@@ -69,33 +82,57 @@ static const char *after_brackets(const char *text)
     return text + !depth;
 }
 
-static const char *glob_of_word(struct script_text *script, const char *word);
+static const char *glob_of_word(struct script_text *script, const char *word, char quote);
 
-/* A variable that the script does not set stands for anything, and the path itself for nothing. */
-static const char *glob_of_variable(struct script_text *script, const char *text)
+/* The last value before the use counts. A choice among several values stands for anything. */
+static const char *glob_of_variable(struct script_text *script, const char *use)
 {
-    const char *name = arena_copy(script->arena, text, strspn(text, NAME_LETTERS));
-    if (same_text(name, VARIABLE))
-        return ":";
-    const char *value = *name && ++script->substitutions <= MOST_SUBSTITUTIONS
-                            ? next_value(script->text, script->text, name)
-                            : NULL;
-    const char *glob = value ? glob_of_word(script, value) : "";
-    return *glob && strlen(glob) < PATH_MAX / MOST_SUBSTITUTIONS * 4 ? glob : "*";
+    const char *name = arena_copy(script->arena, use, strspn(use, NAME_LETTERS));
+    const char *after = use + strlen(name), *value = NULL, *earlier = NULL;
+    if (!*name || ++script->substitutions > MOST_SUBSTITUTIONS)
+        return "*";
+    for (const char *at = script->text; !same_text(name, VARIABLE) &&
+                                        (at = next_value(script->text, at, name)) && at <= use &&
+                                        at + strcspn(at, " \n") < use;) {
+        earlier = value;
+        value = at;
+    }
+    if (earlier && !memmem(value, strcspn(value, "\n"), name, strlen(name)) &&
+        !strchr(" \n", *earlier))
+        return "*";
+    if (!value && starts_with(after, ":-"))
+        value = after + strlen(":-");
+    if (!value)
+        return same_text(name, VARIABLE) ? ":" : "*";
+    const char *glob = glob_of_word(script, value, '\0');
+    return strlen(glob) < LONGEST_VALUE ? glob : "*";
 }
 
-static const char *glob_of_word(struct script_text *script, const char *word)
+/* These commands only spell a path in another way. */
+static const char *glob_of_command(struct script_text *script, const char *command)
 {
-    char glob[PATH_MAX] = "", quote = '\0';
-    for (const char *at = word;
-         *at && *at != '\n' && (quote || !strchr(" \t;", *at)) && at - word < PATH_MAX;) {
+    static const char *const starts[] = {"realpath ", "readlink -f ", "cd "};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (starts_with(command, starts[i]) && ++script->substitutions <= MOST_SUBSTITUTIONS)
+            return glob_of_word(script, command + strlen(starts[i]), '\0');
+    return "*";
+}
+
+static const char *glob_of_word(struct script_text *script, const char *word, char quote)
+{
+    char glob[PATH_MAX] = "";
+    for (const char *at = word; *at && *at != '\n' && (quote || !strchr(" \t;)", *at)) &&
+                                *at != '}' && at - word < PATH_MAX;) {
         const char *part = (char[]){*at, '\0'}, *next = at + 1;
         if (*at == quote || (!quote && strchr("\"'", *at))) {
             quote = quote ? '\0' : *at;
             part = "";
-        } else if (*at == '`' || starts_with(at, "$(") || starts_with(at, "%s")) {
-            next = *at == '%' ? at + 2 : after_brackets(at + (*at == '$'));
+        } else if (starts_with(at, "%s")) {
+            next = at + strlen("%s");
             part = "*";
+        } else if (*at == '`' || starts_with(at, "$(")) {
+            next = after_brackets(at + (*at == '$'));
+            part = *at == '$' ? glob_of_command(script, at + strlen("$(")) : "*";
         } else if (*at == '$') {
             next = at[1] == '{' ? after_brackets(at + 1) : next + strspn(next, NAME_LETTERS);
             part = glob_of_variable(script, at + 1 + (at[1] == '{'));
@@ -138,15 +175,30 @@ static void add_folders(const struct script_text *script, struct launcher *launc
     }
 }
 
-/* At the end of a path, or after exec. */
-static bool names_program(const char *text, const char *name)
+/* At the end of a path or after exec, or as the script's own name with more after that. */
+static bool names_program(const struct script_text *script, const char *name)
 {
+    const char *text = script->text;
     for (const char *at = text; (at = strstr(at, name)); at++) {
         char after = at[strlen(name)];
         bool is_command = at - text > 5 && (at[-1] == '/' || !memcmp(at - 5, "exec ", 5));
         if (is_command && (!after || !strchr(NAME_LETTERS "./-", after)))
             return true;
     }
+    return starts_with(name, base_name(script->path)) &&
+           (strstr(text, "$0") || strstr(text, "${0"));
+}
+
+/* A file of settings, or a script that runs whatever command it is given or works out. */
+static bool may_start_any_program(const struct script_text *script)
+{
+    if (is_word_of("AppRun* snap.yaml *env* *setup* *vars* *activate* *rc",
+                   base_name(script->path)))
+        return true;
+    text_list lines = split_text(script->arena, script->text, "\n", false);
+    list_each (line, lines)
+        if (is_word_of("*exec?[$]@* *exec?\"[$]@* *exec*/[$]* *exec*/\"[$]*", *line))
+            return true;
     return false;
 }
 
@@ -161,33 +213,45 @@ static bool is_below(const char *path, const char *folder, size_t length)
     return !strncmp(path, folder, length) && path[length] == '/';
 }
 
-/* A product lies around its folders of libraries, which may be as deep as usr/lib/TRIPLET. */
+/* Such as /usr/lib/firefox or /opt/app, and unlike /opt/app/lib or /usr/lib/TRIPLET. */
+static bool is_top_of_product(const char *folder)
+{
+    return is_word_of("*/usr/lib/* */opt/*", folder) &&
+           !is_word_of("lib* *-linux-*", base_name(folder));
+}
+
+static bool is_below_parent_of(const char *path, const char *folder)
+{
+    return *folder && is_below(path, folder, (size_t)(base_name(folder) - 1 - folder));
+}
+
+/* A product lies around its launcher and its folders of libraries. */
 static bool is_of_product(const struct launcher *launcher, const char *real)
 {
     if (!is_word_of("*/usr/bin */usr/sbin", launcher->home) &&
         is_below(real, launcher->home, strlen(launcher->home)))
         return true;
-    list_each (folder, launcher->folders) {
-        size_t length = (size_t)(base_name(*folder) - 1 - *folder);
-        bool is_own_top = length >= strlen("/lib") && is_word_of("*/usr/lib/* */opt/*", *folder) &&
-                          !starts_with(base_name(*folder), "lib") &&
-                          !strstr(base_name(*folder), "-linux-");
-        if (is_below(real, *folder, is_own_top ? strlen(*folder) : length))
+    list_each (folder, launcher->folders)
+        if (is_top_of_product(*folder) ? is_below(real, *folder, strlen(*folder))
+                                       : is_below_parent_of(real, *folder))
             return true;
-    }
     return false;
 }
 
 static void name_programs(const struct script_text *script, struct launcher *launcher)
 {
     struct found found;
+    launcher->starts_any_program = may_start_any_program(script);
     list_each (each, script->survey->members) {
         struct member *program = *each;
-        if (program->kind != ELTOOL_KIND_PROGRAM || !names_program(script->text, program->name) ||
-            same_text(program->path, script->path) ||
-            !is_of_product(launcher, real_path_of(script->survey->target, program, &found)))
+        if (program->kind != ELTOOL_KIND_PROGRAM || !names_program(script, program->name) ||
+            same_text(program->path, script->path))
             continue;
-        launcher->names_a_program = true;
+        const char *real = real_path_of(script->survey->target, program, &found);
+        if (!is_of_product(launcher, real) && !(is_word_of("*/bin */sbin", launcher->home) &&
+                                                is_below_parent_of(real, launcher->home)))
+            continue;
+        launcher->starts_any_program = false;
         program->launcher = program->launcher ? program->launcher : launcher;
     }
 }
@@ -203,8 +267,10 @@ static void read_script_text(struct script_text *script)
                                (size_t)(base_name(found.file.path) - 1 - found.file.path));
     size_t values = 0;
     for (const char *at = script->text;
-         values++ < MOST_FOLDERS && (at = next_value(script->text, at, VARIABLE));) {
-        text_list globs = split_text(script->arena, glob_of_word(script, at), ":", false);
+         values++ < MOST_ASSIGNMENTS && (at = next_value(script->text, at, VARIABLE));) {
+        const char *start = at - strlen(VARIABLE "=");
+        char quote = start > script->text && start[-1] == '"' ? '"' : '\0'; /* as after env */
+        text_list globs = split_text(script->arena, glob_of_word(script, at, quote), ":", false);
         list_each (glob, globs)
             if (glob - globs.items < MOST_FOLDERS)
                 add_folders(script, &launcher, *glob);
@@ -238,6 +304,14 @@ static bool lies_beside(const struct member *member, const char *path)
            !strncmp(member->path, path, folder_length(member));
 }
 
+bool is_listed(const struct library_order *order, const struct member *member)
+{
+    list_each (path, order->paths)
+        if (is_path_of(member, *path))
+            return true;
+    return false;
+}
+
 /* Only a program that holds the list's name can be reading the list. */
 static void read_list(const struct script_text *script)
 {
@@ -262,9 +336,10 @@ static void read_list(const struct script_text *script)
     if (!kept)
         return;
     *kept = order;
+    list_add(&survey->arena, &survey->orders, kept);
     list_each (member, survey->members)
         if ((*member)->kind == ELTOOL_KIND_LIBRARY && !(*member)->order_list &&
-            lies_beside(*member, script->path))
+            (lies_beside(*member, script->path) || is_listed(kept, *member)))
             (*member)->order_list = kept;
 }
 
@@ -314,7 +389,7 @@ const struct launcher *launcher_for(const struct survey *survey, struct eltool_t
                            : NULL;
     bool is_for_users = member->kind == ELTOOL_KIND_PROGRAM && is_in_program_folder(member->path);
     list_each (launcher, survey->launchers) {
-        if (!real || (is_for_users && (*launcher)->names_a_program) ||
+        if (!real || (is_for_users && !(*launcher)->starts_any_program) ||
             !is_of_product(*launcher, real))
             continue;
         list_each (name, member->lacking_libraries)

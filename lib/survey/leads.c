@@ -89,12 +89,10 @@ static lead_list leads_by_list(const struct survey *survey, const struct member 
 {
     const struct library_order *order = plugin->order_list;
     lead_list leads = {0};
-    enum strength strength = GUESS;
     (void)survey;
     if (!order || !could_open(order->program, plugin))
         return leads;
-    list_each (path, order->paths)
-        strength = is_path_of(plugin, *path) ? PROOF : strength;
+    enum strength strength = is_listed(order, plugin) ? PROOF : GUESS;
     if (strength == PROOF || plugin->placement.faults)
         list_add(arena, &leads,
                  (struct lead){EVIDENCE_LIST, order->program->path, order->program,

@@ -24,6 +24,7 @@ struct object *reopen_member(const struct member *member, struct eltool_target *
 
 /* launchers.c. Gives each program that a launcher names its launcher. */
 void find_launchers(struct survey *survey);
+bool is_listed(const struct library_order *order, const struct member *member);
 /* For any other member: a launcher that has a library which the member lacks, or NULL. */
 const struct launcher *launcher_for(const struct survey *survey, struct eltool_target *target,
                                     const struct member *member);

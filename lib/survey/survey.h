@@ -53,7 +53,7 @@ enum strength {
 struct launcher {
     const char *path, *home; /* the second is its real folder */
     text_list folders;       /* of the artifact, by their real paths */
-    bool names_a_program;
+    bool starts_any_program; /* and not only the programs that it names */
 };
 
 /* A list of the libraries that a program opens in turn. */
@@ -158,6 +158,7 @@ struct survey {
     struct map shipped;  /* the same names, but for those of other packages' libraries */
     struct map definers; /* lists of members, by the symbols that others lack */
     LIST(const struct launcher *) launchers;
+    LIST(const struct library_order *) orders;
     struct map plugin_folders; /* the first plugin in each folder that shows its host */
     LIST(const struct convention *) followed; /* by some member */
     bool is_void; /* the folders could not be read, or hold nothing but packages */

@@ -138,11 +138,15 @@ static bool is_fellow_plugin(const struct trial *trial, const struct member *oth
            uses_exports_of(trial->survey, other, lead);
 }
 
-/* libawt opens one of its toolkits, and what needs libawt counts on that. */
+/* libawt opens one of its toolkits, and what needs libawt counts on that. The JVM shares nothing.
+ */
 static bool is_opened_by_own_library(const struct trial *trial, const struct member *other)
 {
+    const struct lead *lead = &trial->placement.lead;
+    bool is_local = lead->convention && !lead->convention->opens_globally;
     list_each (mentioner, other->mentioners)
-        if (loads(trial->plugin, mentioner->opener->library))
+        if (loads(trial->plugin, mentioner->opener->library) &&
+            !(is_local && mentioner->opener == lead->opener))
             return true;
     return false;
 }

@@ -115,6 +115,17 @@ static void check_links(struct check *check)
     }
 }
 
+static void check_list(struct check *check, const struct library_order *order)
+{
+    struct found found;
+    check->path = order->program->path;
+    list_each (path, order->paths)
+        if (root_find(&check->target->root, *path, &found) &&
+            would_miss(check, order->program, base_name(*path)))
+            report(check, base_name(*path), "ship that, or take it off the list",
+                   "opens the libraries of %s, but %s is not there", order->path, base_name(*path));
+}
+
 void check_mentions(struct check *check)
 {
     struct survey *survey = check->survey;
@@ -122,6 +133,8 @@ void check_mentions(struct check *check)
         return;
     if (survey->artifact->library_links.count)
         check_links(check);
+    list_each (order, survey->orders)
+        check_list(check, *order);
     list_each (member, survey->members)
         if (is_candidate(check, *member))
             check_mentioners_of(check, *member);

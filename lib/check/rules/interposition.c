@@ -127,12 +127,20 @@ void check_captured_symbols(struct check *check)
     }
 }
 
-/* In the user's own folder, or in a folder such as lib/ that lies in or beside that. */
+/* In the user's own folder, in a folder in or beside that, or in the lib/ of a folder above. */
 static bool is_shipped_for(const struct member *copy, const struct member *user)
 {
-    return nearness(user, user) <= nearness(copy, user) + 1 &&
-           nearness(copy, copy) <= nearness(copy, user) + 1 &&
-           !matches_glob("*/stubs/*", copy->path);
+    size_t shared = nearness(copy, user);
+    const char *own_part = copy->path;
+    for (size_t folders = shared; folders; folders--)
+        own_part = strchr(own_part, '/') + 1;
+    size_t depth = nearness(copy, copy) - shared;
+    if (matches_glob("*/stubs/*", copy->path))
+        return false;
+    return (depth <= 1 && nearness(user, user) <= shared + 1) ||
+           (depth == 0 && is_word_of("*/lib/lib* */lib64/lib*", copy->path)) ||
+           (depth == 1 && is_word_of("lib/* lib64/*", own_part)) ||
+           (depth == 2 && matches_glob("lib/*-linux-*/*", own_part));
 }
 
 /* Such a copy is a part of a sysroot, and would not work with the system's loader. */

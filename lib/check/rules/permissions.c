@@ -194,9 +194,9 @@ static bool is_meant_to_be_run(const struct check *check, const struct member *p
     return is_in_program_folder(program->path) ||
            (program->input.is_found &&
             !(dependencies && dependencies->own.declared.may_have_scripts) &&
-            !is_word_of(
-                "*.jar/* *.[Aa]pp[Ii]mage */test*/* */fixture*/* */example*/* */doc/* */debug/*",
-                path_below_operand(check->survey->artifact, program->path)));
+            !is_word_of("*.jar/* *.[Aa]pp[Ii]mage */test/* */tests/* */test[-_d]*/* */fixture*/* "
+                        "*/example*/* */doc/* */debug/*",
+                        path_below_operand(check->survey->artifact, program->path)));
 }
 
 void check_program_folders(struct check *check)

@@ -5,11 +5,12 @@
 #include "explain/symbols.h"
 #include "platform/lacks.h"
 #include "process/build.h"
+#include "survey/file_names.h"
 #include "system/folders.h"
 
 /* ---- private-version ---- */
 
-/* A library that is meant for linking and was built beside its source, as the parts of Qt are. */
+/* A library that is meant for linking, and is not installed as one of the system's own. */
 static bool is_part_of_toolkit(const struct check *check, const struct module *module)
 {
     const char *soname = module->object->dynamic.soname;
@@ -39,11 +40,12 @@ static void check_private_versions_of(struct check *check, const struct module *
     }
 }
 
-/* A package's dependencies see to it that the releases fit. */
+/* A package's dependencies see to it that the releases fit. A library gets what its user finds. */
 void check_private_versions(struct check *check)
 {
-    if (check->platform.dependencies &&
-        !check->platform.dependencies->own.format->reaches_dependencies_by_path)
+    const struct dependencies *dependencies = check->platform.dependencies;
+    if ((is_made_for_linking(check->member) && check->member->input.is_found) ||
+        (dependencies && !dependencies->own.format->reaches_dependencies_by_path))
         return;
     list_each (module, check->process->modules)
         if (!is_guessed(*module))
@@ -53,7 +55,8 @@ void check_private_versions(struct check *check)
 /* ---- graphics-driver ---- */
 
 enum {
-    MOST_USERS = 8 /* of one dispatcher that are tried */
+    MOST_USERS = 8,  /* of one dispatcher that are tried */
+    MOST_SYMBOLS = 8 /* whose library is sought */
 };
 
 /* Each of these libraries opens a vendor's driver that lies in its folder. */
@@ -88,7 +91,7 @@ static void report_starvation(struct check *check, struct eltool_process *proces
     }
     undefined_list undefined =
         lack ? (undefined_list){0} : missing_symbols(&check->platform, process);
-    for (size_t i = 0; i < MIN(undefined.count, MOST_USERS) && !shipped; i++) {
+    for (size_t i = 0; i < MIN(undefined.count, MOST_SYMBOLS) && !shipped; i++) {
         const struct undefined *each = &undefined.items[i];
         struct absence absence = {
             process, each->user, lack = each->reference->name,
