@@ -28,6 +28,12 @@ test_what_the_distributor_shipped_so_is_a_warning() {
     expect 1 eltool check r
 }
 
+test_a_helper_whose_loader_was_never_installed() {
+    make_root r && program r/usr/bin/other '' && program tool/usr/libexec/helper '' -Wl,--dynamic-linker=/lib/ld-other.so.2
+    pack tool tool.deb && dpkg_into r tool.deb
+    graded 0 'warning /lib/ld-other.so.2' r
+}
+
 test_what_is_only_suggested_is_not_judged() {
     system_with_plugins 'Suggests: libextra1'
     passes r

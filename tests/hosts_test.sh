@@ -176,6 +176,30 @@ test_plugins_whose_host_is_gone_are_one_entry() {
     says out 'host'
 }
 
+test_a_program_with_one_of_many_symbols_is_not_the_host() {
+    local n
+    opening_program dist/bin/other "$(defining log_error)"
+    for n in 1 2 3; do library "dist/modules/mod_$n.so" "$(using log_error hook_{a,b,c,d} "hook_$n")"; done
+    expect 1 eltool check dist
+    same 1 grep -c . out
+    does_not_say out other
+}
+
+test_a_package_leaves_symbols_to_the_programs_of_its_library() {
+    library t/usr/lib/batch/libbatch.so "$(defining api && calling_dlopen load plugin)"
+    library t/usr/lib/batch/plugin.so "$(using api of_daemon)" && pack t plugins.deb
+    opening_program daemon "$(defining of_daemon)" t/usr/lib/batch/libbatch.so RUNPATH=t/usr/lib/batch
+    expect 0 ./daemon t/usr/lib/batch/plugin.so
+    passes plugins.deb
+    finds 1 'unjudged the host of a plugin' --enable=unjudged plugins.deb
+}
+
+test_a_packaged_library_for_python_modules() {
+    library t/usr/lib/libbridge.so.1 "$(using PyLong_FromLong)" && pack t bridge.deb
+    expect 0 python3 -c 'import ctypes; ctypes.CDLL("t/usr/lib/libbridge.so.1")'
+    passes bridge.deb
+}
+
 test_a_neighbours_host_captures_nothing() {
     library dist/lib/libvm.so.1 "$(defining print)"
     library dist/lib/gold.so "$(using print)" dist/lib/libvm.so.1 "$LIBS"

@@ -219,7 +219,7 @@ test_an_absent_host_excuses_only_its_own_names() {
         passes "$tree"
         library "$plugin" "$(defining "$entry" && using "$name" deflate)"
         case $entry in
-        Pg_magic_func | plugin_is_GPL_compatible*) passes "$tree" ;;
+        Pg_magic_func | R_init_* | plugin_is_GPL_compatible*) passes "$tree" ;;
         *) blames "$plugin deflate" "$tree" ;;
         esac
         library "$plugin" "$(defining "$entry" && using "$name")" +libabsent.so.1
@@ -307,7 +307,7 @@ test_a_plugin_that_is_newer_than_its_host() {
     expect 1 dist/bin/server dist/lib/newer.so
     blames 'dist/lib/newer.so new_a|dist/lib/newer.so new_b' dist
     expect 1 eltool check dist
-    says out dist/bin/server
+    says out 'when server opens it'
 }
 
 test_the_nearest_host_of_one_name_is_taken_though_another_fits() {

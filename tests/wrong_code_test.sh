@@ -39,6 +39,15 @@ test_a_lost_library_and_the_systems_copy_are_both_named() {
     says out "$(gcc -dumpmachine)/libz.so.1"
 }
 
+test_the_systems_copy_stands_in_for_a_dangling_link() {
+    library dist/lib/libz.so.1.9 "$(defining Newer)" SONAME=libz.so.1 && ln -s libz.so.1.9 dist/lib/libz.so.1
+    program dist/bin/app "$(using Newer)" dist/lib/libz.so.1 "$LIBS" && rm dist/lib/libz.so.1.9
+    expect 127 dist/bin/app
+    expect 1 eltool check dist
+    says out 'dist/lib/libz.so.1 is not there'
+    says out "$(gcc -dumpmachine)/libz.so.1"
+}
+
 test_the_graphics_driver_gets_a_shipped_library() {
     make_root r
     library "r/$SYSTEM/libwire.so.0" "$(defining old new)"

@@ -140,6 +140,7 @@ static bool add_input(struct eltool_checker *checker, const struct eltool_target
 {
     pthread_mutex_lock(&checker->lock);
     bool has_target = use_target(checker, target, error);
+    note_operand(checker, input.path);
     input.path = arena_text(&checker->waiting, input.path);
     input.host = arena_text(&checker->arena, target->host);
     if (has_target)
@@ -179,7 +180,6 @@ bool eltool_checker_check(struct eltool_checker *checker, struct eltool_target *
                           const char *path, struct eltool_error *error)
 {
     struct file_status status = {0};
-    note_operand(checker, path);
     bool can = can_be_judged(checker, target, path, &status, error);
     return add_input(checker, target, (struct input){path, .has_failed = !can}, status, error) &&
            can;

@@ -27,7 +27,13 @@ bool may_be_distributors(const struct check *check, const struct finding *findin
         is_enabled_by_name(check->judging, &rule->public) ||
         !same_text(rule->public.group, "default"))
         return false;
-    return finding->is_error ? member->kind == ELTOOL_KIND_LIBRARY : finding->is_for_builder;
+    /* A helper for 32-bit programs has its loader only where such programs are installed. */
+    bool is_helper =
+        !is_in_program_folder(member->path) && same_text(rule->public.name, "missing-library") &&
+        check->process &&
+        (finding->name[0] == '/' || is_part_of_libc(check->process->loader, finding->name));
+    return finding->is_error ? member->kind == ELTOOL_KIND_LIBRARY || is_helper
+                             : finding->is_for_builder;
 }
 
 /* The conda environment that the file lies in, or else its system; or NULL. */
@@ -72,7 +78,9 @@ static bool are_as_distributed(struct distribution *distribution, library_list l
                                file_test *test)
 {
     list_each (library, libraries)
-        if (!is_as_distributed(distribution, path_of(*library), test))
+        if (!is_as_distributed(distribution, path_of(*library), test) ||
+            (!(*library)->member && (*library)->soname &&
+             has_lost_file(distribution, (*library)->soname)))
             return false;
     return true;
 }
@@ -98,15 +106,18 @@ static bool is_cause_intact(struct distribution *distribution, const struct surv
                             const struct draft *draft, struct known_package *package)
 {
     const struct eltool_finding *record = draft->record;
-    if (draft->member->library->program || lacks_dependency(distribution, package))
+    if ((draft->member->kind == ELTOOL_KIND_LIBRARY && draft->member->library->program) ||
+        lacks_dependency(distribution, package))
         return false;
     if (same_text(record->rule->name, "missing-library"))
         return !has_lost_file(distribution, record->subject) &&
                is_as_distributed(distribution, path_of(draft->user), is_unchanged);
+    bool is_in_doubt = draft->member->placement.lead.strength == GUESS;
     bool has_no_definer = same_text(record->rule->name, "missing-symbol") &&
                           !definers_of(survey, record->symbol).count;
     return is_process_as_distributed(distribution, survey, draft->member) &&
-           (!has_no_definer || is_intact_with_dependencies(distribution, package));
+           ((!has_no_definer && !is_in_doubt) ||
+            is_intact_with_dependencies(distribution, package));
 }
 
 static void put_down_to(struct blaming *blaming, struct distribution *distribution,

@@ -139,8 +139,11 @@ enum answer platform_has_symbol(const struct platform *platform, const char *nam
     if (may_be_in_library ||
         (host && matches_any(host->symbols, name) && !python_without(platform, name).minor))
         return ANSWER_UNKNOWN;
-    return platform->has_no_host && platform->dependencies &&
-                   has_absent_dependency(platform->dependencies)
+    struct dependencies *dependencies = platform->dependencies;
+    if (dependencies && platform->lacks_program &&
+        dependencies->own.format->installation == LAID_OVER_TARGET)
+        return ANSWER_UNKNOWN;
+    return platform->has_no_host && dependencies && has_absent_dependency(dependencies)
                ? ANSWER_UNKNOWN
                : ANSWER_NO;
 }

@@ -38,6 +38,7 @@ struct platform {
         *shipped; /* the names of the libraries that no other system is asked for; or NULL */
     struct python module_for; /* the release that its name is for, if any */
     bool is_plugin, has_no_host;
+    bool lacks_program;          /* its host is a library, whose program may have more symbols */
     bool leads_to_dependency;    /* a search path does */
     bool is_for_another_machine; /* than this, by its path in an archive */
 };

@@ -6,6 +6,7 @@
 
 enum {
     LEAST_HOST_SYMBOLS = 3,
+    LEAST_SHARE = 4, /* a host exports at least one in so many of the symbols that a plugin lacks */
     MOST_IN_ORDER = 256 /* libraries of a list that are opened before a plugin */
 };
 
@@ -101,6 +102,13 @@ static bool is_occasion(const struct placing *placing, enum occasion occasion)
             !placing->plugin->library->needer);
 }
 
+/* Any large program exports a few of the names that a plugin of another program uses. */
+static bool is_accident(const struct lead *lead, const struct member *plugin)
+{
+    return lead->evidence == EVIDENCE_EXPORTS &&
+           lead->symbols * LEAST_SHARE < plugin->lacking_symbols.count;
+}
+
 static void follow(const struct placing *placing, enum evidence evidence)
 {
     const struct kind_of_evidence *kind = &kinds_of_evidence[evidence];
@@ -110,7 +118,8 @@ static void follow(const struct placing *placing, enum evidence evidence)
     for (size_t i = 0;
          i < MIN(leads.count, kind->most_leads) && (best->faults || !best->lead.evidence); i++) {
         struct lead lead = leads.items[i];
-        lead.strength = MAX(lead.strength, kind->strength);
+        lead.strength =
+            is_accident(&lead, placing->plugin) ? GUESS : MAX(lead.strength, kind->strength);
         struct placement tried = try_lead(placing->survey, placing->target, placing->plugin, lead,
                                           hosting_by(placing, &lead));
         if (is_better(&tried, best))

@@ -100,13 +100,22 @@ static lead_list leads_by_list(const struct survey *survey, const struct member 
     return leads;
 }
 
-/* A library for plugins uses the host's symbols as they do, but has no entry point. */
+/*
+ * A library for plugins uses the host's symbols as they do, but has no entry point. A package may
+ * hold such a library alone, as that of Boost.Python does.
+ */
 static struct lead convention_by_symbols(const struct survey *survey, const struct member *plugin)
 {
     list_each (convention, survey->followed)
         list_each (symbol, plugin->lacking_symbols)
             if (has_prefix_of(*convention, *symbol))
                 return (struct lead){EVIDENCE_CONVENTION, .convention = *convention,
+                                     .clue = *symbol};
+    list_each (convention, survey->conventions)
+        list_each (symbol, plugin->lacking_symbols)
+            if (survey->artifact->platform.dependencies && convention->symbols.count > 1 &&
+                !plugin->lacking_libraries.count && has_prefix_of(convention, *symbol))
+                return (struct lead){EVIDENCE_CONVENTION, .convention = convention,
                                      .clue = *symbol};
     return (struct lead){0};
 }

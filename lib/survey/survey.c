@@ -230,6 +230,9 @@ struct platform platform_for(const struct survey *survey, const struct member *m
                                ? NULL
                                : placement->lead.convention;
     platform.has_no_host = member->kind == ELTOOL_KIND_LIBRARY && !placement->lead.host;
+    platform.lacks_program = placement->lead.evidence == EVIDENCE_EXPORTS &&
+                             placement->lead.opener->kind == ELTOOL_KIND_LIBRARY &&
+                             same_text(placement->hosting.host, placement->lead.host);
     return platform;
 }
 

@@ -191,7 +191,7 @@ static void check_bound(struct check *check, const struct eltool_need *need)
         return;
     report_symbol(check, (struct about_symbol){"uses ", .name = symbol},
                   words(check, "depend on %s (>= %s)", name, wanted),
-                  ", which %s has only since %s, but the package accepts %s", name, wanted,
+                  ", which %s promises only from %s, but the package accepts %s", name, wanted,
                   supplier.bound ? supplier.bound : "any release")
         ->cause = name;
 }

@@ -56,6 +56,27 @@ static struct explanation explain_by_definer(const struct check *check, const ch
                                 advice_for(check, definer), NULL};
 }
 
+/* The artifact has a library of that name, or a link where such a library was. */
+static bool is_meant_to_be_shipped(const struct check *check, const char *name)
+{
+    list_each (link, check->survey->artifact->library_links)
+        if (same_text(base_name(*link), name))
+            return true;
+    return has_library_called(check->survey, check->member, name);
+}
+
+static struct explanation explain_by_stand_in(struct check *check, const struct module *user)
+{
+    list_each (library, user->dependencies)
+        if ((*library)->object && !is_in_artifact(check, *library) &&
+            !is_part_of_libc(check->process->loader, name_of(*library)) &&
+            is_meant_to_be_shipped(check, name_of(*library)))
+            return (struct explanation){
+                words(check, "is not in the system's %s", (*library)->public.path),
+                "that loads in place of the shipped copy: mend the search path", *library};
+    return (struct explanation){0};
+}
+
 static const char *advice_for_python(struct check *check, const char *symbol, const char *advice)
 {
     unsigned first = first_python_with(symbol);
@@ -91,6 +112,8 @@ static struct explanation explain(struct check *check, const struct absence *abs
     struct explanation found = may_search ? explain_by_libraries(absence) : (struct explanation){0};
     bool is_bare = !absence->version;
     if (!found.clause && is_bare && may_search)
+        found = explain_by_stand_in(check, absence->user);
+    if (!found.clause && is_bare && may_search)
         found = explain_by_definer(check, definer_at_hand(check->process, absence->name));
     if (!found.clause && may_search)
         found = explain_by_namesakes(absence);
@@ -112,7 +135,10 @@ static void report_undefined(struct check *check, const struct undefined *undefi
                              bool may_search)
 {
     struct module *user = undefined->user;
-    const char *name = undefined->reference->name, *host = check->member->placement.lead.host;
+    const struct lead *lead = &check->member->placement.lead;
+    const char *name = undefined->reference->name;
+    const char *host =
+        lead->opener && !lead->opener->has_namesake ? lead->opener->name : lead->host;
     const struct version *version =
         symbol_version(user->object->symbols, undefined->reference->symbol);
     struct explanation why =
@@ -120,10 +146,9 @@ static void report_undefined(struct check *check, const struct undefined *undefi
     struct about_symbol symbol = {with_actor(check, user, "uses "), name,
                                   .version = version ? version->name : NULL};
     const struct member *member = check->member;
-    const char *advice =
-        member->has_lost_host
-            ? "the host of this folder's plugins seems to be gone; name it with --host"
-            : advice_on_lost_copy(check, why.culprit, why.advice);
+    const char *advice = member->has_lost_host
+                             ? "these plugins' host seems to be gone; name it with --host"
+                             : advice_on_lost_copy(check, why.culprit, why.advice);
     struct finding *finding = report_symbol(
         check, symbol, advice, ", which %s%s", why.clause,
         host && !member->has_lost_host ? words(check, ", when %s opens it", host) : "");

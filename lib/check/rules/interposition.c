@@ -105,6 +105,8 @@ static void check_import(struct check *check, struct module *user, uint32_t inde
         " of %s, but gets that of %s", name_of(meant.module), name_of(found.module));
     finding->cause = cause_for_pair(check, name_of(found.module), name_of(meant.module));
     finding->is_for_builder = true;
+    /* A host that defines close or error means its whole process to have those. */
+    finding->is_hygiene = is_part_of_libc(check->process->loader, name_of(meant.module));
 }
 
 /* Among the file's own libraries, the rule duplicate-symbol tells of this. */
@@ -174,7 +176,7 @@ static void check_copies_for(struct check *check, const struct member *file)
     const struct survey *survey = check->survey;
     list_each (each, file->placement.loads) {
         const struct library *loaded = *each;
-        if (loaded->member || !loaded->soname ||
+        if (loaded->member || !loaded->soname || starts_with(loaded->soname, "ld-") ||
             platform_provides(&check->platform, loaded->soname))
             continue;
         const struct member *copy = nearest_library(members_called(survey, loaded->soname), file);
@@ -184,7 +186,8 @@ static void check_copies_for(struct check *check, const struct member *file)
         check->path = user->path;
         report(check, loaded->soname,
                "give it a RUNPATH from '$ORIGIN' to that folder, or leave the copy out",
-               "loads %s, and not the shipped %s", loaded->path, copy->path);
+               "loads %s, and not the shipped %s", loaded->path, copy->path)
+            ->cause = arena_copy(&check->arena, copy->path, folder_length(copy));
     }
 }
 

@@ -2,7 +2,7 @@
 #include "check/rules/rules.h"
 #include "process/undefined.h"
 
-#define TO_JUDGE_IT "to judge it, name the target with --root, or what has it with --overlay"
+#define TO_JUDGE_IT "to judge it, give --root or --overlay"
 
 static void note_absent_libraries(struct check *check)
 {
@@ -13,7 +13,7 @@ static void note_absent_libraries(struct check *check)
             !platform_provides(&check->platform, problem->subject) &&
             !is_fault(&check->platform, process, problem))
             report(check, problem->subject, TO_JUDGE_IT,
-                   "%s %s, which is left to the target or to a dependency that is not here",
+                   "%s %s, which is left to the target or a dependency",
                    with_actor(check, problem->object, "needs"), problem->subject);
 }
 
@@ -34,8 +34,9 @@ static bool knows_its_pythons(const struct platform *platform)
 static void note_absent_host(struct check *check)
 {
     const struct platform *platform = &check->platform;
-    if (!platform->has_no_host || !check->member->lacking_symbols.count ||
-        knows_its_pythons(platform) || !has_bindings(check->process))
+    if (!(platform->has_no_host || platform->lacks_program) ||
+        !check->member->lacking_symbols.count || knows_its_pythons(platform) ||
+        !has_bindings(check->process))
         return;
     undefined_list undefined = undefined_references(check->process);
     list_each (each, undefined) {
