@@ -38,8 +38,8 @@ STAND_IN := lib/exec/unsupported.c
 LEFT_OUT := $(if $(filter 3,$(TRAITS)),$(STAND_IN),$(filter-out $(STAND_IN),$(call sources_of,exec)))
 
 # From the lowest up, which also puts what every command runs on the fewest pages.
-LAYERS := base fs package path installed arch elf system process plan explain file platform artifact survey check \
-	requires bundle calls cuda exec
+LAYERS := base fs package path installed arch elf system process plan explain file hardware platform artifact survey \
+	check requires bundle calls cuda exec
 LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(foreach layer,$(LAYERS),$(call sources_of,$(layer))))
 # The library hides its own copy of the two files that both need.
 PROGRAM_SOURCES := $(sort $(wildcard cmd/*.c cmd/*/*.c)) lib/base/suggest.c lib/base/threads.c

@@ -310,6 +310,43 @@ struct eltool_calls {
 const struct eltool_calls *eltool_file_calls(struct eltool_file *file, const char *name,
                                              struct eltool_error *error);
 
+enum eltool_gpu_code_kind {
+    ELTOOL_GPU_CUBIN,
+    ELTOOL_GPU_PTX,
+    ELTOOL_GPU_LTO
+};
+
+/* An entry of a fat binary. A capability of 8.6 is 86, and so is PTX 8.6. */
+struct eltool_gpu_code {
+    const char *member;  /* of a static archive, or NULL */
+    const char *section; /* NULL in a file without section headers */
+    size_t container;    /* counted from 1 */
+    enum eltool_gpu_code_kind kind;
+    unsigned capability;
+    const char *suffix;      /* "a", "f" or "" */
+    unsigned ptx_version;    /* or 0 */
+    const char *compression; /* "lz4", "zstd" or NULL */
+    uint64_t size;           /* as it is stored */
+    bool has_kernels;        /* for compressed code, judged by its size */
+};
+
+typedef void eltool_gpu_code_visitor(const struct eltool_gpu_code *, void *data);
+bool eltool_file_gpu_code(struct eltool_file *file, eltool_gpu_code_visitor *visit, void *data,
+                          struct eltool_error *error);
+
+/* A known GPU that some of a file's kernels run on. */
+struct eltool_gpu {
+    unsigned capability;
+    const char *examples; /* such as "A100, A30", or NULL */
+    const char *build;    /* such as "sm_80" or "compute_80" */
+    bool is_native;       /* or else the driver compiles PTX */
+    unsigned driver;      /* the oldest branch for the code and the file's runtime, or 0 */
+};
+
+typedef void eltool_gpu_visitor(const struct eltool_gpu *, void *data);
+bool eltool_file_gpus(struct eltool_file *file, eltool_gpu_visitor *visit, void *data,
+                      struct eltool_error *error);
+
 /* ---- One process ---- */
 
 struct eltool_process;
@@ -566,10 +603,11 @@ struct eltool_checker *eltool_checker_open(struct eltool_error *error);
 void eltool_checker_close(struct eltool_checker *checker);
 /*
  * The settings are those of eltool-check(1): enable, disable, profile, max-version, allow-library,
- * provided, provided-symbol, page-size, cpu, baseline, exclude and only-new. cpu only turns the
- * rule isa-level on: the level is that of the target's options. host adds a host to choose among,
- * in place of the target's. platform chooses among the images of a baseline. tree and package name
- * a folder or package that is shipped whole, for a program that checks its files one by one.
+ * provided, provided-symbol, page-size, cpu, gpu, cuda-driver, baseline, exclude and only-new. cpu
+ * only turns the rule isa-level on: the level is that of the target's options. host adds a host to
+ * choose among, in place of the target's. platform chooses among the images of a baseline. tree and
+ * package name a folder or package that is shipped whole, for a program that checks its files one
+ * by one.
  */
 bool eltool_checker_set(struct eltool_checker *checker, const char *setting, const char *value,
                         struct eltool_error *error);
@@ -679,11 +717,15 @@ bool eltool_checker_roles(struct eltool_checker *checker, struct eltool_target *
 enum eltool_requirement_kind {
     ELTOOL_REQUIRES_MACHINE,
     ELTOOL_REQUIRES_LIBC,
-    ELTOOL_REQUIRES_LIBRARY, /* that is needed, and is not found among the shipped files */
-    ELTOOL_REQUIRES_VERSION, /* the newest of its family */
-    ELTOOL_REQUIRES_TAG,     /* the platform tag of a wheel that the most systems can install */
-    ELTOOL_REQUIRES_PYTHON,  /* the oldest release that can import the modules */
-    ELTOOL_REQUIRES_SYSTEM,  /* other than Linux */
+    ELTOOL_REQUIRES_LIBRARY,   /* that is needed, and is not found among the shipped files */
+    ELTOOL_REQUIRES_VERSION,   /* the newest of its family */
+    ELTOOL_REQUIRES_TAG,       /* the platform tag of a wheel that the most systems can install */
+    ELTOOL_REQUIRES_PYTHON,    /* the oldest release that can import the modules */
+    ELTOOL_REQUIRES_SYSTEM,    /* other than Linux */
+    ELTOOL_REQUIRES_CPU,       /* an x86-64 level above the baseline */
+    ELTOOL_REQUIRES_PAGE_SIZE, /* the largest that will do, if the machine may have a larger */
+    ELTOOL_REQUIRES_GPU, /* one of several that will do: sm_80 for a cubin, compute_80 for PTX */
+    ELTOOL_REQUIRES_CUDA_DRIVER, /* the oldest branch */
 };
 
 struct eltool_requirement {

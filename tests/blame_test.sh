@@ -31,7 +31,7 @@ test_what_the_distributor_shipped_so_is_a_warning() {
 test_a_helper_whose_loader_was_never_installed() {
     make_root r && program r/usr/bin/other '' && program tool/usr/libexec/helper '' -Wl,--dynamic-linker=/lib/ld-other.so.2
     pack tool tool.deb && dpkg_into r tool.deb
-    graded 0 'warning /lib/ld-other.so.2' r
+    graded 0 'warning /lib/ld-other.so.2|warning libc.so.6' r
 }
 
 test_what_is_only_suggested_is_not_judged() {

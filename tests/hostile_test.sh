@@ -127,7 +127,7 @@ test_each_allocation_may_fail() {
     library libx.so @every_relocation.c +libabsent.so
     compile member.o @every_relocation.c -c -fPIC && ar rcs libx.a member.o
     objcopy --only-keep-debug libx.so libx.debug
-    survives_failing_allocations {needed,symbols,'symbols --bindings','relocs --summary',layout,gnuhash,'check --enable=all'}' libx.so' \
+    survives_failing_allocations {needed,symbols,'symbols --bindings','relocs --summary',layout,gnuhash,'check --enable=all --cpu=x86-64 --gpu=T4'}' libx.so' \
         'symbols libx.a' 'relocs --raw libx.a' 'symbols --static libx.debug'
 }
 

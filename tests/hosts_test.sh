@@ -150,6 +150,7 @@ test_the_jvm_does_not_share_the_libraries_that_it_names() {
     opening_program dist/bin/java 'const char *vm = "libjvm.so";' "$LIBS"
     library dist/lib/libnet.so "$(defining JNI_OnLoad && using JNU_Throw)" +libjvm.so "$LIBS"
     expect 1 dist/bin/java +libjvm.so libjava.so libnet.so
+    library dist/lib/libnio.so "$(defining JNI_OnLoad)" +libnet.so +libjava.so "$LIBS"
     finds 1 'missing-symbol JNU_Throw' dist
 }
 

@@ -80,8 +80,8 @@ static bool take_policy_line(const struct eltool_setting *setting, void *data,
     /* A policy comes with the tree, and so may not write files or start other work. */
     static const char *const refused[] = {"policy", "write-waivers", "list-rules", "files-from",
                                           "help",   "version",       NULL};
-    static const char *const single[] = {"baseline",  "fail-on", "only-new",
-                                         "page-size", "profile", NULL};
+    static const char *const single[] = {"baseline",  "cuda-driver", "fail-on", "only-new",
+                                         "page-size", "profile",     NULL};
     const char *name = setting->name, *value = setting->value;
     const struct option_spec *specs[MOST_OPTIONS];
     size_t *earlier_lines = data;
@@ -303,6 +303,9 @@ const struct command check_command = {
             {"allow-library", "GLOB", "the only libraries to need from the target",
              .take = take_setting},
             {"page-size", "N", "the target's page size in bytes", .take = take_setting},
+            {"gpu", "LIST", "the target's GPUs, such as 8.6 or H100", .take = take_setting},
+            {"cuda-driver", "VERSION", "the target's NVIDIA driver, such as 535",
+             .take = take_setting},
             {"baseline", "OLD", "an older file, tree or listing of exports", .take = take_setting},
             {"exclude", "GLOB", "no findings for these files", .take = take_setting},
             {"only-new", "OLD", "leave out what OLD has too", .take = take_setting},

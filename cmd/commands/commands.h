@@ -4,9 +4,9 @@
 #include "run/job.h"
 
 extern const struct command *const commands[];
-extern const struct command needed_command, symbols_command, gnuhash_command, relocs_command,
-    layout_command, check_command, roles_command, requires_command, bundle_command, calls_command,
-    shim_command, cuda_table_command, load_command;
+extern const struct command needed_command, symbols_command, gnuhash_command, fatbin_command,
+    relocs_command, layout_command, check_command, roles_command, requires_command, bundle_command,
+    calls_command, shim_command, cuda_table_command, load_command;
 
 /* needed_tree.c */
 const char *found_by_word(enum eltool_found_by found_by);

@@ -47,11 +47,17 @@ static void start_artifact(struct job *job, const char *path)
 
 static void list_requirement(const struct eltool_requirement *requirement, void *data)
 {
-    static const char *const words[] = {
-        [ELTOOL_REQUIRES_MACHINE] = "machine", [ELTOOL_REQUIRES_LIBC] = "libc",
-        [ELTOOL_REQUIRES_LIBRARY] = "library", [ELTOOL_REQUIRES_VERSION] = "version",
-        [ELTOOL_REQUIRES_TAG] = "tag",         [ELTOOL_REQUIRES_PYTHON] = "python",
-        [ELTOOL_REQUIRES_SYSTEM] = "system"};
+    static const char *const words[] = {[ELTOOL_REQUIRES_MACHINE] = "machine",
+                                        [ELTOOL_REQUIRES_LIBC] = "libc",
+                                        [ELTOOL_REQUIRES_LIBRARY] = "library",
+                                        [ELTOOL_REQUIRES_VERSION] = "version",
+                                        [ELTOOL_REQUIRES_TAG] = "tag",
+                                        [ELTOOL_REQUIRES_PYTHON] = "python",
+                                        [ELTOOL_REQUIRES_SYSTEM] = "system",
+                                        [ELTOOL_REQUIRES_CPU] = "cpu",
+                                        [ELTOOL_REQUIRES_PAGE_SIZE] = "page-size",
+                                        [ELTOOL_REQUIRES_GPU] = "gpu",
+                                        [ELTOOL_REQUIRES_CUDA_DRIVER] = "cuda-driver"};
     struct job *job = data;
     struct buffer because = {0};
     if (!job->answered || strcmp(buffer_text(&job->label), requirement->artifact) != 0)

@@ -97,7 +97,7 @@ bool is_word_of(const char *words, const char *name)
     for (size_t length; name && words && *words; words += length + (words[length] == ' ')) {
         length = strcspn(words, " ");
         strlcpy(glob, words, MIN(length + 1, sizeof glob));
-        if (strchr(glob, '*') ? matches_glob(glob, name) : same_text(glob, name))
+        if (strpbrk(glob, "*?[") ? matches_glob(glob, name) : same_text(glob, name))
             return true;
     }
     return false;

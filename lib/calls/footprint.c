@@ -6,7 +6,7 @@
 
 #include <sys/param.h>
 
-#include "calls/decoder.h"
+#include "hardware/decoder.h"
 
 enum {
     WORD = 8

@@ -4,11 +4,8 @@
  * known start of an instruction, to see whether those bytes really are an instruction's
  * displacement.
  */
-#include <stdio.h>
-
-#include "base/lazy.h"
 #include "calls/calls.h"
-#include "calls/decoder.h"
+#include "hardware/decoder.h"
 
 enum {
     SHORT_REACH = 129,
@@ -28,20 +25,6 @@ struct sweep {
     uint64_t last_start;
     void (*examine)(struct sweep *sweep, size_t offset, const ZydisDecodedInstruction *instruction);
 };
-
-bool open_decoder(struct decoder *decoder, struct eltool_error *error)
-{
-    static const char *const functions[] = {"ZydisDecoderInit", "ZydisDecoderEnableMode",
-                                            "ZydisDecoderDecodeInstruction",
-                                            "ZydisDecoderDecodeFull", NULL};
-    char soname[32];
-    snprintf(soname, sizeof soname, "libZydis.so.%u.%u", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
-             ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
-    if (!open_lazily(soname, functions, &decoder->zydis, error))
-        return false;
-    decoder->zydis.init(&decoder->state, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    return true;
-}
 
 /* The slot that an instruction reads through the instruction pointer, or 0. */
 static uint64_t slot_of(const struct sweep *sweep, size_t offset,

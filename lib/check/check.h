@@ -39,7 +39,9 @@ struct finding {
     bool is_error;
     bool is_hygiene;     /* true but harmless, although the rule is on by default */
     bool is_for_builder; /* a warning of no use to whoever only installs the file */
-    bool omits_version;  /* from the statement */
+    bool
+        spares_optional_plugin; /* an error, but a warning where the host can do without the file */
+    bool omits_version;         /* from the statement */
 };
 
 /* A record whose cause and verdict are settled once all files have been judged. */
@@ -48,6 +50,7 @@ struct draft {
     const struct member *member; /* NULL unless the fault may be that of the file's distributor */
     const struct library *user, *culprit;
     bool is_hygiene;
+    const struct member *unless_optional; /* the error is a warning if this member is optional */
 };
 
 /* A library without a host that needs static TLS, for itself or for its libraries. */
@@ -64,6 +67,7 @@ struct judging {
     struct survey *survey;
     bool is_on[MOST_RULES];
     const struct baseline *baseline; /* NULL unless the artifact is compared with one */
+    struct nvidia_table nvidia;      /* empty unless a rule needs it */
 
     /* The lock guards the rest, and the checker's findings. */
     pthread_mutex_t lock;
@@ -182,6 +186,7 @@ static inline const char *name_of(const struct module *module)
 
 /* ---- judge.c ---- */
 
+bool is_enabled_by_name(const struct judging *judging, const struct eltool_rule *rule);
 /* The statement of the first finding that one rule has for a file by itself, or NULL. */
 const char *first_finding(const char *rule, struct eltool_target *target, const char *path,
                           struct arena *arena);

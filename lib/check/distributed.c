@@ -14,11 +14,6 @@ struct blaming {
     LIST(struct distribution *) all;
 };
 
-static bool is_enabled_by_name(const struct judging *judging, const struct eltool_rule *rule)
-{
-    return judging->checker->choices[(const struct rule *)rule - rules] == RULE_ENABLED_BY_NAME;
-}
-
 bool may_be_distributors(const struct check *check, const struct finding *finding,
                          const struct member *member)
 {

@@ -3,12 +3,16 @@
 #include "check/checker.h"
 #include "process/build.h"
 
+bool is_enabled_by_name(const struct judging *judging, const struct eltool_rule *rule)
+{
+    return judging->checker->choices[(const struct rule *)rule - rules] == RULE_ENABLED_BY_NAME;
+}
+
 static bool begin_rule(struct check *check, const struct rule *rule)
 {
     const struct judging *judging = check->judging;
     check->rule = rule;
-    check->reports_errors =
-        rule->public.is_error || judging->checker->choices[rule - rules] == RULE_ENABLED_BY_NAME;
+    check->reports_errors = rule->public.is_error || is_enabled_by_name(judging, &rule->public);
     return (judging->is_on[rule - rules] || rule->is_always_counted) && !check->failed &&
            !check->arena.exhausted;
 }
@@ -172,6 +176,8 @@ static void begin(void *data, struct survey *survey)
     *judging = (struct judging){
         checker, survey, .lock = PTHREAD_MUTEX_INITIALIZER,
         .baseline = was_found && baseline && !baseline->is_package ? NULL : baseline};
+    if (artifact->platform.gpus.count || artifact->platform.cuda_driver || baseline)
+        judging->nvidia = read_nvidia_table(&judging->arena);
     for (size_t i = 0; rules[i].public.name; i++)
         checker->has_been_on[i] |= judging->is_on[i] =
             rule_is_on(checker, &artifact->platform, &rules[i]);

@@ -113,7 +113,8 @@ bool keep_findings(struct check *check)
         list_add(&judging->arena, &judging->drafts,
                  (struct draft){record, may_be_distributors(check, finding, member) ? member : NULL,
                                 finding->user, finding->cause ? NULL : finding->culprit,
-                                finding->is_hygiene});
+                                finding->is_hygiene,
+                                finding->spares_optional_plugin ? member : NULL});
     }
     pthread_mutex_unlock(&judging->lock);
     return arena_held(&check->arena, check->path, check->error);
@@ -137,6 +138,9 @@ void settle_drafts(struct judging *judging)
         pair_with_old(judging, draft->record);
     list_each (draft, judging->drafts) {
         struct eltool_finding *record = draft->record;
+        if (draft->unless_optional && is_optional(draft->unless_optional) &&
+            !is_enabled_by_name(judging, record->rule))
+            record->is_error = false;
         if (draft->culprit)
             name_cause(arena, record, path_of(draft->culprit));
         record->message = arena_join(arena, record->statement, "; ", record->advice);

@@ -84,7 +84,7 @@ static const char *kind_of_actor(const struct eltool_process *process, const str
 
 const char *with_actor(struct check *check, const struct module *module, const char *verb)
 {
-    if (module == check->process->file)
+    if (!module || module == check->process->file)
         return verb;
     return words(check, "%s %s %s", kind_of_actor(check->process, module), name_of(module), verb);
 }

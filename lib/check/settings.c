@@ -66,6 +66,17 @@ static bool take_page_size(struct eltool_checker *checker, const char *size,
     return true;
 }
 
+static bool take_gpus(struct eltool_checker *checker, const char *list, struct eltool_error *error)
+{
+    return read_gpus(&checker->arena, list, &checker->platform.gpus, error);
+}
+
+static bool take_driver(struct eltool_checker *checker, const char *version,
+                        struct eltool_error *error)
+{
+    return read_driver_branch(version, &checker->platform.cuda_driver, error);
+}
+
 /* A setting is checked by a function, or joins a list, or replaces a text. */
 struct setting {
     const char *name;
@@ -112,6 +123,8 @@ bool eltool_checker_set(struct eltool_checker *checker, const char *name, const 
         {"provided-symbol", split_words, .list = &platform->provided_symbols},
         {"profile", .take = take_profile},
         {"page-size", .take = take_page_size},
+        {"gpu", .take = take_gpus},
+        {"cuda-driver", .take = take_driver},
         {"host", .list = &platform->hosts},
         {"cpu", .text = &checker->cpu},
         {"baseline", .text = &checker->baseline_path},
@@ -141,7 +154,13 @@ static bool is_given(const struct eltool_checker *checker, const struct platform
                platform->dependencies || platform->names_a_machine;
     if (same_text(option, "page-size"))
         return platform->page_size;
-    return same_text(option, "cpu") ? checker->cpu : checker->baseline_path;
+    if (same_text(option, "gpu"))
+        return platform->gpus.count;
+    if (same_text(option, "cuda-driver"))
+        return platform->cuda_driver;
+    if (same_text(option, "cpu"))
+        return checker->cpu || tags->machines.count || platform->dependencies;
+    return checker->baseline_path;
 }
 
 bool rule_is_on(const struct eltool_checker *checker, const struct platform *platform,

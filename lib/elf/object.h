@@ -151,6 +151,8 @@ bool object_locate(const struct object *object, uint64_t address, uint64_t *offs
 struct span object_bytes_at(const struct object *object, uint64_t address);
 /* The signed integer that is at an address before relocation. */
 int64_t object_stored_value(const struct object *object, uint64_t address, unsigned size);
+/* The largest size of pages with which all segments can be mapped. */
+uint64_t largest_page_for(const struct object *object);
 bool object_wants_executable_stack(const struct object *object);
 
 /* dynamic.c */

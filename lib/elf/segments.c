@@ -108,3 +108,13 @@ bool object_wants_executable_stack(const struct object *object)
         return stack->p_flags & PF_X;
     return object->machine && object->machine->stack_executable_by_default;
 }
+
+uint64_t largest_page_for(const struct object *object)
+{
+    uint64_t bits = 1ULL << 63;
+    list_each (segment, object->segments)
+        if (segment->p_type == PT_LOAD)
+            bits |=
+                (segment->p_vaddr - segment->p_offset) | (segment->p_align ? segment->p_align : 1);
+    return bits & -bits;
+}

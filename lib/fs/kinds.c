@@ -17,7 +17,8 @@ bool is_named_as_library(const char *path)
 
 bool is_named_as_archive(const char *path)
 {
-    return is_word_of("*.tar *.tgz *.tar.gz *.tar.bz2 *.tar.xz *.tar.zst *.zip *.snap *.gem", path);
+    return is_word_of(
+        "*.tar *.tgz *.tar.gz *.tar.bz2 *.tar.xz *.tar.zst *.zip *.snap *.gem *.aar *.aab", path);
 }
 
 static int compare_suffixes(const void *suffix, const void *known)

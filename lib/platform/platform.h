@@ -6,6 +6,7 @@
 #ifndef PLATFORM_PLATFORM_H
 #define PLATFORM_PLATFORM_H
 
+#include "hardware/gpus.h"
 #include "platform/conventions.h"
 #include "platform/dependencies.h"
 #include "platform/exports.h"
@@ -18,7 +19,9 @@ struct platform {
     text_list provided, provided_symbols, allowed; /* globs */
     text_list ceilings;
     uint64_t page_size;
-    bool has_libc; /* whichever C library and loader a file asks for */
+    capability_list gpus;
+    unsigned cuda_driver; /* its branch, or 0 */
+    bool has_libc;        /* whichever C library and loader a file asks for */
 
     /* What --profile says, or else the tags of a wheel. */
     struct tags {
@@ -82,10 +85,16 @@ struct fit {
     const char *claim;     /* that the file does not meet, in words; or NULL */
     bool is_certain;       /* the file is the very file that would be loaded */
     bool may_be_meant;     /* its path names what it is built for */
+    bool is_in_android_package;
 };
+
+/* The x86-64 level, from 1 to 4, that a package's name or dependencies ask of a processor. */
+unsigned declared_cpu_level(const struct platform *platform);
 
 /* Or other code that no loader of Linux is meant to run, such as that for a GPU. */
 bool is_firmware(const char *path, const struct object *object, mode_t mode);
+/* Its libraries need not show that they are for Android. */
+bool is_in_android_package(const char *path);
 /* The path is the file's own within its package. */
 struct fit fit_of_file(const struct platform *platform, const char *path,
                        const struct object *object, struct arena *arena);

@@ -131,7 +131,7 @@ static struct fit fit_in_package(const struct known_package *package, const char
         return (struct fit){"Linux", .claim = claim_of(arena, declared->systems)};
     if (!has_machine(package->format, declared->machines, object->machine))
         return (struct fit){machine, claim_of(arena, declared->machines),
-                            is_program && !names_machine, names_machine};
+                            is_program && !names_machine, .may_be_meant = names_machine};
     if (libc && !is_allowed_by(declared->libcs, is_that_word, libc))
         return (struct fit){libc, .claim = claim_of(arena, declared->libcs),
                             .may_be_meant = strstr(path, libc)};
@@ -158,6 +158,12 @@ bool is_firmware(const char *path, const struct object *object, mode_t mode)
            (!can_be_run || is_word_of("*/share/* */firmware/* */boot/*", path));
 }
 
+bool is_in_android_package(const char *path)
+{
+    return is_word_of("*.apk/lib/*/* *.aar/jni/*/* *.aab/*/lib/*/*", path) &&
+           is_word_of("*/arm64-v8a/* */armeabi*/* */x86/* */x86_64/* */riscv64/*", path);
+}
+
 struct fit fit_of_file(const struct platform *platform, const char *path,
                        const struct object *object, struct arena *arena)
 {
@@ -173,4 +179,34 @@ struct fit fit_of_file(const struct platform *platform, const char *path,
         strchr(prebuild + strlen("/prebuilds/"), '-'))
         return fit_of_prebuild(prebuild + strlen("/prebuilds/"), object, arena);
     return fit_in_package(package, path, object, arena);
+}
+
+/* Red Hat's family is built for v2 from release 9 on, and for v3 from release 10. */
+unsigned declared_cpu_level(const struct platform *platform)
+{
+    static const struct {
+        const char *machines, *releases, *dependencies;
+    } levels[] = {
+        {"x86_64_v2 amd64v2", "*.el9* *.amzn2023*", "x86-64-v2-support sse4.[12]-support"},
+        {"x86_64_v3 amd64v3", "*.el1[0-9]*", "x86-64-v3-support"},
+        {"x86_64_v4 amd64v4", NULL, "x86-64-v4-support"}};
+    if (!platform->dependencies)
+        return 1;
+    const struct declarations *declared = &platform->dependencies->own.declared;
+    unsigned level = 1;
+    for (unsigned i = 0; i < COUNT_OF(levels); i++) {
+        bool is_declared = is_word_of(levels[i].releases, declared->version);
+        list_each (machine, declared->machines)
+            is_declared |= is_word_of(levels[i].machines, *machine);
+        list_each (dependency, declared->dependencies) {
+            list_each (choice, dependency->choices) {
+                const char *bound = choice->bounds.count ? choice->bounds.items[0].version : NULL;
+                is_declared |= is_word_of(levels[i].dependencies, choice->name) ||
+                               (same_text(choice->name, "_x86_64-microarch-level") && bound &&
+                                (unsigned)*bound == '2' + i);
+            }
+        }
+        level = is_declared ? i + 2 : level;
+    }
+    return level;
 }

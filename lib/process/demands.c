@@ -140,7 +140,7 @@ static void check_relr(struct eltool_process *process, struct module *module)
                               : "link it with -Wl,-z,pack-relative-relocs, not --pack-dyn-relocs"});
 }
 
-const char *isa_level_lacking(struct eltool_process *process, const struct module *module)
+static const char *isa_level_lacking(struct eltool_process *process, const struct module *module)
 {
     struct loader *loader = process->loader;
     uint32_t needed = module->object->notes.x86_isa_needed;

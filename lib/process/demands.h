@@ -6,8 +6,6 @@
 
 /* What a loader checks once the modules of a load are mapped. */
 void check_demands(struct eltool_process *process, const struct load *load);
-/* The level that the module is marked as needing, if the target's processor is below it. */
-const char *isa_level_lacking(struct eltool_process *process, const struct module *module);
 
 /* start_up.c. These checks need no lookup. */
 void check_start_up(struct eltool_process *process, const struct load *load);

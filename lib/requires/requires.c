@@ -7,6 +7,7 @@
 #include "platform/versions.h"
 #include "process/build.h"
 #include "process/lookup.h"
+#include "requires/hardware.h"
 #include "survey/pipeline.h"
 
 /* A library that a file needs, a version of that, or a symbol of it that a profile bars. */
@@ -23,6 +24,7 @@ struct file_needs {
     struct python python; /* the oldest that can import it; minor 0 unless the file is a module */
     const char *python_symbol; /* that the older releases lack; or NULL */
     LIST(struct need) needs;
+    struct hardware_needs hardware;
     bool is_summarized;
 };
 
@@ -30,6 +32,7 @@ struct requiring {
     struct arena arena;
     const char *path;
     profile_list profiles;
+    struct nvidia_table nvidia;
     LIST(struct eltool_requirement) rows;
 
     /* Of the artifact in hand. The lock guards the arena too. */
@@ -105,6 +108,15 @@ static void note_python(struct requiring *requiring, struct file_needs *file,
     }
 }
 
+static void keep_hardware_needs(struct arena *arena, struct hardware_needs *needs)
+{
+    build_list builds = {0};
+    list_each (build, needs->cuda.builds)
+        list_add(arena, &builds, *build);
+    needs->cuda.builds = builds;
+    needs->instruction = arena_text(arena, needs->instruction);
+}
+
 /* The needs of a file can be listed even if its loader cannot be modelled. */
 static bool note_file(void *data, const char *path, const struct member *member,
                       struct eltool_process *process, struct eltool_error *error)
@@ -120,21 +132,29 @@ static bool note_file(void *data, const char *path, const struct member *member,
     if ((object->dynamic.needs.count || member->mark.convention) &&
         !(no_kept_error(&object->versions.damage, path, error) && object_hash_table(object, error)))
         return false;
+    struct arena arena = {0};
+    file.hardware.member = member;
+    bool is_read = read_hardware_needs(requiring->survey, &requiring->nvidia, object, &arena,
+                                       &file.hardware, error) &&
+                   arena_held(&arena, path, error);
     pthread_mutex_lock(&requiring->lock);
+    keep_hardware_needs(&requiring->scratch, &file.hardware);
+    arena_release(&arena);
     add_needs(requiring, &file, object, process);
     note_python(requiring, &file, object);
     list_add(&requiring->scratch, &requiring->files, file);
     pthread_mutex_unlock(&requiring->lock);
-    return object_is_intact(object, error);
+    return object_is_intact(object, error) && is_read;
 }
 
 /* ---- The files for one machine ---- */
 
 typedef LIST(const struct need *) need_list;
 
-static void add_row(struct requiring *requiring, enum eltool_requirement_kind kind,
-                    const char *value, const struct member *file, const char *subject)
+static void add_row(void *data, enum eltool_requirement_kind kind, const char *value,
+                    const struct member *file, const char *subject)
 {
+    struct requiring *requiring = data;
     struct arena *arena = &requiring->arena;
     list_add(arena, &requiring->rows,
              (struct eltool_requirement){kind, arena_text(arena, value),
@@ -261,6 +281,7 @@ static void summarize(struct requiring *requiring, struct file_needs *first)
     const struct file_needs *newest_python = first;
     struct file_needs model = *first;
     need_list needs = {0};
+    hardware_list hardware = {0};
     add_row(requiring, ELTOOL_REQUIRES_MACHINE, machine ? machine->name : "unknown", first->member,
             NULL);
     if (system)
@@ -270,6 +291,7 @@ static void summarize(struct requiring *requiring, struct file_needs *first)
         if (file->is_summarized || !are_for_one_system(&model, file))
             continue;
         file->is_summarized = true;
+        list_add(&requiring->scratch, &hardware, &file->hardware);
         if (!model.libc && (model.libc = file->libc))
             add_row(requiring, ELTOOL_REQUIRES_LIBC, file->libc, file->member, NULL);
         newest_python = file->python.minor > newest_python->python.minor ? file : newest_python;
@@ -279,6 +301,7 @@ static void summarize(struct requiring *requiring, struct file_needs *first)
     }
     add_libraries_and_versions(requiring, needs);
     add_python(requiring, newest_python);
+    summarize_hardware(hardware, &requiring->nvidia, &requiring->scratch, add_row, requiring);
     if (machine && machine->wheel_name && !system &&
         !has_own_glibc(requiring->survey, first->member))
         add_tag(requiring, machine, same_text(model.libc, "musl"), needs);
@@ -325,6 +348,7 @@ bool eltool_target_requirements(struct eltool_target *target, const char *path,
     struct sorting sorting = {target, &(struct platform){.has_libc = false}, &failures,
                               .grouping = WITHOUT_DEPENDENCIES};
     requiring.profiles = read_profiles(&requiring.arena);
+    requiring.nvidia = read_nvidia_table(&requiring.arena);
     run_pipeline(&sorting, (input_list){&(struct input){.path = path}, .count = 1}, &view,
                  &requiring);
     bool is_done = arena_held(&requiring.arena, path, error);

@@ -1,4 +1,5 @@
 /* What each member is taken to be, with the evidence in words. */
+#include "hardware/processor.h"
 #include "survey/steps.h"
 
 static const char *by_convention(struct arena *arena, const struct member *member,
@@ -81,4 +82,34 @@ struct eltool_role role_of(const struct survey *survey, const struct member *mem
     role.evidence =
         with_companions(arena, in_words(arena, member, &lead), &member->placement.hosting);
     return role;
+}
+
+/* A module is imported by whoever wants it, and so is not optional. */
+static bool is_optional_plugin(const struct member *member)
+{
+    return member->placement.lead.host && !member->mark.convention;
+}
+
+bool is_optional(const struct member *member)
+{
+    const struct library *library = member->library;
+    list_each (loader, library->loaders)
+        if (*loader != member && !(*loader)->library->needer && !is_optional_plugin(*loader))
+            return false;
+    return !library->program && (library->needer || is_optional_plugin(member));
+}
+
+const char *init_function_of(const struct member *member)
+{
+    const struct mark *mark = &member->mark;
+    return mark->convention && !mark->is_import && !starts_with(mark->symbol, "Java_")
+               ? mark->symbol
+               : NULL;
+}
+
+bool is_one_of_many_builds(const struct survey *survey, const char *path)
+{
+    const char *own_part = path_below_operand(survey->artifact, path);
+    return is_named_for_processor(own_part == path ? base_name(path) : own_part) ||
+           strstr(path, "/glibc-hwcaps/");
 }

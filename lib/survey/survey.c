@@ -87,6 +87,8 @@ struct member *add_member(struct survey *survey, struct eltool_process *process,
         is_firmware(path_below_operand(survey->artifact, member->path), file->binary->object,
                     member->mode))
         member->fit = (struct fit){.built_for = "no operating system"};
+    if (is_in_android_package(member->path))
+        member->fit = (struct fit){"Android", .is_in_android_package = true};
     pthread_mutex_lock(&survey->lock);
     bool has_joined = join_survey(survey, member, file);
     pthread_mutex_unlock(&survey->lock);

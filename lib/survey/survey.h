@@ -218,6 +218,14 @@ struct hosting with_assumed_call(struct arena *arena, struct hosting hosting, co
 struct eltool_role role_of(const struct survey *survey, const struct member *member,
                            struct arena *arena);
 
+/* A plugin that its host is not asked for by name, or a library that only such plugins load. */
+bool is_optional(const struct member *member);
+/* The function that a well-known host calls as soon as it has opened the member, or NULL. */
+const char *init_function_of(const struct member *member);
+/* Whether a file of the member's process is built for one kind of processor, beside other builds.
+ */
+bool is_one_of_many_builds(const struct survey *survey, const char *path);
+
 /* A host commonly chooses one of the files that it names, so such plugins need never meet. */
 static inline bool is_chosen_by_name(const struct member *member)
 {

@@ -83,7 +83,9 @@ static bool read_old_file(const struct old_tree *tree, const char *path)
     struct old_file *file = done ? add_old_file(tree->arena, tree->baseline, path) : NULL;
     if (file) {
         keep_entries(tree->arena, file, object);
-        done = read_exports(tree->arena, object, &file->exports, tree->error);
+        done =
+            read_exports(tree->arena, object, &file->exports, tree->error) &&
+            read_cuda_needs(object, &tree->baseline->nvidia, tree->arena, &file->cuda, tree->error);
     }
     object_close(object);
     return done;
@@ -153,6 +155,8 @@ struct baseline *read_baseline(const struct eltool_target_options *options, stru
         .progress_data = options->progress_data};
     struct eltool_target *target = eltool_target_open(&reading, error);
     struct baseline *baseline = target ? arena_new(arena, struct baseline, 1) : NULL;
+    if (baseline)
+        baseline->nvidia = read_nvidia_table(arena);
     bool is_read =
         baseline &&
         fill_baseline((struct old_tree){&target->root, arena, baseline, error, true}, path);

@@ -2,7 +2,7 @@
 #ifndef CHECK_BASELINE_BASELINE_H
 #define CHECK_BASELINE_BASELINE_H
 
-#include "elf/object.h"
+#include "hardware/fatbin.h"
 
 struct export
 {
@@ -22,6 +22,7 @@ struct old_file {
     const char *soname;
     struct map needs;           /* by their names */
     struct map newest_versions; /* by their families */
+    struct cuda_needs cuda;
 };
 
 /* ---- pairing.c: which old file a new file takes the place of ---- */
@@ -51,6 +52,7 @@ struct old_file *find_predecessor(const struct pairing *pairing, const char *pat
 struct baseline {
     const char *path;
     bool is_package;
+    struct nvidia_table nvidia;
     LIST(struct old_file *) files;
     struct pairing pairing;
 };

@@ -217,6 +217,7 @@ void check_new_requirements(struct check *check)
     list_each (version, check->object->versions.needed)
         if (same_text(version->name, newest_like(&check->arena, &newest, version->name)))
             compare_version(check, old, version);
+    compare_cuda_needs(check, &old->cuda);
 }
 
 /* Checking one file says nothing of the others, unless the baseline has matched no file. */

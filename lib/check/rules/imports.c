@@ -171,6 +171,9 @@ static int compare_undefined(const void *left, const void *right)
 void check_missing_symbols(struct check *check)
 {
     size_t first = check->findings.count;
+    const struct lead *lead = &check->member->placement.lead;
+    bool is_opened_by_itself =
+        lead->opener && lead->evidence == EVIDENCE_CONVENTION && lead->strength == PROOF;
     /* The survey has looked the symbols up in this same process. */
     if (!open_scopes(check->process) || !check->member->placement.lacks.count)
         return;
@@ -180,8 +183,9 @@ void check_missing_symbols(struct check *check)
         list_sort(missing, compare_undefined);
     list_each (each, missing)
         if (matters(check, each) &&
-            !is_supplied_by_others(check->survey, check->member, check->process, each->user,
-                                   each->reference->name))
+            (is_opened_by_itself ||
+             !is_supplied_by_others(check->survey, check->member, check->process, each->user,
+                                    each->reference->name)))
             report_undefined(check, each, check->findings.count - first < MOST_SEARCHES);
     blame_lone_subjects(check, first);
 }

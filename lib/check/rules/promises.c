@@ -200,18 +200,3 @@ void check_allowed_libraries(struct check *check)
         if (answers_for(check, *module))
             check_needs_of(check, *module);
 }
-
-void check_isa_level(struct check *check)
-{
-    const struct loader *loader = check->process->loader;
-    list_each (module, check->process->modules) {
-        const char *level =
-            answers_for(check, *module) ? isa_level_lacking(check->process, *module) : NULL;
-        if (!level)
-            continue;
-        const char *offered = loader->processor.level->name;
-        report(check, level, words(check, "compile it with -march=%s", offered),
-               "%s an %s processor, and the target's is %s", with_actor(check, *module, "needs"),
-               level, offered);
-    }
-}

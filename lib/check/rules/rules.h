@@ -3,6 +3,7 @@
 #define CHECK_RULES_RULES_H
 
 #include "check/check.h"
+#include "hardware/fatbin.h"
 #include "process/bind.h"
 
 /* declared.c */
@@ -16,6 +17,8 @@ rule_function check_duplicate_symbols;
 rule_function check_entry_point;
 /* exports.c */
 rule_function check_exports, check_vanished_libraries, check_new_requirements;
+/* gpus.c */
+rule_function check_gpu_code, check_cuda_driver;
 /* hardening.c */
 rule_function check_executable_stack, check_text_relocations, check_writable_code, check_pie,
     check_relro, check_bind_now, check_branch_protection;
@@ -36,9 +39,11 @@ rule_function check_unsafe_paths, check_absolute_paths, check_outside_tree;
 rule_function check_private_libraries, check_program_folders;
 /* plugin_order.c */
 rule_function check_plugin_order;
+/* processors.c */
+rule_function check_isa_level, check_page_size, check_small_pages;
 /* promises.c */
-rule_function check_version_ceilings, check_allowed_libraries, check_isa_level,
-    check_tagged_machine, check_barred_symbols, check_tag_is_known;
+rule_function check_version_ceilings, check_allowed_libraries, check_tagged_machine,
+    check_barred_symbols, check_tag_is_known;
 /* python.c */
 rule_function check_module_names, check_stable_abi, check_tag_is_for_linux;
 /* runtimes.c */
@@ -46,7 +51,7 @@ rule_function check_runtimes, check_runtimes_of_plugins;
 /* start_up.c */
 rule_function check_start_up_faults;
 /* structure.c */
-rule_function check_malformed, check_page_size, check_soname;
+rule_function check_malformed, check_soname;
 /* system_libraries.c */
 rule_function check_private_versions, check_graphics_drivers, check_static_name_service;
 /* unjudged.c */
@@ -56,6 +61,18 @@ rule_function check_unjudged;
 
 /* For a library that a package does not find, if a declaration would mend that; or else NULL. */
 const char *advice_on_undeclared(struct check *check, const char *library);
+
+/* The file, and those of its libraries that are shipped but not checked in their own right. */
+struct code_file {
+    struct object *object;
+    const struct module *module; /* NULL if the file has no process */
+    const char *path;
+};
+
+typedef LIST(struct code_file) code_file_list;
+code_file_list code_files_of(struct check *check);
+/* For the rule new-requirement. */
+void compare_cuda_needs(struct check *check, const struct cuda_needs *old);
 
 /* A project that builds the same code into a program and its library knows what it is doing. */
 bool are_one_family(struct definition a, struct definition b);

@@ -102,20 +102,6 @@ void check_malformed(struct check *check)
         check_version_numbers(check, symbols);
 }
 
-void check_page_size(struct check *check)
-{
-    uint64_t size = check->platform.page_size;
-    list_each (segment, check->object->segments) {
-        if (segment->p_type == PT_LOAD &&
-            (segment->p_align < size || !is_congruent(segment, size))) {
-            report(check, "PT_LOAD",
-                   words(check, "link it with -Wl,-z,max-page-size=%" PRIu64, size),
-                   "is not aligned for pages of %" PRIu64 " bytes", size);
-            return;
-        }
-    }
-}
-
 /* A plugin is opened by its path, and needs no SONAME. */
 void check_soname(struct check *check)
 {

@@ -1,6 +1,6 @@
 /* Zydis, which decodes x86-64, and is opened when a question first needs it. */
-#ifndef CALLS_DECODER_H
-#define CALLS_DECODER_H
+#ifndef HARDWARE_DECODER_H
+#define HARDWARE_DECODER_H
 
 #include <Zydis/Decoder.h>
 #include <Zydis/Zydis.h>
@@ -13,6 +13,7 @@ struct decoder {
         __typeof__(ZydisDecoderEnableMode) *enable_mode;
         __typeof__(ZydisDecoderDecodeInstruction) *decode;
         __typeof__(ZydisDecoderDecodeFull) *decode_with_operands;
+        __typeof__(ZydisMnemonicGetString) *mnemonic_name;
     } zydis;
     ZydisDecoder state;
 };

@@ -1,0 +1,123 @@
+#include "hardware/processor.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "elf/linkage.h"
+
+#define GO_SETTING "build\tGOAMD64=v"
+
+/* ---- One instruction ---- */
+
+bool decode_at(const struct code_reader *reader, struct span code,
+               ZydisDecodedInstruction *instruction)
+{
+    return code.size && ZYAN_SUCCESS(reader->decoder.zydis.decode(
+                            &reader->decoder.state, NULL, code.data, code.size, instruction));
+}
+
+/*
+ * SSE3 counts as the baseline: conda-forge builds for it, and no processor in use lacks it. TZCNT
+ * and LZCNT do too, since older processors run them as BSF and BSR.
+ */
+unsigned level_of(const ZydisDecodedInstruction *instruction)
+{
+    switch (instruction->meta.isa_ext) {
+    case ZYDIS_ISA_EXT_AVX512EVEX:
+    case ZYDIS_ISA_EXT_AVX512VEX:
+        return 4;
+    case ZYDIS_ISA_EXT_MOVBE:
+        return 3;
+    case ZYDIS_ISA_EXT_SSSE3:
+    case ZYDIS_ISA_EXT_SSE4:
+        return 2;
+    default:
+        return instruction->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX  ? 4
+               : instruction->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX ? 3
+                                                                         : BASELINE;
+    }
+}
+
+struct level_need need_of(const struct code_reader *reader,
+                          const ZydisDecodedInstruction *instruction, uint64_t address)
+{
+    return (struct level_need){level_of(instruction),
+                               reader->decoder.zydis.mnemonic_name(instruction->mnemonic),
+                               .address = address};
+}
+
+/* ---- One file ---- */
+
+bool is_named_for_processor(const char *path)
+{
+    static const char *const marks[] = {
+        "avx",         "sse4",       "ssse3",   "simd",      "x86-64-v", "x86_64_v",
+        "x86_64-v",    "amd64v",     "amd64_v", "bmi2",      "popcnt",   "nehalem",
+        "sandybridge", "ivybridge",  "haswell", "broadwell", "skylake",  "cannonlake",
+        "cascadelake", "cooperlake", "icelake", "alderlake", "rapids.",  "rapids/",
+        "piledriver",  "bulldozer",  "znver",   "-zen",      "_zen",     "fma3",
+        "fma4",        "_mc3.",      "_mc."};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (strcasestr(path, marks[i]))
+            return true;
+    return false;
+}
+
+/* Go's runtime refuses to start below the level that it was built for. */
+static unsigned level_of_go(const struct object *object)
+{
+    struct span settings =
+        object->sections.count || !object->notes.go ? (struct span){0} : object->image;
+    list_each (section, object->sections)
+        if (same_text(section->name, ".go.buildinfo"))
+            span_slice(object->image, section->header.sh_offset, section->header.sh_size,
+                       &settings);
+    const unsigned char *found =
+        settings.size ? memmem(settings.data, settings.size - 1, GO_SETTING, strlen(GO_SETTING))
+                      : NULL;
+    unsigned level = found ? (unsigned)found[strlen(GO_SETTING)] - '0' : 0;
+    return level > BASELINE && level <= HIGHEST_LEVEL ? level : 0;
+}
+
+bool read_processor_needs(struct object *object, const char *init, struct arena *arena,
+                          struct processor_needs *needs, struct eltool_error *error)
+{
+    struct code_reader reader = {object, .arena = arena};
+    struct eltool_error absent = {0};
+    uint32_t noted = object->notes.x86_isa_needed;
+    *needs = (struct processor_needs){0};
+    if (object->header.e_machine != EM_X86_64 || object->swapped)
+        return true;
+    needs->by_note = noted > 1 ? MIN(32U - (unsigned)__builtin_clz(noted), HIGHEST_LEVEL) : 0;
+    if (!object_read_sections(object, error) ||
+        (object->dynamic.present && !object_hash_table(object, error)))
+        return false;
+    needs->by_go = level_of_go(object);
+    if (!open_decoder(&reader.decoder, &absent))
+        return true;
+    needs->by_most_functions = need_by_most_functions(&reader);
+    return find_need_on_every_path(&reader, init, &needs->on_every_path, error);
+}
+
+unsigned highest_level(const struct processor_needs *needs)
+{
+    return MAX(MAX(needs->by_note, needs->by_go),
+               MAX(needs->on_every_path.level, needs->by_most_functions.level));
+}
+
+const char *level_name(unsigned level)
+{
+    static const char *const names[] = {"x86-64", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
+    return names[level];
+}
+
+const char *instruction_in_words(struct object *object, const struct level_need *need,
+                                 struct arena *arena)
+{
+    struct eltool_error error = {0};
+    const struct functions *functions = object_functions(object, &error);
+    const struct function *function = functions ? function_holding(functions, need->address) : NULL;
+    keep_lack_of_memory(arena, &error);
+    return function ? arena_printf(arena, "%s in %.120s", need->instruction, function->name)
+                    : arena_printf(arena, "%s at 0x%" PRIx64, need->instruction, need->address);
+}
