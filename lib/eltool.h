@@ -340,7 +340,7 @@ struct eltool_gpu {
     const char *examples; /* such as "A100, A30", or NULL */
     const char *build;    /* such as "sm_80" or "compute_80" */
     bool is_native;       /* or else the driver compiles PTX */
-    unsigned driver;      /* the oldest branch for the code and the file's runtime, or 0 */
+    unsigned driver;      /* the oldest branch that can read the code, or 0 */
 };
 
 typedef void eltool_gpu_visitor(const struct eltool_gpu *, void *data);

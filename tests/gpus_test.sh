@@ -62,7 +62,7 @@ test_the_summary_tells_how_each_gpu_is_served() {
     kernels libk.so 'cubin:86 ptx:86:8.4'
     expect 0 eltool fatbin libk.so
     says out '8.9 natively sm_86 any L4'
-    says out '9.0 through PTX compute_86 550 H100'
+    says out '9.0 through PTX compute_86 550 or newer H100'
     does_not_say out A100
 }
 
@@ -101,14 +101,20 @@ test_entries_without_kernels_do_not_count() {
     done
 }
 
-# sm_100 is left out: nvJitLink refuses to link it for 10.3, although nvlink does so.
+# Left out is what nvJitLink 13.0 and 13.2 do not agree on, or nvlink with them: Tegra, and sm_100.
 test_cubins_fit_as_nvjitlink_has_it() {
-    local arch
+    local arch GPUS=(75 80 86 89 90 100 103 110 120 121)
     with_nvcc && requires 'libnvJitLink in ELTOOL_JITLINK' test -f "${ELTOOL_JITLINK-}" || return 0
-    for arch in 75 80 86 87 89 90 90a 100a 103 110 120 120f 121; do
+    for arch in 75 80 86 89 90 90a 100a 103 110 120 120f 121; do
         nvcc_makes k.cubin -cubin -rdc=true -arch="sm_$arch" k.cu && kernels libk.so "cubin:$arch"
         assertEquals "sm_$arch" "$(nvidia_accepts cubin "$ELTOOL_JITLINK" k.cubin)" "$(verdicts libk.so)"
     done
+}
+
+test_a_cubin_for_a_tegra_serves_no_other_gpu() {
+    on_x86_64 || return 0
+    kernels libk.so cubin:87
+    finds 1 'gpu-code sm_89' --gpu=Orin,L4 libk.so
 }
 
 test_ptx_fits_as_the_drivers_compiler_has_it() {
@@ -135,13 +141,15 @@ test_gpus_as_users_name_them() {
     local name
     on_x86_64 || return 0
     kernels libk.so cubin:89
-    for name in 8.9 89 sm_89 SM89 compute_89 l4 L40S 'RTX 4090' rtx-4070 'NVIDIA GeForce RTX 4060 Ti' '["L4", "8.9"]'; do
+    for name in 8.9 89 sm_89 SM89 compute_89 l4 L40S 'RTX 4090' rtx-4070 'NVIDIA GeForce RTX 4060 Ti' \
+        'NVIDIA RTX 6000 Ada Generation' 4090 '["L4", "8.9"]'; do
         passes --gpu="$name" libk.so
     done
     finds 1 'gpu-code sm_75|gpu-code sm_80' --gpu='Tesla T4, NVIDIA A100-SXM4-80GB' libk.so
     printf 'gpu = L4 H100\r\ncuda-driver = "535.104.05"\r\n' >policy
     finds 1 'gpu-code sm_90' --policy=policy libk.so
     refuses H100 eltool check --gpu=H1000 libk.so
+    refuses 8.5 eltool check --gpu=8.5 libk.so
     refuses 'version of CUDA' eltool check --cuda-driver=12.4 libk.so
 }
 
@@ -154,6 +162,8 @@ test_code_that_the_driver_cannot_read() {
     finds 1 'cuda-driver 550' --gpu=H100 --cuda-driver=535 libk.so
     kernels libk.so cubin:80::zstd
     finds 1 'cuda-driver 550' --cuda-driver=545 libk.so
+    runtime=12040 kernels libk.so ptx:80:8.4
+    finds 1 'cuda-driver 550' --gpu=H100 --cuda-driver=470 libk.so
     kernels libk.so ptx:80:12.0
     passes --cuda-driver=999 libk.so
 }
@@ -161,7 +171,7 @@ test_code_that_the_driver_cannot_read() {
 test_a_runtime_that_is_too_new() {
     on_x86_64 || return 0
     runtime=12090 kernels static/libk.so ''
-    library shared/libk.so '' +libcudart.so.12
+    program shared/app '' +libcudart.so.12
     for tree in static shared; do
         passes --provided='libcudart*' --cuda-driver=525 $tree
         finds 1 'cuda-driver 525' --provided='libcudart*' --cuda-driver=470.82 $tree
@@ -199,8 +209,10 @@ test_requires_has_the_gpus_of_all_files() {
 test_a_dropped_gpu_and_a_raised_driver() {
     on_x86_64 || return 0
     runtime=12040 kernels old/libk.so 'cubin:70 cubin:90' && runtime=13000 kernels new/libk.so 'cubin:75 cubin:90'
-    finds 0 'new-requirement driver 580|new-requirement sm_70' --baseline=old new
+    finds 0 'new-requirement driver 580|new-requirement sm_70|new-requirement sm_72' --baseline=old new
     passes --baseline=new new
+    kernels old/libk.so cubin:90a && kernels new/libk.so ''
+    finds 0 'new-requirement sm_90' --baseline=old new
 }
 
 . shunit2

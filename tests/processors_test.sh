@@ -58,6 +58,7 @@ test_code_that_chooses_at_run_time() {
     for body in "if (__builtin_cpu_supports(\"avx2\")) $AVX" \
         "if (!__builtin_cpu_supports(\"avx2\")) exit(0); $AVX" \
         "if (!__builtin_cpu_supports(\"avx2\")) execl(\"/bin/true\", \"true\", NULL); $AVX" \
+        "fall_back(); $AVX" \
         "signal(SIGILL, leave); $AVX" \
         "signal(SIGALRM, leave); ualarm(9999, 0); for (;;) if (__builtin_cpu_supports(\"avx2\")) $AVX" \
         '__asm__ volatile("haddps %xmm0, %xmm1; tzcnt %eax, %eax");'; do
@@ -65,6 +66,7 @@ test_code_that_chooses_at_run_time() {
             #include <stdlib.h>
             #include <unistd.h>
             static void leave(int n) { _exit(0); }
+            __attribute__((noinline)) static void fall_back(void) { if (!__builtin_cpu_supports(\"avx2\")) execl(\"/bin/true\", \"true\", NULL); }
             int main(void) { $body }" -O2
         on 1 0 ./app
         passes --cpu=x86-64 app
@@ -90,12 +92,14 @@ test_a_file_whose_vector_code_is_all_vex() {
 test_builds_that_come_one_for_each_processor() {
     local name
     on_x86_64 || return 0
-    for name in libloops.so glibc-hwcaps/x86-64-v3/libloops.so libloops_avx2.so backend-haswell.so; do
+    for name in libloops.so glibc-hwcaps/x86-64-v3/libloops.so libloops_avx2.so v3/libloops.so; do
         library "dist/$name" "$(loops)" -O3 "$([ $name = libloops.so ] && echo -O3 || echo -march=haswell)"
     done
     user_of_loops && on 1 0 dist/app
     passes --cpu=x86-64 dist
     same '' exits 1 grep ^cpu <(rows kind,value requires dist)
+    mv dist/libloops_avx2.so dist/libsimdjson.so
+    finds 0 'isa-level x86-64-v3' --cpu=x86-64 dist
 }
 
 test_a_package_promises_the_baseline() {

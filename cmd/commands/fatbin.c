@@ -47,10 +47,10 @@ static void put_gpu(const struct eltool_gpu *gpu, void *data)
     struct buffer *out = summary->job->out;
     char driver[32] = "any";
     if (!summary->gpus++)
-        put(out, "   GPU  SERVED       BY            DRIVER  SUCH AS\n");
+        put(out, "   GPU  SERVED       BY            READ BY DRIVER  SUCH AS\n");
     if (gpu->driver)
-        snprintf(driver, sizeof driver, "%u", gpu->driver);
-    put_format(out, "  %2u.%u  %-11s  %-12s  %-6s  %s\n", gpu->capability / 10,
+        snprintf(driver, sizeof driver, "%u or newer", gpu->driver);
+    put_format(out, "  %2u.%u  %-11s  %-12s  %-14s  %s\n", gpu->capability / 10,
                gpu->capability % 10, gpu->is_native ? "natively" : "through PTX", gpu->build,
                driver, gpu->examples ? gpu->examples : "-");
 }
@@ -67,7 +67,8 @@ static void put_summary(struct summary *summary)
     put(job->out, "\n");
     if (job_check(job, eltool_file_gpus(job->file, put_gpu, summary, &job->error)) &&
         !summary->gpus)
-        put(job->out, "  None of it has kernels that a known GPU would run.\n");
+        put(job->out,
+            "  These entries have no kernels for a known GPU; the file may keep others as data.\n");
 }
 
 /* In a folder, the question is whether any file has GPU code. */

@@ -37,11 +37,11 @@ struct finding {
     const struct library *user;    /* of a missing symbol or library */
     const struct member *member;   /* that a rule for the whole tree has found it in; or NULL */
     bool is_error;
-    bool is_hygiene;     /* true but harmless, although the rule is on by default */
-    bool is_for_builder; /* a warning of no use to whoever only installs the file */
-    bool
-        spares_optional_plugin; /* an error, but a warning where the host can do without the file */
-    bool omits_version;         /* from the statement */
+    bool is_hygiene;          /* true but harmless, although the rule is on by default */
+    bool is_for_builder;      /* a warning of no use to whoever only installs the file */
+    bool unless_other_builds; /* no finding if the file is one of several builds for processors */
+    bool unless_optional;     /* an error, but a warning where the host can do without the file */
+    bool omits_version;       /* from the statement */
 };
 
 /* A record whose cause and verdict are settled once all files have been judged. */
@@ -50,7 +50,7 @@ struct draft {
     const struct member *member; /* NULL unless the fault may be that of the file's distributor */
     const struct library *user, *culprit;
     bool is_hygiene;
-    const struct member *unless_optional; /* the error is a warning if this member is optional */
+    const struct member *unless_optional, *unless_other_builds; /* as in a finding; or NULL */
 };
 
 /* A library without a host that needs static TLS, for itself or for its libraries. */
@@ -68,6 +68,7 @@ struct judging {
     bool is_on[MOST_RULES];
     const struct baseline *baseline; /* NULL unless the artifact is compared with one */
     struct nvidia_table nvidia;      /* empty unless a rule needs it */
+    unsigned cuda_driver;            /* the target's, or a newer one that is shipped */
 
     /* The lock guards the rest, and the checker's findings. */
     pthread_mutex_t lock;
@@ -186,7 +187,6 @@ static inline const char *name_of(const struct module *module)
 
 /* ---- judge.c ---- */
 
-bool is_enabled_by_name(const struct judging *judging, const struct eltool_rule *rule);
 /* The statement of the first finding that one rule has for a file by itself, or NULL. */
 const char *first_finding(const char *rule, struct eltool_target *target, const char *path,
                           struct arena *arena);

@@ -96,6 +96,11 @@ bool has_answer(const struct eltool_checker *checker, const struct eltool_proces
 bool keep_findings(struct check *check);
 void settle_drafts(struct judging *judging);
 
+static inline bool is_enabled_by_name(const struct judging *judging, const struct eltool_rule *rule)
+{
+    return judging->checker->choices[(const struct rule *)rule - rules] == RULE_ENABLED_BY_NAME;
+}
+
 /* distributed.c. The member may be NULL. */
 bool may_be_distributors(const struct check *check, const struct finding *finding,
                          const struct member *member);

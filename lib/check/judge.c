@@ -1,12 +1,9 @@
 /* check's view of the pipeline: running the rules, and keeping what they find as records. */
+#include <sys/param.h>
+
 #include "check/baseline/baseline.h"
 #include "check/checker.h"
 #include "process/build.h"
-
-bool is_enabled_by_name(const struct judging *judging, const struct eltool_rule *rule)
-{
-    return judging->checker->choices[(const struct rule *)rule - rules] == RULE_ENABLED_BY_NAME;
-}
 
 static bool begin_rule(struct check *check, const struct rule *rule)
 {
@@ -165,6 +162,18 @@ static void note_target(struct eltool_checker *checker, const struct artifact *a
         list_add(&checker->arena, &checker->targets, arena_text(&checker->arena, words));
 }
 
+/* cuda-compat brings a newer libcuda, whose file has the driver's version. */
+static unsigned driver_for(const struct artifact *artifact)
+{
+    unsigned branch = artifact->platform.cuda_driver;
+    for (size_t i = 0; branch && i < artifact->files.count; i++) {
+        const char *name = base_name(artifact->files.items[i].path);
+        if (matches_glob("libcuda.so.[0-9][0-9][0-9].*", name))
+            branch = MAX(branch, (unsigned)strtoul(name + strlen("libcuda.so."), NULL, 10));
+    }
+    return branch;
+}
+
 /* A folder's baseline is for its own files, and not for the packages among them. */
 static void begin(void *data, struct survey *survey)
 {
@@ -176,6 +185,7 @@ static void begin(void *data, struct survey *survey)
     *judging = (struct judging){
         checker, survey, .lock = PTHREAD_MUTEX_INITIALIZER,
         .baseline = was_found && baseline && !baseline->is_package ? NULL : baseline};
+    judging->cuda_driver = driver_for(artifact);
     if (artifact->platform.gpus.count || artifact->platform.cuda_driver || baseline)
         judging->nvidia = read_nvidia_table(&judging->arena);
     for (size_t i = 0; rules[i].public.name; i++)

@@ -113,8 +113,8 @@ bool keep_findings(struct check *check)
         list_add(&judging->arena, &judging->drafts,
                  (struct draft){record, may_be_distributors(check, finding, member) ? member : NULL,
                                 finding->user, finding->cause ? NULL : finding->culprit,
-                                finding->is_hygiene,
-                                finding->spares_optional_plugin ? member : NULL});
+                                finding->is_hygiene, finding->unless_optional ? member : NULL,
+                                finding->unless_other_builds ? member : NULL});
     }
     pthread_mutex_unlock(&judging->lock);
     return arena_held(&check->arena, check->path, check->error);
@@ -124,6 +124,9 @@ static bool is_asked_for(const struct judging *judging, const struct draft *draf
 {
     const struct eltool_checker *checker = judging->checker;
     size_t rule = (size_t)((const struct rule *)draft->record->rule - rules);
+    if (draft->unless_other_builds &&
+        is_one_of_many_builds(judging->survey, draft->unless_other_builds, !checker->cpu))
+        return false;
     return judging->is_on[rule] && !is_left_out(checker, draft->record->file) &&
            (!draft->is_hygiene || checker->wants_hygiene ||
             checker->choices[rule] == RULE_ENABLED_BY_NAME);

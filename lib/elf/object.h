@@ -15,7 +15,8 @@
 #include "fs/file.h"
 
 enum {
-    TAG_SLOTS = 64
+    TAG_SLOTS = 64,
+    LARGEST_PAGE = 65536 /* of the kernels for AArch64 and PowerPC64 */
 };
 
 struct dynamic {
@@ -177,6 +178,8 @@ bool object_read_sections(struct object *object, struct eltool_error *error);
 bool object_read_all_sections(struct object *object, struct eltool_error *error);
 const struct section *section_of_type(const struct object *object, uint32_t type);
 const struct section *section_at(const struct object *object, uint64_t address);
+/* Empty unless the sections have been read, and the file holds one of that name. */
+struct span bytes_of_section(const struct object *object, const char *name);
 bool section_bytes(const struct object *object, const struct section *section, struct span *bytes,
                    struct eltool_error *error);
 

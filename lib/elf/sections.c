@@ -57,6 +57,15 @@ const struct section *section_at(const struct object *object, uint64_t address)
     return NULL;
 }
 
+struct span bytes_of_section(const struct object *object, const char *name)
+{
+    struct span bytes = {0};
+    list_each (section, object->sections)
+        if (same_text(section->name, name))
+            span_slice(object->image, section->header.sh_offset, section->header.sh_size, &bytes);
+    return bytes;
+}
+
 bool section_bytes(const struct object *object, const struct section *section, struct span *bytes,
                    struct eltool_error *error)
 {

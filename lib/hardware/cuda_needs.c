@@ -19,18 +19,46 @@ struct gathering {
     const struct nvidia_table *table;
     struct arena *arena;
     build_list builds;
+
+    /* Of the container in hand, whose entries all come from one source. */
+    size_t container;
+    build_list pending;
+    bool is_empty;
 };
+
+static void end_container(struct gathering *gathering)
+{
+    list_each (build, gathering->pending)
+        if (!gathering->is_empty && gathering->builds.count < MOST_BUILDS)
+            add_build(gathering->arena, &gathering->builds, *build);
+    gathering->pending.count = 0;
+    gathering->is_empty = false;
+}
 
 /* The driver links relocatable code when it loads that, but not LTO IR. */
 static void gather(const struct eltool_gpu_code *code, void *data)
 {
     struct gathering *gathering = data;
-    if (code->has_kernels && code->kind != ELTOOL_GPU_LTO && gathering->builds.count < MOST_BUILDS)
-        add_build(gathering->arena, &gathering->builds,
+    if (code->container != gathering->container)
+        end_container(gathering);
+    gathering->container = code->container;
+    gathering->is_empty |=
+        !code->has_kernels && code->kind == ELTOOL_GPU_CUBIN && !code->compression;
+    if (code->has_kernels && code->kind != ELTOOL_GPU_LTO && gathering->pending.count < MOST_BUILDS)
+        add_build(gathering->arena, &gathering->pending,
                   (struct gpu_build){
                       code->kind == ELTOOL_GPU_PTX, code->capability, *code->suffix,
                       MAX(driver_for_ptx(gathering->table, code->ptx_version),
                           same_text(code->compression, "zstd") ? FIRST_DRIVER_WITH_ZSTD : 0U)});
+}
+
+static bool gather_member(struct object *object, const char *member, void *gathering,
+                          struct eltool_error *error)
+{
+    bool is_read = each_gpu_code(object, gather, gathering, error);
+    (void)member;
+    end_container(gathering);
+    return is_read;
 }
 
 /* ---- The runtime ---- */
@@ -43,24 +71,22 @@ static unsigned runtime_called(const char *name)
                       : 0;
 }
 
-/*
- * cudaRuntimeGetVersion stores a number such as 12090 through its argument, and returns 0. The
- * search runs backwards, since the runtime is linked after the file's own code.
- */
+/* cudaRuntimeGetVersion stores a number such as 12090 through its argument, and returns 0. */
 static unsigned runtime_in_code(struct span code)
 {
+    static const char store[] = "\xc7\x07", rest[] = "\0\0\x31\xc0";
     enum {
-        STORE = 0xc7,
-        THROUGH_RDI = 0x07,
         NUMBER = 2,
         REST = 4,
         LENGTH = 8
     };
-    for (const unsigned char *at = code.data + (code.size < LENGTH ? 0 : code.size - LENGTH + 1);
-         at > code.data && (at = memrchr(code.data, STORE, (size_t)(at - code.data)));) {
+    for (const unsigned char *at = code.data, *end = at + code.size;
+         code.size && (at = memmem(at, (size_t)(end - at), store, strlen(store))) &&
+         end - at >= LENGTH;
+         at++) {
         unsigned version = load16(at + NUMBER, false);
-        if (at[1] == THROUGH_RDI && version >= 9000 && version < 30000 && version % 10 == 0 &&
-            version % 1000 < 200 && !memcmp(at + REST, "\0\0\x31\xc0", LENGTH - REST))
+        if (version >= 9000 && version < 30000 && version % 10 == 0 && version % 1000 < 200 &&
+            !memcmp(at + REST, rest, LENGTH - REST))
             return version / 1000;
     }
     return 0;
@@ -68,11 +94,8 @@ static unsigned runtime_in_code(struct span code)
 
 static bool has_runtime_message(const struct object *object)
 {
-    struct span constants = object->image;
-    list_each (section, object->sections)
-        if (same_text(section->name, ".rodata"))
-            span_slice(object->image, section->header.sh_offset, section->header.sh_size,
-                       &constants);
+    struct span constants =
+        object->sections.count ? bytes_of_section(object, ".rodata") : object->image;
     return constants.size &&
            memmem(constants.data, constants.size, RUNTIME_MESSAGE, strlen(RUNTIME_MESSAGE));
 }
@@ -91,27 +114,23 @@ static unsigned static_runtime_of(const struct object *object, bool has_kernels)
     return 0;
 }
 
-static bool read_runtime(struct object *object, struct cuda_needs *needs,
-                         struct eltool_error *error)
-{
-    needs->runtime = runtime_called(object->dynamic.soname);
-    list_each (need, object->dynamic.needs)
-        needs->runtime = MAX(needs->runtime, runtime_called(need->value));
-    if (needs->runtime || !object->dynamic.needs.count)
-        return true;
-    if (!object_hash_table(object, error))
-        return false;
-    needs->is_runtime_static = (needs->runtime = static_runtime_of(object, needs->builds.count));
-    return true;
-}
-
 bool read_cuda_needs(struct object *object, const struct nvidia_table *table, struct arena *arena,
                      struct cuda_needs *needs, struct eltool_error *error)
 {
     struct gathering gathering = {table, .arena = arena};
-    bool is_read = each_gpu_code(object, gather, &gathering, error);
-    *needs = (struct cuda_needs){.builds = gathering.builds};
-    return is_read && read_runtime(object, needs, error);
+    bool is_read = gather_member(object, NULL, &gathering, error);
+    *needs =
+        (struct cuda_needs){gathering.builds, .runtime = runtime_called(object->dynamic.soname)};
+    needs->holds_runtime = needs->runtime;
+    list_each (need, object->dynamic.needs)
+        needs->runtime = MAX(needs->runtime, runtime_called(need->value));
+    if (!is_read || needs->runtime || !object->dynamic.needs.count)
+        return is_read;
+    if (!object_hash_table(object, error))
+        return false;
+    needs->runtime = static_runtime_of(object, needs->builds.count);
+    needs->holds_runtime = needs->runtime;
+    return true;
 }
 
 unsigned oldest_driver(const struct nvidia_table *table, const struct cuda_needs *needs)
@@ -154,32 +173,23 @@ bool eltool_file_gpu_code(struct eltool_file *file, eltool_gpu_code_visitor *vis
                          error);
 }
 
-static void tell_of_gpu(const struct gathering *gathering, const struct gpu *gpu, unsigned runtime,
-                        eltool_gpu_visitor *visit, void *data)
-{
-    const struct gpu_build *build = build_for(gathering->table, gathering->builds, gpu->capability);
-    if (build)
-        visit(
-            &(struct eltool_gpu){gpu->capability, gpu->examples,
-                                 build_name(build, gathering->arena), !build->is_ptx,
-                                 MAX(build->driver, driver_for_runtime(gathering->table, runtime))},
-            data);
-}
-
 bool eltool_file_gpus(struct eltool_file *file, eltool_gpu_visitor *visit, void *data,
                       struct eltool_error *error)
 {
     struct arena arena = {0};
     struct nvidia_table table = read_nvidia_table(&arena);
     struct gathering gathering = {&table, .arena = &arena};
-    struct cuda_needs needs = {0};
-    bool is_read = eltool_file_gpu_code(file, gather, &gathering, error);
-    needs.builds = gathering.builds;
-    is_read = is_read && read_runtime(file->object, &needs, error) &&
-              arena_held(&arena, file->object->path, error);
-    list_each (gpu, table.gpus)
-        if (is_read)
-            tell_of_gpu(&gathering, gpu, needs.runtime, visit, data);
+    bool is_read = file_answered(
+        file, object_each_member(file->object, gather_member, &gathering, error), error);
+    list_each (gpu, table.gpus) {
+        const struct gpu_build *build =
+            is_read ? build_for(&table, gathering.builds, gpu->capability) : NULL;
+        const char *name = build ? build_name(build, &arena) : NULL;
+        if (name && !arena.exhausted)
+            visit(&(struct eltool_gpu){gpu->capability, gpu->examples, name, !build->is_ptx,
+                                       build->driver},
+                  data);
+    }
     is_read = is_read && arena_held(&arena, file->object->path, error);
     arena_release(&arena);
     return is_read;

@@ -1,7 +1,8 @@
 /*
  * An instruction that no path avoids, from main, a constructor or a module's init function. The
  * search is for one path that gets through without, so whatever cannot be followed counts as
- * getting through.
+ * getting through. Code that has asked what the processor has may start another build or throw, so
+ * the search ends there.
  */
 #include <sys/param.h>
 
@@ -18,6 +19,7 @@
 
 enum {
     MOST_DEPTH = 24,
+    MOST_PADDING = 64,
     LEAST_STEPS = 4000,
     BYTES_PER_STEP = 1024,           /* a larger file is given more steps */
     RELOCATION_BYTES_PER_STEP = 512, /* that are searched for a slot */
@@ -40,13 +42,16 @@ struct search {
     uint64_t steps_left;
     struct map outcomes; /* of the functions, by their addresses */
     struct level_need first;
+    struct unwind_index functions;
+    bool has_asked_processor;
 };
 
 /* The paths through one function. */
 struct walk {
     struct search *search;
     unsigned depth;
-    bool only_seeks_end; /* whatever the instructions and the callees need */
+    bool only_seeks_end; /* whatever the instructions need */
+    bool passes_over_calls;
     struct map seen;
     LIST(uint64_t) waiting;
     bool has_branched, is_blocked_before_branch, may_leave;
@@ -83,10 +88,34 @@ static enum outcome outcome_through_slot(struct walk *walk,
             dynamic_value(search->reader->object, DT_PLTRELSZ) / RELOCATION_BYTES_PER_STEP);
     struct pointer slot =
         follow_slot(search->reader->object, next + (uint64_t)instruction->raw.disp.value);
+    search->has_asked_processor |= is_word_of(PROCESSOR_QUERIES, slot.import);
     if (is_word_of(WAYS_OUT, slot.import))
         return LEAVES;
-    return !slot.target || walk->only_seeks_end ? RETURNS
-                                                : outcome_of(search, slot.target, walk->depth + 1);
+    return !slot.target || walk->passes_over_calls
+               ? RETURNS
+               : outcome_of(search, slot.target, walk->depth + 1);
+}
+
+/* After a call that does not return there is only padding, and then the next function. */
+static bool is_end_of_function(const struct search *search, uint64_t address)
+{
+    const struct object *object = search->reader->object;
+    ZydisDecodedInstruction instruction;
+    size_t low = 0, high = search->functions.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (unwind_start(object, &search->functions, middle) < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    uint64_t next =
+        low < search->functions.count ? unwind_start(object, &search->functions, low) : 0;
+    while (address < next && next - address < MOST_PADDING &&
+           decode_at(search->reader, object_bytes_at(object, address), &instruction) &&
+           instruction.mnemonic == ZYDIS_MNEMONIC_NOP)
+        address += instruction.length;
+    return address == next;
 }
 
 /* Moves the address to the next instruction on this path, and notes where another path starts. */
@@ -95,10 +124,12 @@ static enum outcome step(struct walk *walk, uint64_t *address)
     struct search *search = walk->search;
     ZydisDecodedInstruction instruction;
     const Elf64_Phdr *segment = segment_holding(search->reader->object, *address);
-    if (!search->steps_left || !segment || !(segment->p_flags & PF_X) ||
+    if (search->has_asked_processor || !search->steps_left || !segment ||
+        !(segment->p_flags & PF_X) ||
         !decode_at(search->reader, object_bytes_at(search->reader->object, *address), &instruction))
         return LEAVES;
     search->steps_left--;
+    search->has_asked_processor = instruction.mnemonic == ZYDIS_MNEMONIC_CPUID;
     if (!walk->only_seeks_end && level_of(&instruction) > search->level) {
         struct level_need need = need_of(search->reader, &instruction, *address);
         search->first =
@@ -121,9 +152,10 @@ static enum outcome step(struct walk *walk, uint64_t *address)
         return GOES_ON;
     case ZYDIS_CATEGORY_CALL: {
         enum outcome callee = !is_direct ? outcome_through_slot(walk, &instruction, *address)
-                              : walk->only_seeks_end ? RETURNS
-                                                     : outcome_of(search, target, walk->depth + 1);
-        return callee == RETURNS ? GOES_ON : callee;
+                              : walk->passes_over_calls
+                                  ? RETURNS
+                                  : outcome_of(search, target, walk->depth + 1);
+        return callee != RETURNS ? callee : is_end_of_function(search, *address) ? LEAVES : GOES_ON;
     }
     case ZYDIS_CATEGORY_RET:
         return RETURNS;
@@ -141,7 +173,7 @@ static enum outcome step(struct walk *walk, uint64_t *address)
 /* NOT_YET_KNOWN if every path is a loop. */
 static enum outcome walk_from(struct walk *walk, uint64_t start)
 {
-    bool is_blocked = false;
+    bool is_blocked = false, returns = false;
     list_add(&walk->search->arena, &walk->waiting, start);
     while (walk->waiting.count) {
         uint64_t address = walk->waiting.items[--walk->waiting.count];
@@ -151,13 +183,16 @@ static enum outcome walk_from(struct walk *walk, uint64_t start)
             *seen = GOES_ON;
             outcome = step(walk, &address);
         }
-        if (outcome == RETURNS)
+        /* The other paths of a constructor may ask the processor. */
+        returns |= outcome == RETURNS;
+        if (returns && (walk->depth || walk->only_seeks_end))
             return RETURNS;
+        walk->passes_over_calls |= returns;
         walk->may_leave |= outcome == LEAVES;
         walk->is_blocked_before_branch |= outcome == BLOCKED && !walk->has_branched;
         is_blocked |= outcome == BLOCKED;
     }
-    return walk->may_leave ? LEAVES : is_blocked ? BLOCKED : NOT_YET_KNOWN;
+    return returns ? RETURNS : walk->may_leave ? LEAVES : is_blocked ? BLOCKED : NOT_YET_KNOWN;
 }
 
 /* A loop without an end may keep clear of the instruction for ever. */
@@ -172,7 +207,8 @@ static enum outcome outcome_of(struct search *search, uint64_t function, unsigne
     *known = walk_from(&walk, function);
     if (*known == NOT_YET_KNOWN ||
         (*known == BLOCKED && !walk.is_blocked_before_branch &&
-         walk_from(&(struct walk){search, .only_seeks_end = true}, function) == NOT_YET_KNOWN))
+         walk_from(&(struct walk){search, .only_seeks_end = true, .passes_over_calls = true},
+                   function) == NOT_YET_KNOWN))
         *known = LEAVES;
     if (*known != BLOCKED)
         search->first = earlier;
@@ -181,7 +217,8 @@ static enum outcome outcome_of(struct search *search, uint64_t function, unsigne
 
 /* ---- Where the paths start ---- */
 
-/* The C library's start-up code passes main as the first argument of its first call. */
+/* The C library's start-up code passes main as the first argument of a call, for musl one function
+ * on. */
 static uint64_t main_of(const struct code_reader *reader)
 {
     ZydisDecodedInstruction instruction;
@@ -190,8 +227,11 @@ static uint64_t main_of(const struct code_reader *reader)
                     decode_at(reader, object_bytes_at(reader->object, address), &instruction);
          i++) {
         address += instruction.length;
-        if (instruction.meta.category == ZYDIS_CATEGORY_CALL)
+        bool is_call = instruction.meta.category == ZYDIS_CATEGORY_CALL ||
+                       instruction.meta.category == ZYDIS_CATEGORY_UNCOND_BR;
+        if (is_call && (main || !instruction.raw.imm[0].is_relative))
             return main;
+        address += is_call ? instruction.raw.imm[0].value.u : 0;
         bool is_to_rdi = instruction.raw.modrm.reg == REGISTER_RDI && !instruction.raw.rex.R;
         if (instruction.mnemonic == ZYDIS_MNEMONIC_LEA && is_to_rdi &&
             is_relative_to_rip(&instruction))
@@ -235,7 +275,8 @@ bool find_need_on_every_path(struct code_reader *reader, const char *init, struc
 {
     struct object *object = reader->object;
     struct search search = {reader, .level = BASELINE,
-                            .steps_left = LEAST_STEPS + object->size / BYTES_PER_STEP};
+                            .steps_left = LEAST_STEPS + object->size / BYTES_PER_STEP,
+                            .functions = object_unwind_index(object)};
     pointer_list constructors = {0};
     uint64_t array = dynamic_value(object, DT_INIT_ARRAY),
              size =
@@ -245,14 +286,14 @@ bool find_need_on_every_path(struct code_reader *reader, const char *init, struc
          at += object->word)
         list_add(&search.arena, &constructors, (struct pointer){.place = array + at});
     bool is_read = follow_pointers(object, constructors, error);
-    if (object->kind != ELTOOL_KIND_LIBRARY) {
-        try_start(&search, object->header.e_entry, "its entry point", need);
-        try_start(&search, main_of(reader), "main", need);
-    }
-    try_start(&search, export_called(object, init), init, need);
     try_start(&search, dynamic_value(object, DT_INIT), "a constructor", need);
     list_each (constructor, constructors)
         try_start(&search, constructor->target, "a constructor", need);
+    try_start(&search, export_called(object, init), init, need);
+    if (object->kind != ELTOOL_KIND_LIBRARY) {
+        try_start(&search, main_of(reader), "main", need);
+        try_start(&search, object->header.e_entry, "its entry point", need);
+    }
     is_read = is_read && arena_held(&search.arena, object->path, error);
     arena_release(&search.arena);
     return is_read;

@@ -46,7 +46,7 @@ enum {
     EMPTY_PTX = 80,
     EMPTY_CUBIN = 2048,
     EMPTY_CUBIN_FROM_SM_100 = 3072,
-    LARGEST_SEARCHED = 4096
+    LARGEST_SEARCHED = 8192
 };
 
 struct fatbin_reader {

@@ -13,7 +13,7 @@ bool each_gpu_code(struct object *object, eltool_gpu_code_visitor *visit, void *
 struct cuda_needs {
     build_list builds; /* that have kernels */
     unsigned runtime; /* the major release of the CUDA runtime that the file holds or needs; or 0 */
-    bool is_runtime_static;
+    bool holds_runtime;
 };
 
 bool read_cuda_needs(struct object *object, const struct nvidia_table *table, struct arena *arena,

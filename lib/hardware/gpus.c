@@ -7,14 +7,16 @@
 #include "base/suggest.h"
 
 /* The words around a GPU's name in what nvidia-smi prints. */
-#define FILLERS                                                                                \
-    "nvidia geforce tesla jetson agx nx nano sxm* pcie nvl *[0-9]gb hbm* ti super laptop gpu " \
-    "blackwell"
-#define PREFIXES "rtx gtx rtxpro sm compute"
+#define FILLERS                                                                                 \
+    "nvidia geforce tesla jetson agx nx nano sxm* pcie nvl *[0-9]gb hbm* 3e d ti super laptop " \
+    "gpu "                                                                                      \
+    "blackwell generation server workstation max q edition"
+#define PREFIXES "rtx gtx rtxpro quadro quadrortx titan sm compute"
 
 enum {
     THOR = 110,
     THOR_BEFORE_CUDA_13 = 101,
+    MOST_CAPABILITY = 300,
     OLDEST_BRANCH = 300,
     MOST_NEAR_NAMES = 5
 };
@@ -124,14 +126,18 @@ static unsigned capability_called(const struct nvidia_table *table, const char *
             : starts_with(name, "compute") ? strlen("compute")
                                            : 0;
     unsigned number = number_in(name);
-    return number == THOR_BEFORE_CUDA_13 ? THOR : number >= 30 && number < 300 ? number : 0;
+    bool is_later = table->gpus.count &&
+                    number > table->gpus.items[table->gpus.count - 1].capability &&
+                    number < MOST_CAPABILITY;
+    return number == THOR_BEFORE_CUDA_13 ? THOR : gpu_with(table, number) || is_later ? number : 0;
 }
 
-static bool reject_gpu(const struct nvidia_table *table, struct arena *arena, const char *name,
-                       struct eltool_error *error)
+static bool reject_gpu(const struct nvidia_table *table, struct arena *arena, const char *typed,
+                       const char *name, struct eltool_error *error)
 {
     text_list near = {0};
-    for (size_t distance = 1; distance <= 2 && !near.count; distance++) {
+    for (size_t distance = 1; distance <= 2 && distance < strlen(name) / 2 && !near.count;
+         distance++) {
         list_each (gpu, table->gpus) {
             text_list examples = split_text(arena, gpu->examples, ",", false);
             list_each (example, examples)
@@ -140,8 +146,9 @@ static bool reject_gpu(const struct nvidia_table *table, struct arena *arena, co
         }
     }
     return fail(error, ELTOOL_INVALID, NULL,
-                "unknown GPU '%.80s'%s%s%s; a compute capability such as 8.6 will do too", name,
-                near.count ? " (near it: " : "",
+                "unknown GPU in '%.80s'%s%s%s; give the compute capability, such as 8.6, which "
+                "nvidia-smi --query-gpu=compute_cap tells",
+                typed, near.count ? " (near it: " : "",
                 near.count ? join_texts(arena, near, MOST_NEAR_NAMES) : "", near.count ? ")" : "");
 }
 
@@ -153,7 +160,7 @@ static text_list names_in(struct arena *arena, text_list items)
         text_list words = split_text(arena, lower_case(arena, *item), "-_", false);
         list_each (word, words) {
             const char **last = names.count ? &names.items[names.count - 1] : NULL;
-            if (last && is_word_of(PREFIXES, *last))
+            if (last && (is_word_of(PREFIXES, *last) || same_text(*word, "ada")))
                 *last = arena_join(arena, *last, "", *word);
             else if (!is_word_of(FILLERS, *word))
                 list_add(arena, &names, *word);
@@ -174,10 +181,10 @@ bool read_gpus(struct arena *arena, const char *text, capability_list *gpus,
         return false;
     list_each (name, names)
         if (!capability_called(&table, *name))
-            return reject_gpu(&table, arena, *name, error);
+            return reject_gpu(&table, arena, text, *name, error);
     list_each (name, names)
         list_add(arena, gpus, capability_called(&table, *name));
-    return names.count || reject_gpu(&table, arena, text, error);
+    return names.count || reject_gpu(&table, arena, text, "", error);
 }
 
 bool read_driver_branch(const char *text, unsigned *branch, struct eltool_error *error)
@@ -196,18 +203,12 @@ bool read_driver_branch(const char *text, unsigned *branch, struct eltool_error 
 
 /* ---- Which code runs where ---- */
 
-static bool is_tegra(const struct nvidia_table *table, unsigned capability)
-{
-    const struct gpu *gpu = gpu_with(table, capability);
-    return gpu && gpu->is_tegra;
-}
-
 static bool runs_on(const struct nvidia_table *table, const struct gpu_build *build,
                     unsigned capability)
 {
     unsigned own = build->capability == THOR_BEFORE_CUDA_13 ? THOR : build->capability;
-    if (build->suffix == 'a' ||
-        (!build->is_ptx && (is_tegra(table, own) || is_tegra(table, capability))))
+    const struct gpu *built_for = gpu_with(table, own);
+    if (build->suffix == 'a' || (!build->is_ptx && built_for && built_for->is_tegra))
         return capability == own;
     return capability >= own && (capability / 10 == own / 10 || (build->is_ptx && !build->suffix));
 }
@@ -217,7 +218,9 @@ const struct gpu_build *build_for(const struct nvidia_table *table, build_list b
 {
     const struct gpu_build *best = NULL;
     list_each (build, builds)
-        if (runs_on(table, build, capability) && (!best || build->driver < best->driver))
+        if (runs_on(table, build, capability) &&
+            (!best || build->driver < best->driver ||
+             (build->driver == best->driver && build->is_ptx == best->is_ptx)))
             best = build;
     return best;
 }
@@ -228,7 +231,7 @@ const char *build_name(const struct gpu_build *build, struct arena *arena)
                         &build->suffix);
 }
 
-static int compare_builds(const void *left, const void *right)
+int compare_builds(const void *left, const void *right)
 {
     const struct gpu_build *a = left, *b = right;
     if (a->is_ptx != b->is_ptx)

@@ -46,12 +46,14 @@ struct gpu_build {
 
 typedef LIST(struct gpu_build) build_list;
 
-/* Of those that run on the GPU, the build that asks least of the driver, and a cubin before PTX; or
+/* Of those that run on the GPU, the build that asks least of the driver, and then the closest; or
  * NULL. */
 const struct gpu_build *build_for(const struct nvidia_table *table, build_list builds,
                                   unsigned capability);
 /* Such as sm_90a or compute_80. */
 const char *build_name(const struct gpu_build *build, struct arena *arena);
+/* For qsort. The driver does not count. */
+int compare_builds(const void *left, const void *right);
 /* Keeps the list sorted, with the oldest driver for each build. */
 void add_build(struct arena *arena, build_list *builds, struct gpu_build build);
 

@@ -7,71 +7,12 @@
 
 #define GO_SETTING "build\tGOAMD64=v"
 
-/* ---- One instruction ---- */
-
-bool decode_at(const struct code_reader *reader, struct span code,
-               ZydisDecodedInstruction *instruction)
-{
-    return code.size && ZYAN_SUCCESS(reader->decoder.zydis.decode(
-                            &reader->decoder.state, NULL, code.data, code.size, instruction));
-}
-
-/*
- * SSE3 counts as the baseline: conda-forge builds for it, and no processor in use lacks it. TZCNT
- * and LZCNT do too, since older processors run them as BSF and BSR.
- */
-unsigned level_of(const ZydisDecodedInstruction *instruction)
-{
-    switch (instruction->meta.isa_ext) {
-    case ZYDIS_ISA_EXT_AVX512EVEX:
-    case ZYDIS_ISA_EXT_AVX512VEX:
-        return 4;
-    case ZYDIS_ISA_EXT_MOVBE:
-        return 3;
-    case ZYDIS_ISA_EXT_SSSE3:
-    case ZYDIS_ISA_EXT_SSE4:
-        return 2;
-    default:
-        return instruction->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX  ? 4
-               : instruction->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX ? 3
-                                                                         : BASELINE;
-    }
-}
-
-struct level_need need_of(const struct code_reader *reader,
-                          const ZydisDecodedInstruction *instruction, uint64_t address)
-{
-    return (struct level_need){level_of(instruction),
-                               reader->decoder.zydis.mnemonic_name(instruction->mnemonic),
-                               .address = address};
-}
-
-/* ---- One file ---- */
-
-bool is_named_for_processor(const char *path)
-{
-    static const char *const marks[] = {
-        "avx",         "sse4",       "ssse3",   "simd",      "x86-64-v", "x86_64_v",
-        "x86_64-v",    "amd64v",     "amd64_v", "bmi2",      "popcnt",   "nehalem",
-        "sandybridge", "ivybridge",  "haswell", "broadwell", "skylake",  "cannonlake",
-        "cascadelake", "cooperlake", "icelake", "alderlake", "rapids.",  "rapids/",
-        "piledriver",  "bulldozer",  "znver",   "-zen",      "_zen",     "fma3",
-        "fma4",        "_mc3.",      "_mc."};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strcasestr(path, marks[i]))
-            return true;
-    return false;
-}
-
 /* Go's runtime refuses to start below the level that it was built for. */
 static unsigned level_of_go(const struct object *object)
 {
-    struct span settings =
-        object->sections.count || !object->notes.go ? (struct span){0} : object->image;
-    list_each (section, object->sections)
-        if (same_text(section->name, ".go.buildinfo"))
-            span_slice(object->image, section->header.sh_offset, section->header.sh_size,
-                       &settings);
+    struct span settings = object->sections.count || !object->notes.go
+                               ? bytes_of_section(object, ".go.buildinfo")
+                               : object->image;
     const unsigned char *found =
         settings.size ? memmem(settings.data, settings.size - 1, GO_SETTING, strlen(GO_SETTING))
                       : NULL;

@@ -5,6 +5,11 @@
 #include "elf/object.h"
 #include "hardware/decoder.h"
 
+/* Imports by which a file asks another library what the processor has. */
+#define PROCESSOR_QUERIES                                                                          \
+    "*cpuinfo* *cpuid* *cpu_flags* *cpu_features* *cpu_supports* *CpuFlag* *[Hh]as_avx* *HasAVX* " \
+    "__cpu_model"
+
 enum {
     BASELINE = 1,
     HIGHEST_LEVEL = 4
@@ -29,8 +34,6 @@ struct processor_needs {
     struct level_need on_every_path, by_most_functions;
 };
 
-/* Whether the path shows that the file is chosen for one kind of processor. */
-bool is_named_for_processor(const char *path);
 /* `init` is the function by which a host starts a module, or NULL. Without Zydis, no code is read.
  */
 bool read_processor_needs(struct object *object, const char *init, struct arena *arena,
@@ -41,7 +44,7 @@ const char *level_name(unsigned level);
 const char *instruction_in_words(struct object *object, const struct level_need *need,
                                  struct arena *arena);
 
-/* False if the bytes are no instruction. */
+/* instructions.c. False if the bytes are no instruction. */
 bool decode_at(const struct code_reader *reader, struct span code,
                ZydisDecodedInstruction *instruction);
 unsigned level_of(const ZydisDecodedInstruction *instruction);

@@ -86,10 +86,8 @@ static bool seems_all_vex(struct tally tally)
 
 static bool has_other_ways_to_ask(const struct object *object)
 {
-    static const char *const imports[] = {"getauxval", "__x86_get_cpu_features",
-                                          "__x86_get_cpuid_feature_leaf", "__cpu_model"};
-    for (size_t i = 0; object->hash && i < COUNT_OF(imports); i++)
-        if (object_imports(object, imports[i]))
+    for (uint32_t i = 0; object->hash && (i = next_import(object, i));)
+        if (is_word_of(PROCESSOR_QUERIES, symbol_name(object->symbols, i)))
             return true;
     for (size_t i = 0; object->symbols && i < object->symbols->count; i++)
         if (ELF64_ST_TYPE(object->symbols->entries[i].st_info) == STT_GNU_IFUNC &&

@@ -4,20 +4,17 @@
 
 #include "hardware/processor.h"
 
-enum {
-    LARGEST_PAGE = 65536
-};
-
-bool read_hardware_needs(const struct survey *survey, const struct nvidia_table *table,
-                         struct object *object, struct arena *arena, struct hardware_needs *needs,
+bool read_hardware_needs(const struct nvidia_table *table, struct object *object,
+                         struct arena *arena, struct hardware_needs *needs,
                          struct eltool_error *error)
 {
     struct processor_needs processor = {0};
     unsigned machine = object->header.e_machine;
-    if ((machine == EM_AARCH64 || machine == EM_PPC64) && largest_page_for(object) < LARGEST_PAGE)
+    bool has_large_pages = machine == EM_AARCH64 || machine == EM_PPC64 ||
+                           (machine == EM_X86_64 && needs->member->fit.is_in_android_package);
+    if (has_large_pages && largest_page_for(object) < LARGEST_PAGE)
         needs->page_size = largest_page_for(object);
-    if (!is_one_of_many_builds(survey, needs->member->path) &&
-        !read_processor_needs(object, init_function_of(needs->member), arena, &processor, error))
+    if (!read_processor_needs(object, init_function_of(needs->member), arena, &processor, error))
         return false;
     needs->cpu_level = highest_level(&processor);
     const struct level_need *shown = processor.on_every_path.level == needs->cpu_level
@@ -42,8 +39,7 @@ static const struct member *first_with(hardware_list files, const struct gpu_bui
 {
     list_each (file, files)
         list_each (own, (*file)->cuda.builds)
-            if (own->is_ptx == build->is_ptx && own->capability == build->capability &&
-                own->suffix == build->suffix)
+            if (!compare_builds(own, build))
                 return (*file)->member;
     return NULL;
 }
@@ -62,13 +58,15 @@ static build_list builds_for_all(hardware_list files, const struct nvidia_table 
     return common.count ? common : all;
 }
 
-void summarize_hardware(hardware_list files, const struct nvidia_table *table, struct arena *arena,
-                        row_adder *add, void *data)
+void summarize_hardware(const struct survey *survey, hardware_list files,
+                        const struct nvidia_table *table, struct arena *arena, row_adder *add,
+                        void *data)
 {
     const struct hardware_needs none = {0}, *cpu = &none, *pages = &none, *driver = &none;
     list_each (each, files) {
         const struct hardware_needs *file = *each;
-        cpu = file->cpu_level > cpu->cpu_level ? file : cpu;
+        if (file->cpu_level > cpu->cpu_level && !is_one_of_many_builds(survey, file->member, false))
+            cpu = file;
         pages = file->page_size && (!pages->page_size || file->page_size < pages->page_size)
                     ? file
                     : pages;
@@ -81,10 +79,14 @@ void summarize_hardware(hardware_list files, const struct nvidia_table *table, s
         add(data, ELTOOL_REQUIRES_PAGE_SIZE, arena_printf(arena, "%" PRIu64, pages->page_size),
             pages->member, NULL);
     build_list builds = builds_for_all(files, table, arena);
+    unsigned branch = oldest_driver(table, &driver->cuda);
     list_each (build, builds)
-        add(data, ELTOOL_REQUIRES_GPU, build_name(build, arena), first_with(files, build), NULL);
+        add(data, ELTOOL_REQUIRES_GPU, build_name(build, arena), first_with(files, build),
+            build->driver > branch ? arena_printf(arena, "driver %u for that", build->driver)
+                                   : NULL);
     if (driver->member)
-        add(data, ELTOOL_REQUIRES_CUDA_DRIVER,
-            arena_printf(arena, "%u", oldest_driver(table, &driver->cuda)), driver->member,
-            driver->cuda.runtime ? arena_printf(arena, "CUDA %u", driver->cuda.runtime) : NULL);
+        add(data, ELTOOL_REQUIRES_CUDA_DRIVER, arena_printf(arena, "%u", branch), driver->member,
+            driver_for_runtime(table, driver->cuda.runtime) == branch
+                ? arena_printf(arena, "CUDA %u", driver->cuda.runtime)
+                : "that to read its kernels");
 }

@@ -18,10 +18,11 @@ typedef void row_adder(void *data, enum eltool_requirement_kind kind, const char
                        const struct member *file, const char *subject);
 
 /* The caller sets the member. */
-bool read_hardware_needs(const struct survey *survey, const struct nvidia_table *table,
-                         struct object *object, struct arena *arena, struct hardware_needs *needs,
+bool read_hardware_needs(const struct nvidia_table *table, struct object *object,
+                         struct arena *arena, struct hardware_needs *needs,
                          struct eltool_error *error);
-void summarize_hardware(hardware_list files, const struct nvidia_table *table, struct arena *arena,
-                        row_adder *add, void *data);
+void summarize_hardware(const struct survey *survey, hardware_list files,
+                        const struct nvidia_table *table, struct arena *arena, row_adder *add,
+                        void *data);
 
 #endif

@@ -134,8 +134,7 @@ static bool note_file(void *data, const char *path, const struct member *member,
         return false;
     struct arena arena = {0};
     file.hardware.member = member;
-    bool is_read = read_hardware_needs(requiring->survey, &requiring->nvidia, object, &arena,
-                                       &file.hardware, error) &&
+    bool is_read = read_hardware_needs(&requiring->nvidia, object, &arena, &file.hardware, error) &&
                    arena_held(&arena, path, error);
     pthread_mutex_lock(&requiring->lock);
     keep_hardware_needs(&requiring->scratch, &file.hardware);
@@ -253,7 +252,7 @@ static bool is_shipped(const struct survey *survey, const struct need *need)
     if (need->found && need->found->member)
         return true;
     if ((format && format->installation == LAID_OVER_TARGET) || !need->user->has_process ||
-        has_own_glibc(survey, need->user))
+        need->user->fit.built_for || has_own_glibc(survey, need->user))
         return has_library_called(survey, need->user, need->library);
     return is_shipped_for_others(survey, need->user, survey->target, need->library);
 }
@@ -301,7 +300,8 @@ static void summarize(struct requiring *requiring, struct file_needs *first)
     }
     add_libraries_and_versions(requiring, needs);
     add_python(requiring, newest_python);
-    summarize_hardware(hardware, &requiring->nvidia, &requiring->scratch, add_row, requiring);
+    summarize_hardware(requiring->survey, hardware, &requiring->nvidia, &requiring->scratch,
+                       add_row, requiring);
     if (machine && machine->wheel_name && !system &&
         !has_own_glibc(requiring->survey, first->member))
         add_tag(requiring, machine, same_text(model.libc, "musl"), needs);

@@ -1,5 +1,4 @@
 /* What each member is taken to be, with the evidence in words. */
-#include "hardware/processor.h"
 #include "survey/steps.h"
 
 static const char *by_convention(struct arena *arena, const struct member *member,
@@ -105,11 +104,4 @@ const char *init_function_of(const struct member *member)
     return mark->convention && !mark->is_import && !starts_with(mark->symbol, "Java_")
                ? mark->symbol
                : NULL;
-}
-
-bool is_one_of_many_builds(const struct survey *survey, const char *path)
-{
-    const char *own_part = path_below_operand(survey->artifact, path);
-    return is_named_for_processor(own_part == path ? base_name(path) : own_part) ||
-           strstr(path, "/glibc-hwcaps/");
 }

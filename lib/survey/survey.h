@@ -222,9 +222,15 @@ struct eltool_role role_of(const struct survey *survey, const struct member *mem
 bool is_optional(const struct member *member);
 /* The function that a well-known host calls as soon as it has opened the member, or NULL. */
 const char *init_function_of(const struct member *member);
-/* Whether a file of the member's process is built for one kind of processor, beside other builds.
+
+#define HWCAPS_FOLDER "/glibc-hwcaps/"
+
+/*
+ * builds.c. Whether the member is chosen for one kind of processor. If the user has named no
+ * processor, a name such as tool-avx2 is enough.
  */
-bool is_one_of_many_builds(const struct survey *survey, const char *path);
+bool is_one_of_many_builds(const struct survey *survey, const struct member *member,
+                           bool name_is_enough);
 
 /* A host commonly chooses one of the files that it names, so such plugins need never meet. */
 static inline bool is_chosen_by_name(const struct member *member)

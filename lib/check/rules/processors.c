@@ -6,8 +6,7 @@
 #include "hardware/processor.h"
 
 enum {
-    ANDROID_PAGE = 16384,
-    LARGEST_AARCH64_PAGE = 65536
+    ANDROID_PAGE = 16384
 };
 
 code_file_list code_files_of(struct check *check)
@@ -51,16 +50,17 @@ static void report_level(struct check *check, const struct code_file *file, unsi
                                         : words(check, "%s, or name the target with --cpu", advice),
                "%s an %s processor%s, and the target's is %s",
                with_actor(check, file->module, "needs"), level_name(level), evidence, offered);
-    finding->is_error &= is_certain || is_enabled_by_name(check->judging, &check->rule->public);
+    finding->is_error = is_certain;
+    finding->unless_other_builds = file->object == check->object;
 }
 
 static void check_level_of(struct check *check, const struct code_file *file)
 {
     struct processor_needs needs;
     unsigned offered = level_of_target(check);
-    if ((check->failed = !read_processor_needs(
-             file->object, file->object == check->object ? init_function_of(check->member) : NULL,
-             &check->arena, &needs, check->error)))
+    const char *init = file->object == check->object ? init_function_of(check->member) : NULL;
+    check->failed = !read_processor_needs(file->object, init, &check->arena, &needs, check->error);
+    if (check->failed)
         return;
     const struct level_need *path = &needs.on_every_path, *most = &needs.by_most_functions;
     if (needs.by_note > offered || needs.by_go > offered)
@@ -83,7 +83,7 @@ void check_isa_level(struct check *check)
         return;
     code_file_list files = code_files_of(check);
     list_each (file, files)
-        if (!check->failed && !is_one_of_many_builds(check->survey, file->path))
+        if (!check->failed && !strstr(file->path, HWCAPS_FOLDER))
             check_level_of(check, file);
 }
 
@@ -114,6 +114,6 @@ void check_small_pages(struct check *check)
         finding->is_error = true;
     if (!fit->built_for && !check->platform.page_size &&
         check->object->header.e_machine == EM_AARCH64 &&
-        (finding = check_pages(check, LARGEST_AARCH64_PAGE, ", as some AArch64 kernels have them")))
+        (finding = check_pages(check, LARGEST_PAGE, ", as some AArch64 kernels have them")))
         finding->is_for_builder = true;
 }

@@ -83,11 +83,11 @@ const struct rule rules[MOST_RULES] = {
         .run = check_isa_level, .needs_process = true, .cause_is_subject = true},
     {{BY_OPTION("page-size", "page-size"),
         .explanation = "A segment cannot be mapped with the target's page size."},
-        .run = check_page_size},
+        .run = check_page_size, .cause_is_subject = true},
     {{WARNING_BY_DEFAULT("small-pages"),
         .explanation = "A file for AArch64 does not load with pages of 64 KiB. In a package for Android, "
                        "it is an error not to load with 16 KiB."},
-        .run = check_small_pages, .takes_any_system = true},
+        .run = check_small_pages, .takes_any_system = true, .cause_is_subject = true},
     {{BY_OPTION("gpu-code", "gpu"),
         .explanation = "A file has CUDA kernels, but none for one of the target's GPUs."},
         .run = check_gpu_code, .cause_is_subject = true},
