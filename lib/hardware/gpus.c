@@ -155,17 +155,21 @@ static bool reject_gpu(const struct nvidia_table *table, struct arena *arena, co
 /* Each name as one word in lower case: rtx4090 for "GeForce RTX 4090". */
 static text_list names_in(struct arena *arena, text_list items)
 {
-    text_list names = {0};
-    list_each (item, items) {
-        text_list words = split_text(arena, lower_case(arena, *item), "-_", false);
-        list_each (word, words) {
-            const char **last = names.count ? &names.items[names.count - 1] : NULL;
-            if (last && (is_word_of(PREFIXES, *last) || same_text(*word, "ada")))
-                *last = arena_join(arena, *last, "", *word);
-            else if (!is_word_of(FILLERS, *word))
-                list_add(arena, &names, *word);
+    text_list names = {0},
+              words = split_text(arena, lower_case(arena, join_texts(arena, items, SIZE_MAX)),
+                                 "-_, ", false);
+    const char *name = NULL;
+    list_each (word, words) {
+        if (name && (is_word_of(PREFIXES, name) || same_text(*word, "ada"))) {
+            name = arena_join(arena, name, "", *word);
+        } else if (!is_word_of(FILLERS, *word)) {
+            if (name)
+                list_add(arena, &names, name);
+            name = *word;
         }
     }
+    if (name)
+        list_add(arena, &names, name);
     return names;
 }
 

@@ -11,7 +11,7 @@ enum {
     DEEPEST_FOLDER = 256
 };
 
-bool give_up(struct reading *reading, enum eltool_status status, const char *format, ...)
+void abandon_reading(struct reading *reading, enum eltool_status status, const char *format, ...)
 {
     char message[sizeof reading->error->message];
     va_list values;
@@ -20,19 +20,6 @@ bool give_up(struct reading *reading, enum eltool_status status, const char *for
     va_end(values);
     if (!atomic_exchange(&reading->has_failed, true))
         (void)fail(reading->error, status, reading->path, "%s", message);
-    return false;
-}
-
-bool give_up_for_memory(struct reading *reading)
-{
-    return give_up(reading, ELTOOL_NO_MEMORY, "out of memory");
-}
-
-bool give_up_for_damage(struct reading *reading, const char *cause)
-{
-    cause = cause ? cause : "a header is not whole";
-    return give_up(reading, ELTOOL_MALFORMED, "is cut short or damaged (%.*s); get it again",
-                   (int)strcspn(cause, "\n"), cause);
 }
 
 bool spend(struct reading *reading, enum resource resource, uint64_t amount)

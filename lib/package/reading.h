@@ -39,11 +39,28 @@ struct reading {
     struct map wanted_sizes; /* see want_whole */
 };
 
-/* These functions return false. Only the first failure is reported. */
-__attribute__((format(printf, 3, 4))) bool
-give_up(struct reading *reading, enum eltool_status status, const char *format, ...);
-bool give_up_for_memory(struct reading *reading);
-bool give_up_for_damage(struct reading *reading, const char *cause);
+/* Only the first failure is reported. */
+__attribute__((format(printf, 3, 4))) void
+abandon_reading(struct reading *reading, enum eltool_status status, const char *format, ...);
+
+/* These three are false, to be returned. */
+#define give_up(...)                  \
+    ({                                \
+        abandon_reading(__VA_ARGS__); \
+        false;                        \
+    })
+
+static inline bool give_up_for_memory(struct reading *reading)
+{
+    return give_up(reading, ELTOOL_NO_MEMORY, "out of memory");
+}
+
+static inline bool give_up_for_damage(struct reading *reading, const char *cause)
+{
+    cause = cause ? cause : "a header is not whole";
+    return give_up(reading, ELTOOL_MALFORMED, "is cut short or damaged (%.*s); get it again",
+                   (int)strcspn(cause, "\n"), cause);
+}
 
 /* False beyond the limit, and once any thread has failed. */
 bool spend(struct reading *reading, enum resource resource, uint64_t amount);

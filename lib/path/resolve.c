@@ -151,10 +151,10 @@ static void note_waypoint(const struct resolution *state, const char *link)
 static int go_up(struct resolution *state, bool typed)
 {
     const struct mount *mount = current_mount(state);
-    const char *inside = mount && !typed ? state->done + mount->length : NULL;
+    const char *inside = mount && !typed ? state->done + mount->length : "/";
     bool is_in_wheel = mount && mount->public.kind == ELTOOL_PACKAGE_WHEEL;
     state->confined |= is_in_wheel && same_text(inside, "");
-    if (inside && !*inside)
+    if (!*inside)
         return is_in_wheel ? insert_untyped(state, "/" ABOVE_WHEEL) : ENOENT;
     if (is_in_wheel && same_text(inside, "/" WHEEL_PREFIX))
         return ENOENT;

@@ -75,7 +75,9 @@ static const char *next_value(const char *text, const char *from, const char *na
 /* Past the bracket or backtick that closes the one at the start. */
 static const char *after_brackets(const char *text)
 {
-    char opening = *text, closing = opening == '(' ? ')' : opening == '{' ? '}' : opening;
+    int opening = (unsigned char)*text, closing = opening == '('   ? ')'
+                                                  : opening == '{' ? '}'
+                                                                   : opening;
     int depth = 1;
     while (depth && *++text && *text != '\n')
         depth += *text == closing ? -1 : *text == opening;
@@ -125,7 +127,7 @@ static const char *glob_of_word(struct script_text *script, const char *word, ch
                                 *at != '}' && at - word < PATH_MAX;) {
         const char *part = (char[]){*at, '\0'}, *next = at + 1;
         if (*at == quote || (!quote && strchr("\"'", *at))) {
-            quote = quote ? '\0' : *at;
+            quote = (char)(quote ? '\0' : *at);
             part = "";
         } else if (starts_with(at, "%s")) {
             next = at + strlen("%s");

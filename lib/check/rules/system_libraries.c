@@ -148,7 +148,9 @@ static void check_dispatcher(struct check *check, const struct dispatcher *dispa
             list_add(&check->arena, &users, *member);
         }
     }
-    text_list globs = split_text(&check->arena, path ? dispatcher->drivers : NULL, " ", false);
+    if (!path)
+        return;
+    text_list globs = split_text(&check->arena, dispatcher->drivers, " ", false);
     list_each (glob, globs) {
         text_list drivers =
             root_glob(&check->target->root, &check->arena,
