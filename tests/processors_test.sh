@@ -112,6 +112,9 @@ test_a_package_promises_the_baseline() {
     declares='Version: 1.el9' pack t el9.deb && declares='Depends: sse4.2-support' pack t declared.deb
     declares='"depends": ["_x86_64-microarch-level >=2"]' pack t app.conda
     passes el9.deb declared.deb app.conda
+    program t/usr/bin/app "void ask(void) { __asm__(\"xgetbv\"); } int main(void) { $SSE4 }" && pack t app.deb
+    passes app.deb
+    finds 1 'isa-level x86-64-v2' --cpu=x86-64 app.deb
 }
 
 test_go_records_its_level() {

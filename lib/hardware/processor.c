@@ -40,6 +40,17 @@ bool read_processor_needs(struct object *object, const char *init, struct arena 
     return find_need_on_every_path(&reader, init, &needs->on_every_path, error);
 }
 
+bool chooses_at_run_time(const struct object *object)
+{
+    static const char xgetbv[] = "\x0f\x01\xd0";
+    struct span code;
+    list_each (segment, object->segments)
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+            span_slice(object->image, segment->p_offset, segment->p_filesz, &code) && code.size)
+            return memmem(code.data, code.size, xgetbv, strlen(xgetbv));
+    return false;
+}
+
 unsigned highest_level(const struct processor_needs *needs)
 {
     return MAX(MAX(needs->by_note, needs->by_go),

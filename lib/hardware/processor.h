@@ -38,6 +38,8 @@ struct processor_needs {
  */
 bool read_processor_needs(struct object *object, const char *init, struct arena *arena,
                           struct processor_needs *needs, struct eltool_error *error);
+/* By the bytes of XGETBV, without which no code can know that AVX may be used. */
+bool chooses_at_run_time(const struct object *object);
 unsigned highest_level(const struct processor_needs *needs);
 const char *level_name(unsigned level);
 /* Such as "vpaddd in scale", or with the address where the function has no name. */

@@ -51,6 +51,9 @@ static void report_level(struct check *check, const struct code_file *file, unsi
                "%s an %s processor%s, and the target's is %s",
                with_actor(check, file->module, "needs"), level_name(level), evidence, offered);
     finding->is_error = is_certain;
+    /* A library such as NumPy that chooses among processors has set its floor at v2 on purpose. */
+    finding->is_hygiene =
+        level == 2 && !check->target->cpu_level && chooses_at_run_time(file->object);
     finding->unless_other_builds = file->object == check->object;
 }
 
