@@ -152,8 +152,10 @@ static void add_file(const struct eltool_path *entry, void *data)
 static void add_link(const struct eltool_path *entry, void *data)
 {
     struct artifact *artifact = ((struct walk *)data)->artifact;
-    if (is_named_as_library(entry->path))
-        list_add(&artifact->arena, &artifact->library_links,
+    struct found found;
+    if (is_named_as_library(entry->path) &&
+        root_follow_link(&artifact->targets[0]->root, entry->path, &found))
+        list_add(&artifact->arena, &artifact->dangling_links,
                  arena_text(&artifact->arena, entry->path));
 }
 

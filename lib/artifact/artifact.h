@@ -70,7 +70,7 @@ struct artifact {
     input_list files;
     text_list folders;        /* that hold the files, each with its slash */
     struct map library_stems; /* the names of the files, up to .so */
-    text_list library_links;
+    text_list dangling_links; /* that are named as libraries */
 };
 
 /* ---- operands.c: which inputs go together ---- */

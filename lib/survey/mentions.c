@@ -62,7 +62,7 @@ static void follow_mention(struct survey *survey, struct member *opener,
 void link_mentions(struct survey *survey)
 {
     if ((!survey->by_name.count || survey->members.count < 2) &&
-        !survey->artifact->library_links.count)
+        !survey->artifact->dangling_links.count)
         return;
     on_all_threads(survey->artifact, survey->members.count, read_strings, survey);
     list_each (opener, survey->members)

@@ -96,16 +96,14 @@ static bool is_candidate(const struct check *check, const struct member *member)
 static void check_links(struct check *check)
 {
     struct map by_name = {0};
-    struct found found;
     if (check->platform.dependencies && has_absent_dependency(check->platform.dependencies))
         return;
-    list_each (link, check->survey->artifact->library_links)
+    list_each (link, check->survey->artifact->dangling_links)
         map_add(&check->arena, &by_name, base_name(*link), *link);
     list_each (opener, check->survey->members) {
         list_each (mention, (*opener)->mentions) {
             const char *name = (*mention)->name, *link = map_get(&by_name, name);
-            if (!link || !root_follow_link(&check->target->root, link, &found) ||
-                !(*opener)->has_process || !would_miss(check, *opener, name))
+            if (!link || !(*opener)->has_process || !would_miss(check, *opener, name))
                 continue;
             check->path = (*opener)->path;
             report(check, name, "ship what that leads to",
@@ -131,7 +129,7 @@ void check_mentions(struct check *check)
     struct survey *survey = check->survey;
     if (survey->arena.exhausted)
         return;
-    if (survey->artifact->library_links.count)
+    if (survey->artifact->dangling_links.count)
         check_links(check);
     list_each (order, survey->orders)
         check_list(check, *order);

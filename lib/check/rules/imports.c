@@ -59,7 +59,7 @@ static struct explanation explain_by_definer(const struct check *check, const ch
 /* The artifact has a library of that name, or a link where such a library was. */
 static bool is_meant_to_be_shipped(const struct check *check, const char *name)
 {
-    list_each (link, check->survey->artifact->library_links)
+    list_each (link, check->survey->artifact->dangling_links)
         if (same_text(base_name(*link), name))
             return true;
     return has_library_called(check->survey, check->member, name);
