@@ -89,6 +89,13 @@ void eltool_target_close(struct eltool_target *target);
 char *eltool_target_path(struct eltool_target *target, const char *path,
                          struct eltool_error *error);
 
+/*
+ * The file that the target's loader would find for a library's name, such as libz.so.1. It fails
+ * with ELTOOL_NOT_FOUND if there is none. The caller frees the result.
+ */
+char *eltool_target_library(struct eltool_target *target, const char *name,
+                            struct eltool_error *error);
+
 enum eltool_dlopen_flags {
     ELTOOL_DLOPEN_GLOBAL = 1, /* RTLD_GLOBAL in place of RTLD_LOCAL */
 };
@@ -295,6 +302,7 @@ struct eltool_call {
     bool tail;              /* a jump, not a call */
     const char *relocation; /* of a slot */
     bool read_only;         /* RELRO protects the slot */
+    const char *clone;      /* that is called in the function's place, such as f.constprop.0 */
 };
 
 /* The ways in which a file reaches a function. */
@@ -513,6 +521,33 @@ bool eltool_process_lookup(struct eltool_process *process, const char *name, con
 /* Visits the definitions of each name that several objects define, the winner first. */
 bool eltool_process_duplicates(struct eltool_process *process, eltool_definition_visitor *visit,
                                void *data, struct eltool_error *error);
+
+enum eltool_route_kind {
+    ELTOOL_ROUTE_HOOKED,        /* the lookup ends in a preloaded library */
+    ELTOOL_ROUTE_NO_HOOK,       /* no preloaded library exports the name */
+    ELTOOL_ROUTE_NOT_PRELOADED, /* the loader ignores the library, or the program is static */
+    ELTOOL_ROUTE_OTHER_NAME,    /* such as open64 or __open_2 for open */
+    ELTOOL_ROUTE_OTHER_VERSION,
+    ELTOOL_ROUTE_SHADOWED, /* the lookup ends before it comes to the hook */
+    ELTOOL_ROUTE_DIRECT,   /* there is no lookup */
+    ELTOOL_ROUTE_DLSYM,
+    ELTOOL_ROUTE_PROC_ADDRESS, /* cuGetProcAddress */
+};
+
+/* One way in which an object of the process reaches a function. */
+struct eltool_route {
+    enum eltool_route_kind kind;
+    const struct eltool_object *object, *provider;
+    const char *symbol, *version; /* by which the object asks */
+    bool counts;                  /* the C library's calls to itself do not */
+    const char *message, *advice;
+    const char *library; /* that a shim would have to stand in for, or NULL */
+};
+
+/* Visits the ways to a function that the target's preloads are meant to hook. */
+typedef void eltool_route_visitor(const struct eltool_route *, void *data);
+bool eltool_process_routes(struct eltool_process *process, const char *name,
+                           eltool_route_visitor *visit, void *data, struct eltool_error *error);
 
 enum eltool_action {
     ELTOOL_ACTION_NONE,
