@@ -80,7 +80,7 @@ int main(int count, char **arguments)
         return EXIT_YES;
     }
     settings.target.size = sizeof settings.target;
-    if (!settings.target.library_path && !settings.target.root &&
+    if (!settings.target.library_path && !settings.target.root && !settings.pid &&
         !(command->traits & IGNORES_ENVIRONMENT))
         settings.target.library_path = getenv("LD_LIBRARY_PATH");
     return run_command(command);

@@ -76,6 +76,7 @@ struct eltool_target_options {
     bool whole_packages;                    /* keep their data too, as eltool_bundle_make needs */
     eltool_progress_visitor *file_progress; /* gets progress_data too */
     size_t jobs; /* the threads that survey a tree; 0 stands for a thread a core */
+    int pid;     /* of a running process, whose root, environment and working directory are taken */
 };
 
 /* Without options the target is this machine, with an empty environment. */
@@ -377,7 +378,15 @@ enum eltool_need_kind {
     ELTOOL_NEED_AUXILIARY,
     ELTOOL_NEED_PRELOAD,
     ELTOOL_NEED_INTERPRETER,
-    ELTOOL_NEED_DLOPEN, /* by eltool_target_add_dlopen */
+    ELTOOL_NEED_DLOPEN, /* by eltool_target_add_dlopen, or in a running process */
+};
+
+/* What has become of a file since a running process mapped it. */
+enum eltool_state {
+    ELTOOL_STATE_NONE, /* the process is a prediction */
+    ELTOOL_STATE_CURRENT,
+    ELTOOL_STATE_REPLACED,
+    ELTOOL_STATE_DELETED,
 };
 
 /* A program or library in the process, or one request for a library that did not load. */
@@ -391,6 +400,7 @@ struct eltool_object {
     const struct eltool_need *needs;
     enum eltool_need_kind need_kind; /* how needed_by asked */
     bool in_host;                    /* loaded before the host opens the file */
+    enum eltool_state state;
 };
 
 struct eltool_need {
@@ -412,6 +422,14 @@ struct eltool_process_info {
 /* Finds the libraries. Symbols are bound when a question first needs it. */
 struct eltool_process *eltool_process_open(struct eltool_target *target, const char *path,
                                            struct eltool_error *error);
+/*
+ * These two are for a target with a pid. The first gives the process as it was when the target was
+ * opened. The second gives the path of its program, which stands for a restart wherever a path is
+ * asked for: the start of what is on the disk now, and then the same calls of dlopen.
+ */
+struct eltool_process *eltool_process_open_running(struct eltool_target *target,
+                                                   struct eltool_error *error);
+const char *eltool_target_program(const struct eltool_target *target);
 void eltool_process_close(struct eltool_process *process);
 const struct eltool_process_info *eltool_process_info(const struct eltool_process *process);
 
@@ -425,6 +443,7 @@ enum eltool_problem_kind {
     ELTOOL_PROBLEM_STATIC_TLS,
     ELTOOL_PROBLEM_MISSING_SYMBOL, /* only after eltool_target_add_dlopen */
     ELTOOL_PROBLEM_START_UP,       /* all is found, but the process crashes or is refused */
+    ELTOOL_PROBLEM_NO_PRELOADS,    /* the program is static, or in secure mode */
 };
 
 struct eltool_problem {
@@ -495,12 +514,17 @@ enum eltool_binding_status {
     ELTOOL_BOUND,
     ELTOOL_UNBOUND_WEAK,
     ELTOOL_UNBOUND_MISSING,
+    ELTOOL_UNBOUND_LAZY, /* in a running process: the provider is that of the first call */
+    ELTOOL_HOOKED,       /* likewise: the slot does not hold what the loader wrote */
 };
 
 struct eltool_binding {
     const struct eltool_object *object, *provider;
     const char *symbol, *version;
     enum eltool_binding_status status;
+    uint64_t address;                      /* that a running process has in the slot, or 0 */
+    const struct eltool_object *displaced; /* by a hook: the loader's choice */
+    const char *hook; /* its function; or without a provider its mapping, such as [anonymous] */
 };
 
 typedef void eltool_binding_visitor(const struct eltool_binding *, void *data);

@@ -79,7 +79,7 @@ static bool take_policy_line(const struct eltool_setting *setting, void *data,
 {
     /* A policy comes with the tree, and so may not write files or start other work. */
     static const char *const refused[] = {"policy", "write-waivers", "list-rules", "files-from",
-                                          "help",   "version",       NULL};
+                                          "help",   "version",       "pid",        NULL};
     static const char *const single[] = {"baseline",  "cuda-driver", "fail-on", "only-new",
                                          "page-size", "profile",     NULL};
     const char *name = setting->name, *value = setting->value;
@@ -173,7 +173,7 @@ static void mention_ignored_path(void)
     struct eltool_error error;
     const char *list = getenv("LD_LIBRARY_PATH");
     bool lacks_library = false;
-    if (list && *list && !settings.target.library_path && !settings.target.root &&
+    if (list && *list && !settings.target.library_path && !settings.target.root && !settings.pid &&
         eltool_checker_findings(report.checker, note_missing_library, &lacks_library, &error) &&
         lacks_library)
         complain(NULL, "LD_LIBRARY_PATH is ignored; if the target sets it, give --library-path");
@@ -284,8 +284,9 @@ const struct command check_command = {
     .examples = "  eltool check dist\n"
                 "  eltool check demo.whl image.tar\n"
                 "  eltool check --root=debian.tar app.deb\n"
+                "  eltool check --pid=1234    # stale code, and would a restart work?\n"
                 "  eltool check --enable=hardening --baseline=old/libfoo.so libfoo.so\n",
-    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | IGNORES_ENVIRONMENT,
+    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | IGNORES_ENVIRONMENT | READS_PROCESSES,
     .own_formats = (const char *const[]){"sarif", "junit", "github", NULL},
     .options =
         (const struct option_spec[]){

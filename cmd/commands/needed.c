@@ -5,10 +5,15 @@ static const char *why;
 static bool with_optional, with_runtime;
 
 static const struct column columns[] = {
-    {"file", .kind = COLUMN_TEXT},      {"name", .kind = COLUMN_TEXT},
-    {"path", .kind = COLUMN_TEXT},      {"found_by", .kind = COLUMN_WORD, .repeats = true},
-    {"needed_by", .kind = COLUMN_TEXT}, {"kind", .kind = COLUMN_WORD},
-    {"evidence", .kind = COLUMN_WORD},  {0},
+    {"file", .kind = COLUMN_TEXT},
+    {"name", .kind = COLUMN_TEXT},
+    {"path", .kind = COLUMN_TEXT},
+    {"found_by", .kind = COLUMN_WORD, .repeats = true},
+    {"needed_by", .kind = COLUMN_TEXT},
+    {"kind", .kind = COLUMN_WORD},
+    {"evidence", .kind = COLUMN_WORD},
+    {"state", .kind = COLUMN_WORD},
+    {0},
 };
 
 struct listing {
@@ -23,7 +28,7 @@ static void list_optional(const struct eltool_optional *optional, void *data)
               (struct cell[]){text_cell(listing->job->path), text_cell(optional->name),
                               text_cell(optional->path),
                               text_cell(found_by_word(optional->found_by)),
-                              object_cell(listing->object), text_cell("optional"), ABSENT});
+                              object_cell(listing->object), text_cell("optional"), ABSENT, ABSENT});
 }
 
 static void list_runtime(const struct eltool_runtime *library, void *data)
@@ -33,7 +38,7 @@ static void list_runtime(const struct eltool_runtime *library, void *data)
               (struct cell[]){text_cell(job->path), text_cell(library->name),
                               text_cell(library->path), text_cell(found_by_word(library->found_by)),
                               text_cell(library->needed_by), text_cell("runtime"),
-                              text_cell(evidence_word(library->evidence))});
+                              text_cell(evidence_word(library->evidence)), ABSENT});
 }
 
 static void list_objects(struct job *job)
@@ -44,15 +49,19 @@ static void list_objects(struct job *job)
         [ELTOOL_NEED_INTERPRETER] = "interpreter", [ELTOOL_NEED_DLOPEN] = "dlopen"};
     struct name_set missing = {0};
     for (const struct eltool_object *object = job->info->objects; object; object = object->next) {
-        if (!object->needed_by || object == job->info->file)
+        /* The program has a row only to tell that it is stale. */
+        bool is_program = !object->needed_by || object == job->info->file;
+        if (is_program && object->state <= ELTOOL_STATE_CURRENT)
             continue;
         /* Several objects can miss one library, which still has one row. */
         if (object->path || name_set_add(&missing, object->name))
-            table_row(&job->table, (struct cell[]){text_cell(job->path), text_cell(object->name),
-                                                   object_cell(object),
-                                                   text_cell(found_by_word(object->found_by)),
-                                                   object_cell(object->needed_by),
-                                                   text_cell(kinds[object->need_kind]), ABSENT});
+            table_row(&job->table,
+                      (struct cell[]){text_cell(job->path), text_cell(object->name),
+                                      object_cell(object),
+                                      text_cell(found_by_word(object->found_by)),
+                                      object_cell(object->needed_by),
+                                      text_cell(is_program ? "program" : kinds[object->need_kind]),
+                                      ABSENT, text_cell(state_word(object->state))});
     }
     name_set_release(&missing);
     for (const struct eltool_object *object = job->info->objects; with_optional && object;
@@ -91,9 +100,9 @@ static void list_entry(const struct eltool_entry *entry, void *data)
         [ELTOOL_ENTRY_RUNPATH] = "runpath"};
     struct job *job = data;
     if (entry->kind <= ELTOOL_ENTRY_AUXILIARY || wants_prose())
-        table_row(&job->table,
-                  (struct cell[]){text_cell(job->path), text_cell(entry->value), ABSENT, ABSENT,
-                                  text_cell(job->path), text_cell(words[entry->kind]), ABSENT});
+        table_row(&job->table, (struct cell[]){text_cell(job->path), text_cell(entry->value),
+                                               ABSENT, ABSENT, text_cell(job->path),
+                                               text_cell(words[entry->kind]), ABSENT, ABSENT});
 }
 
 static void run_direct(struct job *job)
@@ -168,9 +177,13 @@ static void run_why(struct job *job)
         any_told = true;
 }
 
+#define CONTRACT_COLUMNS "file,name,path,found_by,needed_by"
+
 static int run(void)
 {
-    choose_view(settings.view);
+    static const struct view of_running = {NULL, columns, CONTRACT_COLUMNS ",state", NULL,
+                                           run_plain};
+    choose_view(settings.pid && !settings.view->option ? &of_running : settings.view);
     if (with_runtime && format_is("dot"))
         usage_error("--runtime goes with text, tsv and json");
     struct outcome outcome = run_jobs();
@@ -179,8 +192,6 @@ static int run(void)
     return outcome.status;
 }
 
-#define CONTRACT_COLUMNS "file,name,path,found_by,needed_by"
-
 const struct command needed_command = {
     .name = "needed",
     .operands = "FILE...",
@@ -188,8 +199,9 @@ const struct command needed_command = {
     .examples = "  eltool needed /bin/ls\n"
                 "  eltool needed --root=image image/usr/bin/app\n"
                 "  eltool needed --format=tsv --columns=path /bin/ls\n"
+                "  eltool needed --pid=1234\n"
                 "  eltool check /bin/ls    # also looks for undefined symbols\n",
-    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS,
+    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | READS_PROCESSES,
     .main = run,
     .own_formats = (const char *const[]){"dot", NULL},
     .options =

@@ -48,6 +48,23 @@ const char *found_by_word(enum eltool_found_by found_by)
     return words[found_by];
 }
 
+const char *state_word(enum eltool_state state)
+{
+    static const char *const words[] = {[ELTOOL_STATE_CURRENT] = "current",
+                                        [ELTOOL_STATE_REPLACED] = "replaced",
+                                        [ELTOOL_STATE_DELETED] = "deleted"};
+    return words[state];
+}
+
+static void put_staleness(struct buffer *out, const struct eltool_object *object)
+{
+    if (object->state <= ELTOOL_STATE_CURRENT)
+        return;
+    put_style(out, STYLE_YELLOW);
+    put_format(out, " [%s]", state_word(object->state));
+    put_style(out, STYLE_PLAIN);
+}
+
 static void collect_problem(const struct eltool_problem *problem, void *data)
 {
     struct tree *tree = data;
@@ -221,9 +238,12 @@ static void put_branch(struct tree *tree, const struct eltool_need *need, bool l
     put_style(out, STYLE_DIM);
     put(out, " (");
     put(out, kinds[need->kind] ? kinds[need->kind] : "");
-    put(out, by_host ? "loaded by the host" : found_by_word(library->found_by));
+    put(out, by_host             ? "loaded by the host"
+             : library->found_by ? found_by_word(library->found_by)
+                                 : "no search leads there now");
     put_char(out, ')');
     put_style(out, STYLE_PLAIN);
+    put_staleness(out, library);
     put_char(out, '\n');
 }
 
@@ -279,6 +299,7 @@ static const struct eltool_object *advance(struct tree *tree, const struct eltoo
 static void put_root(struct tree *tree, const struct eltool_object *root, const char *remark)
 {
     put_styled(tree->out, root->name, STYLE_BOLD);
+    put_staleness(tree->out, root);
     put(tree->out, remark);
     enter(tree, root, NULL);
     while (root)

@@ -89,6 +89,9 @@ static const struct column binding_columns[] = {
     {"version", .kind = COLUMN_TEXT, .repeats = true},
     {"provider", .kind = COLUMN_PATH, .repeats = true},
     {"status", .kind = COLUMN_WORD, .repeats = true},
+    {"address", .kind = COLUMN_HEX},
+    {"displaced", .kind = COLUMN_PATH},
+    {"hook", .kind = COLUMN_SYMBOL},
     {0},
 };
 
@@ -96,7 +99,9 @@ static void list_binding(const struct eltool_binding *binding, void *data)
 {
     static const struct cell statuses[] = {[ELTOOL_BOUND] = {"bound", STYLE_PLAIN},
                                            [ELTOOL_UNBOUND_WEAK] = {"weak", STYLE_DIM},
-                                           [ELTOOL_UNBOUND_MISSING] = {"missing", STYLE_RED}};
+                                           [ELTOOL_UNBOUND_MISSING] = {"missing", STYLE_RED},
+                                           [ELTOOL_UNBOUND_LAZY] = {"lazy", STYLE_DIM},
+                                           [ELTOOL_HOOKED] = {"hooked", STYLE_YELLOW}};
     struct job *job = data;
     if (binding->status == ELTOOL_UNBOUND_MISSING)
         job_raise(job, EXIT_NO);
@@ -105,7 +110,9 @@ static void list_binding(const struct eltool_binding *binding, void *data)
         table_row(&job->table,
                   (struct cell[]){text_cell(job->path), object_cell(binding->object),
                                   text_cell(binding->symbol), text_cell(binding->version),
-                                  object_cell(binding->provider), statuses[binding->status]});
+                                  object_cell(binding->provider), statuses[binding->status],
+                                  binding->address ? number_cell(binding->address) : ABSENT,
+                                  object_cell(binding->displaced), text_cell(binding->hook)});
 }
 
 static void run_bindings(struct job *job)
@@ -179,8 +186,9 @@ const struct command symbols_command = {
     .summary = "A file's symbols, or where each one binds",
     .examples = "  eltool symbols --defined --match='str*' libfoo.so\n"
                 "  eltool symbols --bindings /bin/ls\n"
+                "  eltool symbols --bindings --pid=1234 | grep hooked\n"
                 "  eltool symbols --lookup=malloc /bin/ls\n",
-    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS,
+    .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | READS_PROCESSES,
     .options =
         (const struct option_spec[]){
             {"static", NULL, "read .symtab, not the dynamic symbols", .flag = &from_symtab,
@@ -194,14 +202,14 @@ const struct command symbols_command = {
             {"lookup", "NAME[@VER]", "what dlsym or dlvsym would return", .text = &wanted},
             {0}},
     .views =
-        (const struct view[]){{NULL, columns,
-                               "file,name,version,default,type,bind,visibility,section,value,size",
-                               "value,size,type,bind,visibility,section,name@version", run_plain},
-                              {"bindings", binding_columns, NULL,
-                               "object,status,provider,symbol@version", run_bindings},
-                              {"duplicates", definition_columns, NULL,
-                               "symbol@version,status,bind,provider", run_duplicates},
-                              {"lookup", definition_columns, NULL,
-                               "symbol@version,type,value,size,provider", run_lookup},
-                              {0}},
+        (const struct view[]){
+            {NULL, columns, "file,name,version,default,type,bind,visibility,section,value,size",
+             "value,size,type,bind,visibility,section,name@version", run_plain},
+            {"bindings", binding_columns, "file,object,symbol,version,provider,status",
+             "object,status,provider,symbol@version", run_bindings},
+            {"duplicates", definition_columns, NULL, "symbol@version,status,bind,provider",
+             run_duplicates},
+            {"lookup", definition_columns, NULL, "symbol@version,type,value,size,provider",
+             run_lookup},
+            {0}},
 };

@@ -44,7 +44,8 @@ enum traits {
     RESOLVES_LIBRARIES = 2,
     HAS_ROWS = 4,
     IGNORES_ENVIRONMENT = 8,
-    TAKES_FOLDERS_WHOLE = 16
+    TAKES_FOLDERS_WHOLE = 16,
+    READS_PROCESSES = 32
 };
 
 struct command {
@@ -77,7 +78,7 @@ extern struct settings {
     const char *first_word; /* of FILE WORD... */
     const char *format, *columns, *color, *files_from;
     bool header, demangle, null_separated, help, version;
-    uint64_t jobs;
+    uint64_t jobs, pid;
     struct eltool_target_options target;
     struct strings hosts; /* of which the target has the last */
     struct strings overlays;
@@ -92,7 +93,7 @@ extern struct settings {
 
 /* options.c. Each list ends with an unnamed option, and the lists with NULL. */
 enum {
-    MOST_OPTION_LISTS = 6,
+    MOST_OPTION_LISTS = 7,
     MOST_OPTIONS = 64
 };
 void option_lists(const struct command *command,

@@ -122,6 +122,8 @@ static bool job_check_opened(struct job *job, bool opened)
 
 bool job_open_file(struct job *job)
 {
+    if (settings.pid)
+        usage_error("--pid goes with the views of a whole process, such as symbols --bindings");
     job->file = eltool_file_open(job->target, job->path, &job->error);
     if (job->file && job->walked && eltool_file_kind(job->file) > ELTOOL_KIND_LIBRARY)
         return false;
@@ -130,7 +132,8 @@ bool job_open_file(struct job *job)
 
 bool job_open_process(struct job *job)
 {
-    job->process = eltool_process_open(job->target, job->path, &job->error);
+    job->process = settings.pid ? eltool_process_open_running(job->target, &job->error)
+                                : eltool_process_open(job->target, job->path, &job->error);
     if (!job_check_opened(job, job->process))
         return false;
     job->info = eltool_process_info(job->process);

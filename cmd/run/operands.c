@@ -83,7 +83,9 @@ static const char *standard_input(void)
 struct operands gather_operands(struct eltool_target *target)
 {
     struct operands operands = {.many = settings.operands.count > 1};
-    if (!settings.operands.count && !settings.files_from)
+    if (settings.pid)
+        add_operand(&operands, eltool_target_program(target), 0);
+    else if (!settings.operands.count && !settings.files_from)
         usage_error("name a file or a folder");
     for (size_t i = 0; i < settings.operands.count; i++) {
         const char *path = settings.operands.items[i];

@@ -62,6 +62,11 @@ static const struct option_spec process_options[] = {
     {0},
 };
 
+static const struct option_spec running_options[] = {
+    {"pid", "N", "a running process in place of FILE", .number = &settings.pid},
+    {0},
+};
+
 static const struct option_spec help_options[] = {
     {"help", NULL, "show this", .flag = &settings.help, .letter = 'h'},
     {"version", NULL, "show the version", .flag = &settings.version},
@@ -72,6 +77,8 @@ void option_lists(const struct command *command, const struct option_spec *lists
 {
     if (command->options)
         *lists++ = command->options;
+    if (command->traits & READS_PROCESSES)
+        *lists++ = running_options;
     if (command->traits & RESOLVES_LIBRARIES)
         *lists++ = process_options;
     if (command->traits & READS_FILES)
@@ -235,6 +242,9 @@ void parse_options(int count, char **arguments)
         strings_add(&settings.operands, arguments[optind++]);
     if (parser.plain_only && settings.view->option)
         usage_error("--%s does not go with --%s", parser.plain_only->name, settings.view->option);
+    if (settings.pid && (settings.operands.count || settings.files_from))
+        usage_error("--pid takes the place of the files");
+    settings.target.pid = (int)settings.pid;
 }
 
 struct strings take_later_operands(void)

@@ -144,6 +144,8 @@ const char *first_finding(const char *rule, struct eltool_target *target, const 
 static const char *target_in_words(const struct artifact *artifact)
 {
     const char *root = artifact->targets[0]->options.root;
+    if (artifact->targets[0]->running)
+        return "what a restart would find";
     if (artifact->is_own_root)
         return "the system itself";
     if (root)

@@ -78,7 +78,7 @@ static const char *kind_of_actor(const struct eltool_process *process, const str
     if (module == process->program)
         return "the host";
     if (module->public.need_kind == ELTOOL_NEED_DLOPEN)
-        return "the host's plugin";
+        return process->is_restart ? "its plugin" : "the host's plugin";
     return module->public.in_host ? "the host's library" : "its library";
 }
 

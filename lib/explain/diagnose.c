@@ -252,6 +252,24 @@ static const char *guess_other_version(const struct inquiry *inquiry)
     return NULL;
 }
 
+static struct inquiry inquire(struct eltool_process *process, struct module *missing)
+{
+    struct inquiry inquiry = {.process = process,
+                              .requester = missing->parent,
+                              .name = missing->public.name,
+                              .by_dlopen = missing->load->by_dlopen};
+    struct eltool_error ignored;
+    eltool_process_attempts(process, &missing->public, note, &inquiry, &ignored);
+    return inquiry;
+}
+
+const char *first_passed_over(struct eltool_process *process, struct module *missing)
+{
+    struct inquiry inquiry = inquire(process, missing);
+    return inquiry.passed_over ? path_with_reason(process, inquiry.passed_over, inquiry.passed_why)
+                               : NULL;
+}
+
 const char *advise_on_missing_library(struct eltool_process *process, struct module *missing)
 {
     static const char *(*const guesses[])(const struct inquiry *) = {
@@ -259,12 +277,7 @@ const char *advise_on_missing_library(struct eltool_process *process, struct mod
         guess_inheritance,  guess_no_defaults, guess_passed_over,   guess_stale_cache,
         guess_loaded_later, guess_nearby,      guess_other_version,
     };
-    struct inquiry inquiry = {.process = process,
-                              .requester = missing->parent,
-                              .name = missing->public.name,
-                              .by_dlopen = missing->load->by_dlopen};
-    struct eltool_error ignored;
-    eltool_process_attempts(process, &missing->public, note, &inquiry, &ignored);
+    struct inquiry inquiry = inquire(process, missing);
     bool is_path = strchr(inquiry.name, '/');
     if (is_path && process->privilege && strchr(inquiry.name, '$'))
         return guess_secure_mode(&inquiry);

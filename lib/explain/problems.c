@@ -34,6 +34,16 @@ static void word_missing_interpreter(struct eltool_process *process, struct prob
                 loader->traits.libc_name, loader->machine->name);
 }
 
+static void word_missing_preload(struct eltool_process *process, struct problem *problem)
+{
+    const char *passed_over = first_passed_over(process, problem->library);
+    problem->message =
+        say(process, "starts without the preloaded library %s, %s%s", problem->subject,
+            passed_over ? "because " : "which was not found", passed_over ? passed_over : "");
+    problem->advice = passed_over ? "build the library for the program's machine"
+                                  : "correct or remove that entry of the preloads";
+}
+
 static void word_missing_library(struct eltool_process *process, struct problem *problem,
                                  bool diagnose)
 {
@@ -43,15 +53,13 @@ static void word_missing_library(struct eltool_process *process, struct problem 
         word_missing_interpreter(process, problem);
         return;
     }
-    if (problem->fatal)
-        problem->message = say(process, "%s %s, which was not found", verb_for(problem), name);
-    else
-        problem->message = say(process, "starts without the %s library %s, which was not found",
-                               kind == ELTOOL_NEED_PRELOAD ? "preloaded" : "auxiliary", name);
-    if (kind == ELTOOL_NEED_PRELOAD)
-        problem->advice = "correct or remove that entry of the preloads";
-    else
-        problem->advice = diagnose ? advise_on_missing_library(process, problem->library) : NULL;
+    if (kind == ELTOOL_NEED_PRELOAD) {
+        word_missing_preload(process, problem);
+        return;
+    }
+    problem->message = say(process, "%s %s%s, which was not found", verb_for(problem),
+                           problem->fatal ? "" : "the auxiliary library ", name);
+    problem->advice = diagnose ? advise_on_missing_library(process, problem->library) : NULL;
     problem->has_general_advice = !problem->advice;
     if (!problem->advice)
         problem->advice =
@@ -75,6 +83,8 @@ static void word_bad_library(struct eltool_process *process, struct problem *pro
             problem->fatal
                 ? "link the program again with its machine's interpreter, or restore that file"
                 : "restore that file";
+    else if (problem->library->public.need_kind == ELTOOL_NEED_PRELOAD)
+        problem->advice = "preload a shared library, or remove that entry of the preloads";
     else if (problem->library->public.need_kind == ELTOOL_NEED_DLOPEN)
         problem->advice = "name a shared library for this host";
     else if (same_text(problem->subject, "libc.so"))

@@ -10,6 +10,8 @@ void word_problem(struct eltool_process *process, struct problem *problem);
 /* diagnose.c */
 /* NULL if there is no better advice than to install the library. */
 const char *advise_on_missing_library(struct eltool_process *process, struct module *missing);
+/* A file with the library's name that the search did not take, with the reason; or NULL. */
+const char *first_passed_over(struct eltool_process *process, struct module *missing);
 /* For a loader that is not at its path, but in a usual folder of the target. Otherwise NULL. */
 const char *advise_on_stray_loader(struct eltool_process *process);
 /* "PATH is 32-bit", or "PATH: Permission denied". */

@@ -20,6 +20,7 @@ struct root {
     const struct mount *package; /* if the root is one */
     struct mounts *mounts;       /* NULL if no package is entered */
     struct overlay *overlay;
+    const char *working_folder; /* of a running process, by this machine's path; or NULL */
 };
 
 static inline bool is_inside(const struct root *root, const char *path)

@@ -17,6 +17,8 @@ const char *root_strip(const struct root *root, const char *path)
 const char *root_join(const struct root *root, struct arena *arena, const char *path)
 {
     char folder[PATH_MAX];
+    if (root->working_folder && *path != '/')
+        return arena_join(arena, root->working_folder, "/", without_dot(path));
     if (!root->length)
         return path;
     if (*path == '/')

@@ -4,7 +4,9 @@
 
 #include "process/bind.h"
 #include "process/load.h"
+#include "process/running.h"
 #include "system/loader.h"
+#include "system/running.h"
 
 /* A file is used once, and so is not remembered. The host is used for every file. */
 static bool read_operand(struct eltool_process *process, const char *path, struct operand *operand)
@@ -45,15 +47,21 @@ static bool read_host(struct eltool_process *process, const char *host)
     return false;
 }
 
-static bool start(struct eltool_process *process, const char *name, const struct operand *operand)
+static bool choose_loader(struct eltool_process *process, const struct object *program)
 {
-    const struct candidate *file = &operand->candidate;
-    process->loader = loader_for(process->target, file->binary->object, &process->failure);
+    process->loader = loader_for(process->target, program, &process->failure);
     if (!process->loader)
         return false;
     process->traits = &process->loader->traits;
     process->rules = rules_of(process->loader);
-    return start_program(process, name, file) && !process_failed(process);
+    return true;
+}
+
+static bool start(struct eltool_process *process, const char *name, const struct operand *operand)
+{
+    const struct candidate *file = &operand->candidate;
+    return choose_loader(process, file->binary->object) && start_program(process, name, file) &&
+           !process_failed(process);
 }
 
 static void report_unresolved(struct eltool_process *process, struct module *user)
@@ -129,21 +137,7 @@ static void publish_order(struct eltool_process *process)
     process->info.file = public_of(process->file);
 }
 
-void start_process(struct eltool_process *process, const struct hosting *hosting, const char *path)
-{
-    const char *host = hosting->host;
-    process->launcher_folders = hosting->launcher_folders;
-    if (process_failed(process) || (host && !read_host(process, host)))
-        return;
-    /* A tree of plugins may hold programs too, which are not opened by the host but run. */
-    if (host && process->info.kind == ELTOOL_KIND_LIBRARY)
-        open_in_host(process, hosting, path);
-    else if (start(process, path, &process->file_operand))
-        process->file = process->program;
-    publish_order(process);
-}
-
-struct eltool_process *new_process(struct eltool_target *target, const char *path)
+static struct eltool_process *empty_process(struct eltool_target *target)
 {
     target_forget_if_due(target);
     struct eltool_process *process = arena_bootstrap(sizeof *process);
@@ -153,7 +147,58 @@ struct eltool_process *new_process(struct eltool_target *target, const char *pat
     process->info.loads = true;
     target->open_processes++;
     TAILQ_INIT(&process->queue);
-    if (read_operand(process, path, &process->file_operand))
+    return process;
+}
+
+static struct eltool_process *build_running(struct eltool_target *target)
+{
+    const struct object *program = target->running->objects.items[0].binary.object;
+    struct eltool_process *process = empty_process(target);
+    if (!process)
+        return NULL;
+    process->running = target->running;
+    process->info.kind = program->kind;
+    if (object_is_loadable(program, &process->failure) && choose_loader(process, program))
+        load_as_running(process);
+    publish_order(process);
+    return process;
+}
+
+static void restart(struct eltool_process *process, const char *path)
+{
+    struct eltool_process *running = build_running(process->target);
+    process->is_restart = true;
+    if (running && running->failure.status)
+        fail_process(process, &running->failure);
+    if (running && !process_failed(running)) {
+        process->launcher_folders = hidden_library_path(running, &process->arena);
+        if (start(process, path, &process->file_operand))
+            repeat_dlopen_calls(process, running);
+        process->file = process->program;
+    }
+    close_trial(running, &process->arena);
+}
+
+void start_process(struct eltool_process *process, const struct hosting *hosting, const char *path)
+{
+    const char *host = hosting->host;
+    process->launcher_folders = hosting->launcher_folders;
+    if (process_failed(process) || (host && !read_host(process, host)))
+        return;
+    /* A tree of plugins may hold programs too, which are not opened by the host but run. */
+    if (host && process->info.kind == ELTOOL_KIND_LIBRARY)
+        open_in_host(process, hosting, path);
+    else if (same_text(path, eltool_target_program(process->target)))
+        restart(process, path);
+    else if (start(process, path, &process->file_operand))
+        process->file = process->program;
+    publish_order(process);
+}
+
+struct eltool_process *new_process(struct eltool_target *target, const char *path)
+{
+    struct eltool_process *process = empty_process(target);
+    if (process && read_operand(process, path, &process->file_operand))
         process->info.kind = object_of_file(process)->kind;
     return process;
 }
@@ -173,10 +218,9 @@ struct eltool_process *build_process(struct eltool_target *target, const char *p
     return build_hosted(target, &hosting, path);
 }
 
-struct eltool_process *eltool_process_open(struct eltool_target *target, const char *path,
-                                           struct eltool_error *error)
+static struct eltool_process *if_sound(struct eltool_process *process, const char *path,
+                                       struct eltool_error *error)
 {
-    struct eltool_process *process = build_process(target, path);
     if (!process) {
         set_system_error(error, path, ENOMEM);
         return NULL;
@@ -184,6 +228,21 @@ struct eltool_process *eltool_process_open(struct eltool_target *target, const c
     if (process_sound(process, error))
         return process;
     eltool_process_close(process);
+    return NULL;
+}
+
+struct eltool_process *eltool_process_open(struct eltool_target *target, const char *path,
+                                           struct eltool_error *error)
+{
+    return if_sound(build_process(target, path), path, error);
+}
+
+struct eltool_process *eltool_process_open_running(struct eltool_target *target,
+                                                   struct eltool_error *error)
+{
+    if (target->running)
+        return if_sound(build_running(target), NULL, error);
+    (void)fail(error, ELTOOL_INVALID, NULL, "the target was opened without a pid");
     return NULL;
 }
 

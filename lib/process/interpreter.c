@@ -1,6 +1,7 @@
 /* The loader itself, which the kernel maps beside the program. */
 #include "process/modules.h"
 #include "process/search.h"
+#include "system/running.h"
 
 static void report_interpreter(struct eltool_process *process, struct module *module)
 {
@@ -70,12 +71,18 @@ void add_interpreter(struct eltool_process *process)
     struct module *module = new_module(process, loader->name, NULL, ELTOOL_NEED_INTERPRETER);
     if (!(process->interpreter = module))
         return;
+    const char *path = root_join(&process->target->root, &process->arena, loader->name);
+    if (process->running && process->running->interpreter) {
+        module->public.found_by = ELTOOL_FOUND_BY_INTERPRETER;
+        attach_mapped(process, module, process->running->interpreter);
+        map_add(&process->arena, &process->by_name, path, module);
+        return;
+    }
     if (!loader_object(loader)) {
         if (process->program->object->interpreter || process->program->object->dynamic.needs.count)
             report_interpreter(process, module);
         return;
     }
-    const char *path = root_join(&process->target->root, &process->arena, loader->name);
     module->public.found_by = ELTOOL_FOUND_BY_INTERPRETER;
     check_interpreter_mode(process);
     attach_binary(process, module, &loader->file, path);

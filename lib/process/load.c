@@ -4,6 +4,7 @@
 #include "process/modules.h"
 #include "process/search.h"
 #include "process/tls.h"
+#include "system/running.h"
 
 static struct load *begin_load(struct eltool_process *process, bool global)
 {
@@ -12,7 +13,7 @@ static struct load *begin_load(struct eltool_process *process, bool global)
         return NULL;
     load->by_dlopen = process->loads.count;
     load->global = global;
-    load->global_count = process->global_scope.count;
+    load->global_count = process->namespace ? 0 : process->global_scope.count;
     list_add(&process->arena, &process->loads, load);
     return process_failed(process) ? NULL : load;
 }
@@ -72,12 +73,14 @@ struct module *start_program(struct eltool_process *process, const char *name,
     if (!program)
         return NULL;
     process->program = load->root = program;
-    if (program->object->kind != ELTOOL_KIND_STATIC_PROGRAM) {
+    bool is_dynamic = program->object->kind != ELTOOL_KIND_STATIC_PROGRAM;
+    if (is_dynamic) {
         add_interpreter(process);
         process->rules->read_paths(process, NULL);
-        load_preloads(process);
-        load_dependencies(process, NULL);
     }
+    load_preloads(process);
+    if (is_dynamic)
+        load_dependencies(process, NULL);
     complete_load(process, load, NULL);
     place_static_tls(process, load);
     return program;
@@ -125,6 +128,21 @@ struct module *dlopen_file(struct eltool_process *process, const char *name,
     }
     complete_dlopen(process, load, earlier);
     return load->root;
+}
+
+void dlopen_mapped(struct eltool_process *process, struct mapped_object *object)
+{
+    struct module *earlier = last_placed(process);
+    struct load *load = begin_load(process, false);
+    const char *name = base_name(object->path);
+    if (!load || !(load->root = new_module(process, name, process->program, ELTOOL_NEED_DLOPEN)))
+        return;
+    load->may_be_global = !object->namespace;
+    load->root->public.found_by = ELTOOL_FOUND_BY_DIRECT;
+    attach_mapped(process, load->root, object);
+    add_need(process, process->program, name, ELTOOL_NEED_DLOPEN, load->root);
+    place_module(process, load->root);
+    complete_dlopen(process, load, earlier);
 }
 
 /* Like the file, a name without a slash may be in the working directory. */

@@ -12,6 +12,8 @@ struct module *start_program(struct eltool_process *process, const char *name,
                              const struct candidate *file);
 struct module *dlopen_file(struct eltool_process *process, const char *name,
                            const struct candidate *file);
+/* For an entry of a running process's list. */
+void dlopen_mapped(struct eltool_process *process, struct mapped_object *object);
 /* For a library that has yet to be found. */
 void dlopen_library(struct eltool_process *process, const struct dlopen_call *call);
 /* The same for a name that a module of the process passes to dlopen, with RTLD_LOCAL. */

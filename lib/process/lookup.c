@@ -66,6 +66,8 @@ bool open_scopes(struct eltool_process *process)
     for (; process->open_loads < process->loads.count; process->open_loads++) {
         struct load *load = process->loads.items[process->open_loads];
         load->providers = providers_of(process, load->local_scope, load);
+        for (size_t i = 0; load->may_be_global && i < load->added.count; i++)
+            list_add(&process->arena, &process->possibly_global, *load->added.items[i]->provider);
     }
     if (last_load(process)->by_dlopen)
         process->global_providers =
@@ -144,8 +146,12 @@ struct definition find_in_scopes(struct eltool_process *process, const struct lo
 {
     struct definition found =
         find_among(process, process->global_providers.items, load->global_count, query);
-    return found.module ? found
-                        : find_among(process, load->providers.items, load->providers.count, query);
+    if (!found.module)
+        found = find_among(process, load->providers.items, load->providers.count, query);
+    if (!found.module)
+        found = find_among(process, process->possibly_global.items, process->possibly_global.count,
+                           query);
+    return found;
 }
 
 size_t place_in_scopes(const struct load *load, const struct module *module)

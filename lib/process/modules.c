@@ -1,6 +1,7 @@
 #include "process/modules.h"
 
 #include "process/search.h"
+#include "system/running.h"
 
 struct module *new_module(struct eltool_process *process, const char *name,
                           struct module *requester, enum eltool_need_kind kind)
@@ -33,6 +34,14 @@ void know_by_file(struct eltool_process *process, struct module *module)
 {
     const struct file_id *id = &module->binary->id;
     map_add_bytes(&process->arena, &process->by_file, id, sizeof *id, module);
+}
+
+void attach_mapped(struct eltool_process *process, struct module *module,
+                   struct mapped_object *object)
+{
+    attach_binary(process, module, &(struct candidate){object->path, .binary = &object->binary},
+                  object->path);
+    note_mapped(process, module, object);
 }
 
 void place_module(struct eltool_process *process, struct module *module)
@@ -100,6 +109,22 @@ static struct module *module_for_result(const struct search *search, const char 
     return module;
 }
 
+static struct module *module_in_list(struct search *search)
+{
+    struct eltool_process *process = search->process;
+    const char *name = search->name;
+    struct mapped_object *object = retrace_search(search);
+    if (!object)
+        return module_for_result(search, name);
+    struct module *module = module_of_mapped(process, object);
+    if (module || !(module = new_module(process, name, search->requester, search->kind)))
+        return module;
+    module->public.found_by =
+        search->kind == ELTOOL_NEED_PRELOAD ? ELTOOL_FOUND_BY_PRELOAD : search->found_by;
+    attach_mapped(process, module, object);
+    return module;
+}
+
 static struct module *search_for(struct eltool_process *process, struct module *requester,
                                  const char *name, enum eltool_need_kind kind)
 {
@@ -108,6 +133,8 @@ static struct module *search_for(struct eltool_process *process, struct module *
                             .requester = requester,
                             .kind = kind,
                             .by_dlopen = last_load(process)->by_dlopen};
+    if (process->running)
+        return module_in_list(&search);
     run_search(&search);
     return module_for_result(&search, name);
 }
@@ -160,14 +187,36 @@ static void preload(struct eltool_process *process, text_list names)
     }
 }
 
+static void ignore_preloads(struct eltool_process *process, text_list names, const char *why,
+                            const char *advice)
+{
+    list_each (name, names)
+        add_problem(process, (struct problem){
+                                 .kind = ELTOOL_PROBLEM_NO_PRELOADS,
+                                 .object = process->program,
+                                 .subject = *name,
+                                 .message = say(process, "%s, so %s is not preloaded", why, *name),
+                                 .advice = advice});
+}
+
 void load_preloads(struct eltool_process *process)
 {
-    const struct loader *loader = process->loader;
-    const char *names = process->target->preload;
-    if (names && !privilege_of(process))
-        preload(process,
-                split_text(&process->arena, names, loader->traits.preload_separators, false));
-    preload(process, loader->preloads);
+    text_list names = split_text(&process->arena, process->target->preload,
+                                 process->traits->preload_separators, false);
+    if (process->program->object->kind == ELTOOL_KIND_STATIC_PROGRAM) {
+        ignore_preloads(process, names, "is statically linked and has no loader",
+                        "link the library's code into the program, or link that dynamically");
+        return;
+    }
+    if (process->running)
+        preload(process, preloads_in_list(process));
+    if (names.count && privilege_of(process))
+        ignore_preloads(process, names,
+                        say(process, "%s and runs in secure mode", privilege_of(process)),
+                        "link the program with the library, or start it without new privileges");
+    else
+        preload(process, names);
+    preload(process, process->loader->preloads);
 }
 
 static bool is_vdso(const char *name)

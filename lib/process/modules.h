@@ -14,6 +14,8 @@ void attach_binary(struct eltool_process *process, struct module *module,
                    const struct candidate *file, const char *opened_as);
 /* From then on any path to the module's file leads to the module. */
 void know_by_file(struct eltool_process *process, struct module *module);
+void attach_mapped(struct eltool_process *process, struct module *module,
+                   struct mapped_object *object);
 void place_module(struct eltool_process *process, struct module *module);
 void add_need(struct eltool_process *process, struct module *requester, const char *name,
               enum eltool_need_kind kind, struct module *module);
@@ -36,5 +38,15 @@ static inline struct module *module_after(const struct eltool_process *process,
 
 /* interpreter.c */
 void add_interpreter(struct eltool_process *process);
+
+/* mapped.c, for a running process */
+struct search;
+/* The entry of the list that the search ended in, or NULL. Fills in how, or why not. */
+struct mapped_object *retrace_search(struct search *search);
+struct module *module_of_mapped(const struct eltool_process *process,
+                                const struct mapped_object *object);
+void note_mapped(struct eltool_process *process, struct module *module,
+                 struct mapped_object *object);
+text_list preloads_in_list(struct eltool_process *process);
 
 #endif

@@ -40,8 +40,11 @@ bool process_answered(struct eltool_process *process, struct eltool_error *error
     return process_sound(process, error);
 }
 
+/* Nothing has stopped a process that runs, whatever its loader was set to allow. */
 void add_problem(struct eltool_process *process, struct problem problem)
 {
+    if (process->running && problem.fatal)
+        return;
     list_add(&process->arena, &process->problems, problem);
     process->info.loads &= !problem.fatal;
 }

@@ -18,10 +18,11 @@ typedef LIST(struct module *) module_list;
 struct module {
     struct eltool_object public; /* first, so that each converts to the other */
     struct binary *binary;
-    struct object *object; /* NULL if the library did not load */
-    struct load *load;     /* that added the module */
-    const char *opened_as; /* the path that was tried, with its links */
-    struct module *parent; /* whose search paths are inherited */
+    struct object *object;        /* NULL if the library did not load */
+    struct load *load;            /* that added the module */
+    struct mapped_object *mapped; /* in a running process */
+    const char *opened_as;        /* the path that was tried, with its links */
+    struct module *parent;        /* whose search paths are inherited */
     TAILQ_ENTRY(module) order;
     bool placed, expanded;
     bool serves_file;   /* in the local scope of the file's own load */
@@ -69,9 +70,10 @@ typedef LIST(struct provider) provider_list;
 struct load {
     struct module *root; /* the program, or the library that dlopen was asked for */
     bool by_dlopen;
-    bool global;     /* the local scope then joins the global scope */
-    bool is_assumed; /* by the survey of a tree, so its faults are not the file's */
-    bool reopens;    /* dlopen has been asked for the root before */
+    bool global;        /* the local scope then joins the global scope */
+    bool may_be_global; /* a running process does not show the flags of its calls */
+    bool is_assumed;    /* by the survey of a tree, so its faults are not the file's */
+    bool reopens;       /* dlopen has been asked for the root before */
 
     module_list mapped;      /* in the order of mapping */
     module_list added;       /* the modules that are new to the process, in load order */
@@ -144,6 +146,10 @@ struct eltool_process {
     const struct traits *traits;
     const struct rules *rules;
     struct operand file_operand, host_operand;
+    struct running *running; /* NULL if the process is a prediction, as a restart is */
+    struct map by_mapped;
+    unsigned namespace; /* that is being loaded */
+    bool is_restart;
 
     LIST(struct load *) loads;
     struct module *program; /* the host, or else the file */
@@ -165,6 +171,7 @@ struct eltool_process {
     uint64_t probes, root_steps; /* towards their limits */
 
     provider_list global_providers;
+    provider_list possibly_global; /* which come last in each lookup */
     struct map unique;
     uint64_t lookup_work;
     undefined_list undefined;

@@ -334,7 +334,8 @@ bool eltool_process_attempts(struct eltool_process *process, const struct eltool
                             .by_dlopen = module_of(object)->load->by_dlopen,
                             .visit = visit,
                             .data = data};
-    if (object->needed_by && module_of(object) != process->interpreter)
+    if (object->needed_by && module_of(object) != process->interpreter &&
+        !(process->running && object->need_kind == ELTOOL_NEED_DLOPEN))
         run_search(&search);
     return process_sound(process, error);
 }

@@ -1,12 +1,13 @@
 /* Secure-execution mode, in which the loader distrusts the environment and the program's place. */
 #include "process/search.h"
 #include "system/folders.h"
+#include "system/running.h"
 
 static const char *read_privilege(const struct object *program)
 {
     const struct file *file = &program->file;
     mode_t mode = file->status.mode;
-    if (program->kind != ELTOOL_KIND_PROGRAM)
+    if (program->kind != ELTOOL_KIND_PROGRAM || !file->fs)
         return NULL;
     if (mode & S_ISUID)
         return "is setuid";
@@ -17,7 +18,8 @@ static const char *read_privilege(const struct object *program)
 
 const char *privilege_of(struct eltool_process *process)
 {
-    if (!process->knows_privilege)
+    const struct running *running = process->target->running;
+    if (!process->knows_privilege && (!running || running->is_secure))
         process->privilege = read_privilege(process->program->object);
     process->knows_privilege = true;
     return process->privilege;

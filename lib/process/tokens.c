@@ -2,6 +2,19 @@
 
 #include <unistd.h>
 
+#include "system/procfs.h"
+
+/* No link is left in a real path but those of /proc/PID, whose files are not where they say. */
+static const char *behind_procfs(struct arena *arena, const char *real)
+{
+    if (!starts_with(real, "/proc/"))
+        return real;
+    size_t length = strlen("/proc/") + strcspn(real + strlen("/proc/"), "/");
+    const char *folder = arena_copy(arena, real, length),
+               *shown = shown_by_link(arena, folder, real + length);
+    return shown && *shown == '/' ? path_from_here(arena, folder, shown) : real;
+}
+
 /*
  * The kernel tells a program its path with the links resolved. A library keeps the path that it was
  * opened by.
@@ -15,7 +28,7 @@ const char *module_origin(struct eltool_process *process, struct module *module)
         return module->origin;
     if (module->object->kind == ELTOOL_KIND_PROGRAM &&
         !root_find_real(&process->target->root, module->public.path, &real))
-        path = real.file.path;
+        path = behind_procfs(&process->arena, real.file.path);
     else if (*path != '/' && getcwd(folder, sizeof folder))
         path = arena_join(&process->arena, same_text(folder, "/") ? "" : folder, "/", path);
     size_t length = (size_t)(base_name(path) - path);

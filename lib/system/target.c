@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "path/walk.h"
+#include "system/running.h"
 
 enum {
     MOST_KNOWN_OBJECTS = 4096,
@@ -79,6 +80,34 @@ static bool open_root(struct eltool_target *target, const struct eltool_target_o
     return true;
 }
 
+/* The process runs on this processor, even if its root is a container's. */
+static bool open_root_of_process(struct eltool_target *target,
+                                 struct eltool_target_options *options, struct eltool_error *error)
+{
+    if (options->root || options->host)
+        return fail(error, ELTOOL_INVALID, NULL, "a running process has its own %s",
+                    options->root ? "root" : "program, and so takes no host");
+    struct running *running = target->running = arena_new(&target->arena, struct running, 1);
+    if (!running)
+        return fail_memory(error, NULL);
+    if (!open_running(running, &target->arena, options->pid, error))
+        return false;
+    target->foreign = (options->root = running->root);
+    options->cpu = options->cpu ? options->cpu : "native";
+    target->library_path = target->library_path ? target->library_path : running->library_path;
+    target->preload = target->preload ? target->preload : running->preload;
+    if (!open_root(target, options, error) ||
+        !read_running(running, &target->arena, &target->root, error))
+        return false;
+    target->root.working_folder = running->working_folder;
+    return true;
+}
+
+const char *eltool_target_program(const struct eltool_target *target)
+{
+    return target->running ? target->running->program : NULL;
+}
+
 struct eltool_target *eltool_target_open(const struct eltool_target_options *given,
                                          struct eltool_error *error)
 {
@@ -101,8 +130,9 @@ struct eltool_target *eltool_target_open(const struct eltool_target_options *giv
     options.host = target->host = arena_text(arena, options.host);
     target->options = options;
     target->options.size = sizeof options;
-    if (open_root(target, &options, error) && read_cpu(target, options.cpu, error) &&
-        arena_held(arena, NULL, error))
+    bool has_root = options.pid ? open_root_of_process(target, &options, error)
+                                : open_root(target, &options, error);
+    if (has_root && read_cpu(target, options.cpu, error) && arena_held(arena, NULL, error))
         return target;
     eltool_target_close(target);
     return NULL;
@@ -111,7 +141,7 @@ struct eltool_target *eltool_target_open(const struct eltool_target_options *giv
 bool are_alike(const struct eltool_target *a, const struct eltool_target *b)
 {
     const struct eltool_target_options *x = &a->options, *y = &b->options;
-    bool are_same = same_text(x->root, y->root) && same_text(x->cpu, y->cpu) &&
+    bool are_same = x->pid == y->pid && same_text(x->root, y->root) && same_text(x->cpu, y->cpu) &&
                     same_text(x->library_path, y->library_path) &&
                     same_text(x->preload, y->preload) && same_text(x->platform, y->platform) &&
                     a->overlays.count == b->overlays.count &&
@@ -148,6 +178,8 @@ void eltool_target_close(struct eltool_target *target)
     if (!target)
         return;
     target_forget(target);
+    if (target->running)
+        close_running(target->running);
     root_close(&target->root);
     arena_release(&target->arena);
 }

@@ -11,6 +11,7 @@
 #include "system/binary.h"
 
 struct loader;
+struct running;
 
 struct knowledge {
     struct arena arena;
@@ -46,6 +47,7 @@ struct eltool_target {
     struct map installed;                 /* the last overlay with each package's name */
     text_list side_by_side;               /* a package, and what is unpacked into the same folder */
     const struct stand_in *stand_in;      /* may be NULL */
+    struct running *running;              /* NULL without a pid */
     struct root root;
     bool foreign; /* a root was given, so nothing is assumed from this machine */
     const char *cpu_level, *cpu_platform;

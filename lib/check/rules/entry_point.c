@@ -15,6 +15,7 @@ struct start {
     struct account account;
     const char *working_folder; /* by its real path, if it is there */
     unsigned programs;
+    const char *last_program;
 };
 
 /* A program that has to be run, and the words that say who asks for it. */
@@ -176,6 +177,7 @@ static void run_step(struct start *start, struct step step)
         (script.interpreter && !is_allowed(start, step, path, S_IROTH)))
         return;
     if (!script.interpreter) {
+        start->last_program = path;
         judge_program(start, step, path);
         return;
     }
@@ -265,24 +267,40 @@ static void check_commands_of_package(struct check *check)
         check_command_of_package(check, *command);
 }
 
-void check_entry_point(struct check *check)
+/* Gives the last ELF program of the command, or NULL. */
+static const char *start_image(struct check *check)
 {
     struct eltool_target *target = check->survey->target;
     struct start start = {check, target, .image = image_of_root(&target->root)};
+    const struct artifact *artifact = check->survey->artifact;
+    if (!artifact->whole_package || artifact->format->installation != TAKEN_FOR_ROOT ||
+        !start.image || !start.image->command.count)
+        return NULL;
+    const char *unknown = find_account(target, &check->arena, start.image->user, &start.account);
+    if (unknown) {
+        report(check, unknown, "add it to /etc/passwd or /etc/group, or give a number",
+               "runs as %s, but has no user or group %s", start.image->user, unknown);
+        return NULL;
+    }
+    enter_working_folder(&start);
+    run_command(&start, start.image->command);
+    return start.last_program;
+}
+
+const char *program_of_image(struct check *check)
+{
+    size_t earlier = check->findings.count;
+    const char *program = start_image(check);
+    check->findings.count = earlier;
+    return program;
+}
+
+void check_entry_point(struct check *check)
+{
     const struct artifact *artifact = check->survey->artifact;
     check->path = artifact->whole_package;
     if (check->path && artifact->format->installation == UNPACKED_ALONE &&
         !artifact->platform.dependencies)
         check_commands_of_package(check);
-    if (!check->path || artifact->format->installation != TAKEN_FOR_ROOT || !start.image ||
-        !start.image->command.count)
-        return;
-    const char *unknown = find_account(target, &check->arena, start.image->user, &start.account);
-    if (unknown) {
-        report(check, unknown, "add it to /etc/passwd or /etc/group, or give a number",
-               "runs as %s, but has no user or group %s", start.image->user, unknown);
-        return;
-    }
-    enter_working_folder(&start);
-    run_command(&start, start.image->command);
+    start_image(check);
 }

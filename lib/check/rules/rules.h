@@ -39,6 +39,8 @@ rule_function check_unsafe_paths, check_absolute_paths, check_outside_tree;
 rule_function check_private_libraries, check_program_folders;
 /* plugin_order.c */
 rule_function check_plugin_order;
+/* preloads.c */
+rule_function check_preloads, check_preloads_of_system;
 /* processors.c */
 rule_function check_isa_level, check_page_size, check_small_pages;
 /* promises.c */
@@ -48,6 +50,8 @@ rule_function check_version_ceilings, check_allowed_libraries, check_tagged_mach
 rule_function check_module_names, check_stable_abi, check_tag_is_for_linux;
 /* runtimes.c */
 rule_function check_runtimes, check_runtimes_of_plugins;
+/* stale.c */
+rule_function check_stale_code;
 /* start_up.c */
 rule_function check_start_up_faults;
 /* structure.c */
@@ -61,6 +65,9 @@ rule_function check_unjudged;
 
 /* For a library that a package does not find, if a declaration would mend that; or else NULL. */
 const char *advice_on_undeclared(struct check *check, const char *library);
+
+/* The last ELF program that an image's command is known to start, or NULL. */
+const char *program_of_image(struct check *check);
 
 /* The file, and those of its libraries that are shipped but not checked in their own right. */
 struct code_file {
