@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "system/procfs.h"
+#include "fs/procfs.h"
 
 /* No link is left in a real path but those of /proc/PID, whose files are not where they say. */
 static const char *behind_procfs(struct arena *arena, const char *real)

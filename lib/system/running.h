@@ -2,9 +2,9 @@
 #ifndef SYSTEM_RUNNING_H
 #define SYSTEM_RUNNING_H
 
+#include "fs/procfs.h"
 #include "path/root.h"
 #include "system/binary.h"
-#include "system/procfs.h"
 
 /* An entry of the loader's list. */
 struct mapped_object {

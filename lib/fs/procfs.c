@@ -1,11 +1,11 @@
-#include "system/procfs.h"
+#include "fs/procfs.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "path/root.h"
+#include "fs/folder.h"
 
 #define DELETED " (deleted)"
 
@@ -158,12 +158,11 @@ const char *shown_by_link(struct arena *arena, const char *folder, const char *n
 
 const char *path_from_here(struct arena *arena, const char *folder, const char *shown)
 {
-    struct found root;
-    const char *top = shown_by_link(arena, folder, "root");
-    if (!top || root_find_real(&no_root, arena_join(arena, folder, "/", "root"), &root) ||
-        same_text(root.file.path, top))
+    char top[PATH_MAX];
+    const char *root = arena_join(arena, folder, "/", "root");
+    if (machine_fs->read_link(machine_fs, root, top) != EXDEV)
         return shown;
     size_t length = same_text(top, "/") ? 0 : strlen(top);
     bool is_below = starts_with(shown, top) && (shown[length] == '/' || !shown[length]);
-    return is_below ? arena_join(arena, root.file.path, "", shown + length) : shown;
+    return is_below ? arena_join(arena, root, "", shown + length) : shown;
 }

@@ -2,8 +2,8 @@
  * What the kernel shows of a running process. The process is only read, and goes on meanwhile: any
  * read may fail, and no two reads need agree.
  */
-#ifndef SYSTEM_PROCFS_H
-#define SYSTEM_PROCFS_H
+#ifndef FS_PROCFS_H
+#define FS_PROCFS_H
 
 #include "base/error.h"
 #include "base/span.h"
