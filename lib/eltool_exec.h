@@ -158,8 +158,8 @@ typedef size_t eltool_executor_function(const void *argument, size_t size, void 
                                         size_t room);
 /*
  * Calls such a function. *result_size is the room on entry, and what the function returned on exit.
- * If the result is larger than the room, the call fails with ELTOOL_LIMIT and leaves `result`
- * alone.
+ * The function gets no more room than ELTOOL_EXECUTOR_MAX_BYTES. If the result is larger than that
+ * room, the call fails with ELTOOL_LIMIT and leaves `result` alone.
  */
 bool eltool_executor_call(const struct eltool_executor *executor, uint64_t function,
                           const void *argument, size_t argument_size, void *result,

@@ -8,6 +8,11 @@ test_machine_code_runs_and_may_crash_or_hang() {
     host @executor/code.c
 }
 
+test_a_reply_costs_what_it_holds_whatever_the_room() {
+    on_x86_64 || return 0
+    host @executor/room.c
+}
+
 test_the_parents_handlers_and_streams_stay_its_own() {
     on_x86_64 || return 0
     # ThreadSanitizer allows no thread in the child of a process that has several.

@@ -17,6 +17,7 @@ struct service {
     volatile struct progress *progress; /* shared with the parent */
     library_list libraries;             /* each is known by its index plus one */
     LIST(struct main_call *) threads;
+    void *result_room; /* where a called function writes; mapped at the first call */
 };
 
 /* The reply's bytes are to be freed. */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/uio.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -193,16 +194,30 @@ static bool join(struct task *task)
     return true;
 }
 
+/* A page of a mapping costs nothing until a result reaches the page. */
+static bool map_result_room(struct task *task)
+{
+    void *start = mmap(NULL, ELTOOL_EXECUTOR_MAX_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    task->service->result_room = start == MAP_FAILED ? NULL : start;
+    return succeeded(task, start != MAP_FAILED);
+}
+
+/* The result is cleared afterwards, so that the gaps in a later result do not repeat its bytes. */
 static bool call_function(struct task *task)
 {
-    size_t room = task->words[1];
-    if (!make_room(task, room))
+    if (!task->service->result_room && !map_result_room(task))
         return false;
-    size_t size = ((eltool_executor_function *)task->words[0])(task->bytes, task->size,
-                                                               task->reply.bytes, room);
+    void *result = task->service->result_room;
+    size_t room = task->words[1];
+    size_t size =
+        ((eltool_executor_function *)task->words[0])(task->bytes, task->size, result, room);
     task->reply.header.words[0] = size;
-    task->reply.header.size = size <= room ? size : 0;
-    return true;
+    bool has_reply = make_room(task, size <= room ? size : 0);
+    if (has_reply)
+        memcpy(task->reply.bytes, result, task->reply.header.size);
+    memset(result, 0, MIN(size, room));
+    return has_reply;
 }
 
 struct message answer_request(struct service *service, const struct message *request)

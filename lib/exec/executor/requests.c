@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "exec/executor/parent.h"
 
@@ -175,17 +176,18 @@ bool eltool_executor_call(const struct eltool_executor *executor, uint64_t funct
                           const void *argument, size_t argument_size, void *result,
                           size_t *result_size, struct eltool_error *error)
 {
-    size_t room = *result_size;
+    size_t room = MIN(*result_size, ELTOOL_EXECUTOR_MAX_BYTES);
     struct message message = {{REQUEST_CALL, .words = {function, room}, .size = argument_size},
                               (void *)argument};
-    if (!fits_in_reply(room, 1, error) ||
-        !ask_executor(executor, &message, error, "the call of %#" PRIx64, function))
+    if (!ask_executor(executor, &message, error, "the call of %#" PRIx64, function))
         return false;
     *result_size = message.header.words[0];
     if (*result_size <= room)
         return take_bytes(&message, result, *result_size, error);
     free(message.bytes);
     return fail(error, ELTOOL_LIMIT, NULL,
-                "the call of %#" PRIx64 " has a result of %zu bytes, and room for %zu", function,
-                *result_size, room);
+                "the call of %#" PRIx64 " has a result of %zu bytes, and %s %zu", function,
+                *result_size,
+                room < ELTOOL_EXECUTOR_MAX_BYTES ? "room for" : "a reply may have no more than",
+                room);
 }
