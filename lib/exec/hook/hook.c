@@ -36,9 +36,9 @@ struct hooking {
     struct call_search search;
     uint64_t replacement;
     unsigned flags;
-    bool guarded; /* whether direct calls go through a guard */
     struct footprint footprint;
-    void *unbound; /* where the slots would lead, if the loader has yet to fill them */
+    struct guard *guards; /* by the index of a site; NULL if the calls need no guards */
+    void *unbound;        /* where the slots would lead, if the loader has yet to fill them */
     uint64_t original;
     struct eltool_error *error;
 };
@@ -177,24 +177,6 @@ static void add_slot(struct hooking *work, const struct site *site)
     work->hook->public.slots++;
 }
 
-/*
- * A compiler takes a function that calls through a slot or a pointer to change all that the psABI
- * lets it, and to need an aligned stack. Its callers need no guard.
- */
-static bool study_original(struct hooking *work)
-{
-    const struct call_search *search = &work->search;
-    bool is_called = false;
-    list_each (site, search->sites)
-        is_called |= site->public.kind == ELTOOL_DIRECT_CALL;
-    if (!is_called || work->flags & ELTOOL_HOOK_UNGUARDED)
-        return true;
-    if (!find_footprint(search, search->definitions.items[0], &work->footprint, work->error))
-        return false;
-    work->guarded = !work->footprint.calls_out;
-    return true;
-}
-
 /* Where the original does not show how many arguments it takes, the caller's frame bounds them. */
 static bool plan_guard(struct hooking *work, const struct site *site, struct guard *guard)
 {
@@ -212,6 +194,37 @@ static bool plan_guard(struct hooking *work, const struct site *site, struct gua
     return true;
 }
 
+/* This step opens the decoder's library, and so cannot wait until LOCK_HOOKS is held. */
+static bool plan_guards(struct hooking *work)
+{
+    const struct call_search *search = &work->search;
+    struct guard *guards = work->guards =
+        arena_new(search->arena, struct guard, search->sites.count);
+    if (!guards)
+        return fail_memory(work->error, work->hook->path);
+    list_each (site, search->sites)
+        if (site->public.kind == ELTOOL_DIRECT_CALL &&
+            !plan_guard(work, site, &guards[site - search->sites.items]))
+            return false;
+    return true;
+}
+
+/*
+ * A compiler takes a function that calls through a slot or a pointer to change all that the psABI
+ * lets it, and to need an aligned stack. Its callers need no guard.
+ */
+static bool study_original(struct hooking *work)
+{
+    const struct call_search *search = &work->search;
+    bool is_called = false;
+    list_each (site, search->sites)
+        is_called |= site->public.kind == ELTOOL_DIRECT_CALL;
+    if (!is_called || work->flags & ELTOOL_HOOK_UNGUARDED)
+        return true;
+    return find_footprint(search, search->definitions.items[0], &work->footprint, work->error) &&
+           (work->footprint.calls_out || plan_guards(work));
+}
+
 static bool add_direct_call(struct hooking *work, const struct site *site)
 {
     struct hook *hook = work->hook;
@@ -224,11 +237,9 @@ static bool add_direct_call(struct hooking *work, const struct site *site)
     if (hook->descriptor < 0 &&
         (hook->descriptor = file_reopen(&work->search.object->file, work->error)) < 0)
         return false;
-    struct guard guard;
-    if (work->guarded && !plan_guard(work, site, &guard))
-        return false;
-    int failure =
-        find_destination(work->replacement, work->guarded ? &guard : NULL, end, &destination);
+    const struct guard *guard =
+        work->guards ? &work->guards[site - work->search.sites.items] : NULL;
+    int failure = find_destination(work->replacement, guard, end, &destination);
     if (failure)
         return fail_system(work->error, hook->path, failure);
     object_locate(work->search.object, patch.address - work->loaded.dlpi_addr, &patch.file_offset,
