@@ -28,6 +28,17 @@ runs_as_when_linked() {
     same "$(cat real)" sort err
 }
 
+# ends_as_when_linked LIBRARY OPTION...: `run` fails to bind a lazy slot, as it does in a program.
+ends_as_when_linked() {
+    program app 'int run(void); int main(void) { return run(); }' "./$1" RUNPATH='$ORIGIN'
+    expect 127 ./app
+    says err 'symbol lookup error: ./'
+    mv err real
+    expect 1 eltool load --call=run "${@:2}" "./$1"
+    says err "$(sed 's/.*symbol lookup error: //' real)"
+    says err 'status 127'
+}
+
 test_dlopen_and_its_kin_work_as_in_a_program() {
     on_x86_64 || return 0
     host_with_plugins
@@ -122,6 +133,28 @@ test_initial_exec_tls_works_while_there_is_room() {
     library large.so '__thread char bytes[1 << 20]; int first(void) { return *bytes; }' -ftls-model=initial-exec
     host @groups/static_tls.c
     expect 0 eltool load --copies=4 "$(gcc -print-file-name=libgomp.so)"
+}
+
+test_a_copy_waits_for_the_loader_only_where_glibc_would() {
+    on_x86_64 || return 0
+    library libcore.so @groups/loader_calls.c -D_GNU_SOURCE
+    library libshared.so ''
+    library libuser.so 'extern int constructions;
+        __attribute__((constructor)) static void start(void) { constructions += !!dlopen(0, RTLD_NOW); }
+        __attribute__((destructor)) static void stop(void) { constructions -= !!dlopen(0, RTLD_NOW); }' \
+        -include dlfcn.h ./libshared.so RUNPATH='$ORIGIN'
+    library libplugin.so 'void contend(void); __attribute__((constructor, destructor)) static void both(void) { contend(); }'
+    plain_host @groups/contention.c -rdynamic -- system
+    host @groups/contention.c -rdynamic
+}
+
+test_a_missing_function_in_a_constructor_ends_the_process() {
+    on_x86_64 || return 0
+    library libshared.so 'int absent(void); int shared(void) { return absent(); }' -Wl,-z,lazy
+    library libuser.so 'int run(void), shared(void); __attribute__((constructor)) static void start(void) { shared(); run(); }' \
+        ./libshared.so RUNPATH='$ORIGIN'
+    library libtop.so 'int run(void) { return !dlopen("./libshared.so", RTLD_LAZY) || !dlopen("./libuser.so", RTLD_LAZY); }' -include dlfcn.h
+    ends_as_when_linked libtop.so
 }
 
 test_threads_make_their_calls_at_once() {

@@ -165,7 +165,7 @@ struct group {
     /* The function that a copy gets in place of libc's, or NULL. */
     void *(*interposer_for)(struct eltool_copy *copy, const char *name);
 
-    pthread_mutex_t lock; /* recursive, since a constructor may call dlopen */
+    /* Under the loader's lock, once the code of a copy has run. */
     TAILQ_HEAD(set_queue, set) sets;
     copy_list global; /* the copies whose scopes make up the global scope */
     atomic_bool is_nodelete, is_ending;
@@ -255,7 +255,10 @@ static inline const char *full_path_of(struct arena *arena, const struct module 
 }
 
 /* locks.c */
-/* Locks are taken in this order. The code of a copy runs under no lock. */
+/*
+ * Locks are taken in this order, and after the lock of the system's loader. So a thread that holds
+ * a lock from this list neither calls the loader nor runs the code of a copy.
+ */
 enum lock {
     LOCK_COPIES,
     LOCK_HOOKS,

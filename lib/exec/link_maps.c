@@ -36,12 +36,21 @@ bool find_loaded(const void *address, struct dl_phdr_info *loaded)
         holds_address, &(struct address_search){.address = (uintptr_t)address, .found = loaded});
 }
 
+/* dl_iterate_phdr has a lock of its own, under which a callback may be waiting for dlsym. */
 bool find_bias(const void *address, uintptr_t *bias)
 {
-    struct dl_phdr_info loaded;
-    if (!address || !find_loaded(address, &loaded))
+#if __GLIBC_PREREQ(2, 35)
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) != 0)
         return false;
-    *bias = loaded.dlpi_addr;
+    const struct link_map *map = found.dlfo_link_map;
+#else
+    Dl_info unused;
+    const struct link_map *map;
+    if (!dladdr1(address, &unused, (void **)&map, RTLD_DL_LINKMAP))
+        return false;
+#endif
+    *bias = map->l_addr;
     return true;
 }
 

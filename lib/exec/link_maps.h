@@ -6,7 +6,7 @@
 
 /* NULL stands for the program. False if the address is in no object. */
 bool find_loaded(const void *address, struct dl_phdr_info *loaded);
-/* The load bias of that object. False for NULL too. */
+/* The load bias of the object that holds the address. False unless the system has loaded one. */
 bool find_bias(const void *address, uintptr_t *bias);
 /* NULL if the library is not loaded. The handle does not keep the library loaded. */
 void *handle_of(const char *name);

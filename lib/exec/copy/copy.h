@@ -79,7 +79,7 @@ int dl_find_object_in_group(void *address, struct dl_find_object *found);
 
 /* lifetime.c */
 void construct_set(struct set *set);
-/* Keeps the other set loaded for as long as the set is. The group must be locked, or be new. */
+/* The other set stays as long as the set. Needs the loader's lock, unless the group is new. */
 void add_need_of_set(struct set *set, struct set *other);
 /* At the last reference the set is destructed and unloaded. */
 void release_set(struct set *set);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "exec/copy/copy.h"
+#include "exec/copy/loader_lock.h"
 #include "exec/copy/tls.h"
 
 int __cxa_atexit(void (*function)(void *), void *argument, void *owner);
@@ -115,7 +116,7 @@ void discard_set(struct set *set)
     arena_release(&set->arena);
 }
 
-/* A constructor that has the group locked may be waiting for this thread, so avoid that lock. */
+/* A constructor that holds the loader's lock may be waiting for this thread, so avoid the lock. */
 static bool drop_unless_last(atomic_size_t *count)
 {
     size_t seen = *count;
@@ -126,17 +127,19 @@ static bool drop_unless_last(atomic_size_t *count)
 }
 
 /* The last reference outlasts the destructors, which may make a thread-local object. */
-void release_set(struct set *set)
+static void drop_reference(void *data)
 {
-    struct group *group = set->group;
-    if (drop_unless_last(&set->references))
-        return;
-    pthread_mutex_lock(&group->lock);
+    struct set *set = data;
     if (set->references == 1)
         destruct_set(set);
-    if (!--set->references && !group->is_ending)
+    if (!--set->references && !set->group->is_ending)
         discard_set(set);
-    pthread_mutex_unlock(&group->lock);
+}
+
+void release_set(struct set *set)
+{
+    if (!drop_unless_last(&set->references))
+        with_loader_lock(drop_reference, set);
 }
 
 static struct set *last_to_destruct(struct group *group)
@@ -165,7 +168,6 @@ void discard_group(struct group *group)
     list_each (ahead, group->ahead)
         eltool_copy_unload(*ahead);
     eltool_plan_close(group->plan);
-    pthread_mutex_destroy(&group->lock);
     arena_release(&group->arena);
 }
 

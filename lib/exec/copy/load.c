@@ -157,7 +157,6 @@ static struct group *new_group(struct eltool_plan *plan, const struct eltool_cop
     plan->holds++;
     group->plan = plan;
     group->interposer_for = interposer_for;
-    group->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     TAILQ_INIT(&group->sets);
     list_reserve(&group->arena, &group->global, 1);
     list_reserve(&group->arena, &group->ahead, options->ahead_count);

@@ -11,11 +11,17 @@ enum {
     SEGMENT_COUNT = 4
 };
 
+/* A DT_HASH table whose only bucket holds the IFUNC. */
+struct tiny_hash_table {
+    Elf64_Word bucket_count, symbol_count, bucket, chains[2];
+};
+
 /* The dynamic entries follow the preamble, then the strings, and then the image of the TLS. */
 struct preamble {
     Elf64_Ehdr file;
     Elf64_Phdr segments[SEGMENT_COUNT];
-    Elf64_Sym no_symbol;
+    Elf64_Sym no_symbol, ifunc;
+    struct tiny_hash_table hash_table;
     Elf64_Rela relocation; /* has the loader place the TLS block, and write its offset here: */
     uint64_t tls_block;
 };
@@ -25,12 +31,27 @@ static void add_entry(struct memfd_contents *contents, int64_t tag, uint64_t val
     list_add(&contents->arena, &contents->entries, (Elf64_Dyn){tag, {value}});
 }
 
-void add_dynamic_string(struct memfd_contents *contents, int64_t tag, const char *text)
+static Elf64_Word add_string(struct memfd_contents *contents, const char *text)
 {
-    add_entry(contents, tag, contents->strings.count);
+    size_t offset = contents->strings.count;
     do
         list_add(&contents->arena, &contents->strings, *text);
     while (*text++);
+    return (Elf64_Word)offset;
+}
+
+void add_dynamic_string(struct memfd_contents *contents, int64_t tag, const char *text)
+{
+    add_entry(contents, tag, add_string(contents, text));
+}
+
+/* The symbol is absolute, because the resolver is not in the library. */
+static Elf64_Sym add_ifunc(struct memfd_contents *contents)
+{
+    add_entry(contents, DT_HASH, offsetof(struct preamble, hash_table));
+    return (Elf64_Sym){add_string(contents, contents->ifunc_name),
+                       ELF64_ST_INFO(STB_GLOBAL, STT_GNU_IFUNC), .st_shndx = SHN_ABS,
+                       .st_value = (uintptr_t)contents->resolver};
 }
 
 /* Gives the offset of the strings. */
@@ -60,7 +81,7 @@ static Elf64_Phdr tls_segment_after(const struct eltool_step *tls, uint64_t end)
                         offset, tls->file_size, tls->size, tls->alignment};
 }
 
-static struct preamble preamble_for(uint64_t entries_size, Elf64_Phdr tls)
+static struct preamble preamble_for(uint64_t entries_size, Elf64_Phdr tls, Elf64_Sym ifunc)
 {
     uint64_t size = tls.p_offset + tls.p_filesz;
     return (struct preamble){
@@ -79,16 +100,19 @@ static struct preamble preamble_for(uint64_t entries_size, Elf64_Phdr tls)
                       .p_memsz = entries_size},
                      {PT_GNU_STACK, .p_flags = PF_R | PF_W},
                      tls},
+        .ifunc = ifunc,
+        .hash_table = {.bucket_count = 1, .symbol_count = 2, .bucket = 1},
         .relocation = {offsetof(struct preamble, tls_block),
                        .r_info = ELF64_R_INFO(0, R_X86_64_TPOFF64)}};
 }
 
 static bool write_library(struct memfd_contents *contents, int descriptor)
 {
+    Elf64_Sym ifunc = contents->ifunc_name ? add_ifunc(contents) : (Elf64_Sym){0};
     size_t strings_offset = end_entries(contents), end = strings_offset + contents->strings.count;
     size_t entries_size = strings_offset - sizeof(struct preamble);
     Elf64_Phdr tls = tls_segment_after(contents->tls, end);
-    struct preamble head = preamble_for(entries_size, tls);
+    struct preamble head = preamble_for(entries_size, tls, ifunc);
     struct iovec parts[] = {{&head, sizeof head},
                             {contents->entries.items, entries_size},
                             {contents->strings.items, contents->strings.count}};

@@ -10,6 +10,8 @@ struct memfd_contents {
     LIST(char) strings;
     const struct eltool_step *tls; /* a block to be placed in the static TLS, or NULL */
     const void *tls_image;
+    const char *ifunc_name; /* of the library's only export, or NULL */
+    void *(*resolver)(void);
 };
 
 void add_dynamic_string(struct memfd_contents *contents, int64_t tag, const char *text);

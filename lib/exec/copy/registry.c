@@ -91,18 +91,16 @@ struct eltool_copy *copy_with_handle(const void *handle)
     return copy;
 }
 
-/* In a child of fork, the thread that had locked a group or was visiting a copy may not exist. */
-static void unlock_groups(void)
+/* In a child of fork, the thread that was visiting a copy may not exist. */
+static void forget_visitors(void)
 {
-    for (struct eltool_copy *copy = TAILQ_FIRST(&copies); copy; copy = TAILQ_NEXT(copy, link)) {
-        copy->set->group->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    for (struct eltool_copy *copy = TAILQ_FIRST(&copies); copy; copy = TAILQ_NEXT(copy, link))
         copy->visitors = 0;
-    }
 }
 
 __attribute__((constructor)) static void prepare_for_fork(void)
 {
-    pthread_atfork(NULL, NULL, unlock_groups);
+    pthread_atfork(NULL, NULL, forget_visitors);
 }
 
 /*

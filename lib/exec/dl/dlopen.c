@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "exec/copy/copy.h"
+#include "exec/copy/loader_lock.h"
 #include "exec/copy/plan.h"
 #include "exec/copy/scope.h"
 #include "exec/dl/dl.h"
@@ -97,8 +98,9 @@ static void prepare_sharing(struct request *request, struct set *set)
 }
 
 /* A file that the model cannot read is left to the system's loader, which gives its own reason. */
-static void open_in_group(struct request *request)
+static void open_in_group(void *data)
 {
+    struct request *request = data;
     struct group *group = request->group;
     struct eltool_error unread;
     library_list visible = all_visible(&request->arena, group);
@@ -145,9 +147,7 @@ void *dlopen_in_group(struct eltool_copy *caller, const char *name, int flags)
     clear_dlerror();
     if (!name || !*name || !(flags & RTLD_BINDING_MASK))
         return dlopen(name, flags);
-    pthread_mutex_lock(&request.group->lock);
-    open_in_group(&request);
-    pthread_mutex_unlock(&request.group->lock);
+    with_loader_lock(open_in_group, &request);
     if (request.copy)
         handle = &request.copy->link_map;
     else if (!request.error.status)
@@ -163,18 +163,21 @@ void *dlopen_in_group(struct eltool_copy *caller, const char *name, int flags)
     return handle;
 }
 
+static void close_copy(void *data)
+{
+    struct eltool_copy *copy = data;
+    if (copy->opens) {
+        copy->opens--;
+        release_set(copy->set);
+    }
+}
+
 int dlclose_in_group(void *handle)
 {
     struct eltool_copy *copy = copy_with_handle(handle);
     clear_dlerror();
     if (!copy)
         return dlclose(handle);
-    struct group *group = copy->set->group;
-    pthread_mutex_lock(&group->lock);
-    if (copy->opens) {
-        copy->opens--;
-        release_set(copy->set);
-    }
-    pthread_mutex_unlock(&group->lock);
+    with_loader_lock(close_copy, copy);
     return 0;
 }

@@ -3,6 +3,7 @@
 #include <gnu/libc-version.h>
 
 #include "exec/copy/copy.h"
+#include "exec/copy/loader_lock.h"
 #include "exec/copy/scope.h"
 #include "exec/dl/dl.h"
 #include "exec/link_maps.h"
@@ -99,14 +100,25 @@ static struct answer find_by_default(struct question *question, void *handle)
     return answer.is_found ? answer : ask_in_order(question, scopes, 0);
 }
 
+struct search {
+    struct question *question;
+    void *handle;
+    struct answer answer;
+};
+
+static void search_group(void *data)
+{
+    struct search *search = data;
+    search->answer = search->handle == RTLD_NEXT
+                         ? find_next(search->question)
+                         : find_by_default(search->question, search->handle);
+}
+
 static struct answer find_with_lock(struct question *question, void *handle)
 {
-    pthread_mutex_t *lock = &question->caller->set->group->lock;
-    pthread_mutex_lock(lock);
-    struct answer answer =
-        handle == RTLD_NEXT ? find_next(question) : find_by_default(question, handle);
-    pthread_mutex_unlock(lock);
-    return answer;
+    struct search search = {question, .handle = handle};
+    with_loader_lock(search_group, &search);
+    return search.answer;
 }
 
 static void *with_interposer(const struct question *question, void *address)

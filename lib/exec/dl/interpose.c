@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include "exec/copy/copy.h"
+#include "exec/copy/loader_lock.h"
 #include "exec/copy/tls.h"
 #include "exec/dl/dl.h"
 
@@ -78,7 +79,11 @@ static struct thunk *make_thunks(const struct eltool_copy *copy)
 /* A copy that has dlsym has its thunks, so thunks are only ever made during binding. */
 static void *thunk_of(struct eltool_copy *copy, size_t index)
 {
-    if (!copy->thunks && !(copy->thunks = make_thunks(copy)))
+    if (!copy->thunks) {
+        prepare_loader_lock();
+        copy->thunks = make_thunks(copy);
+    }
+    if (!copy->thunks)
         copy->set->arena.exhausted = true;
     return copy->thunks ? (struct thunk *)copy->thunks + index : NULL;
 }

@@ -185,9 +185,8 @@ bool eltool_executor_call(const struct eltool_executor *executor, uint64_t funct
     if (*result_size <= room)
         return take_bytes(&message, result, *result_size, error);
     free(message.bytes);
-    return fail(error, ELTOOL_LIMIT, NULL,
-                "the call of %#" PRIx64 " has a result of %zu bytes, and %s %zu", function,
-                *result_size,
-                room < ELTOOL_EXECUTOR_MAX_BYTES ? "room for" : "a reply may have no more than",
-                room);
+    return fail(
+        error, ELTOOL_LIMIT, NULL, "the call of %#" PRIx64 " has a result of %zu bytes, and %s %zu",
+        function, *result_size,
+        room < ELTOOL_EXECUTOR_MAX_BYTES ? "room for" : "a reply may have no more than", room);
 }
