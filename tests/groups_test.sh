@@ -135,6 +135,46 @@ test_initial_exec_tls_works_while_there_is_room() {
     expect 0 eltool load --copies=4 "$(gcc -print-file-name=libgomp.so)"
 }
 
+lazy_plugins() {
+    library libearly.so @groups/lazy_caller.c -Wl,-z,lazy "$@"
+    library libtop.so @groups/lazy_host.c
+}
+
+test_a_lazy_function_binds_to_a_later_library() {
+    on_x86_64 || return 0
+    lazy_plugins
+    library liblate.so @groups/lazy_callee.c
+    runs_as_when_linked libtop.so
+    says once '1 2 3 4 5 6 0.5 1.5 errno 33 dlerror 1 weak 7'
+    runs_as_when_linked libtop.so --private='*'
+
+    library libbelow.so @groups/lazy_callee.c
+    library liblate.so "$(using run)" ./libbelow.so RUNPATH='$ORIGIN'
+    runs_as_when_linked libtop.so
+}
+
+test_a_lazy_function_binds_in_the_scope_of_a_later_user() {
+    on_x86_64 || return 0
+    lazy_plugins
+    library liblate.so @groups/lazy_callee.c ./libearly.so RUNPATH='$ORIGIN'
+    library libtop.so @groups/lazy_host.c -DSCOPE=RTLD_LOCAL
+    runs_as_when_linked libtop.so
+}
+
+test_a_lazy_function_that_nothing_defines_is_named() {
+    on_x86_64 || return 0
+    lazy_plugins
+    library liblate.so ''
+    ends_as_when_linked libtop.so
+    says err 'libearly.so: undefined symbol: comes_later'
+
+    library libold.so @groups/lazy_callee.c VERSIONS='V1 { *; };'
+    lazy_plugins ./libold.so RUNPATH='$ORIGIN'
+    library libold.so "$(defining other)" VERSIONS='V1 { *; };'
+    ends_as_when_linked libtop.so --private='libearly*'
+    says err 'comes_later, version V1'
+}
+
 test_a_copy_waits_for_the_loader_only_where_glibc_would() {
     on_x86_64 || return 0
     library libcore.so @groups/loader_calls.c -D_GNU_SOURCE

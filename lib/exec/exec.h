@@ -45,6 +45,8 @@ struct import {
     bool is_own, is_fixed; /* nothing can override a fixed import */
 };
 
+typedef LIST(const struct import *) import_list;
+
 struct fixup {
     uint64_t offset, addend;
     uint32_t location;
@@ -120,7 +122,8 @@ struct eltool_copy {
     size_t size;
     uint64_t bias;
     struct location *locations; /* only during relocation */
-    void *thunks;
+    void *thunks, *lazy_stubs;
+    size_t lazy_stubs_size;
 
     uint64_t tls_module, tls_block; /* as in a location */
     bool wants_static_tls;
@@ -149,6 +152,7 @@ struct set {
     copy_list copies;                   /* the new copies, in constructor order */
     LIST(const struct module *) shared; /* each after its dependencies */
     LIST(struct set *) needs;           /* the group's other sets that it binds to */
+    LIST(void *) borrowed;              /* handles of their shared libraries that it binds to */
     atomic_size_t references;
     bool is_destructed;
     TAILQ_ENTRY(set) link;

@@ -5,7 +5,6 @@
  * libraries so that there is still one malloc and one stdout.
  */
 #include <dlfcn.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "exec/copy/copy.h"
@@ -14,10 +13,12 @@
 #include "exec/link_maps.h"
 
 struct binder {
+    struct arena *arena;
     struct eltool_copy *copy;
     library_list scopes;
     library_list earlier; /* the part of the scopes before the copy itself */
     library_list all;     /* that may define a unique symbol */
+    import_list lazy;     /* that have no definition yet */
     struct eltool_error *error;
 };
 
@@ -39,30 +40,28 @@ static bool find_through(struct binder *binder, void *handle, const struct impor
 
 static bool find_in_shared(struct binder *binder, const struct import *import, void **address)
 {
+    void *provider = NULL;
     list_each (library, binder->scopes) {
         void *found = NULL;
         if (library->handle && !find_through(binder, library->handle, import, &found))
             return false;
         bool is_final = found && !is_from_other_library(binder->scopes, library->handle, found);
-        if (is_final || !*address)
+        if (is_final || (found && !*address)) {
             *address = found;
+            provider = library->handle;
+        }
         if (is_final)
             break;
     }
+    if (provider)
+        borrow_shared_library(binder->copy->set, provider);
     return true;
 }
 
-static _Noreturn void missing_function(void)
+static bool may_bind_late(const struct eltool_copy *copy, const struct import *import)
 {
-    fputs("symbol lookup error: a private copy has called a function that nothing defines\n",
-          stderr);
-    _Exit(127);
-}
-
-static bool may_stay_missing(const struct eltool_copy *copy, const struct import *import)
-{
-    return (copy->set->flags & RTLD_BINDING_MASK) == RTLD_LAZY &&
-           !(import->reference->uses & USE_AT_ONCE) && !object_binds_now(object_of(copy->plan));
+    return binds_lazily(copy->set, object_of(copy->plan)) &&
+           !(import->reference->uses & USE_AT_ONCE);
 }
 
 static bool find_outside(struct binder *binder, const struct import *import,
@@ -74,10 +73,12 @@ static bool find_outside(struct binder *binder, const struct import *import,
         return false;
     if (!address && !find_in_shared(binder, import, &address))
         return false;
+    if (!address && may_bind_late(copy, import)) {
+        list_add(binder->arena, &binder->lazy, import);
+        return true;
+    }
     if (!address && is_weak(&import->symbol))
         return true;
-    if (!address && may_stay_missing(copy, import))
-        address = missing_function;
     location->value = (uintptr_t)address;
     return (address && (!is_tls(&import->symbol) || find_tls_index(address, location))) ||
            refuse_missing(copy->plan, import, binder->error);
@@ -147,7 +148,7 @@ static library_list before(library_list scopes, const struct eltool_copy *copy)
 bool bind_imports(struct eltool_copy *copy, library_list scopes, struct eltool_error *error)
 {
     struct set *set = copy->set;
-    struct binder binder = {copy, scopes, .all = all_visible(&set->arena, set->group),
+    struct binder binder = {&set->arena, copy, scopes, .all = all_visible(&set->arena, set->group),
                             .error = error};
     if (!object_is_symbolic(object_of(copy->plan)))
         binder.earlier = before(scopes, copy);
@@ -166,5 +167,18 @@ bool bind_imports(struct eltool_copy *copy, library_list scopes, struct eltool_e
     }
     /* The lookups that missed are not for the program's next dlerror to find. */
     dlerror();
-    return found && arena_held(&set->arena, copy->plan->path, error);
+    return found && arena_held(&set->arena, copy->plan->path, error) &&
+           (!binder.lazy.count || make_lazy_stubs(copy, binder.lazy, error));
+}
+
+bool bind_late(struct eltool_copy *copy, const struct import *import, struct location *location,
+               struct eltool_error *error)
+{
+    struct arena scratch = {0};
+    struct binder binder = {&scratch, copy, present_scopes(&scratch, copy),
+                            .all = all_visible(&scratch, copy->set->group), .error = error};
+    bool is_sound =
+        bind_import(&binder, import, location) && arena_held(&scratch, copy->plan->path, error);
+    arena_release(&scratch);
+    return is_sound;
 }

@@ -6,6 +6,11 @@
 
 #include "exec/exec.h"
 
+static inline bool binds_lazily(const struct set *set, const struct object *object)
+{
+    return (set->flags & RTLD_BINDING_MASK) == RTLD_LAZY && !object_binds_now(object);
+}
+
 /* load.c. As eltool_copy_load. `progress` may be NULL. */
 struct eltool_copy *load_copy(struct eltool_plan *plan, const struct eltool_copy_options *options,
                               volatile struct progress *progress, struct eltool_error *error);
@@ -26,6 +31,8 @@ bool choose_copies(struct set *set, struct eltool_error *error);
 
 /* shared_libraries.c */
 bool open_shared_libraries(struct set *set, struct eltool_error *error);
+/* Keeps a shared library that another set has opened for as long as this set is loaded. */
+void borrow_shared_library(struct set *set, void *handle);
 void close_shared_libraries(struct set *set);
 
 /* mapping.c */
@@ -42,8 +49,15 @@ void unmap_copy(struct eltool_copy *copy);
 void show_to_debugger(struct eltool_copy *copy);
 void hide_from_debugger(struct eltool_copy *copy);
 
-/* bind.c. Fills in the copy's locations. All copies of its set must have been mapped. */
+/* bind.c */
+/* Fills in the copy's locations. All copies of its set must have been mapped. */
 bool bind_imports(struct eltool_copy *copy, library_list scopes, struct eltool_error *error);
+/* In the scopes that the copy has by now. The location stays zero if there is no definition. */
+bool bind_late(struct eltool_copy *copy, const struct import *import, struct location *location,
+               struct eltool_error *error);
+
+/* lazy_binding.c. Gives each import a stub for its location. */
+bool make_lazy_stubs(struct eltool_copy *copy, import_list imports, struct eltool_error *error);
 
 /* relocate.c */
 bool record_fixups(struct eltool_plan *plan, struct eltool_error *error);

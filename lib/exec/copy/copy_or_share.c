@@ -1,12 +1,14 @@
 /*
  * Which libraries of a set become copies: the libraries that the user has chosen, and any that need
- * or bind to a copy, or to what only the group's global scope has. The rest are shared.
+ * or bind to a copy, to what only the group's global scope has, or lazily to what nothing has yet.
+ * The rest are shared.
  */
 #include <dlfcn.h>
 
 #include "elf/linkage.h"
 #include "exec/copy/copy.h"
 #include "exec/copy/scope.h"
+#include "exec/link_maps.h"
 
 /* A process has one C library, and one unwinder that knows all copies. */
 static bool must_be_shared(const struct eltool_process *process, const struct module *module)
@@ -91,6 +93,17 @@ static bool needs_global_of_group(const struct set *set, const struct module *mo
     return false;
 }
 
+/* A later copy may bring the definition, and the system's loader would never see that copy. */
+static bool awaits_definition(const struct set *set, const struct module *module)
+{
+    if (!binds_lazily(set, module->object))
+        return false;
+    list_each (name, set->plan->bindings[module->public.index].undefined)
+        if (!dlsym(RTLD_DEFAULT, *name))
+            return !handle_of(module->opened_as);
+    return false;
+}
+
 static bool is_chosen(const struct set *set, const struct module *module)
 {
     text_list globs = set->group->plan->private_libraries;
@@ -145,9 +158,9 @@ bool choose_copies(struct set *set, struct eltool_error *error)
         is_first ? scopes_ahead(&set->arena, group) : search_order(&set->arena, group, NULL);
     list_each (module, process->modules)
         if (is_undecided(set, *module))
-            part_of(set, *module)->is_new_copy = is_chosen(set, *module) ||
-                                                 binds_to_one_of(*module, global) ||
-                                                 needs_global_of_group(set, *module, global);
+            part_of(set, *module)->is_new_copy =
+                is_chosen(set, *module) || binds_to_one_of(*module, global) ||
+                needs_global_of_group(set, *module, global) || awaits_definition(set, *module);
     while (copy_the_users(set))
         continue;
     return arena_held(&set->arena, set->plan->path, error);

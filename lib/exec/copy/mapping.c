@@ -126,6 +126,8 @@ void unmap_copy(struct eltool_copy *copy)
     close_memfd_library(&copy->static_tls_library);
     if (copy->thunks)
         munmap(copy->thunks, 1);
+    if (copy->lazy_stubs)
+        munmap(copy->lazy_stubs, copy->lazy_stubs_size);
     if (copy->start)
         munmap(copy->start, copy->size);
 }

@@ -85,6 +85,16 @@ library_list all_visible(struct arena *arena, const struct group *group)
     return list;
 }
 
+library_list present_scopes(struct arena *arena, const struct eltool_copy *copy)
+{
+    library_list list = search_order(arena, copy->set->group, root_copy(copy->set));
+    library_list visible = all_visible(arena, copy->set->group);
+    list_each (user, visible)
+        if (user->copy && position_in(user->copy->scope, copy) < user->copy->scope.count)
+            add_each(arena, &list, user->copy->scope);
+    return list;
+}
+
 /* Whoever links with a first copy that has no SONAME knows it by the name of its file. */
 bool copy_has_name(const struct eltool_copy *copy, const char *name)
 {

@@ -18,6 +18,8 @@ bool is_from_other_library(library_list scope, const void *handle, const void *a
 /* The first copy, the copies ahead, the global scope, and the scope of `root`, if not NULL. */
 library_list search_order(struct arena *arena, const struct group *group,
                           const struct eltool_copy *root);
+/* The search order of the copy's set, and then the scope of each later copy that needs the copy. */
+library_list present_scopes(struct arena *arena, const struct eltool_copy *copy);
 library_list scopes_ahead(struct arena *arena, const struct group *group);
 /* The copies ahead, and then every copy of the group in the order of loading. */
 library_list all_visible(struct arena *arena, const struct group *group);

@@ -138,8 +138,22 @@ bool open_shared_libraries(struct set *set, struct eltool_error *error)
     return add_needs(&opening, process->file) && open_found(set, error);
 }
 
+void borrow_shared_library(struct set *set, void *handle)
+{
+    list_each (library, root_copy(set)->scope)
+        if (library->handle == handle)
+            return;
+    list_each (borrowed, set->borrowed)
+        if (*borrowed == handle)
+            return;
+    if (dlopen(link_map_of(handle)->l_name, RTLD_LAZY | RTLD_NOLOAD))
+        list_add(&set->arena, &set->borrowed, handle);
+}
+
 void close_shared_libraries(struct set *set)
 {
+    list_each (handle, set->borrowed)
+        dlclose(*handle);
     for (size_t i = set->shared.count; i--;) {
         const struct module *module = set->shared.items[i];
         note_progress(set, ELTOOL_STAGE_DESTRUCTOR, module, 0);

@@ -26,6 +26,8 @@ int dlinfo_in_group(void *handle, int request, void *answer);
 /* dlerror.c */
 /* Forgets the system's error too. */
 void clear_dlerror(void);
+/* Takes the system's error over, so that a call of the system's loader does not clear it. */
+void keep_dlerror(void);
 /* The path may be NULL. */
 void set_dlerror(const char *path, const char *message);
 char *dlerror_in_group(void);

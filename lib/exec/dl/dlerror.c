@@ -15,6 +15,13 @@ void clear_dlerror(void)
     dlerror();
 }
 
+void keep_dlerror(void)
+{
+    const char *message = dlerror();
+    if (message && !is_pending)
+        set_dlerror(NULL, message);
+}
+
 void set_dlerror(const char *path, const char *message)
 {
     snprintf(text, sizeof text, "%s%s%s", path ? path : "", path ? ": " : "", message);
