@@ -259,4 +259,25 @@ test_gdb_sees_into_a_copy() {
     same 3 grep -cE '^#(0 .* inner \(p=0x0\) .*:2|1 .* middle .*:3|2 .* outer .*:3)$' <(sed -n '/SIGSEGV/,$p' out)
 }
 
+test_gdb_shows_each_copy_its_own_thread_local_variables() {
+    on_x86_64 && requires 'gdb, and the right to use it' gdb -q -batch -nx -ex run /bin/true || return 0
+    local model
+    library libcount.so 'static int count; int next(void) { return ++count; }'
+    for model in global-dynamic initial-exec; do
+        library libtop.so 'int next(void); __thread int mine = 40; void look_here(void) {}
+            int run(void) { mine += next(); look_here(); return 0; }' -g -ftls-model=$model ./libcount.so RUNPATH='$ORIGIN'
+        expect 0 gdb -q -batch -nx -ex 'set follow-fork-mode child' -ex 'set breakpoint pending on' -ex 'break look_here' \
+            -ex run -ex 'print mine' -ex continue -ex 'print mine' -ex 'gcore core' --args "$PLAIN" load --copies=2 --call=run ./libtop.so
+        same '$1 = 41|$2 = 42' grep '^\$' out
+        expect 0 gdb -q -batch -nx -ex 'print mine' "$PLAIN" core
+        says out '$1 = 42'
+    done
+}
+
+test_a_copy_that_is_announced_to_gdb_works_as_any_other() {
+    on_x86_64 || return 0
+    library libstate.so '__thread int number = 5; int add(long n) { return number += n; }'
+    ELTOOL_DEBUG_COPIES=1 host @groups/announced.c
+}
+
 . shunit2

@@ -73,8 +73,6 @@ struct eltool_plan {
 
     /* Filled in on demand, under LOCK_PLANS. */
     struct bindings *bindings; /* by the index of a module */
-    bool has_checksum;
-    uint32_t checksum;
 
     /* Likewise, once the library is to be copied. */
     bool is_prepared;
@@ -127,11 +125,13 @@ struct eltool_copy {
 
     uint64_t tls_module, tls_block; /* as in a location */
     bool wants_static_tls;
-    struct memfd_library static_tls_library;
+
+    /* Stands for the copy before the system's loader, for static TLS or for a debugger. */
+    struct memfd_library proxy;
+    struct link_map true_proxy; /* the fields that gdb.c has changed in the proxy's link map */
 
     bool is_registered;
     atomic_int visitors; /* callbacks of dl_iterate_phdr that are using the copy */
-    struct debugger_entry *debugger_entry;
     TAILQ_ENTRY(eltool_copy) link;
 };
 
@@ -180,6 +180,12 @@ struct group {
 static inline struct object *object_of(const struct eltool_plan *plan)
 {
     return plan->process->file->object;
+}
+
+/* Of the load bias. The first step of a prepared plan is the reservation. */
+static inline uint64_t alignment_of(const struct eltool_plan *plan)
+{
+    return plan->steps.items[0].alignment;
 }
 
 static inline struct part *part_of(const struct set *set, const struct module *module)
@@ -268,7 +274,6 @@ enum lock {
     LOCK_HOOKS,
     LOCK_PLANS, /* for questions to a plan's process */
     LOCK_TLS,
-    LOCK_DEBUGGER,
     LOCK_COUNT
 };
 

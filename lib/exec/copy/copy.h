@@ -45,8 +45,10 @@ bool protect_copy(const struct eltool_copy *copy, struct eltool_error *error);
 void unmap_copy(struct eltool_copy *copy);
 
 /* gdb.c */
-/* A debugger is a convenience, so these functions report no failure. */
-void show_to_debugger(struct eltool_copy *copy);
+/* Whether gdb is attached, or the user means to attach it. */
+bool is_debugged(void);
+/* Follows allocate_tls. A debugger is a convenience, so these functions report no failure. */
+void show_to_debugger(struct set *set);
 void hide_from_debugger(struct eltool_copy *copy);
 
 /* bind.c */

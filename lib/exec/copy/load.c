@@ -96,6 +96,7 @@ static bool relocate_copies(struct set *set, struct eltool_error *error)
     list_each (copy, set->copies)
         if (!allocate_tls(*copy, error))
             return false;
+    show_to_debugger(set);
     list_each (copy, set->copies)
         if (left.for_tls)
             write_tls(*copy);
@@ -118,11 +119,9 @@ bool load_set(struct set *set, struct eltool_error *error)
 {
     if (!open_shared_libraries(set, error))
         return false;
-    list_each (copy, set->copies) {
+    list_each (copy, set->copies)
         if (!map_copy(*copy, error))
             return false;
-        show_to_debugger(*copy);
-    }
     if (!bind_copies(set, error) || !relocate_copies(set, error))
         return false;
     list_each (copy, set->copies)

@@ -74,17 +74,29 @@ bool map_copy(struct eltool_copy *copy, struct eltool_error *error)
     return done;
 }
 
+static bool put_tls_in_proxy(struct eltool_copy *copy, const struct eltool_step *step)
+{
+    struct memfd_contents contents = {.alignment = alignment_of(copy->plan),
+                                      .tls = step,
+                                      .tls_image = (const void *)(copy->bias + step->address),
+                                      .is_tls_static = copy->wants_static_tls};
+    return open_memfd_library(&copy->proxy, &contents) &&
+           dlinfo(copy->proxy.handle, RTLD_DI_TLS_MODID, &copy->tls_module) == 0;
+}
+
+/* gdb finds only the blocks that the system's loader has made. */
+static bool allocate_dynamic_tls(struct eltool_copy *copy, const struct eltool_step *step,
+                                 struct eltool_error *error)
+{
+    return (is_debugged() && put_tls_in_proxy(copy, step)) || add_tls_module(copy, step, error);
+}
+
 /* Only the system's loader can give a block the same offset in every thread. */
 static bool allocate_static_tls(struct eltool_copy *copy, const struct eltool_step *step,
                                 struct eltool_error *error)
 {
-    struct memfd_contents contents = {.tls = step,
-                                      .tls_image = (const void *)(copy->bias + step->address)};
-    size_t module;
-    if (open_memfd_library(&copy->static_tls_library, &contents) &&
-        dlinfo(copy->static_tls_library.handle, RTLD_DI_TLS_MODID, &module) == 0) {
-        copy->tls_module = module;
-        copy->tls_block = memfd_tls_offset(&copy->static_tls_library);
+    if (put_tls_in_proxy(copy, step)) {
+        copy->tls_block = memfd_tls_offset(&copy->proxy);
         return true;
     }
     int failure = errno;
@@ -107,7 +119,7 @@ bool allocate_tls(struct eltool_copy *copy, struct eltool_error *error)
     list_each (step, copy->plan->steps)
         if (step->kind == ELTOOL_STEP_TLS)
             return copy->wants_static_tls ? allocate_static_tls(copy, step, error)
-                                          : add_tls_module(copy, step, error);
+                                          : allocate_dynamic_tls(copy, step, error);
     return true;
 }
 
@@ -123,7 +135,7 @@ bool protect_copy(const struct eltool_copy *copy, struct eltool_error *error)
 void unmap_copy(struct eltool_copy *copy)
 {
     remove_tls_module(copy);
-    close_memfd_library(&copy->static_tls_library);
+    close_memfd_library(&copy->proxy);
     if (copy->thunks)
         munmap(copy->thunks, 1);
     if (copy->lazy_stubs)

@@ -57,7 +57,7 @@ static Elf64_Sym add_ifunc(struct memfd_contents *contents)
 /* Gives the offset of the strings. */
 static size_t end_entries(struct memfd_contents *contents)
 {
-    if (contents->tls) {
+    if (contents->is_tls_static) {
         add_entry(contents, DT_RELA, offsetof(struct preamble, relocation));
         add_entry(contents, DT_RELASZ, sizeof(Elf64_Rela));
         add_entry(contents, DT_RELAENT, sizeof(Elf64_Rela));
@@ -81,7 +81,8 @@ static Elf64_Phdr tls_segment_after(const struct eltool_step *tls, uint64_t end)
                         offset, tls->file_size, tls->size, tls->alignment};
 }
 
-static struct preamble preamble_for(uint64_t entries_size, Elf64_Phdr tls, Elf64_Sym ifunc)
+static struct preamble preamble_for(uint64_t alignment, uint64_t entries_size, Elf64_Phdr tls,
+                                    Elf64_Sym ifunc)
 {
     uint64_t size = tls.p_offset + tls.p_filesz;
     return (struct preamble){
@@ -94,7 +95,7 @@ static struct preamble preamble_for(uint64_t entries_size, Elf64_Phdr tls, Elf64
                  .e_phentsize = sizeof(Elf64_Phdr),
                  .e_phnum = SEGMENT_COUNT},
         .segments = {{PT_LOAD, PF_R | PF_W, .p_filesz = size, .p_memsz = size,
-                      .p_align = (uint64_t)getpagesize()},
+                      .p_align = MAX(alignment, (uint64_t)getpagesize())},
                      {PT_DYNAMIC, PF_R | PF_W, .p_offset = sizeof(struct preamble),
                       .p_vaddr = sizeof(struct preamble), .p_filesz = entries_size,
                       .p_memsz = entries_size},
@@ -112,7 +113,7 @@ static bool write_library(struct memfd_contents *contents, int descriptor)
     size_t strings_offset = end_entries(contents), end = strings_offset + contents->strings.count;
     size_t entries_size = strings_offset - sizeof(struct preamble);
     Elf64_Phdr tls = tls_segment_after(contents->tls, end);
-    struct preamble head = preamble_for(entries_size, tls, ifunc);
+    struct preamble head = preamble_for(contents->alignment, entries_size, tls, ifunc);
     struct iovec parts[] = {{&head, sizeof head},
                             {contents->entries.items, entries_size},
                             {contents->strings.items, contents->strings.count}};

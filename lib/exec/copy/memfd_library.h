@@ -8,8 +8,10 @@ struct memfd_contents {
     struct arena arena;
     LIST(Elf64_Dyn) entries;
     LIST(char) strings;
-    const struct eltool_step *tls; /* a block to be placed in the static TLS, or NULL */
+    uint64_t alignment;            /* of the load bias; 0 stands for a page */
+    const struct eltool_step *tls; /* may be NULL */
     const void *tls_image;
+    bool is_tls_static;
     const char *ifunc_name; /* of the library's only export, or NULL */
     void *(*resolver)(void);
 };
