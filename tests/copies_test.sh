@@ -71,6 +71,9 @@ test_thread_keys_end_with_their_copy() {
     cxx_library keyed.so @copies/keyed.cc
     host @copies/thread_keys.c
     same 'local|key|local' uniq out
+    # The system's loader makes the TLS blocks of a copy that is announced to gdb.
+    expect 0 env ELTOOL_DEBUG_COPIES=1 ./host
+    same 'local|key|local' uniq out
 }
 
 test_a_library_that_must_stay_does() {

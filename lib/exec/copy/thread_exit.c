@@ -64,7 +64,7 @@ static void run_all(void *unused)
 {
     (void)unused;
     destroy_all();
-    if (!own_blocks->count)
+    if (!watch_for_thread_end())
         release_thread_holds();
     told_libc = false;
 }

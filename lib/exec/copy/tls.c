@@ -43,13 +43,19 @@ static void end_thread(void *data)
     free(thread);
 }
 
+static int make_key(void)
+{
+    int failure = has_key ? 0 : pthread_key_create(&key, end_thread);
+    has_key = !failure;
+    return failure;
+}
+
 static int claim_slot(struct eltool_copy *copy, const struct eltool_step *step)
 {
     size_t slot = 0;
-    int failure = has_key ? 0 : pthread_key_create(&key, end_thread);
+    int failure = make_key();
     if (failure)
         return failure;
-    has_key = true;
     while (slot < slots.count && slots.items[slot].step)
         slot++;
     if (slot == slots.count)
@@ -108,6 +114,14 @@ static struct thread_blocks *table_with_room(void)
     while (thread->count < slots.capacity)
         thread->blocks[thread->count++] = NULL;
     return thread;
+}
+
+bool watch_for_thread_end(void)
+{
+    take_lock(LOCK_TLS);
+    bool is_watched = make_key() == 0 && table_with_room();
+    drop_lock(LOCK_TLS);
+    return is_watched;
 }
 
 static char *make_block(size_t slot)

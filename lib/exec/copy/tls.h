@@ -22,6 +22,8 @@ extern _Thread_local struct thread_blocks *own_blocks __attribute__((visibility(
 bool add_tls_module(struct eltool_copy *copy, const struct eltool_step *step,
                     struct eltool_error *error);
 void remove_tls_module(struct eltool_copy *copy);
+/* Has release_thread_holds called after the destructors of this thread's keys. */
+bool watch_for_thread_end(void);
 /* As __tls_get_addr, for the modules of the system's loader too. */
 void *tls_address(const struct tls_index *index);
 
