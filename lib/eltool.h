@@ -784,7 +784,8 @@ enum eltool_requirement_kind {
     ELTOOL_REQUIRES_CPU,       /* an x86-64 level above the baseline */
     ELTOOL_REQUIRES_PAGE_SIZE, /* the largest that will do, if the machine may have a larger */
     ELTOOL_REQUIRES_GPU, /* one of several that will do: sm_80 for a cubin, compute_80 for PTX */
-    ELTOOL_REQUIRES_CUDA_DRIVER, /* the oldest branch */
+    ELTOOL_REQUIRES_CUDA_DRIVER,  /* the oldest branch */
+    ELTOOL_REQUIRES_REPAIRED_TAG, /* of a wheel, once the target's other libraries are copied in */
 };
 
 struct eltool_requirement {
@@ -841,8 +842,8 @@ enum eltool_bundle_note_kind {
 struct eltool_bundle_note {
     const struct eltool_bundle_note *next;
     enum eltool_bundle_note_kind kind;
-    const char *subject; /* the file that it is about, or what may be needed */
-    const char *message, *advice;
+    const char *subject;          /* the file that it is about, or what may be needed */
+    const char *message, *advice; /* a hint's advice is the --add that takes its subject, or NULL */
 };
 
 struct eltool_bundle {

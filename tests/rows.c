@@ -79,7 +79,7 @@ static void print_separated(struct buffer *out, size_t count)
 static bool table_is_right(enum table_format format)
 {
     struct buffer got = {0}, wanted = {0};
-    struct selection selection = {.format = format, .on_terminal = true};
+    struct selection selection = {.format = format};
     struct table table = {.selection = &selection, .out = &got};
     size_t count = 1 + (size_t)random() % MOST_ROWS, longest = random() % 4 ? 70 : LONGEST;
     free(select_columns(&selection, columns, NULL));
@@ -104,12 +104,14 @@ static bool table_is_right(enum table_format format)
 /* Its cells repeat often, and now and then widen their column. */
 static void write_long_table(struct table *table, unsigned seed)
 {
-    srandom(seed);
-    for (size_t row = 0; row < LONG_TABLE; row++) {
-        for (size_t i = 0; i < WIDTH; i++)
-            cells[0][i] = random_cell(i, 2 + row / 30);
-        table_row(table, cells[0]);
-    }
+    do {
+        srandom(seed);
+        for (size_t row = 0; row < LONG_TABLE; row++) {
+            for (size_t i = 0; i < WIDTH; i++)
+                cells[0][i] = random_cell(i, 2 + row / 30);
+            table_row(table, cells[0]);
+        }
+    } while (table_wants_rows_again(table));
     table_end(table);
 }
 

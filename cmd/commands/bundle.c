@@ -7,6 +7,7 @@
 
 enum {
     NAME_WIDTH = 30,
+    WIDEST_HINT = 48,
     LONGEST_RUN = 20 /* of files in one folder with one reason, that text lists in full */
 };
 
@@ -96,25 +97,31 @@ static void put_size(struct buffer *out, const struct eltool_bundle *bundle)
                dry_run ? "; nothing was written" : "");
 }
 
-static void put_hints(struct buffer *out, const struct eltool_bundle *bundle)
+/* A hint with advice stands as the option that takes its subject. */
+static const char *label_of(const struct eltool_bundle_note *note, bool wants_options)
+{
+    if (note->kind != ELTOOL_BUNDLE_HINT || !note->advice == wants_options)
+        return NULL;
+    return wants_options ? note->advice : note->subject;
+}
+
+static void put_hints(struct buffer *out, const struct eltool_bundle *bundle, bool wants_options,
+                      const char *title)
 {
     size_t width = 0;
     for (const struct eltool_bundle_note *note = bundle->notes; note; note = note->next)
-        width = MAX(width, note->kind == ELTOOL_BUNDLE_HINT ? strlen(note->subject) : 0);
-    if (width)
-        put(out, relocatable ? "The target must have:\n"
-                             : "It may also need these, which it does not hold:\n");
+        if (label_of(note, wants_options))
+            width = MAX(width, MIN(strlen(label_of(note, wants_options)), WIDEST_HINT));
+    put(out, width ? title : "");
     for (const struct eltool_bundle_note *note = bundle->notes; note; note = note->next) {
-        if (note->kind != ELTOOL_BUNDLE_HINT)
+        if (!label_of(note, wants_options))
             continue;
         put(out, "  ");
-        size_t length = put_name(out, note->subject);
+        size_t length = put_name(out, label_of(note, wants_options));
         put_spaces(out, 2 + width - MIN(width, length));
         put_name(out, note->message);
         put(out, "\n");
     }
-    if (!added.count)
-        put(out, "Data, such as an interpreter's own modules, comes only with --add.\n");
 }
 
 static void tell_notes(const struct eltool_bundle *bundle)
@@ -139,7 +146,10 @@ static int show(const struct eltool_bundle *bundle)
     } else {
         put_folders(&out, bundle);
         put_size(&out, bundle);
-        put_hints(&out, bundle);
+        put_hints(&out, bundle, false,
+                  relocatable ? "The target must have:\n"
+                              : "It may also need these, which it does not hold:\n");
+        put_hints(&out, bundle, true, "Its files name these, which the source has:\n");
     }
     write_to_stdout(&out);
     buffer_release(&out);

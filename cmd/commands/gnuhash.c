@@ -158,6 +158,11 @@ static void put_probe(struct job *job, const struct eltool_hash_probe *probe, bo
 
 static void put_walk(struct job *job, const char *name, const struct eltool_hash_lookup *lookup)
 {
+    static const char *const endings[] = {
+        [ELTOOL_HASH_FOUND] = "found",
+        [ELTOOL_HASH_BLOOM_MISS] = "not there: the Bloom filter rules the name out",
+        [ELTOOL_HASH_EMPTY_BUCKET] = "not there: its bucket is empty",
+        [ELTOOL_HASH_CHAIN_MISS] = "not there: its chain ends"};
     struct buffer *out = job->out;
     put_styled(out, cell_text(&job->table, COLUMN_SYMBOL, name), STYLE_BOLD);
     put_format(out, "\n  hash    0x%08" PRIx32 "\n", lookup->hash);
@@ -173,10 +178,12 @@ static void put_walk(struct job *job, const char *name, const struct eltool_hash
     for (const struct eltool_hash_probe *probe = lookup->probes; probe; probe = probe->next)
         put_probe(job, probe, lookup->gnu);
     put(out, "  result  ");
-    put_styled(out, results[lookup->result],
+    put_styled(out, endings[lookup->result],
                lookup->result == ELTOOL_HASH_FOUND ? STYLE_GREEN : STYLE_RED);
-    put_format(out, " after %" PRIu64 " probe%s\n", lookup->probe_count,
-               lookup->probe_count == 1 ? "" : "s");
+    if (lookup->probe_count)
+        put_format(out, " after %" PRIu64 " probe%s", lookup->probe_count,
+                   lookup->probe_count == 1 ? "" : "s");
+    put_char(out, '\n');
 }
 
 static void run_lookups(struct job *job)

@@ -62,12 +62,17 @@ static bool is_unlinked(struct job *job)
 static void run_plan(struct job *job)
 {
     table_remember_cells(&job->table);
-    if (job_start_process(job))
-        job_finish_process(job,
-                           eltool_process_writes(job->process, all_objects ? NULL : job->info->file,
-                                                 list_write, job, &job->error));
-    else if (!job->walked && job->error.status == ELTOOL_WRONG_KIND && is_unlinked(job))
-        job_note(job, "--raw lists its relocations as they are stored");
+    if (!job_start_process(job)) {
+        if (!job->walked && job->error.status == ELTOOL_WRONG_KIND && is_unlinked(job))
+            job_note(job, "--raw lists its relocations as they are stored");
+        return;
+    }
+    bool is_listed;
+    do
+        is_listed = eltool_process_writes(job->process, all_objects ? NULL : job->info->file,
+                                          list_write, job, &job->error);
+    while (table_wants_rows_again(&job->table));
+    job_finish_process(job, is_listed);
 }
 
 static const struct column raw_columns[] = {
@@ -96,7 +101,11 @@ static void run_raw(struct job *job)
     /* The names in an archive last only as long as their member. */
     if (eltool_file_kind(job->file) != ELTOOL_KIND_ARCHIVE)
         table_remember_cells(&job->table);
-    job_check(job, eltool_file_relocations(job->file, list_relocation, job, &job->error));
+    bool is_listed;
+    do
+        is_listed = eltool_file_relocations(job->file, list_relocation, job, &job->error);
+    while (table_wants_rows_again(&job->table));
+    job_check(job, is_listed);
 }
 
 enum {

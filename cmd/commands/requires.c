@@ -57,7 +57,8 @@ static void list_requirement(const struct eltool_requirement *requirement, void 
                                         [ELTOOL_REQUIRES_CPU] = "cpu",
                                         [ELTOOL_REQUIRES_PAGE_SIZE] = "page-size",
                                         [ELTOOL_REQUIRES_GPU] = "gpu",
-                                        [ELTOOL_REQUIRES_CUDA_DRIVER] = "cuda-driver"};
+                                        [ELTOOL_REQUIRES_CUDA_DRIVER] = "cuda-driver",
+                                        [ELTOOL_REQUIRES_REPAIRED_TAG] = "repaired-tag"};
     struct job *job = data;
     struct buffer because = {0};
     if (!job->answered || strcmp(buffer_text(&job->label), requirement->artifact) != 0)

@@ -72,8 +72,13 @@ static void run_plain(struct job *job)
     /* The names in an archive last only as long as their member. */
     if (kind != ELTOOL_KIND_ARCHIVE)
         table_remember_cells(&job->table);
-    if (eltool_file_symbols(job->file, full ? ELTOOL_STATIC_SYMBOLS : ELTOOL_DYNAMIC_SYMBOLS,
-                            list_symbol, job, &job->error))
+    bool is_listed;
+    do
+        is_listed =
+            eltool_file_symbols(job->file, full ? ELTOOL_STATIC_SYMBOLS : ELTOOL_DYNAMIC_SYMBOLS,
+                                list_symbol, job, &job->error);
+    while (table_wants_rows_again(&job->table));
+    if (is_listed)
         return;
     /* A stripped file has no static symbols, which is an answer. */
     if (job->error.status != ELTOOL_NOT_FOUND)
@@ -118,9 +123,13 @@ static void list_binding(const struct eltool_binding *binding, void *data)
 static void run_bindings(struct job *job)
 {
     table_remember_cells(&job->table);
-    if (job_start_process(job))
-        job_finish_process(job,
-                           eltool_process_bindings(job->process, list_binding, job, &job->error));
+    if (!job_start_process(job))
+        return;
+    bool is_listed;
+    do
+        is_listed = eltool_process_bindings(job->process, list_binding, job, &job->error);
+    while (table_wants_rows_again(&job->table));
+    job_finish_process(job, is_listed);
 }
 
 static const struct column definition_columns[] = {

@@ -103,6 +103,7 @@ void free_layout(struct layout *layout)
     for (struct field *field = layout->fields; field < layout->end; field++)
         free(field->remembered);
     buffer_release(&layout->draft);
+    buffer_release(&layout->nowhere);
     free(layout);
 }
 

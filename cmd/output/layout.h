@@ -36,8 +36,9 @@ struct field {
 
 struct layout {
     bool aligned;
-    size_t row_room;     /* enough for a row of remembered cells, numbers and usual names */
-    struct buffer draft; /* a field that is about to be remembered */
+    size_t row_room;       /* enough for a row of remembered cells, numbers and usual names */
+    struct buffer draft;   /* a field that is about to be remembered */
+    struct buffer nowhere; /* a row that is only measured */
     struct field *last, *end;
     struct field fields[]; /* the versions come after the last */
 };

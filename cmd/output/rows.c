@@ -275,6 +275,18 @@ static struct field *last_field(struct layout *layout, const struct cell *cells)
     return last;
 }
 
+/* Nothing follows the last field, so its text needs no width. */
+bool is_known_to_fit(const struct layout *layout, const struct cell *cells)
+{
+    for (const struct field *field = layout->fields; field <= layout->last; field++) {
+        const struct cell *cell = cell_of(field, cells);
+        if (is_number(field->column.kind) ? cell->number >= field->limit
+                                          : field != layout->last && !recall(field, cell))
+            return false;
+    }
+    return true;
+}
+
 void write_row(struct table *table, const struct cell *cells)
 {
     struct layout *layout = table->layout;

@@ -5,6 +5,8 @@
 #include "output/table.h"
 
 void write_titles(struct table *table);
+/* False if the row may be wider than its fields. */
+bool is_known_to_fit(const struct layout *layout, const struct cell *cells);
 void write_row(struct table *table, const struct cell *cells);
 
 #endif

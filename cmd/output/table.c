@@ -48,7 +48,12 @@ void table_header(const struct selection *selection, struct buffer *out)
 static void start_streaming(struct table *table)
 {
     table->layout = make_layout(table->selection);
-    if (table->held.used)
+    if (!table->held.used)
+        return;
+    measure_held_rows(table);
+    if (table->is_measuring)
+        table->held.used = 0;
+    else
         write_held_rows(table);
 }
 
@@ -72,6 +77,7 @@ __attribute__((noinline)) static void take_early_row(struct table *table, const 
         if (!holds_enough(table))
             return;
     }
+    table->is_measuring = aligned && table->remembers;
     start_streaming(table);
     /* Not earlier, for the promise is not about the copies that were held. */
     if (table->remembers)
@@ -82,7 +88,9 @@ __attribute__((noinline)) static void take_early_row(struct table *table, const 
 
 void table_row(struct table *table, const struct cell *cells)
 {
-    if (table->layout)
+    if (table->is_measuring)
+        measure_row(table, cells);
+    else if (table->layout)
         write_row(table, cells);
     else
         take_early_row(table, cells);
@@ -91,6 +99,15 @@ void table_row(struct table *table, const struct cell *cells)
 void table_remember_cells(struct table *table)
 {
     table->remembers = true;
+}
+
+bool table_wants_rows_again(struct table *table)
+{
+    if (!table->is_measuring)
+        return false;
+    table->is_measuring = false;
+    write_titles(table);
+    return true;
 }
 
 void table_end(struct table *table)

@@ -100,7 +100,7 @@ enum {
 struct selection {
     enum table_format format;
     bool demangle, short_paths;
-    bool on_terminal; /* a person reads the output, so neatness comes before speed */
+    bool on_terminal;
     size_t count;
     struct shown_column {
         const char *name;
@@ -121,7 +121,7 @@ struct table {
     struct buffer scratch; /* for a demangled name */
     struct buffer held;    /* the first rows of text, until the widths of the columns are known */
     struct layout *layout; /* once rows are written as they come */
-    bool remembers;
+    bool remembers, is_measuring;
     const char *heading; /* is written before the first row, if there is one */
 };
 
@@ -138,9 +138,10 @@ void table_release(struct table *table);
 /*
  * For long listings: lets the table know the texts in the columns that repeat by their addresses,
  * and escape each only once. No such text may be freed or reused before table_end, which turns this
- * off again.
+ * off again. The caller must repeat the listing if the second function asks for that.
  */
 void table_remember_cells(struct table *table);
+bool table_wants_rows_again(struct table *table);
 
 /* A name as the table would show it. */
 static inline const char *cell_text(struct table *table, enum column_kind kind, const char *text)

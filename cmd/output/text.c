@@ -1,10 +1,11 @@
 #include "output/text.h"
 
+#include "output/layout.h"
 #include "output/rows.h"
 
 enum {
-    MOST_HELD_BYTES = 32 * 1024,
-    MOST_HELD_FOR_TERMINAL = 16 << 20
+    MOST_HELD_BYTES = 16 << 20,
+    MOST_HELD_IF_REPEATABLE = 32 << 10
 };
 
 /* The text may have become shorter by the time it is copied, so the copy is measured anew. */
@@ -30,11 +31,10 @@ void hold_row(struct table *table, const struct cell *cells)
 
 bool holds_enough(const struct table *table)
 {
-    size_t most = table->selection->on_terminal ? MOST_HELD_FOR_TERMINAL : MOST_HELD_BYTES;
-    return table->held.used > most;
+    return table->held.used > (table->remembers ? MOST_HELD_IF_REPEATABLE : MOST_HELD_BYTES);
 }
 
-static void replay_rows(struct table *table)
+static void replay_rows(struct table *table, void (*take)(struct table *, const struct cell *))
 {
     struct cell cells[MOST_COLUMNS] = {0};
     for (const char *at = table->held.data; at < table->held.data + table->held.used;) {
@@ -47,30 +47,31 @@ static void replay_rows(struct table *table)
                 at += strlen(at) + 1;
             }
         }
-        write_row(table, cells);
+        take(table, cells);
     }
 }
 
-static void discard(struct buffer *buffer)
-{
-    buffer->used = 0;
-}
-
-/* Writing the rows once to nowhere settles the widths. */
-static void measure_rows(struct table *table)
+/* Writing a row to nowhere widens its fields. */
+void measure_row(struct table *table, const struct cell *cells)
 {
     struct buffer *out = table->out;
-    struct buffer nowhere = {.drain = discard};
-    table->out = &nowhere;
-    replay_rows(table);
+    if (is_known_to_fit(table->layout, cells))
+        return;
+    table->out = &table->layout->nowhere;
+    table->out->used = 0;
+    table->out->colored = out->colored;
+    write_row(table, cells);
     table->out = out;
-    buffer_release(&nowhere);
+}
+
+void measure_held_rows(struct table *table)
+{
+    replay_rows(table, measure_row);
 }
 
 void write_held_rows(struct table *table)
 {
-    measure_rows(table);
     write_titles(table);
-    replay_rows(table);
+    replay_rows(table, write_row);
     table->held.used = 0;
 }

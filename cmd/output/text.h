@@ -1,6 +1,6 @@
 /*
- * Aligned text. The first rows are held and measured; the rest stream out with the same widths,
- * which grow if they must. So a short table is exact and a long table takes no memory.
+ * Aligned text. The rows are held until the widths of the columns are known. A long listing that
+ * can be repeated is measured in a first pass instead, and so takes no memory.
  */
 #ifndef OUTPUT_TEXT_H
 #define OUTPUT_TEXT_H
@@ -9,7 +9,9 @@
 
 void hold_row(struct table *table, const struct cell *cells);
 bool holds_enough(const struct table *table);
-/* Settles the widths, and writes the titles and the rows. */
+void measure_row(struct table *table, const struct cell *cells);
+void measure_held_rows(struct table *table);
+/* With the titles. */
 void write_held_rows(struct table *table);
 
 #endif

@@ -204,6 +204,7 @@ static void add_named(struct walk *walk, const char *typed)
     if (is_excluded(bundle, source) || is_excluded(bundle, entry.file.path))
         return;
     entry.added = entry.file.path;
+    list_add(&bundle->arena, &bundle->added_paths, entry.added);
     if (!bundle->options.relocatable) {
         take_typed_way(bundle, typed, entry.reason);
         entry.path = own_path(bundle, entry.file.path);

@@ -78,6 +78,10 @@ struct version_use {
     const char *version, *user;
 };
 
+struct named_path {
+    const char *path, *user;
+};
+
 struct stage {
     const char *folder; /* NULL until it is needed */
     bool is_in_output;  /* which is an empty folder; or else it lies beside that */
@@ -103,6 +107,8 @@ struct bundle {
     LIST(struct search_list *) search_lists;
     struct map damaged; /* the names for dlopen that lead to a malformed library */
     struct map used_globs, noted;
+    text_list added_paths; /* the real paths of what --add names */
+    LIST(struct named_path) named_paths;
     LIST(struct version_use) supplied_versions;
     struct map newest_versions; /* of those, by family */
     const struct eltool_bundle_note **last_note;

@@ -178,6 +178,7 @@ static void take_from(struct bundle *bundle, const struct scenario *scenario,
         list_each (profile, bundle->platform.tags.profiles)
             hold_to_profile(&selection, *module, profile);
         collect_hints(&selection, *module);
+        collect_named_paths(&selection, *module);
     }
 }
 

@@ -53,17 +53,9 @@ static void list_files(struct bundle *bundle, item_list items)
 static void take_steps(struct bundle *bundle)
 {
     static void (*const steps[])(struct bundle *) = {
-        start_items,
-        take_added,
-        take_programs,
-        add_program_scenarios,
-        add_plugin_scenarios,
-        take_libraries,
-        warn_of_unused_globs,
-        finish_hints,
-        make_search_lists,
-        edit_copies,
-        prove,
+        start_items,          take_added,        take_programs,        add_program_scenarios,
+        add_plugin_scenarios, take_libraries,    warn_of_unused_globs, finish_hints,
+        hint_at_named_paths,  make_search_lists, edit_copies,          prove,
     };
     for (size_t i = 0; i < COUNT_OF(steps) && is_sound(bundle); i++)
         steps[i](bundle);

@@ -29,6 +29,10 @@ void make_search_lists(struct bundle *bundle);
 void collect_hints(const struct selection *selection, struct module *module);
 void finish_hints(struct bundle *bundle);
 
+/* data.c. What --add could take for a module, and at the end the hints at that. */
+void collect_named_paths(const struct selection *selection, const struct module *module);
+void hint_at_named_paths(struct bundle *bundle);
+
 /* edit.c. Sets the search paths of the copies in a relocatable folder. */
 void edit_copies(struct bundle *bundle);
 /* patchelf.c. One edit, since some releases spoil a file with two. NULL ends the options. */

@@ -14,6 +14,8 @@
 #include "cuda/table.h"
 #include "path/root.h"
 
+#define HEADERS "cuda*Typedefs.h"
+
 struct variant {
     const char *name, *stream; /* "", "_ptsz" or "_ptds" */
     int version;
@@ -108,8 +110,8 @@ bool read_toolkit_headers(struct cuda_table *table, text_list texts, const char 
     }
     if (!headers.variants.count)
         return fail(error, ELTOOL_WRONG_KIND, folder,
-                    "has no cuda*Typedefs.h with functions in it; name the include folder of CUDA "
-                    "11.3 or later");
+                    "has no " HEADERS
+                    " with functions in it; name a toolkit of CUDA 11.3 or later");
     list_sort(headers.variants, compare_variants);
     add_rows(table, &headers);
     return true;
@@ -128,14 +130,28 @@ static void read_version(struct cuda_table *table, const char *folder)
         table->public.newest_version = (int)version;
 }
 
+/* NVIDIA's installer links include/ to a folder of targets/, and conda has only the latter. */
+static const char *include_folder(struct arena *arena, const char *top)
+{
+    static const char *const places[] = {HEADERS, "include/" HEADERS, "targets/*/include/" HEADERS};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        text_list paths = root_glob(&no_root, arena, top, places[i]);
+        if (paths.count)
+            return arena_copy(arena, paths.items[0],
+                              (size_t)(base_name(paths.items[0]) - 1 - paths.items[0]));
+    }
+    return top;
+}
+
 bool read_toolkit(struct cuda_table *table, const char *folder, struct eltool_error *error)
 {
     struct arena *arena = &table->arena;
     struct found found;
+    folder = include_folder(arena, folder);
     int failure = root_find_typed(&no_root, folder, &found);
     if (failure)
         return fail_system(error, folder, failure);
-    text_list names = file_names(&found.file, arena, "cuda*Typedefs.h"), texts = {0};
+    text_list names = file_names(&found.file, arena, HEADERS), texts = {0};
     list_each (name, names) {
         const char *path = arena_printf(arena, "%s/%s", folder, *name);
         if (!root_find_typed(&no_root, path, &found) && !S_ISREG(found.file.status.mode))

@@ -10,7 +10,9 @@ enum {
 
 struct scan {
     struct arena *arena;
+    void (*read)(struct scan *scan, struct span bytes);
     mention_list *mentions;
+    text_list *paths;
     struct map seen;
     uint64_t bytes_left;
 };
@@ -60,7 +62,7 @@ static void add_mention(struct scan *scan, const char *start, const char *end, b
         list_add(scan->arena, scan->mentions, mention);
 }
 
-static void scan_bytes(struct scan *scan, struct span bytes)
+static void find_libraries(struct scan *scan, struct span bytes)
 {
     const char *first = (const char *)bytes.data, *end = first + bytes.size;
     for (const char *dot = first; (dot = memchr(dot, '.', (size_t)(end - dot))); dot++) {
@@ -74,6 +76,23 @@ static void scan_bytes(struct scan *scan, struct span bytes)
     }
 }
 
+/* A path is a whole string or an element of a list. A pattern after its last slash is left out. */
+static void find_paths(struct scan *scan, struct span bytes)
+{
+    const char *first = (const char *)bytes.data, *end = first + bytes.size, *stop;
+    for (const char *start = first; (start = memchr(start, '/', (size_t)(end - start)));
+         start = stop) {
+        for (stop = start + 1; stop < end && is_path_letter(*stop) && *stop != '%';)
+            stop++;
+        bool is_whole =
+            (start == first || !isprint((unsigned char)start[-1]) || strchr(":;", start[-1])) &&
+            stop < end && strchr(stop[-1] == '/' ? ":;%?" : ":;", *stop);
+        if (is_whole && stop - start < LONGEST_PATH)
+            list_add(scan->arena, scan->paths,
+                     arena_copy(scan->arena, start, (size_t)(stop - start)));
+    }
+}
+
 /* Tables that overlap must not make the file any longer to read. */
 static void scan_part(struct scan *scan, const struct object *object, uint64_t offset,
                       uint64_t size)
@@ -81,7 +100,7 @@ static void scan_part(struct scan *scan, const struct object *object, uint64_t o
     struct span bytes;
     if (size && size <= scan->bytes_left && span_slice(object->image, offset, size, &bytes)) {
         scan->bytes_left -= size;
-        scan_bytes(scan, bytes);
+        scan->read(scan, bytes);
     }
 }
 
@@ -92,10 +111,9 @@ static bool holds_strings(const struct section *section)
            (starts_with(section->name, ".rodata") || same_text(section->name, ".data"));
 }
 
-bool read_mentions(struct object *object, struct arena *arena, mention_list *mentions,
-                   struct eltool_error *error)
+static bool scan_constants(struct scan scan, struct object *object, struct eltool_error *error)
 {
-    struct scan scan = {.arena = arena, .mentions = mentions, .bytes_left = object->size};
+    scan.bytes_left = object->size;
     if (!object_read_sections(object, error))
         return false;
     list_each (section, object->sections)
@@ -104,5 +122,18 @@ bool read_mentions(struct object *object, struct arena *arena, mention_list *men
     list_each (segment, object->segments)
         if (!object->sections.count && segment->p_type == PT_LOAD)
             scan_part(&scan, object, segment->p_offset, segment->p_filesz);
-    return arena_held(arena, object->path, error);
+    return arena_held(scan.arena, object->path, error);
+}
+
+bool read_mentions(struct object *object, struct arena *arena, mention_list *mentions,
+                   struct eltool_error *error)
+{
+    return scan_constants((struct scan){arena, find_libraries, .mentions = mentions}, object,
+                          error);
+}
+
+bool read_absolute_paths(struct object *object, struct arena *arena, text_list *paths,
+                         struct eltool_error *error)
+{
+    return scan_constants((struct scan){arena, find_paths, .paths = paths}, object, error);
 }

@@ -1,4 +1,4 @@
-/* The names of libraries among an object's constants, which it may hand to dlopen. */
+/* Among an object's constants: the libraries that it may hand to dlopen, and other paths. */
 #ifndef ELF_MENTIONS_H
 #define ELF_MENTIONS_H
 
@@ -15,5 +15,7 @@ typedef LIST(struct mention *) mention_list;
 /* Each path once. The list and its texts go in the arena. */
 bool read_mentions(struct object *object, struct arena *arena, mention_list *mentions,
                    struct eltool_error *error);
+bool read_absolute_paths(struct object *object, struct arena *arena, text_list *paths,
+                         struct eltool_error *error);
 
 #endif

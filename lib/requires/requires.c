@@ -13,6 +13,7 @@
 /* A library that a file needs, a version of that, or a symbol of it that a profile bars. */
 struct need {
     const struct member *user;
+    const char *through; /* the library outside the wheel that has the need; or NULL */
     const char *library, *version, *symbol;
     const struct profile *barred_by;
     const struct library *found; /* what the loader takes for the library, or NULL */
@@ -20,6 +21,7 @@ struct need {
 
 struct file_needs {
     const struct member *member;
+    const char *outside;  /* the name of a library outside the wheel, which the member loads */
     const char *libc;     /* NULL if the file shows none */
     struct python python; /* the oldest that can import it; minor 0 unless the file is a module */
     const char *python_symbol; /* that the older releases lack; or NULL */
@@ -41,6 +43,7 @@ struct requiring {
     pthread_mutex_t lock;
     struct arena scratch;
     LIST(struct file_needs) files;
+    struct map outside; /* the needs of those libraries, by their records in the survey */
 };
 
 /* ---- Each file ---- */
@@ -51,6 +54,7 @@ static void add_need(struct requiring *requiring, struct file_needs *file,
     struct arena *arena = &requiring->scratch;
     const struct module *library = map_get(&process->by_name, need.library);
     need.user = file->member;
+    need.through = file->outside;
     need.found = library && library->object ? library_of(requiring->survey, library) : NULL;
     need.library = arena_text(arena, need.library);
     need.version = arena_text(arena, need.version);
@@ -85,6 +89,36 @@ static void add_needs(struct requiring *requiring, struct file_needs *file, stru
     file->libc = needs_libc && process->traits && !file->member->fit.built_for
                      ? process->traits->libc_name
                      : NULL;
+}
+
+static bool is_wheel(const struct survey *survey)
+{
+    return survey->artifact->format && survey->artifact->format->kind == ELTOOL_PACKAGE_WHEEL;
+}
+
+/* The oldest profile promises the least, so all that a repair could copy in is read. */
+static void add_needs_from_outside(struct requiring *requiring, const struct member *member,
+                                   struct eltool_process *process)
+{
+    struct platform oldest = {.tags = {.profiles = {requiring->profiles.items, .count = 1}}};
+    list_each (module, process->modules) {
+        struct object *object = (*module)->object;
+        const char *name = (*module)->public.name;
+        if (is_member_of_a_package((*module)->binary->id) ||
+            is_part_of_libc(process->loader, name) ||
+            platform_allows(&oldest, object->machine, name) ||
+            !object_hash_table(object, &process->failure))
+            continue;
+        const struct library *library = library_of(requiring->survey, *module);
+        struct file_needs *needs =
+            !library ? NULL
+                     : map_record(&requiring->scratch, &requiring->outside, &library->id,
+                                  sizeof library->id, struct file_needs);
+        if (!needs || needs->member)
+            continue;
+        *needs = (struct file_needs){member, .outside = arena_text(&requiring->scratch, name)};
+        add_needs(requiring, needs, object, process);
+    }
 }
 
 static void note_python(struct requiring *requiring, struct file_needs *file,
@@ -140,6 +174,8 @@ static bool note_file(void *data, const char *path, const struct member *member,
     keep_hardware_needs(&requiring->scratch, &file.hardware);
     arena_release(&arena);
     add_needs(requiring, &file, object, process);
+    if (is_wheel(requiring->survey) && !process_failed(process))
+        add_needs_from_outside(requiring, member, process);
     note_python(requiring, &file, object);
     list_add(&requiring->scratch, &requiring->files, file);
     pthread_mutex_unlock(&requiring->lock);
@@ -189,51 +225,100 @@ static void add_libraries_and_versions(struct requiring *requiring, need_list ne
               sizeof(struct eltool_requirement), compare_values);
 }
 
+static bool is_allowed(struct profile *profile, const struct need *need)
+{
+    struct platform platform = {.tags = {.profiles = {profile, .count = 1}}};
+    return platform_allows(&platform, need->user->machine, need->library);
+}
+
 /* The first need that rules a profile out, or NULL. */
 static const struct need *obstacle_to(struct profile *profile, need_list needs)
 {
     struct platform platform = {.tags = {.profiles = {profile, .count = 1}}};
     list_each (each, needs) {
         const struct need *need = *each;
-        const struct machine *machine = need->user->machine;
         if (need->barred_by ? need->barred_by == profile
             : need->version
-                ? platform_has_version(&platform, machine, need->version).answer == ANSWER_NO
-                : !platform_allows(&platform, machine, need->library))
+                ? platform_has_version(&platform, need->user->machine, need->version).answer ==
+                      ANSWER_NO
+                : !is_allowed(profile, need))
             return need;
     }
     return NULL;
 }
 
-static const char *subject_of(struct arena *arena, const struct need *need)
+/*
+ * Each library that the profile does not promise is copied in, and brings its own needs. The first
+ * that is not here is noted.
+ */
+static need_list after_repair(struct requiring *requiring, struct profile *profile, need_list needs,
+                              const struct need **absent)
 {
-    if (need->symbol && need->version)
-        return arena_join(arena, need->symbol, "@", need->version);
-    if (need->symbol)
-        return need->symbol;
-    return need->version ? need->version : need->library;
+    struct arena *arena = &requiring->scratch;
+    need_list pending = {0}, left = {0};
+    struct map copied = {0};
+    list_each (need, needs)
+        list_add(arena, &pending, *need);
+    for (size_t i = 0; i < pending.count; i++) {
+        const struct need *need = pending.items[i];
+        const struct file_id *id = need->found ? &need->found->id : NULL;
+        if (is_allowed(profile, need))
+            list_add(arena, &left, need);
+        else if (!id && !*absent)
+            *absent = need;
+        const struct file_needs *copy = id && !is_allowed(profile, need)
+                                            ? map_get_bytes(&requiring->outside, id, sizeof *id)
+                                            : NULL;
+        if (copy && map_add_bytes(arena, &copied, id, sizeof *id, copy))
+            list_each (inner, copy->needs)
+                list_add(arena, &pending, inner);
+    }
+    return left;
 }
 
-/* musl has no versions of symbols, so nothing shows that a release before its newest would do. */
-static void add_tag(struct requiring *requiring, const struct machine *machine, bool has_musl,
-                    need_list needs)
+static const char *subject_of(struct arena *arena, const struct need *need)
 {
-    const struct need *reason = NULL;
-    const char *name = "linux";
+    const char *subject = need->symbol    ? need->symbol
+                          : need->version ? need->version
+                                          : need->library;
+    if (need->symbol && need->version)
+        subject = arena_join(arena, need->symbol, "@", need->version);
+    return need->through ? arena_join(arena, subject, " through ", need->through) : subject;
+}
+
+/*
+ * musl has no versions of symbols, so nothing shows that a release before its newest would do.
+ * False if no profile will.
+ */
+static bool add_tag(struct requiring *requiring, enum eltool_requirement_kind kind,
+                    const struct file_needs *model, need_list needs)
+{
+    const struct machine *machine = model->member->machine;
+    bool has_musl = same_text(model->libc, "musl");
+    const struct need *reason = NULL, *absent = NULL;
+    const char *name = NULL;
     list_each (profile, requiring->profiles) {
         bool is_newest = profile == &requiring->profiles.items[requiring->profiles.count - 1];
-        if (!ceilings_for(profile, machine) || (has_musl ? !is_newest : is_for_musl(profile)))
+        if (name || !ceilings_for(profile, machine) ||
+            (has_musl ? !is_newest : is_for_musl(profile)))
             continue;
-        const struct need *obstacle = obstacle_to(profile, needs);
-        if (!obstacle) {
-            name = profile->name;
-            break;
-        }
-        reason = obstacle;
+        absent = NULL;
+        const struct need *obstacle = obstacle_to(
+            profile,
+            kind == ELTOOL_REQUIRES_TAG ? needs : after_repair(requiring, profile, needs, &absent));
+        reason = obstacle ? obstacle : reason;
+        name = obstacle ? NULL : profile->name;
     }
-    add_row(requiring, ELTOOL_REQUIRES_TAG,
-            arena_join(&requiring->scratch, name, "_", machine->wheel_name),
-            reason ? reason->user : NULL, reason ? subject_of(&requiring->scratch, reason) : NULL);
+    const char *subject = reason ? subject_of(&requiring->scratch, reason) : NULL;
+    if (absent) {
+        reason = absent;
+        subject = arena_printf(&requiring->scratch,
+                               "%s, which is not here and may need a newer tag", absent->library);
+    }
+    add_row(requiring, kind,
+            arena_join(&requiring->scratch, name ? name : "linux", "_", machine->wheel_name),
+            reason ? reason->user : NULL, subject);
+    return name;
 }
 
 /* What brings its own glibc is a system, and no wheel. */
@@ -302,9 +387,11 @@ static void summarize(struct requiring *requiring, struct file_needs *first)
     add_python(requiring, newest_python);
     summarize_hardware(requiring->survey, hardware, &requiring->nvidia, &requiring->scratch,
                        add_row, requiring);
-    if (machine && machine->wheel_name && !system &&
-        !has_own_glibc(requiring->survey, first->member))
-        add_tag(requiring, machine, same_text(model.libc, "musl"), needs);
+    if (!machine || !machine->wheel_name || system ||
+        has_own_glibc(requiring->survey, first->member))
+        return;
+    if (!add_tag(requiring, ELTOOL_REQUIRES_TAG, &model, needs) && is_wheel(requiring->survey))
+        add_tag(requiring, ELTOOL_REQUIRES_REPAIRED_TAG, &model, needs);
 }
 
 /* ---- Each artifact ---- */
@@ -335,6 +422,7 @@ static bool conclude(void *data, struct survey *survey, struct eltool_error *err
     bool is_whole = arena_held(&requiring->scratch, requiring->path, error);
     arena_release(&requiring->scratch);
     memset(&requiring->files, 0, sizeof requiring->files);
+    requiring->outside = (struct map){0};
     return is_whole;
 }
 
