@@ -261,6 +261,76 @@ test_names_that_the_shim_has_itself() {
     same '__stop_it|shim_export' grep -E '^(shim|__stop)_' <(nm -Dj --defined-only built.so)
 }
 
+test_a_name_is_searched_for_as_the_loader_would() {
+    library real/libx.so.1 'int f(void) { return 1; }'
+    LD_LIBRARY_PATH=real expect 0 eltool shim libx.so.1
+    says out "#define SHIM_PATH \"$PWD/real/libx.so.1\""
+    refuses 'finds no library of that name' eltool shim libx.so.1
+    program app '' +libz.so.1
+    expect 0 eltool shim libz.so.1
+    says out "#define SHIM_PATH \"$(realpath "$(ldd app | awk '/libz/ { print $3 }')")\""
+}
+
+test_the_library_searches_a_root_by_its_own_loader() {
+    install -D /lib/ld-musl-"$(uname -m)".so.1 -t root/lib
+    compiler=musl-gcc library root/usr/local/lib/libx.so ''
+    host 'int main(void) {
+        struct eltool_error error;
+        struct eltool_target_options options = {sizeof options, .root = "root"};
+        struct eltool_target *target = eltool_target_open(&options, &error);
+        char *path = eltool_target_library(target, "libx.so", &error);
+        puts(path);
+        free(path);
+        path = eltool_target_library(target, "libz.so.1", &error);
+        eltool_target_close(target);
+        return path || error.status != ELTOOL_NOT_FOUND;
+    }'
+    same "$PWD/root/usr/local/lib/libx.so" cat out
+}
+
+test_a_name_never_means_an_earlier_shim() {
+    library real/libx.so 'int f(void) { return 1; }'
+    LD_LIBRARY_PATH=real expect 0 eltool shim libx.so -o shim.c
+    expect 0 sh shim.c
+    LD_LIBRARY_PATH=real expect 0 eltool shim libx.so
+    says out "#define SHIM_PATH \"$PWD/real/libx.so\""
+    LD_LIBRARY_PATH=shim.c.d:real refuses 'leads to the shim' eltool shim libx.so
+}
+
+test_the_source_builds_itself_and_runs_a_program() {
+    library real/libx.so.1 'int twice(int x) { return 2 * x; } void other(void) {}'
+    ln -s libx.so.1 real/libx.so
+    program app '#include <dlfcn.h>
+        int main(int count, char **words) {
+            int (*twice)(int) = dlsym(dlopen("libx.so", RTLD_NOW), "twice");
+            return twice(twice(count));
+        }'
+    mkdir 'a folder'
+    expect 0 eltool shim --hook=twice real/libx.so -o 'a folder/mine.c'
+    expect 12 sh 'a folder/mine.c' ./app one 'and two'
+    same 'twice|twice' cat err
+    echo 'int real_twice(int); int hook_twice(int x) { return real_twice(x) + 1; }' >'a folder/hooks.c'
+    expect 7 sh 'a folder/mine.c' ./app
+    same '' cat err
+    echo 'int hook_twise(int x) { return x; }' >'a folder/hooks.c'
+    expect 1 sh 'a folder/mine.c' ./app
+    says err hook_twice
+}
+
+test_building_overwrites_no_library() {
+    library real/libx.so 'int f(void) { return 3; }'
+    library other/libx.so 'int f(void) { return 4; }'
+    program app 'int f(void); int main(void) { return f(); }' real/libx.so
+    local folder
+    for folder in real other; do
+        cp $folder/libx.so before
+        expect 0 eltool shim --hook=f real/libx.so -o $folder/shim.c
+        expect 3 sh $folder/shim.c ./app
+        same f cat err
+        assertTrue "cmp $folder/libx.so before"
+    done
+}
+
 test_no_library_is_overwritten() {
     library libx.so 'void f(void) {}'
     cp libx.so before

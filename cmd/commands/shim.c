@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     MOST_NAMES = 4,
@@ -237,14 +238,46 @@ static bool watch(struct shim *shim, const char *path, const char *pattern)
     return matched;
 }
 
-/* Building the shim under the library's own name must not overwrite the library. */
-static void choose_names(struct shim *shim, struct buffer *other_name)
+static void look_for_mark(const struct eltool_symbol *symbol, void *is_marked)
+{
+    *(bool *)is_marked |= !strcmp(symbol->name, "shim_slow_path") && !strcmp(symbol->bind, "LOCAL");
+}
+
+static bool is_shim(const char *path)
+{
+    struct eltool_error error;
+    struct eltool_file *file = eltool_file_open(NULL, path, &error);
+    bool is_marked = false;
+    if (file)
+        eltool_file_symbols(file, ELTOOL_STATIC_SYMBOLS, look_for_mark, &is_marked, &error);
+    eltool_file_close(file);
+    return is_marked;
+}
+
+/* Whether the folder holds a file under the SONAME that is more than an earlier build. */
+static bool is_name_taken(const struct shim *shim, const char *folder, size_t length)
 {
     char real[PATH_MAX];
+    struct buffer path = {0};
+    put_bytes(&path, folder, length);
+    put(&path, shim->soname);
+    bool is_taken =
+        realpath(buffer_text(&path), real) && (!strcmp(real, shim->path) || !is_shim(real));
+    buffer_release(&path);
+    return is_taken;
+}
+
+/* Building the shim under the library's own name must not overwrite a library. */
+static void choose_names(struct shim *shim, struct buffer *other_name)
+{
     const char *source = output ? last_name(output) : "";
+    const char *typed = last_name(settings.operands.items[0]);
     shim->source_name = is_plain_name(source, ".+-") && strstr(source, ".c") ? source : "shim.c";
     shim->built_name = shim->soname;
-    if (realpath(shim->soname, real) && !strcmp(real, shim->path)) {
+    if (is_plain_name(typed, ".+-") && strcmp(typed, shim->soname) != 0)
+        shim->link_name = typed;
+    if (is_name_taken(shim, "", 0) ||
+        (output && is_name_taken(shim, output, (size_t)(source - output)))) {
         put_format(other_name, "%s.shim", shim->soname);
         shim->built_name = buffer_text(other_name);
     }
@@ -270,6 +303,27 @@ static bool write_shim(struct shim *shim, const char *path)
     return saved;
 }
 
+/* A file in the working directory comes first, unless it is the shim that an earlier run built. */
+static const char *find_library(const char *name)
+{
+    static char *path;
+    struct eltool_error error;
+    if (strchr(name, '/') || (access(name, F_OK) == 0 && !is_shim(name)))
+        return name;
+    struct eltool_target *target = open_first_target();
+    path = eltool_target_library(target, name, &error);
+    eltool_target_close(target);
+    if (!path && error.status == ELTOOL_NOT_FOUND)
+        complain(name, "%s; give a path, or a name that `ldconfig -p` shows", error.message);
+    else if (!path)
+        report_error(&error);
+    else if (is_shim(path))
+        complain(name, "leads to the shim %s; give the real library's path", path);
+    else
+        return path;
+    return NULL;
+}
+
 static int run(void)
 {
     /* The shim lives as long as the program. */
@@ -284,17 +338,17 @@ static int run(void)
         strings_add(&patterns, "*");
     shim.traces = traces;
     shim.counts = counts;
-    const char *path = settings.operands.items[0];
-    return read_library(&shim, path) && write_shim(&shim, path) ? EXIT_YES : EXIT_TROUBLE;
+    const char *path = find_library(settings.operands.items[0]);
+    return path && read_library(&shim, path) && write_shim(&shim, path) ? EXIT_YES : EXIT_TROUBLE;
 }
 
 const struct command shim_command = {
     .name = "shim",
     .operands = "LIBRARY",
     .summary = "C for a library that stands in for another",
-    .examples = "  eltool shim --trace /usr/lib/x86_64-linux-gnu/libz.so.1 -o shim.c\n"
-                "  eltool shim --count --only='cuMem*' /path/to/libcuda.so.1 -o shim.c\n"
-                "  eltool shim --hook=cuLaunchKernel /path/to/libcuda.so.1 -o shim.c\n",
+    .examples = "  eltool shim --trace libz.so.1 -o shim.c && sh shim.c git status\n"
+                "  eltool shim --count --only='cuMem*' libcuda.so.1 -o shim.c\n"
+                "  eltool shim --hook=foo_open dist/lib/libfoo.so.1 -o shim.c\n",
     .options =
         (const struct option_spec[]){
             {"hook", "NAME", "call your hook_NAME in its place; may be repeated", .list = &hooks},

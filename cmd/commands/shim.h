@@ -14,6 +14,7 @@ struct forwarded {
 struct shim {
     char *path, *soname;
     const char *source_name, *built_name;
+    const char *link_name; /* by which the user named the library, if that is not the SONAME */
     struct forwarded *functions;
     size_t count;
     struct strings versions;
@@ -33,5 +34,12 @@ struct forwarded *find_forwarded(const struct shim *shim, const char *name);
  * It has letters, digits, underscores and `others`.
  */
 bool is_plain_name(const char *name, const char *others);
+/* The word is safe in a C comment too. */
+void put_shell_word(struct buffer *out, const char *word);
+
+/* shim_advice.c. Two lines: write a shim, then build it and run the program, unless that is NULL.
+ */
+void put_shim_commands(struct buffer *out, const char *library, struct strings functions,
+                       const char *program);
 
 #endif

@@ -56,15 +56,24 @@ static void fill_variable(struct buffer *out, const void *shim)
         put_char(out, (char)(isalnum((unsigned char)*letter) ? toupper(*letter) : '_'));
 }
 
-/* Any other path is spelt in octal, which means nothing to the shell or in a comment. */
-static void put_path(struct buffer *out, const char *path)
+static bool fits_in_quotes(const char *word)
 {
-    if (is_plain_name(path, "/.+-")) {
-        put(out, path);
+    for (; *word; word++)
+        if (!isprint((unsigned char)*word) || strchr("'*?\\", *word))
+            return false;
+    return true;
+}
+
+/* The last resort is octal, which means nothing to the shell, in a comment or to a terminal. */
+void put_shell_word(struct buffer *out, const char *word)
+{
+    if (fits_in_quotes(word)) {
+        const char *start = word + strspn(word, "./");
+        put_format(out, is_plain_name(start, "/.+-") ? "%s" : "'%s'", word);
         return;
     }
     put(out, "\"$(printf '");
-    for (const unsigned char *byte = (const unsigned char *)path; *byte; byte++)
+    for (const unsigned char *byte = (const unsigned char *)word; *byte; byte++)
         put_format(out, isalnum(*byte) || strchr("/._", *byte) ? "%c" : "\\%03o", *byte);
     put(out, "')\"");
 }
@@ -78,7 +87,7 @@ static void put_empty_libraries(struct buffer *out, const struct shim *shim)
     for (size_t i = 0; i < shim->needs.count; i++) {
         put_format(out, "cc -shared -nostdlib -xc /dev/null -o %s.need%zu -Xlinker -soname=",
                    shim->source_name, i + 1);
-        put_path(out, shim->needs.items[i]);
+        put_shell_word(out, shim->needs.items[i]);
         put(out, " && ");
     }
 }
@@ -92,7 +101,8 @@ static void fill_command(struct buffer *out, const void *data)
         put_format(out, "cc -E -P -undef -DSHIM_VERSION_SCRIPT %s -o %s.map && ", source, source);
     put_empty_libraries(out, shim);
     put_format(out, "cc -shared -fPIC -O2 -o %s %s%s -Wl,-soname,%s", shim->built_name, source,
-               shim->has_hooks ? " hooks.c" : "", shim->soname);
+               shim->has_hooks ? " $(ls hooks.c 2>/dev/null || echo -DSHIM_TRACE_HOOKS)" : "",
+               shim->soname);
     if (shim->versions.count)
         put_format(out, " -Wl,--version-script=%s.map", source);
     put(out, shim->counts ? " -ldl -lpthread" : " -ldl");
@@ -101,6 +111,26 @@ static void fill_command(struct buffer *out, const void *data)
         put(out, " -Wl,--no-as-needed");
     for (size_t i = 0; i < shim->needs.count; i++)
         put_format(out, " %s.need%zu", source, i + 1);
+}
+
+static void fill_source(struct buffer *out, const void *shim)
+{
+    put(out, ((const struct shim *)shim)->source_name);
+}
+
+static void put_link(struct buffer *out, const struct shim *shim, const char *name)
+{
+    put_format(out, " && ln -sf ../%s %s.d/%s", shim->built_name, shim->source_name, name);
+}
+
+/* The shim gets a folder to itself, so that the loader finds nothing else there. */
+static void fill_links(struct buffer *out, const void *data)
+{
+    const struct shim *shim = data;
+    put_format(out, "mkdir -p %s.d", shim->source_name);
+    put_link(out, shim, shim->soname);
+    if (shim->link_name)
+        put_link(out, shim, shim->link_name);
 }
 
 static void fill_need_notes(struct buffer *out, const void *shim)
@@ -119,6 +149,8 @@ static void fill_hook_notes(struct buffer *out, const void *data)
         if (shim->functions[i].hooked)
             put_format(out, " *     hook_%s, real_%s\n", shim->functions[i].name,
                        shim->functions[i].name);
+    if (shim->has_hooks)
+        put(out, " *\n * Until there is a hooks.c, each call writes its name on standard error.\n");
 }
 
 static void fill_versions(struct buffer *out, const void *data)
@@ -183,6 +215,8 @@ void put_shim(struct buffer *out, const struct shim *shim)
                                           {"PATH", fill_path},
                                           {"VARIABLE", fill_variable},
                                           {"COMMAND", fill_command},
+                                          {"SOURCE", fill_source},
+                                          {"LINKS", fill_links},
                                           {"HOOK_NOTES", fill_hook_notes},
                                           {"VERSIONS", fill_versions},
                                           {"NEED_NOTES", fill_need_notes},
