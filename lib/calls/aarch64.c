@@ -24,17 +24,31 @@ struct sweep {
     struct holding registers[32];
 };
 
-static uint64_t signed_field(uint32_t word, unsigned low, unsigned bits)
+uint64_t signed_field(uint32_t word, unsigned low, unsigned bits)
 {
     uint64_t value = word >> low & ((1U << bits) - 1), sign = UINT64_C(1) << (bits - 1);
     return (value ^ sign) - sign;
 }
 
 /* Instructions are little-endian, whatever the data is. */
+uint32_t aarch64_word(const unsigned char *bytes)
+{
+    return load32(bytes, __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__);
+}
+
 static uint32_t word_at(const struct code *code, uint64_t address)
 {
-    return load32(code->bytes.data + (address - code->address),
-                  __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__);
+    return aarch64_word(code->bytes.data + (address - code->address));
+}
+
+/* An integer load or arithmetic overwrites its result, and LDP a second register. */
+uint32_t aarch64_written(uint32_t word)
+{
+    bool memory = (word & 0x0a000000) == 0x08000000, vector = word >> 26 & 1;
+    bool writes = memory ? !vector && (word >> 22 & 3) && (word & 0x3a400000) != 0x28000000
+                         : (word & 0x0e000000) != 0x0e000000 && (word & 0x1c000000) != 0x14000000;
+    bool is_pair = (word & 0x3a000000) == 0x28000000;
+    return writes ? 1U << (word & 31) | (uint32_t)is_pair << (word >> 10 & 31) : 0;
 }
 
 static void branch_through(struct sweep *sweep, uint64_t address, unsigned number, bool tail)
@@ -79,7 +93,6 @@ static bool follow_branch(struct sweep *sweep, uint64_t address, uint32_t word)
 static void follow(struct sweep *sweep, uint64_t address, uint32_t word)
 {
     struct holding *result = &sweep->registers[word & 31], base = sweep->registers[word >> 5 & 31];
-    bool memory = (word & 0x0a000000) == 0x08000000, vector = word >> 26 & 1;
     if (follow_branch(sweep, address, word))
         return;
     if ((word & 0x9f000000) == 0x90000000) { /* ADRP */
@@ -94,12 +107,9 @@ static void follow(struct sweep *sweep, uint64_t address, uint32_t word)
         result->since = result->slot ? result->since : 0;
     } else if ((word & 0xffe0ffe0) == 0xaa0003e0) { /* MOV between registers */
         *result = sweep->registers[word >> 16 & 31];
-    } else if (memory ? !vector && (word >> 22 & 3) && (word & 0x3a400000) != 0x28000000
-                      : (word & 0x0e000000) != 0x0e000000) {
-        /* Any other integer load or arithmetic overwrites its result, and LDP a second register. */
-        *result = (struct holding){0};
-        if ((word & 0x3a000000) == 0x28000000)
-            sweep->registers[word >> 10 & 31] = (struct holding){0};
+    } else {
+        for (uint32_t written = aarch64_written(word); written; written &= written - 1)
+            sweep->registers[__builtin_ctz(written)] = (struct holding){0};
     }
 }
 

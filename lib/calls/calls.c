@@ -1,5 +1,6 @@
 #include "calls/calls.h"
 
+#include "calls/names.h"
 #include "elf/relocs.h"
 #include "file/file.h"
 
@@ -34,6 +35,14 @@ static void find_definitions(struct call_search *search, const struct symbols *s
         else if (type == STT_FUNC || (type == STT_NOTYPE && symbol->st_shndx != SHN_ABS))
             list_add(search->arena, &search->definitions, symbol->st_value);
     }
+}
+
+static void find_clones(struct call_search *search)
+{
+    list_each (function, search->object->functions->sorted)
+        if (is_clone_of(function->name, search->name) &&
+            !has_address(search->definitions, function->address))
+            list_add(search->arena, &search->clones, function->address);
 }
 
 static void find_got(struct call_search *search)
@@ -143,7 +152,10 @@ static bool read_symbols(struct call_search *search, struct eltool_error *error)
         list_add(search->arena, &search->definitions, search->address);
     sort_addresses(search->definitions);
     sort_addresses(search->resolvers);
-    search->result.defined = search->definitions.count || search->resolvers.count;
+    if (search->name && search->with_clones)
+        find_clones(search);
+    search->result.defined =
+        search->definitions.count || search->resolvers.count || search->clones.count;
     return true;
 }
 
@@ -162,7 +174,8 @@ bool find_calls(struct call_search *search, struct eltool_error *error)
     if (!read_symbols(search, error) || !find_slots(search, error))
         return false;
     search->result.decoded = !search->slots_only && (x86 || object->header.e_machine == EM_AARCH64);
-    if (search->result.decoded && (search->slots.count || search->definitions.count)) {
+    if (search->result.decoded &&
+        (search->slots.count || search->definitions.count || search->clones.count)) {
         find_code(search);
         if (!x86)
             decode_aarch64(search);
@@ -182,13 +195,16 @@ const struct eltool_calls *eltool_file_calls(struct eltool_file *file, const cha
     struct call_search *search = arena_new(&object->arena, struct call_search, 1);
     if (!arena_held(&object->arena, object->path, error))
         return NULL;
-    *search = (struct call_search){.arena = &object->arena, .object = object, .name = name};
+    *search = (struct call_search){
+        .arena = &object->arena, .object = object, .name = name, .with_clones = true};
     if (!file_answered(file, find_calls(search, error), error))
         return NULL;
     const struct eltool_call **link = &search->result.first;
     struct name_budget budget = name_budget_of(object);
     list_each (site, search->sites) {
         if (site->public.caller && !spend_on_name(&budget, strlen(site->public.caller), error))
+            return NULL;
+        if (site->public.clone && !spend_on_name(&budget, strlen(site->public.clone), error))
             return NULL;
         *link = &site->public;
         link = &site->public.next;

@@ -15,11 +15,18 @@ struct code {
     bool is_plt;
 };
 
+/* What a register holds, if the code before shows that. */
+struct constant {
+    bool is_known;
+    uint64_t value;
+};
+
 struct site {
     struct eltool_call public;
     unsigned size; /* of the instruction */
     unsigned displacement_size;
-    uint32_t symbol; /* that fills a slot, or 0 */
+    uint32_t symbol;              /* that fills a slot, or 0 */
+    struct constant arguments[2]; /* after find_arguments */
 };
 
 struct call_search {
@@ -28,9 +35,11 @@ struct call_search {
     const char *name; /* or NULL, for the function that starts at `address` */
     uint64_t address;
     bool slots_only;
+    bool with_clones; /* whose parameters can differ, so that a hook must leave them alone */
     struct eltool_calls result;
 
     address_list slots, plt_slots, stubs, definitions, resolvers; /* each is sorted */
+    address_list clones;                                          /* likewise */
     address_list got_starts, got_ends;                            /* of the sections, also sorted */
     LIST(struct code) code;
     address_list starts; /* where an instruction is known to start, sorted */
@@ -39,6 +48,9 @@ struct call_search {
 
 /* calls.c. Fills in the sites, sorted by address. */
 bool find_calls(struct call_search *search, struct eltool_error *error);
+
+/* arguments.c. Fills in the first two arguments of the calls that were found. */
+bool find_arguments(struct call_search *search, struct eltool_error *error);
 
 /* code.c */
 void find_code(struct call_search *search);
@@ -51,8 +63,13 @@ static inline bool has_address(address_list addresses, uint64_t address)
     return address && last_up_to(addresses, address) == address;
 }
 
+static inline bool is_instruction(enum eltool_call_kind kind)
+{
+    return kind != ELTOOL_GOT_SLOT && kind != ELTOOL_RUNTIME_LOOKUP;
+}
+
 struct site *add_site(struct call_search *search, enum eltool_call_kind kind, uint64_t address);
-/* Notes a call or jump to an address, if that is a stub or a definition. */
+/* Notes a call or jump to an address, if that is a stub, a definition or a clone. */
 struct site *add_branch(struct call_search *search, uint64_t address, uint64_t target, bool tail,
                         bool conditional);
 
@@ -60,7 +77,17 @@ struct site *add_branch(struct call_search *search, uint64_t address, uint64_t t
 bool decode_x86_64(struct call_search *search, struct eltool_error *error);
 void decode_aarch64(struct call_search *search);
 
+/* aarch64.c */
+uint32_t aarch64_word(const unsigned char *bytes);
+uint64_t signed_field(uint32_t word, unsigned low, unsigned bits);
+/* A bit for each general register that the instruction overwrites, unless it is a branch. */
+uint32_t aarch64_written(uint32_t word);
+
 /* lookups.c */
 void find_runtime_lookup(struct call_search *search);
+/* The address of a string that the file holds, or 0. */
+uint64_t find_string(const struct object *object, const char *text);
+/* Whether the file seems to take the function from NVIDIA's cuGetProcAddress. */
+bool asks_driver_for(const struct object *object, const char *name, struct arena *arena);
 
 #endif

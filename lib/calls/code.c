@@ -1,5 +1,6 @@
 /* Where a file's instructions are and start, and which of them reach a function. */
 #include "calls/calls.h"
+#include "calls/names.h"
 
 void sort_addresses(address_list addresses)
 {
@@ -58,9 +59,8 @@ void find_code(struct call_search *search)
 struct site *add_site(struct call_search *search, enum eltool_call_kind kind, uint64_t address)
 {
     static _Thread_local struct site lost;
-    bool is_code = kind != ELTOOL_GOT_SLOT && kind != ELTOOL_RUNTIME_LOOKUP;
     const struct function *caller =
-        is_code ? function_holding(search->object->functions, address) : NULL;
+        is_instruction(kind) ? function_holding(search->object->functions, address) : NULL;
     list_add(
         search->arena, &search->sites,
         (struct site){
@@ -68,9 +68,26 @@ struct site *add_site(struct call_search *search, enum eltool_call_kind kind, ui
     return search->arena->exhausted ? &lost : &search->sites.items[search->sites.count - 1];
 }
 
+/* From one piece of a function to another there is no new call. */
+static struct site *add_clone_call(struct call_search *search, uint64_t address, uint64_t target,
+                                   bool tail)
+{
+    const struct functions *functions = search->object->functions;
+    const struct function *caller = function_holding(functions, address),
+                          *clone = function_holding(functions, target);
+    if (!clone || (caller && is_piece_of(caller->name, search->name)))
+        return NULL;
+    struct site *site = add_site(search, ELTOOL_DIRECT_CALL, address);
+    site->public.tail = tail;
+    site->public.clone = clone->name;
+    return site;
+}
+
 struct site *add_branch(struct call_search *search, uint64_t address, uint64_t target, bool tail,
                         bool conditional)
 {
+    if (has_address(search->clones, target))
+        return add_clone_call(search, address, target, tail);
     bool direct = has_address(search->definitions, target);
     if (!direct && !has_address(search->stubs, target))
         return NULL;

@@ -28,8 +28,7 @@ static bool is_own_string(const struct object *object, const unsigned char *foun
            !is_in_note(object, offset) && (!offset || (!isalnum(found[-1]) && found[-1] != '_'));
 }
 
-/* The address of a string that the file holds, or 0. */
-static uint64_t find_string(const struct object *object, const char *text)
+uint64_t find_string(const struct object *object, const char *text)
 {
     size_t size = strlen(text) + 1;
     uint64_t searched = 0;
@@ -46,23 +45,43 @@ static uint64_t find_string(const struct object *object, const char *text)
     return 0;
 }
 
+static bool can_look_up(const struct object *object)
+{
+    return imports_any(object->symbols, "dlsym") || imports_any(object->symbols, "dlvsym");
+}
+
+static bool can_ask_driver(const struct object *object)
+{
+    if (imports_any(object->symbols, "cuGetProcAddress") ||
+        imports_any(object->symbols, "cudaGetDriverEntryPoint"))
+        return true;
+    return can_look_up(object) &&
+           (find_string(object, "cuGetProcAddress_v2") || find_string(object, "cuGetProcAddress"));
+}
+
+/* The driver is asked for a name without its suffix. */
+static uint64_t find_name_for_driver(const struct object *object, const char *name,
+                                     struct arena *arena)
+{
+    if (!starts_with(name, "cu") || !isupper((unsigned char)name[2]) || !can_ask_driver(object))
+        return 0;
+    uint64_t address = find_string(object, name);
+    return address ? address : find_string(object, arena_copy(arena, name, strcspn(name, "_")));
+}
+
+bool asks_driver_for(const struct object *object, const char *name, struct arena *arena)
+{
+    return find_name_for_driver(object, name, arena);
+}
+
 void find_runtime_lookup(struct call_search *search)
 {
     const struct object *object = search->object;
     const char *name = arena_copy(search->arena, search->name, strcspn(search->name, "@"));
-    bool of_driver = starts_with(name, "cu") && isupper((unsigned char)name[2]);
-    bool asks_driver = of_driver && (imports_any(object->symbols, "cuGetProcAddress") ||
-                                     imports_any(object->symbols, "cudaGetDriverEntryPoint"));
-    if (!*name || (!asks_driver && !imports_any(object->symbols, "dlsym") &&
-                   !imports_any(object->symbols, "dlvsym")))
-        return;
-    asks_driver = asks_driver || (of_driver && (find_string(object, "cuGetProcAddress_v2") ||
-                                                find_string(object, "cuGetProcAddress")));
-    uint64_t address = find_string(object, name);
-    /* The driver is asked for a name without its suffix. */
-    if (!address && asks_driver)
-        address = find_string(object, arena_copy(search->arena, name, strcspn(name, "_")));
+    uint64_t address = find_name_for_driver(object, name, search->arena);
+    search->result.by_proc_address = address;
+    if (!address && *name && can_look_up(object))
+        address = find_string(object, name);
     if (address)
         add_site(search, ELTOOL_RUNTIME_LOOKUP, address);
-    search->result.by_proc_address = address && asks_driver;
 }

@@ -175,6 +175,7 @@ bool decode_x86_64(struct call_search *search, struct eltool_error *error)
     sort_addresses(search->stubs);
     want(&sweep, search->stubs);
     want(&sweep, search->definitions);
+    want(&sweep, search->clones);
     sweep.examine = examine_for_site;
     sweep_all(&sweep, false);
     return true;
