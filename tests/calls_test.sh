@@ -99,7 +99,41 @@ test_runtime_lookup() {
     expect 0 eltool calls libx.so cuLaunchKernel_ptsz
     says out 'likely, not certain'
     says out 'asks cuGetProcAddress'
-    says out 'eltool shim --hook=cuLaunchKernel_ptsz'
+    says out 'eltool shim --hook=cuLaunchKernel_ptsz libcuda.so.1'
+}
+
+test_clones_are_called_in_the_functions_place() {
+    on_x86_64 || return 0
+    program app '__attribute__((noinline)) static int grab(int n, int k) { return k ? n / k : n * n; }
+        int main(int count, char **words) { return grab(count, 0) + grab(count + 5, 0); }' -O2
+    local clone
+    clone=$(nm -j app | grep '^grab\.')
+    same "$(by_objdump objdump app "$clone")" sites app grab
+    same "$clone|$clone" rows clone calls app grab
+    expect 0 eltool calls app grab
+    says out "call of $clone in main"
+    says out eltool_hook_install
+}
+
+test_each_kind_of_clone() {
+    local suffix source
+    for suffix in isra.0 part.1 constprop.0.isra.0 lto_priv.0 llvm.123 cold part.0.cold method; do
+        source="static void piece(void) __asm__(\"f.$suffix\"); static void piece(void) {}"
+        library libx.so "$source void f(void) { piece(); } void user(void) { piece(); }"
+        case $suffix in
+        *cold | method) expect 1 eltool calls libx.so f ;;
+        *) same "user f.$suffix" rows caller,clone calls libx.so f ;;
+        esac
+    done
+}
+
+test_a_slot_and_a_lookup_get_advice_that_agrees() {
+    library libx.so 'void *dlsym(void *, const char *); int grab(void) { return 1; }
+        int use(void *other) { return grab() + !dlsym(other, "grab"); }'
+    expect 0 eltool calls libx.so grab
+    says out 'LD_PRELOAD for the calls through the slot patching the slot'
+    says out 'for the lookup'
+    does_not_say out 'no slot'
 }
 
 . shunit2
