@@ -85,7 +85,7 @@ void add_lookup(struct routing *routing, struct eltool_route route, struct defin
         explain_version(routing, &route, hook);
     else if (!twin)
         explain(&route, ELTOOL_ROUTE_NO_HOOK, routing->no_hook.message, routing->no_hook.advice);
-    else if (found.module == twin->provider)
+    else if (found.module && found.module == twin->provider)
         explain_twin(routing, &route, twin);
     else
         return;
