@@ -567,4 +567,34 @@ test_a_plugin_that_lacks_a_symbol_in_its_host_gets_a_warning() {
     refuses 'give it to --add' eltool bundle plugins --dry-run
 }
 
+test_it_tells_of_what_a_program_names_and_the_source_has() {
+    make_root root && mkdir -p root/{etc/app,usr/lib/app/modules,usr/share/{app,empty},var/lib/app}
+    touch root/{etc/app/{app.conf,key},usr/lib/app/modules/one,usr/share/app/page,var/lib/app/state}
+    chmod 600 root/etc/app/key
+    library root/usr/lib/libpart.so.1 'const char *modules = "/usr/lib/app/modules";'
+    program root/usr/bin/app 'const char *paths[] = {"/etc/app/", "/etc/app/app.conf", "/usr/share/absent",
+        "/usr/share/empty:/usr/share/app/%s", "/usr/lib", "/var/lib/app", "see /usr/lib/app for more"};' \
+        root/usr/lib/libpart.so.1
+    bundles --root=root root/usr/bin/app --dry-run
+    says out 'named in app; holds private files'
+    grep -o -e '--add=[^ ]*' out >options
+    same "--add=$PWD/root/etc/app|--add=$PWD/root/usr/lib/app/modules|--add=$PWD/root/usr/share/app" cat options
+    # shellcheck disable=SC2046 # a list of options
+    bundles --root=root root/usr/bin/app $(cat options) -o made
+    does_not_say out --add
+    assertTrue 'the data is there' 'test -f made/usr/share/app/page'
+}
+
+test_python_starts_with_the_advised_library() {
+    with_chroot && requires Python test -x /usr/bin/python3 || return 0
+    bundles /usr/bin/python3 -o bare
+    says err 'does not start without its standard library'
+    local option
+    option=$(grep -o -e '--add=.*' err)
+    expect 1 as_root chroot bare /usr/bin/python3 -c pass
+    bundles /usr/bin/python3 "$option" -o whole
+    does_not_say err 'standard library'
+    expect 0 as_root chroot whole /usr/bin/python3 -c 'import json'
+}
+
 . shunit2

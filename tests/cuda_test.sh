@@ -110,7 +110,10 @@ test_a_table_from_headers() {
         rows name,per_thread,since,symbol cuda-table --toolkit=include
     expect 0 eltool cuda-table --toolkit=include
     says out 'CUDA_TABLE_SOURCE "headers 12.9"'
-    refuses 'has no cuda*Typedefs.h' eltool cuda-table --toolkit=.
+    mkdir -p conda/targets/x86_64-linux empty && cp -r include conda/targets/x86_64-linux
+    same 'cuA|cuA|cuA|cuB' rows name cuda-table --toolkit=.
+    same 'cuA|cuA|cuA|cuB' rows name cuda-table --toolkit=conda/
+    refuses 'has no cuda*Typedefs.h' eltool cuda-table --toolkit=empty
 }
 
 test_nvidias_headers_differ_from_the_driver_in_three_names() {

@@ -157,7 +157,7 @@ test_usual_slips_get_a_hint() {
     PATH=$PATH:$PWD/bin refuses "did you mean $PWD/bin/app?" eltool needed app
     refuses 'did you mean root/inside?' eltool needed --root=root /inside
     does_not_say err warning
-    refuses 'ldconfig -p' eltool shim libz.so.1
+    refuses 'ldconfig -p' eltool shim libabsent.so.1
     refuses 'did you mean --color=never?' eltool needed --color never bin/app
     refuses 'the file comes before' eltool calls some_function bin/app
     refuses "did you mean '--format=json'" eltool needed --json bin/app

@@ -37,6 +37,15 @@ test_members_of_one_name_keep_their_own_cells() {
     same '.a|.b|.c' cat out
 }
 
+# The relative relocations come first, and the longer type and the import only after them.
+test_a_long_table_keeps_its_columns_in_a_pipe() {
+    library libx.so "int puts(const char *); int f(void) { return puts(\"\"); }
+        static char c; char *many[] = { $(yes '&c,' | head -n 9000 | tr -d '\n') };"
+    eltool relocs libx.so >table
+    same 1 wc -l < <(awk '{ print index($0, " " $3 " ") }' table | sort -u)
+    same "$(readelf -rW libx.so | grep -c ' R_')" grep -c ' R_' table
+}
+
 test_a_pipe_that_does_not_block_gets_all_output() {
     local command
     program full_pipe @full_pipe.c -D_GNU_SOURCE

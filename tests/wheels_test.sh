@@ -48,6 +48,25 @@ test_a_wheel_is_held_to_its_tag() {
     same "dist/$old/demo/core.so" exits 1 rows file check dist
 }
 
+# glibc has getrandom since 2.25, and auditwheel's next policy is 2_26.
+test_the_tag_that_a_wheel_could_have_after_repair() {
+    on_x86_64 || return 0
+    local wheel
+    library outside/libinner.so.1 "$(using getrandom)" -nostartfiles
+    library outside/libouter.so.1 '' -nostartfiles outside/libinner.so.1 RUNPATH='$ORIGIN'
+    native_module tree/core.so '' outside/libouter.so.1 RUNPATH="$PWD/outside"
+    wheel=$(tagged linux_x86_64)
+    same 'tag linux_x86_64|repaired-tag manylinux_2_26_x86_64' grep tag <(rows kind,value requires "$wheel")
+    expect 0 eltool requires "$wheel"
+    says out 'core.so needs getrandom@GLIBC_2.25 through libinner.so.1'
+    rm outside/libinner.so.1
+    expect 0 eltool requires "$wheel"
+    says out 'libinner.so.1, which is not here'
+    native_module tree/core.so ''
+    expect 0 eltool requires "$(tagged linux_x86_64)"
+    does_not_say out repaired-tag
+}
+
 test_each_of_several_tags_counts() {
     on_x86_64 || return 0
     native_module tree/core.so "$(using getrandom)"

@@ -40,8 +40,13 @@ static void word_missing_preload(struct eltool_process *process, struct problem 
     problem->message =
         say(process, "starts without the preloaded library %s, %s%s", problem->subject,
             passed_over ? "because " : "which was not found", passed_over ? passed_over : "");
-    problem->advice = passed_over ? "build the library for the program's machine"
-                                  : "correct or remove that entry of the preloads";
+    if (passed_over)
+        problem->advice = "build the library for the program's machine";
+    else if (strchr(problem->subject, '/'))
+        problem->advice = "correct or remove that entry of the preloads";
+    else
+        problem->advice =
+            "give its path, with a slash: a bare name is searched for as a library is";
 }
 
 static void word_missing_library(struct eltool_process *process, struct problem *problem,

@@ -84,37 +84,11 @@ static void add_ignored(struct routing *routing, const char *message, const char
                                     .message = message, .advice = advice});
 }
 
-static void note_refusal(const struct eltool_attempt *attempt, void *data)
-{
-    struct attempt *refused = data;
-    if (attempt->outcome == ELTOOL_OUTCOME_PASSED_OVER && attempt->reason)
-        *refused = *(const struct attempt *)attempt;
-}
-
-/* The loader passes over a file for another machine, which then only seems to be missing. */
 static void add_failed(struct routing *routing, struct problem *problem)
 {
-    struct eltool_process *process = routing->process;
-    struct attempt refused = {0};
-    run_search(&(struct search){.process = process,
-                                .name = problem->subject,
-                                .requester = process->program,
-                                .kind = ELTOOL_NEED_PRELOAD,
-                                .visit = note_refusal,
-                                .data = &refused});
-    if (refused.reason.text) {
-        add_ignored(routing,
-                    say(process, "the loader ignores the preload: %s",
-                        path_with_reason(process, problem->subject, refused.reason)),
-                    "build the hook for the program's machine");
-        return;
-    }
-    word_problem(process, problem);
-    add_ignored(routing, say(process, "the program %s", problem->message),
-                strchr(problem->subject, '/')
-                    ? problem->advice
-                    : "give the hook's path, with a slash: a bare name is searched for as a "
-                      "library is");
+    word_problem(routing->process, problem);
+    add_ignored(routing, say(routing->process, "the program %s", problem->message),
+                problem->advice);
 }
 
 static bool has_any_preload(const struct eltool_process *process)
