@@ -21,7 +21,7 @@
 extern "C" {
 #endif
 
-#define ELTOOL_VERSION "0.2.0"
+#define ELTOOL_VERSION "0.3.0"
 
 /* ---- Errors ---- */
 
@@ -382,7 +382,7 @@ enum eltool_need_kind {
 };
 
 /* What has become of a file since a running process mapped it. */
-enum eltool_state {
+enum eltool_object_state {
     ELTOOL_STATE_NONE, /* the process is a prediction */
     ELTOOL_STATE_CURRENT,
     ELTOOL_STATE_REPLACED,
@@ -400,7 +400,7 @@ struct eltool_object {
     const struct eltool_need *needs;
     enum eltool_need_kind need_kind; /* how needed_by asked */
     bool in_host;                    /* loaded before the host opens the file */
-    enum eltool_state state;
+    enum eltool_object_state state;
 };
 
 struct eltool_need {
@@ -441,9 +441,9 @@ enum eltool_problem_kind {
     ELTOOL_PROBLEM_ISA_LEVEL,
     ELTOOL_PROBLEM_EXECUTABLE_STACK,
     ELTOOL_PROBLEM_STATIC_TLS,
-    ELTOOL_PROBLEM_MISSING_SYMBOL, /* only after eltool_target_add_dlopen */
-    ELTOOL_PROBLEM_START_UP,       /* all is found, but the process crashes or is refused */
-    ELTOOL_PROBLEM_NO_PRELOADS,    /* the program is static, or in secure mode */
+    ELTOOL_PROBLEM_MISSING_SYMBOL,  /* only after eltool_target_add_dlopen */
+    ELTOOL_PROBLEM_START_UP,        /* all is found, but the process crashes or is refused */
+    ELTOOL_PROBLEM_IGNORED_PRELOAD, /* the program is static, or in secure mode */
 };
 
 struct eltool_problem {

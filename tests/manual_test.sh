@@ -37,6 +37,14 @@ test_every_option_and_column_is_in_its_page() {
     assertTrue 'there are commands' "[ -s pages ]"
 }
 
+test_every_rule_is_in_its_page() {
+    local rule
+    rendered "$TOP/man/eltool-rules.7" >page
+    for rule in $(rows rule check --list-rules); do
+        assertTrue "$rule" "grep -qe '^ *\([a-z-]*, \)*$rule\( \|,\|$\)' page"
+    done
+}
+
 test_every_function_is_in_a_page() {
     local name
     for name in $(nm -Dj --defined-only "$BUILD/libeltool.so" | grep -o '^eltool_[a-z_]*'); do

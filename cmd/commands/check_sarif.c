@@ -23,7 +23,7 @@ static void put_text(struct buffer *out, const char *key, const char *text)
 static void put_rule(struct buffer *out, const struct eltool_rule *rule)
 {
     struct buffer help = {0};
-    put_format(&help, "%s Each result says how to fix it; see %s in eltool-check(1).",
+    put_format(&help, "%s Each result says how to fix it; see %s in eltool-rules(7).",
                rule->explanation, rule->name);
     put_format(out, "\n{\"id\":\"%s\",\"defaultConfiguration\":{\"level\":\"%s\"}", rule->name,
                rule->is_error ? "error" : "warning");

@@ -10,7 +10,7 @@ extern const struct command needed_command, symbols_command, gnuhash_command, fa
 
 /* needed_tree.c */
 const char *found_by_word(enum eltool_found_by found_by);
-const char *state_word(enum eltool_state state);
+const char *state_word(enum eltool_object_state state);
 void put_tree(struct job *job, bool explain);
 /* needed_runtime.c */
 const char *evidence_word(enum eltool_evidence evidence);

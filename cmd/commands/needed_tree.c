@@ -48,7 +48,7 @@ const char *found_by_word(enum eltool_found_by found_by)
     return words[found_by];
 }
 
-const char *state_word(enum eltool_state state)
+const char *state_word(enum eltool_object_state state)
 {
     static const char *const words[] = {[ELTOOL_STATE_CURRENT] = "current",
                                         [ELTOOL_STATE_REPLACED] = "replaced",

@@ -192,7 +192,7 @@ static void ignore_preloads(struct eltool_process *process, text_list names, con
 {
     list_each (name, names)
         add_problem(process, (struct problem){
-                                 .kind = ELTOOL_PROBLEM_NO_PRELOADS,
+                                 .kind = ELTOOL_PROBLEM_IGNORED_PRELOAD,
                                  .object = process->program,
                                  .subject = *name,
                                  .message = say(process, "%s, so %s is not preloaded", why, *name),

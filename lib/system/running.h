@@ -14,7 +14,7 @@ struct mapped_object {
     uint64_t bias;
     unsigned namespace; /* 0 but for dlmopen and LD_AUDIT */
 
-    enum eltool_state state;
+    enum eltool_object_state state;
     struct binary binary; /* as it is mapped */
     bool is_from_memory;  /* so its data is relocated, and it has no sections */
 };

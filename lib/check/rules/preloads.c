@@ -5,7 +5,7 @@
 
 static bool is_about_preload(const struct problem *problem)
 {
-    return problem->kind == ELTOOL_PROBLEM_NO_PRELOADS ||
+    return problem->kind == ELTOOL_PROBLEM_IGNORED_PRELOAD ||
            (problem->kind <= ELTOOL_PROBLEM_BAD_LIBRARY &&
             problem->library->public.need_kind == ELTOOL_NEED_PRELOAD);
 }
