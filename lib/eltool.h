@@ -566,7 +566,6 @@ struct eltool_route {
     bool counts;                  /* the C library's calls to itself do not */
     const char *message, *advice;
     const char *library; /* that a shim would have to stand in for, or NULL */
-    bool by_path;        /* a path or a DT_RPATH leads there, so the shim must replace the file */
 };
 
 /* Visits the ways to a function that the target's preloads are meant to hook. */

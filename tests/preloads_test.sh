@@ -35,7 +35,7 @@ test_each_reason_for_dropping_a_preload_is_named() {
 test_secure_mode_drops_a_preload() {
     library hook.so "$HOOK" && program app '' && chmod u+s app
     expect 0 eltool check --preload=./hook.so app
-    says out 'is setuid and runs in secure mode, so ./hook.so is not preloaded'
+    says out 'is setuid and runs in secure-execution mode, so ./hook.so is not preloaded'
 }
 
 test_an_images_preload_is_judged_once_for_its_command() {

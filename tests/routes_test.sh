@@ -182,7 +182,7 @@ test_what_a_hook_needs_does_not_count() {
 test_a_preload_that_the_loader_ignores() {
     hook frob && library lib/libfrob.so 'int frob(void) { return 0; }'
     program app 'int frob(void); int main(void) { return frob(); }' lib/libfrob.so RUNPATH='$ORIGIN/lib'
-    preload=hook.so misses frob 'not-preloaded frob' 'with a slash'
+    preload=hook.so misses frob 'not-preloaded frob' 'give its path'
     preload='./absent.so ./hook.so' reaches frob
     narrow_library narrow.so
     preload=./narrow.so misses frob 'not-preloaded frob' 32-bit
@@ -195,7 +195,7 @@ test_secure_mode() {
     frob_library && calling frob RUNPATH="$PWD" && hook frob
     chmod u+s app
     expect 1 eltool calls --preload=./hook.so app frob
-    says out 'is setuid, so the loader is in secure-execution mode'
+    says out 'is setuid and runs in secure-execution mode'
 }
 
 test_dlsym_sees_the_hook_unless_it_has_a_librarys_handle() {
@@ -207,7 +207,7 @@ test_dlsym_sees_the_hook_unless_it_has_a_librarys_handle() {
         asking 'dlsym(dlopen(0, RTLD_NOW), "frob")' libfrob.so && reaches frob
         asking 'dlsym(dlopen("libfrob.so", RTLD_NOW), "frob")' && misses frob 'dlsym frob' 'handle of libfrob.so'
         asking 'dlsym(dlopen("libfrob.so", RTLD_NOW), count ? "frob" : words[0])' && misses frob 'dlsym frob'
-        asking 'dlsym(dlopen("./libfrob.so", RTLD_NOW), "frob")' && misses frob 'dlsym frob' 'shim in its place'
+        asking 'dlsym(dlopen("./libfrob.so", RTLD_NOW), "frob")' && misses frob 'dlsym frob' 'would not find a shim'
     done
 }
 
@@ -298,11 +298,44 @@ test_real_programs_bind_as_the_loader_says() {
         for file in /bin/ls /usr/bin/objdump; do
             LD_BIND_NOW=1 LD_DEBUG=bindings LD_PRELOAD=./hook.so $file --version 2>&1 |
                 awk '$3 == "file" && $7 == "./hook.so" && $4 != $7 { print $4 }' | xargs -rn 1 basename | sort -u >real
-            command eltool calls --preload=./hook.so --format=tsv --columns=kind,object $file $name >routes
-            assertTrue "status of $name in $file" "[ $? = $(grep -cm1 ^other-name routes) ]"
+            command eltool calls --preload=./hook.so --format=tsv --columns=kind,object,counts $file $name >routes
+            assertTrue "status of $name in $file" "[ $? = $(grep -cm1 '^other-name.*yes$' routes) ]"
             same "$(cat real)" sort -u <(awk '$1 == "hooked" { print $2 }' routes | xargs -rn 1 basename)
         done
     done
+}
+
+test_dlvsym_asks_for_a_version() {
+    local version
+    version=$(readelf -W --dyn-syms "$(gcc -print-file-name=libc.so.6)" | sed -n 's/.* getpid@@//p')
+    hook getpid
+    program app "#include <dlfcn.h>
+        int main(void) { return !((int (*)(void))dlvsym(RTLD_DEFAULT, \"getpid\", \"$version\"))(); }" -D_GNU_SOURCE -O2
+    misses getpid 'other-version getpid' 'not dlvsym'
+}
+
+test_dlsym_through_the_plt_entry_of_a_fixed_program() {
+    hook getpid
+    program app '#include <dlfcn.h>
+        #include <unistd.h>
+        int main(void) { int (*f)(void) = dlsym(RTLD_DEFAULT, "getpid"); return f == getpid ? !f() : 1; }' \
+        -D_GNU_SOURCE -O2 -fno-pie -no-pie
+    reaches getpid
+}
+
+test_the_c_library_is_no_hook_among_the_preloads() {
+    hook getpid && program app 'int getpid(void); int main(void) { return !getpid(); }'
+    preload='libc.so.6 ./hook.so' misses getpid 'shadowed getpid' 'preload the hook first'
+}
+
+test_a_function_that_may_do_the_same_work_is_mentioned() {
+    hook mkdir
+    program app 'int mkdir(const char *, int), mkdirat(int, const char *, int);
+        int main(int count, char **words) { return count > 1 ? mkdir(words[1], 0) : !mkdirat(-1, "x", 0); }'
+    expect 0 env LD_PRELOAD=./hook.so ./app
+    expect 0 eltool calls --preload=./hook.so app mkdir
+    says out 'hook mkdirat too'
+    says out 'but a variant may do the work'
 }
 
 . shunit2

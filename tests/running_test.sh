@@ -159,13 +159,72 @@ test_a_program_that_is_replaced_or_gone() {
     mv app app2
     finds 1 'stale-code app' --pid="$pid"
     ln -sf app2 link
+    finds 0 'stale-code link' --pid="$pid"
+}
+
+test_a_release_that_a_link_has_come_to_lead_to() {
+    frob_service -Wl,-z,now RUNPATH='$ORIGIN/lib'
+    mkdir old && mv app lib old && cp -r old new && ln -s old current
+    start "$PWD/current/app"
+    passes --pid="$pid"
+    ln -sfn new current
     finds 0 'stale-code app' --pid="$pid"
+    library new/lib/libfrob.so.1 "$(defining spare)"
+    expect 127 current/app
+    finds 1 'missing-symbol frob|stale-code app' --pid="$pid"
+}
+
+test_a_plugin_may_lack_what_it_never_calls() {
+    service app '' && library lazy.so 'void nowhere(void); void never(void) { nowhere(); }' -Wl,-z,lazy
+    start ./app local ./lazy.so
+    binds nowhere 'lazy -'
+    passes --pid="$pid"
+}
+
+test_a_dropped_preload_is_not_the_plugin_of_its_name() {
+    service app '' && library hook.so "$(defining fflush)"
+    start env LD_PRELOAD='/absent/hook.so hook.so' ./app local "$PWD/hook.so"
+    has 'hook.so dlopen' name,kind needed
+    has_no_hook
+}
+
+test_a_process_that_keeps_loading_is_never_called_broken() {
+    local i status
+    library lib/libdep.so "$(defining dep)" && library plugin.so "$(using dep puts)" lib/libdep.so RUNPATH='$ORIGIN/lib'
+    program app '#include <dlfcn.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <string.h>
+        #include <unistd.h>
+        int main(void) {
+            puts("ready"), fflush(stdout);
+            for (;;) { dlclose(dlopen("./plugin.so", RTLD_NOW)); free(strdup(getenv("TOKEN"))); usleep(100); }
+        }'
+    start env TOKEN=hunter2-hunter2-hunter2 ./app
+    for i in {1..40}; do
+        command eltool needed --pid="$pid" && command eltool symbols --bindings --pid="$pid"
+        status=$?
+        [ $status = 0 ] || echo "status $status in round $i"
+    done >answers 2>err
+    kill "$pid"
+    same '' exits 1 grep -E 'hunter2|not found|hooked|missing|replaced|deleted|status [^2]' answers
+    says answers libc.so.6
+}
+
+test_a_process_that_is_stuck_in_its_loader() {
+    frob_service && mkdir stuck && mkfifo stuck/libfrob.so.1
+    start sh -c 'echo ready; LD_LIBRARY_PATH=stuck exec ./app'
+    until grep -q ld- "/proc/$pid/maps" && [ "$(readlink "/proc/$pid/exe")" = "$PWD/app" ]; do sleep 0.05; done
+    refuses 'is still loading' eltool symbols --bindings --pid="$pid"
 }
 
 test_a_daemon_that_has_left_its_folder_and_its_environment() {
     frob_service && library hook.so "$(defining spare)"
     start env LD_LIBRARY_PATH=lib ./app chdir /
     has "$PWD/lib/libfrob.so.1 library-path current" path,found_by,state needed
+    passes --pid="$pid"
+    mkdir bin && start env -C bin LD_LIBRARY_PATH=../lib ../app chdir /
+    has "$PWD/lib/libfrob.so.1 current" path,state needed
     passes --pid="$pid"
     start env LD_LIBRARY_PATH="$PWD/lib" LD_PRELOAD="$PWD/hook.so" ./app call idle title
     has "$PWD/hook.so preload" path,kind needed
@@ -302,7 +361,7 @@ test_a_process_that_cannot_be_read() {
     refuses 'process 4194303 does not exist' eltool needed --pid=4194303
     start ./app loop
     until [ "$(cut -d' ' -f3 "/proc/$pid/stat")" = S ]; do sleep 0.05; done
-    refuses 'list of loaded objects that does not end' eltool check --pid="$pid"
+    refuses 'damaged list of loaded objects' eltool check --pid="$pid"
     start sh -c 'sleep 0.2 & echo $! >child; echo ready; exec sleep 600'
     until [ "$(cut -d' ' -f3 "/proc/$(cat child)/stat")" = Z ]; do sleep 0.05; done
     refuses 'has ended' eltool needed --pid="$(cat child)"

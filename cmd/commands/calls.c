@@ -67,17 +67,14 @@ static void put_advice(struct buffer *out, const char *way, const char *text)
 /* What one shim would have to hook. The texts are copies. */
 struct shim_wish {
     char *library;
-    bool by_path;
     struct strings functions;
     struct name_set names;
 };
 
 static void add_wish(struct shim_wish *wish, const struct eltool_route *route)
 {
-    if (route->library && !wish->library) {
+    if (route->library && !wish->library)
         wish->library = copy_or_exit(route->library);
-        wish->by_path = route->by_path;
-    }
     if (!route->library || strcmp(route->library, wish->library) != 0 ||
         name_set_has(&wish->names, route->symbol))
         return;
@@ -94,7 +91,7 @@ static void put_wish(struct job *job, struct shim_wish *wish)
                                                                    : NULL;
     if (wish->library)
         put_shim_commands(job->out, wish->library, wish->functions,
-                          wish->by_path || settings.target.root ? NULL : program);
+                          settings.target.root ? NULL : program);
     name_set_release(&wish->names);
     while (wish->functions.count)
         free((char *)wish->functions.items[--wish->functions.count]);
@@ -260,6 +257,7 @@ static const char *const route_kinds[] = {[ELTOOL_ROUTE_HOOKED] = "hooked",
 struct report {
     struct job *job;
     size_t hooked, missed;
+    bool has_lookalikes;
     const char *section;
     struct buffer title, objects, words;
     const struct eltool_object *last_object;
@@ -328,6 +326,7 @@ static void take_route(const struct eltool_route *route, void *data)
     struct job *job = report->job;
     if (route->counts)
         ++*(route->kind == ELTOOL_ROUTE_HOOKED ? &report->hooked : &report->missed);
+    report->has_lookalikes |= route->kind == ELTOOL_ROUTE_OTHER_NAME && route->advice;
     if (wants_prose())
         tell_route(report, route);
     else
@@ -339,16 +338,27 @@ static void take_route(const struct eltool_route *route, void *data)
                                   text_cell(route->advice), text_cell(route->library)});
 }
 
+static const char *verdict_of(const struct report *report)
+{
+    if (!report->job->info->loads)
+        return "The process would not load, so no call leads to the hook";
+    if (report->missed)
+        return report->hooked ? "The hook will miss some calls"
+                              : "No call that was found leads to the hook";
+    return report->has_lookalikes
+               ? "Every call that was found leads to the hook, but a variant may do the work"
+               : "Every call that was found leads to the hook";
+}
+
 static void end_report(struct report *report)
 {
     struct job *job = report->job;
     end_paragraph(report);
     if (wants_prose() && (report->hooked || report->missed))
-        put(job->out, !report->missed  ? "\nEvery call that was found leads to the hook.\n"
-                      : report->hooked ? "\nThe hook will miss some calls.\n"
-                                       : "\nNo call that was found leads to the hook.\n");
+        put_format(job->out, "\n%s.\n", verdict_of(report));
     if (report->wish.library)
-        put(job->out, "This shim traces the lookups' calls, until you write its hooks.c:\n");
+        put(job->out, "These commands write a shim and run it. It traces the calls until you "
+                      "give\nit a hooks.c:\n");
     put_wish(job, &report->wish);
     buffer_release(&report->title);
     buffer_release(&report->objects);
@@ -370,10 +380,9 @@ static void run_routes(struct job *job)
     if (report.hooked || report.missed)
         any_reached = true;
     else if (!job->walked)
-        job_note(job,
-                 "no call of %s was found in its process; if a plugin has the call, name that, "
-                 "with --host%s",
-                 symbol, symbol_hint(symbol));
+        job_note(job, "no call of %s was found in its process%s%s", symbol,
+                 job->info->host ? "" : "; if a plugin has the call, name that, with --host",
+                 symbol_hint(symbol));
     if (report.missed || (!report.hooked && !job->walked))
         job_raise(job, EXIT_NO);
 }

@@ -127,7 +127,8 @@ static void put_link(struct buffer *out, const struct shim *shim, const char *na
 static void fill_links(struct buffer *out, const void *data)
 {
     const struct shim *shim = data;
-    put_format(out, "mkdir -p %s.d", shim->source_name);
+    put_format(out, "mkdir -p %s.d && find %s.d -type l -delete", shim->source_name,
+               shim->source_name);
     put_link(out, shim, shim->soname);
     if (shim->link_name)
         put_link(out, shim, shim->link_name);

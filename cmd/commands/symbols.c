@@ -189,6 +189,16 @@ static void run_lookup(struct job *job)
     free(name);
 }
 
+static int run(void)
+{
+    static struct view view;
+    view = *settings.view;
+    if (settings.pid && view.run == run_bindings)
+        view.text_columns = "object,status,provider,symbol@version,hook";
+    choose_view(&view);
+    return run_jobs().status;
+}
+
 const struct command symbols_command = {
     .name = "symbols",
     .operands = "FILE...",
@@ -198,6 +208,7 @@ const struct command symbols_command = {
                 "  eltool symbols --bindings --pid=1234 | grep hooked\n"
                 "  eltool symbols --lookup=malloc /bin/ls\n",
     .traits = READS_FILES | RESOLVES_LIBRARIES | HAS_ROWS | READS_PROCESSES,
+    .main = run,
     .options =
         (const struct option_spec[]){
             {"static", NULL, "read .symtab, not the dynamic symbols", .flag = &from_symtab,

@@ -106,6 +106,8 @@ static bool is_worth_adding(struct bundle *bundle, const struct loader *loader,
     list_each (added, bundle->added_paths)
         if (lies_in(file->path, *added))
             return false;
+    if (map_get(&bundle->added_folders, file->path))
+        return false;
     return !is_library_folder(loader, file->path) && file_names(file, &bundle->arena, "*").count;
 }
 
@@ -116,10 +118,16 @@ static void note_paths(struct bundle *bundle, const struct loader *loader,
     struct arena arena = {0};
     struct eltool_error ignored;
     text_list paths = {0};
-    read_absolute_paths(module->object, &arena, &paths, &ignored);
+    const char *prefix =
+        own_path(bundle, folder_of(&arena, folder_of(&arena, module->public.path)));
+    read_paths_named(module->object, &arena, &paths, &ignored);
     list_each (each, paths) {
         struct found found;
-        const char *own = without_last_slashes(&arena, *each), *path = root_join(root, &arena, own);
+        const char *own = without_last_slashes(
+                       &arena, **each == '/' ? *each : path_in(&arena, prefix, *each)),
+                   *path = root_join(root, &arena, own);
+        if (is_word_of("/dev/null /dev/urandom /dev/random", own))
+            add_hint(bundle, "/dev", "%s names %s", base_name(module->public.name), own);
         if (strstr(own, "/.") || strstr(own, "//") || is_no_programs_data(own) ||
             root_find_real(root, path, &found) || !is_worth_adding(bundle, loader, &found.file))
             continue;

@@ -7,6 +7,7 @@
 
 enum {
     REGISTER_COUNT = 32,
+    X86_RDX = 2,
     X86_RSI = 6,
     X86_RDI = 7,
     X86_CALLER_SAVED = 0x0fc7,
@@ -148,6 +149,7 @@ bool find_arguments(struct call_search *search, struct eltool_error *error)
             continue;
         site->arguments[0] = tracker.registers[x86 ? X86_RDI : 0];
         site->arguments[1] = tracker.registers[x86 ? X86_RSI : 1];
+        site->arguments[2] = tracker.registers[x86 ? X86_RDX : 2];
     }
     return true;
 }

@@ -26,7 +26,7 @@ struct site {
     unsigned size; /* of the instruction */
     unsigned displacement_size;
     uint32_t symbol;              /* that fills a slot, or 0 */
-    struct constant arguments[2]; /* after find_arguments */
+    struct constant arguments[3]; /* after find_arguments */
 };
 
 struct call_search {

@@ -76,6 +76,17 @@ static void find_libraries(struct scan *scan, struct span bytes)
     }
 }
 
+static const char *with_folder_of_prefix(const char *first, const char *slash)
+{
+    static const char *const names[] = {"share", "libexec", "lib"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        size_t length = strlen(names[i]);
+        if ((size_t)(slash - first) >= length && !memcmp(slash - length, names[i], length))
+            return slash - length;
+    }
+    return slash;
+}
+
 /* A path is a whole string or an element of a list. A pattern after its last slash is left out. */
 static void find_paths(struct scan *scan, struct span bytes)
 {
@@ -84,6 +95,7 @@ static void find_paths(struct scan *scan, struct span bytes)
          start = stop) {
         for (stop = start + 1; stop < end && is_path_letter(*stop) && *stop != '%';)
             stop++;
+        start = with_folder_of_prefix(first, start);
         bool is_whole =
             (start == first || !isprint((unsigned char)start[-1]) || strchr(":;", start[-1])) &&
             stop < end && strchr(stop[-1] == '/' ? ":;%?" : ":;", *stop);
@@ -132,8 +144,8 @@ bool read_mentions(struct object *object, struct arena *arena, mention_list *men
                           error);
 }
 
-bool read_absolute_paths(struct object *object, struct arena *arena, text_list *paths,
-                         struct eltool_error *error)
+bool read_paths_named(struct object *object, struct arena *arena, text_list *paths,
+                      struct eltool_error *error)
 {
     return scan_constants((struct scan){arena, find_paths, .paths = paths}, object, error);
 }

@@ -15,7 +15,8 @@ typedef LIST(struct mention *) mention_list;
 /* Each path once. The list and its texts go in the arena. */
 bool read_mentions(struct object *object, struct arena *arena, mention_list *mentions,
                    struct eltool_error *error);
-bool read_absolute_paths(struct object *object, struct arena *arena, text_list *paths,
-                         struct eltool_error *error);
+/* Those that are absolute, or that start with a folder of a prefix, as share/git-core does. */
+bool read_paths_named(struct object *object, struct arena *arena, text_list *paths,
+                      struct eltool_error *error);
 
 #endif

@@ -42,11 +42,13 @@ static void word_missing_preload(struct eltool_process *process, struct problem 
             passed_over ? "because " : "which was not found", passed_over ? passed_over : "");
     if (passed_over)
         problem->advice = "build the library for the program's machine";
+    else if (strchr(problem->subject, '/') && process->target->root.length)
+        problem->advice = "give its path as the root sees it, or remove that entry of the preloads";
     else if (strchr(problem->subject, '/'))
         problem->advice = "correct or remove that entry of the preloads";
     else
         problem->advice =
-            "give its path, with a slash: a bare name is searched for as a library is";
+            "install it, or give its path: a name without a slash is searched for as a library is";
 }
 
 static void word_missing_library(struct eltool_process *process, struct problem *problem,

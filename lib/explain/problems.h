@@ -7,6 +7,13 @@
 /* Fills in the problem's message and advice. */
 void word_problem(struct eltool_process *process, struct problem *problem);
 
+static inline bool is_about_dropped_preload(const struct problem *problem)
+{
+    return problem->kind == ELTOOL_PROBLEM_IGNORED_PRELOAD ||
+           (problem->library && !problem->library->object &&
+            problem->library->public.need_kind == ELTOOL_NEED_PRELOAD);
+}
+
 /* diagnose.c */
 /* NULL if there is no better advice than to install the library. */
 const char *advise_on_missing_library(struct eltool_process *process, struct module *missing);

@@ -101,20 +101,27 @@ static struct mapping parse_mapping(struct arena *arena, const char *line)
     return mapping;
 }
 
-/* The descriptor stays with this program of this process, whatever takes its number later. */
-bool open_procfs(struct procfs *procfs, struct arena *arena, int pid, struct eltool_error *error)
+bool read_mappings(struct procfs *procfs, struct arena *arena, struct eltool_error *error)
 {
     struct span maps;
-    *procfs = (struct procfs){pid, arena_printf(arena, "/proc/%d", pid), .memory = -1};
-    procfs->memory = open(arena_join(arena, procfs->folder, "/", "mem"), O_RDONLY | O_CLOEXEC);
-    if (procfs->memory < 0)
-        return fail_to_read(procfs, errno, error);
     if (!read_entry(procfs, arena, "maps", &maps, error))
         return false;
     text_list lines = split_text(arena, (const char *)maps.data, "\n", false);
+    memset(&procfs->mappings, 0, sizeof procfs->mappings);
     list_each (line, lines)
         list_add(arena, &procfs->mappings, parse_mapping(arena, *line));
     return arena_held(arena, NULL, error) && (lines.count || fail_to_read(procfs, ESRCH, error));
+}
+
+/* The descriptor stays with this program of this process, whatever takes its number later. */
+bool open_procfs(struct procfs *procfs, struct arena *arena, int pid, struct eltool_error *error)
+{
+    const char *folder = arena_printf(arena, "/proc/%d", pid);
+    *procfs = (struct procfs){
+        pid, folder, folder,
+        .memory = open(arena_join(arena, folder, "/", "mem"), O_RDONLY | O_CLOEXEC)};
+    return procfs->memory < 0 ? fail_to_read(procfs, errno, error)
+                              : read_mappings(procfs, arena, error);
 }
 
 void close_procfs(const struct procfs *procfs)
@@ -136,6 +143,13 @@ bool read_memory(const struct procfs *procfs, uint64_t address, void *bytes, siz
     return true;
 }
 
+const char *read_string(const struct procfs *procfs, struct arena *arena, uint64_t address)
+{
+    char text[PATH_MAX];
+    ssize_t size = pread(procfs->memory, text, sizeof text, (off_t)address);
+    return size > 0 && memchr(text, 0, (size_t)size) ? arena_text(arena, text) : "";
+}
+
 static int compare_with_mapping(const void *key, const void *item)
 {
     const struct mapping *mapping = item;
@@ -147,6 +161,19 @@ const struct mapping *mapping_at(const struct procfs *procfs, uint64_t address)
 {
     return bsearch(&address, procfs->mappings.items, procfs->mappings.count, sizeof(struct mapping),
                    compare_with_mapping);
+}
+
+bool maps_same_file(const struct mapping *a, const struct mapping *b)
+{
+    if (!a || !a->inode || !b || !b->inode)
+        return (!a || !a->inode) && (!b || !b->inode);
+    return a->inode == b->inode && a->start - a->offset == b->start - b->offset;
+}
+
+const char *folder_of_parent(const struct procfs *procfs, struct arena *arena)
+{
+    text_list fields = fields_of_stat(procfs, arena);
+    return fields.count > 1 ? arena_join(arena, "/proc", "/", fields.items[1]) : NULL;
 }
 
 const char *shown_by_link(struct arena *arena, const char *folder, const char *name)

@@ -17,12 +17,16 @@ struct mapping {
 struct procfs {
     int pid;
     const char *folder;
-    int memory;                    /* a descriptor, or -1 */
+    const char
+        *view;  /* the folder of the process in whose root its paths lie: its own, as a rule */
+    int memory; /* a descriptor, or -1 */
     LIST(struct mapping) mappings; /* by address */
 };
 
 /* Must be closed even if it fails. */
 bool open_procfs(struct procfs *procfs, struct arena *arena, int pid, struct eltool_error *error);
+/* Anew, in place of the earlier list. */
+bool read_mappings(struct procfs *procfs, struct arena *arena, struct eltool_error *error);
 void close_procfs(const struct procfs *procfs);
 
 /* The whole of a file in the process's folder. A NUL follows the bytes. */
@@ -30,7 +34,13 @@ bool read_entry(const struct procfs *procfs, struct arena *arena, const char *na
                 struct span *bytes, struct eltool_error *error);
 bool read_memory(const struct procfs *procfs, uint64_t address, void *bytes, size_t size,
                  struct eltool_error *error);
+/* Empty if the string cannot be read, or is longer than a path. */
+const char *read_string(const struct procfs *procfs, struct arena *arena, uint64_t address);
 const struct mapping *mapping_at(const struct procfs *procfs, uint64_t address);
+/* Whether both have the same bytes of one file at each address, or no file. Each may be NULL. */
+bool maps_same_file(const struct mapping *a, const struct mapping *b);
+/* NULL if the process has ended. */
+const char *folder_of_parent(const struct procfs *procfs, struct arena *arena);
 /* Says why the process can be read no further, given an errno value. It is false. */
 bool fail_to_read(const struct procfs *procfs, int failure, struct eltool_error *error);
 

@@ -33,7 +33,7 @@ static void list_bindings(struct eltool_process *process, struct module *module,
     const struct symbols *symbols = module->object->symbols;
     const struct references *references = module->binary->references;
     const struct slot *slots = process->running ? read_slots(process, module) : NULL;
-    if (process_failed(process))
+    if (process->running && !slots)
         return;
     list_each (reference, references->list) {
         size_t index = (size_t)(reference - references->list.items);

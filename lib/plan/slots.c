@@ -11,6 +11,7 @@ struct comparison {
     struct eltool_process *process;
     struct module *user;
     struct slot *slots;
+    bool is_unreadable;
     uint64_t block_address;
     unsigned char block[BLOCK_SIZE];
 };
@@ -21,9 +22,11 @@ static bool read_word(struct comparison *comparison, uint64_t address, uint64_t 
     struct eltool_process *process = comparison->process;
     const struct object *object = comparison->user->object;
     uint64_t start = round_down(address, BLOCK_SIZE);
+    struct eltool_error ignored;
     if (start != comparison->block_address &&
-        !read_memory(&process->running->procfs, start, comparison->block, BLOCK_SIZE,
-                     &process->failure))
+        !read_memory(&process->running->procfs, start, comparison->block, BLOCK_SIZE, &ignored))
+        comparison->is_unreadable = true;
+    if (comparison->is_unreadable)
         return false;
     comparison->block_address = start;
     *value = object_word(object, comparison->block + (address - start));
@@ -47,7 +50,7 @@ static struct module *module_at(const struct eltool_process *process, uint64_t a
 static bool is_loaders_alone(const struct object *object, const struct planned_write *write)
 {
     const Elf64_Phdr *relro = object_segment(object, PT_GNU_RELRO);
-    return write->table->plt || strstr(write->type->name, "GLOB_DAT") ||
+    return write->table->plt || write->type->formula == FORMULA_SLOT ||
            (relro && within(write->public.relocation->offset, relro->p_vaddr, relro->p_memsz));
 }
 
@@ -175,33 +178,54 @@ static void compare_slot(const struct eltool_write *public, void *data)
         *kept = slot;
 }
 
-/* After dlclose, another library may have taken the module's addresses. */
-static void confirm_mapping(struct eltool_process *process, const struct mapping *then)
+static const struct slot *compare_slots(struct eltool_process *process, struct module *module)
 {
-    struct arena scratch = {0};
-    struct procfs procfs;
-    if (open_procfs(&procfs, &scratch, process->running->procfs.pid, &process->failure)) {
-        const struct mapping *now = mapping_at(&procfs, then->start);
-        if (!now || now->inode != then->inode || now->offset != then->offset)
-            fail_to_read(&procfs, EAGAIN, &process->failure);
-    }
-    close_procfs(&procfs);
-    arena_release(&scratch);
+    struct comparison comparison = {
+        process, module,
+        arena_new(&process->arena, struct slot, module->binary->references->list.count),
+        .block_address = UINT64_MAX};
+    if (comparison.slots)
+        plan_writes(process, module, compare_slot, &comparison);
+    return comparison.is_unreadable ? NULL : comparison.slots;
 }
 
+static const struct slot *first_hook(const struct module *module, const struct slot *slots)
+{
+    for (size_t i = 0; slots && i < module->binary->references->list.count; i++)
+        if (slots[i].status == ELTOOL_HOOKED)
+            return &slots[i];
+    return NULL;
+}
+
+/* Whether another file has been mapped at the address since the list was read, or none is now. */
+static bool has_changed_at(struct eltool_process *process, uint64_t address)
+{
+    struct arena scratch = {0};
+    struct procfs now = process->running->procfs;
+    bool has_changed =
+        !read_mappings(&now, &scratch, &process->failure) ||
+        !maps_same_file(mapping_at(&process->running->procfs, address), mapping_at(&now, address));
+    arena_release(&scratch);
+    return has_changed;
+}
+
+/* What looks like a hook may be the work of dlclose and dlopen, so a hook is read a second time. */
 const struct slot *read_slots(struct eltool_process *process, struct module *module)
 {
-    size_t count = module->binary->references->list.count, first_hook = 0;
-    struct comparison comparison = {process, module, arena_new(&process->arena, struct slot, count),
-                                    .block_address = UINT64_MAX};
-    if (!comparison.slots)
-        return NULL;
-    plan_writes(process, module, compare_slot, &comparison);
-    while (first_hook < count && comparison.slots[first_hook].status != ELTOOL_HOOKED)
-        first_hook++;
-    if (first_hook < count && module->load->by_dlopen && !process_failed(process))
-        confirm_mapping(process, module->mapped->mapping);
-    return process_failed(process) ? NULL : comparison.slots;
+    const struct procfs *procfs = &process->running->procfs;
+    const struct slot *slots = compare_slots(process, module), *hook = first_hook(module, slots);
+    unsigned char byte;
+    if (process_failed(process) || (slots && !hook))
+        return process_failed(process) ? NULL : slots;
+    bool is_gone = !hook || has_changed_at(process, module->mapped->dynamic) ||
+                   has_changed_at(process, hook->address);
+    const struct slot *again = is_gone ? NULL : first_hook(module, compare_slots(process, module));
+    if (again && again->address == hook->address)
+        return slots;
+    if (!module->load->by_dlopen ||
+        !read_memory(procfs, process->program->mapped->dynamic, &byte, 1, &process->failure))
+        fail_to_read(procfs, EAGAIN, &process->failure);
+    return NULL;
 }
 
 const char *name_of_hook(struct eltool_process *process, const struct slot *slot)

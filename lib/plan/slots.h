@@ -11,7 +11,8 @@ struct slot {
     bool is_known;
 };
 
-/* For each of the module's references, after plan_ready. NULL if the process has failed. */
+/* For each of the module's references, after plan_ready. NULL on failure, or if the module has been
+ * unloaded meanwhile. */
 const struct slot *read_slots(struct eltool_process *process, struct module *module);
 /* The name of the function that a hooked slot leads to, or of the mapping; or NULL. */
 const char *name_of_hook(struct eltool_process *process, const struct slot *slot);

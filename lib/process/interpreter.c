@@ -61,6 +61,20 @@ static void check_own_search_path(struct eltool_process *process, struct module 
                 interpreter->public.path));
 }
 
+static void add_mapped_interpreter(struct eltool_process *process, struct module *module,
+                                   const char *path)
+{
+    if (!process->running->interpreter) {
+        (void)fail(&process->failure, ELTOOL_MALFORMED, NULL,
+                   "process %d does not have its loader in its list of loaded objects",
+                   process->running->procfs.pid);
+        return;
+    }
+    module->public.found_by = ELTOOL_FOUND_BY_INTERPRETER;
+    attach_mapped(process, module, process->running->interpreter);
+    map_add(&process->arena, &process->by_name, path, module);
+}
+
 void add_interpreter(struct eltool_process *process)
 {
     const struct loader *loader = process->loader;
@@ -72,10 +86,8 @@ void add_interpreter(struct eltool_process *process)
     if (!(process->interpreter = module))
         return;
     const char *path = root_join(&process->target->root, &process->arena, loader->name);
-    if (process->running && process->running->interpreter) {
-        module->public.found_by = ELTOOL_FOUND_BY_INTERPRETER;
-        attach_mapped(process, module, process->running->interpreter);
-        map_add(&process->arena, &process->by_name, path, module);
+    if (process->running) {
+        add_mapped_interpreter(process, module, path);
         return;
     }
     if (!loader_object(loader)) {

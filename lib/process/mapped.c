@@ -19,6 +19,8 @@ void note_mapped(struct eltool_process *process, struct module *module,
 
 static bool answers_to(const struct mapped_object *object, const char *name)
 {
+    if (strchr(name, '/') && !strchr(name, '$'))
+        return same_text(object->name, name);
     return same_text(base_name(object->name), base_name(name)) ||
            same_text(object->binary.object->dynamic.soname, name);
 }
@@ -29,9 +31,12 @@ struct retracing {
     enum eltool_found_by found_by;
 };
 
-static bool is_candidate(const struct eltool_process *process, const struct mapped_object *object)
+/* The loader comes after all preloads in its list, and before all that is opened. */
+static bool is_candidate(const struct search *search, const struct mapped_object *object)
 {
-    return object->namespace == process->namespace && object != process->running->objects.items;
+    const struct running *running = search->process->running;
+    return object->namespace == search->process->namespace && object != running->objects.items &&
+           (search->kind != ELTOOL_NEED_PRELOAD || object <= running->interpreter);
 }
 
 static bool is_new(const struct eltool_process *process, const struct mapped_object *object)
@@ -62,7 +67,7 @@ struct mapped_object *retrace_search(struct search *search)
     struct eltool_process *process = search->process;
     struct retracing retracing = {.search = *search};
     list_each (object, process->running->objects)
-        if (!is_new(process, retracing.found) && is_candidate(process, object) &&
+        if (!is_new(process, retracing.found) && is_candidate(search, object) &&
             answers_to(object, search->name))
             retracing.found = object;
     retracing.search.visit = compare_attempt;
@@ -70,7 +75,7 @@ struct mapped_object *retrace_search(struct search *search)
     run_search(&retracing.search);
     const struct binary *binary = retracing.search.found.binary;
     list_each (object, process->running->objects)
-        if (binary && !is_new(process, retracing.found) && is_candidate(process, object) &&
+        if (binary && !is_new(process, retracing.found) && is_candidate(search, object) &&
             same_file(object->binary.id, binary->id)) {
             retracing.found = object;
             retracing.found_by = retracing.search.found_by;

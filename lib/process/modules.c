@@ -205,15 +205,16 @@ void load_preloads(struct eltool_process *process)
                                  process->traits->preload_separators, false);
     if (process->program->object->kind == ELTOOL_KIND_STATIC_PROGRAM) {
         ignore_preloads(process, names, "is statically linked and has no loader",
-                        "link the library's code into the program, or link that dynamically");
+                        "link the program dynamically, or link the hook into it with -Wl,--wrap");
         return;
     }
     if (process->running)
         preload(process, preloads_in_list(process));
     if (names.count && privilege_of(process))
-        ignore_preloads(process, names,
-                        say(process, "%s and runs in secure mode", privilege_of(process)),
-                        "link the program with the library, or start it without new privileges");
+        ignore_preloads(
+            process, names,
+            say(process, "%s and runs in secure-execution mode", privilege_of(process)),
+            "link the program with the library, or run a copy of it that has no such privilege");
     else
         preload(process, names);
     preload(process, process->loader->preloads);

@@ -150,6 +150,7 @@ struct eltool_process {
     struct map by_mapped;
     unsigned namespace; /* that is being loaded */
     bool is_restart;
+    struct map lacked_before; /* by a restart: the symbols that the running process does without */
 
     LIST(struct load *) loads;
     struct module *program; /* the host, or else the file */

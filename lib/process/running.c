@@ -2,6 +2,7 @@
 
 #include "process/load.h"
 #include "process/modules.h"
+#include "process/undefined.h"
 #include "system/running.h"
 
 /* The interpreter has an entry in each namespace, and is loaded once. */
@@ -64,9 +65,21 @@ void load_as_running(struct eltool_process *process)
     take_order_of_list(process);
 }
 
-/* A file that was deleted is taken to be made anew, as Java unpacks its native libraries. */
-void repeat_dlopen_calls(struct eltool_process *process, const struct eltool_process *running)
+/* Under RTLD_LAZY a plugin may lack a function that it never calls. */
+static void note_what_is_lacking(struct eltool_process *process, struct eltool_process *running)
 {
+    undefined_list undefined = running->loads.count > 1 && !running->loader->machine->no_binding
+                                   ? undefined_references(running)
+                                   : (undefined_list){0};
+    list_each (each, undefined)
+        map_add(&process->arena, &process->lacked_before,
+                arena_text(&process->arena, each->reference->name), process);
+}
+
+/* A file that is gone may be unpacked anew, or no longer asked for, so its old copy stands in. */
+void repeat_dlopen_calls(struct eltool_process *process, struct eltool_process *running)
+{
+    note_what_is_lacking(process, running);
     list_each (load, running->loads) {
         struct mapped_object *object = (*load)->root->mapped;
         if (!(*load)->by_dlopen || object->namespace || process_failed(process))

@@ -30,7 +30,8 @@ static bool is_lasting(const struct eltool_process *process, const struct module
 static void add_unless_weak(struct eltool_process *process, struct module *user,
                             const struct reference *reference)
 {
-    if (!is_weak(&user->object->symbols->entries[reference->symbol]))
+    bool is_harmless = user->load->by_dlopen && map_get(&process->lacked_before, reference->name);
+    if (!is_harmless && !is_weak(&user->object->symbols->entries[reference->symbol]))
         list_add(&process->arena, &process->undefined, (struct undefined){user, reference});
 }
 

@@ -16,14 +16,23 @@ static bool is_mapped_file(const struct root *root, const char *path, const stru
            found->file.status.id.words[1] == mapping->inode;
 }
 
+static void find_bias(struct mapped_object *mapped, const struct object *object)
+{
+    const Elf64_Phdr *table = object_segment(object, PT_DYNAMIC);
+    if (table && mapped->dynamic)
+        mapped->bias = mapped->dynamic - table->p_vaddr;
+}
+
 /* A file that is mapped at once can come to no harm if it is replaced or the process ends. */
 static bool read_file(struct arena *arena, struct mapped_object *object, struct file file)
 {
     struct eltool_error error = {0};
     file.path = object->path;
     if (read_binary(&object->binary, &file, arena, &error) &&
-        object_map(object->binary.object, &error))
+        object_map(object->binary.object, &error)) {
+        find_bias(object, object->binary.object);
         return true;
+    }
     keep_lack_of_memory(arena, &error);
     object_close(object->binary.object);
     object->binary = (struct binary){0};
@@ -87,6 +96,7 @@ static bool copy_from_memory(const struct procfs *procfs, struct arena *arena,
     struct object *relocated = object_borrow(object->path, (struct span){image, size}, error);
     if (!relocated)
         return false;
+    find_bias(object, relocated);
     restore_dynamic_table(image, relocated, object->bias);
     object_close(relocated);
     object->is_from_memory = true;
@@ -97,7 +107,7 @@ static bool copy_from_memory(const struct procfs *procfs, struct arena *arena,
 }
 
 /*
- * A file that has not been deleted is replaced if its name has come to lead elsewhere. If the
+ * A file that has not been deleted is stale if its name has come to lead elsewhere. If the
  * kernel's path does not lead to the file either, the process sees mounts that cannot be seen here.
  */
 bool read_mapped_file(const struct procfs *procfs, struct arena *arena, const struct root *root,
@@ -109,12 +119,11 @@ bool read_mapped_file(const struct procfs *procfs, struct arena *arena, const st
     bool is_current = is_mapped_file(root, object->path, mapping, &found);
     bool is_on_disk =
         is_current ||
-        is_mapped_file(root, path_from_here(arena, procfs->folder, mapping->path), mapping, &found);
-    object->state = ELTOOL_STATE_CURRENT;
-    if (has_name && !is_current && (is_on_disk || mapping->is_deleted))
-        object->state = ELTOOL_STATE_REPLACED;
-    else if (mapping->is_deleted)
-        object->state = ELTOOL_STATE_DELETED;
+        is_mapped_file(root, path_from_here(arena, procfs->view, mapping->path), mapping, &found);
+    if (is_current || (!is_on_disk && !mapping->is_deleted))
+        object->state = ELTOOL_STATE_CURRENT;
+    else
+        object->state = has_name ? ELTOOL_STATE_REPLACED : ELTOOL_STATE_DELETED;
     return (is_on_disk && read_file(arena, object, found.file)) ||
            read_through_link(arena, object,
                              arena_printf(arena, "%s/map_files/%" PRIx64 "-%" PRIx64,

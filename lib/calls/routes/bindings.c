@@ -29,10 +29,11 @@ static void explain_version(struct routing *routing, struct eltool_route *route,
 {
     struct eltool_process *process = routing->process;
     explain(route, ELTOOL_ROUTE_OTHER_VERSION,
-            say(process, "the lookup asks for %s%s, and %s has %s only in another version",
+            say(process, "the lookup asks for %s%s, and %s does not have %s in that version",
                 route->version ? "version " : "the default version",
                 route->version ? route->version : "", short_name(hook), route->symbol),
-            "export the hook without a version, which answers for every version");
+            "export the hook in that version; one without a version answers every import, but not "
+            "dlvsym");
 }
 
 /* A library comes after the preloads, so only its own lookups can end in it before them. */
@@ -46,6 +47,10 @@ static void explain_shadow(struct routing *routing, struct eltool_route *route)
                     short_name(winner), route->symbol),
                 "have that definition pass the call on with dlsym(RTLD_NEXT), or patch the slot "
                 "with eltool_hook_install");
+    else if (winner->public.need_kind == ELTOOL_NEED_PRELOAD)
+        explain(route, ELTOOL_ROUTE_SHADOWED,
+                say(process, "%s is preloaded before the hook", short_name(winner)),
+                "preload the hook first");
     else
         explain(route, ELTOOL_ROUTE_SHADOWED,
                 winner->symbolic
@@ -60,8 +65,18 @@ static bool is_shadowed(const struct routing *routing, const struct eltool_route
                         struct definition found)
 {
     return found.module == routing->process->program ||
+           found.module->public.need_kind == ELTOOL_NEED_PRELOAD ||
            (route->provider == route->object &&
             (found.module->symbolic || ELF64_ST_VISIBILITY(symbol_of(found)->st_other)));
+}
+
+/* A program that takes a function's address lends its PLT entry to all, which leads on. */
+static struct definition past_plt_entry(struct eltool_process *process, struct definition found)
+{
+    if (!found.index || symbol_of(found)->st_shndx != SHN_UNDEF)
+        return found;
+    struct reference call = reference_to(found.module->object->symbols, found.index, LOOKUP_PLT);
+    return resolve(process, found.module, &call);
 }
 
 void add_lookup(struct routing *routing, struct eltool_route route, struct definition found)
@@ -69,6 +84,7 @@ void add_lookup(struct routing *routing, struct eltool_route route, struct defin
     struct eltool_process *process = routing->process;
     const struct twin *twin = map_get(&routing->twins, route.symbol);
     const struct module *hook = hook_for(routing, route.symbol);
+    found = past_plt_entry(process, found);
     route.provider = public_of(found.module);
     route.counts = true;
     if (is_in_preload(found))
@@ -92,15 +108,6 @@ void add_lookup(struct routing *routing, struct eltool_route route, struct defin
     add_route(routing, route);
 }
 
-/* A program that takes a function's address lends its PLT entry to all, which leads on. */
-static struct definition past_plt_entry(struct eltool_process *process, struct definition found)
-{
-    if (!found.module || symbol_of(found)->st_shndx != SHN_UNDEF)
-        return found;
-    struct reference call = reference_to(found.module->object->symbols, found.index, LOOKUP_PLT);
-    return resolve(process, found.module, &call);
-}
-
 void add_bindings(struct routing *routing, struct module *user)
 {
     const struct references *references = user->binary->references;
@@ -115,6 +122,6 @@ void add_bindings(struct routing *routing, struct module *user)
                        (struct eltool_route){.object = &user->public,
                                              .symbol = twin ? twin->name : routing->name,
                                              .version = version},
-                       past_plt_entry(routing->process, user->bindings[i]));
+                       user->bindings[i]);
     }
 }

@@ -28,9 +28,10 @@ struct opened {
 struct asker {
     struct routing *routing;
     struct module *module;
+    const char *version;  /* that the call of dlvsym in hand asks for; or NULL */
     bool asks_by_name;    /* some call is seen to ask for the function */
     bool may_use_library; /* some call may be on a library's handle */
-    bool opens_program, opens_library;
+    bool opens_program, opens_library, opens_namespace;
     bool knows_mentions;
     mention_list mentions;
 };
@@ -95,16 +96,16 @@ static bool is_answered_by_hook(const struct asker *asker, enum eltool_route_kin
            (is_interposed(asker, "dlsym") || is_interposed(asker, "cuGetProcAddress"));
 }
 
-static const char *advice_for(struct eltool_process *process, const struct eltool_route *route)
+static const char *advice_for(struct eltool_process *process, const struct eltool_route *route,
+                              struct opened library)
 {
-    if (!route->library)
-        return "hook dlsym too, and have it answer with the hook";
-    if (!route->by_path)
+    if (route->library)
         return say(process, "stand in for %s with a shim", base_name(route->library));
-    return say(process,
-               "a path or a DT_RPATH leads to %s, so move that file, write a shim from the moved "
-               "file, and put the shim in its place",
-               base_name(route->library));
+    return say(
+        process, "hook dlsym too, and have it answer with the hook%s",
+        library.by_path
+            ? "; a path or a DT_RPATH leads to the library, so the loader would not find a shim"
+            : "");
 }
 
 /* The route has its kind, symbol and message. */
@@ -123,9 +124,8 @@ static void add_bypass(struct asker *asker, struct eltool_route route, struct op
         route.message = "is looked up at run time, through a preload that probably answers with "
                         "the hook";
     } else {
-        route.library = is_libc(process, library.module) ? NULL : library.path;
-        route.by_path = library.by_path;
-        route.advice = advice_for(process, &route);
+        route.library = library.by_path || is_libc(process, library.module) ? NULL : library.path;
+        route.advice = advice_for(process, &route, library);
     }
     add_route(asker->routing, route);
 }
@@ -146,17 +146,18 @@ static void add_handle_lookup(struct asker *asker, const char *symbol, struct op
 static void add_default_lookup(struct asker *asker, const char *symbol)
 {
     struct version exact;
-    struct query query = dlsym_query(symbol, NULL, &exact);
+    struct query query = dlsym_query(symbol, asker->version, &exact);
     add_lookup(asker->routing,
-               (struct eltool_route){.object = &asker->module->public, .symbol = symbol},
+               (struct eltool_route){
+                   .object = &asker->module->public, .symbol = symbol, .version = asker->version},
                find_in_scopes(asker->routing->process, asker->module->load, &query));
 }
 
 static struct definition find_next(struct eltool_process *process, const struct module *user,
-                                   const char *symbol)
+                                   const char *symbol, const char *version)
 {
     struct version exact;
-    struct query query = dlsym_query(symbol, NULL, &exact);
+    struct query query = dlsym_query(symbol, version, &exact);
     bool is_later = false;
     list_each (module, user->load->local_scope) {
         uint32_t index = is_later ? find_in_provider(process, (*module)->provider, &query) : 0;
@@ -172,12 +173,15 @@ static void add_next_lookup(struct asker *asker, const char *symbol)
 {
     struct routing *routing = asker->routing;
     struct module *user = asker->module;
-    struct definition next = find_next(routing->process, user, symbol);
+    struct definition next = find_next(routing->process, user, symbol, asker->version);
     bool wraps = object_exports(user->object, symbol, &routing->process->arena);
     if (wraps && is_in_preload(next) && same_text(symbol, routing->name))
         routing->forwarder = user;
     if (user == routing->process->program || is_in_preload(next))
-        add_lookup(routing, (struct eltool_route){.object = &user->public, .symbol = symbol}, next);
+        add_lookup(routing,
+                   (struct eltool_route){
+                       .object = &user->public, .symbol = symbol, .version = asker->version},
+                   next);
     else if (!wraps && next.module)
         add_bypass(asker,
                    (struct eltool_route){
@@ -187,13 +191,18 @@ static void add_next_lookup(struct asker *asker, const char *symbol)
                    (struct opened){.module = next.module});
 }
 
+static const char *string_in(const struct asker *asker, struct constant argument)
+{
+    return argument.is_known
+               ? span_string(object_bytes_at(asker->module->object, argument.value), 0)
+               : NULL;
+}
+
 /* The function's name or that of a twin, if the argument points to either. */
 static const char *symbol_in(const struct asker *asker, struct constant argument)
 {
     const struct routing *routing = asker->routing;
-    const char *text = argument.is_known
-                           ? span_string(object_bytes_at(asker->module->object, argument.value), 0)
-                           : NULL;
+    const char *text = string_in(asker, argument);
     if (!text || same_text(text, routing->name))
         return text ? routing->name : NULL;
     const struct twin *twin = map_get_bytes(&routing->twins, text, strnlen(text, LONGEST_TWIN));
@@ -227,10 +236,19 @@ static void examine_dlsym(struct asker *asker, const struct site *call)
         is_next || is_default ? (struct opened){0} : named_library(asker, symbol);
     if (is_next)
         add_next_lookup(asker, symbol);
-    else if (is_default || (asker->opens_program && !library.object))
+    else if (is_default || (asker->opens_program && !asker->opens_namespace && !library.object))
         add_default_lookup(asker, symbol);
     else
         add_handle_lookup(asker, symbol, library);
+}
+
+/* A version that cannot be read is taken for one that the hook does not have. */
+static void examine_dlvsym(struct asker *asker, const struct site *call)
+{
+    const char *version = string_in(asker, call->arguments[2]);
+    asker->version = arena_text(&asker->routing->process->arena, version ? version : "(unknown)");
+    examine_dlsym(asker, call);
+    asker->version = NULL;
 }
 
 /* Gives the number of calls. */
@@ -298,8 +316,9 @@ void add_runtime_lookups(struct routing *routing, struct module *user)
     if (!object_imports(object, "dlsym") && !object_imports(object, "dlvsym"))
         return;
     examine_calls(&asker, "dlopen", examine_dlopen);
+    asker.opens_library |= asker.opens_namespace = object_imports(object, "dlmopen");
     size_t calls = examine_calls(&asker, "dlsym", examine_dlsym) +
-                   examine_calls(&asker, "dlvsym", examine_dlsym);
+                   examine_calls(&asker, "dlvsym", examine_dlvsym);
     if (!asker.asks_by_name && (asker.may_use_library || !calls) && !defines &&
         find_string(object, routing->name))
         guess_from_strings(&asker);

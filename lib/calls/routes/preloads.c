@@ -84,13 +84,6 @@ static void add_ignored(struct routing *routing, const char *message, const char
                                     .message = message, .advice = advice});
 }
 
-static void add_failed(struct routing *routing, struct problem *problem)
-{
-    word_problem(routing->process, problem);
-    add_ignored(routing, say(routing->process, "the program %s", problem->message),
-                problem->advice);
-}
-
 static bool has_any_preload(const struct eltool_process *process)
 {
     list_each (module, process->modules)
@@ -103,21 +96,11 @@ bool add_ignored_preloads(struct routing *routing)
 {
     struct eltool_process *process = routing->process;
     size_t earlier = routing->routes.count;
-    if (process->program->object->kind == ELTOOL_KIND_STATIC_PROGRAM) {
-        add_ignored(routing, "the program is statically linked, so no loader reads LD_PRELOAD",
-                    say(process, "link it dynamically, or link the hook in with -Wl,--wrap=%s",
-                        routing->name));
-    } else if (process->target->preload && !routing->hook && privilege_of(process)) {
-        add_ignored(routing,
-                    say(process,
-                        "the program %s, so the loader is in secure-execution mode and ignores "
-                        "LD_PRELOAD",
-                        privilege_of(process)),
-                    "run a copy of the program that has no such privilege");
-    } else {
-        list_each (problem, process->problems)
-            if (problem->library && !problem->library->object && is_preloaded(problem->library))
-                add_failed(routing, problem);
+    list_each (problem, process->problems) {
+        if (!is_about_dropped_preload(problem))
+            continue;
+        word_problem(process, problem);
+        add_ignored(routing, say(process, "the program %s", problem->message), problem->advice);
     }
     return routing->routes.count > earlier && !has_any_preload(process);
 }

@@ -32,9 +32,11 @@ struct routing {
     struct map seen;
 };
 
+/* The C library is the original, even if it is among the preloads. */
 static inline bool is_preloaded(const struct module *module)
 {
-    return module->public.need_kind == ELTOOL_NEED_PRELOAD;
+    return module->public.need_kind == ELTOOL_NEED_PRELOAD &&
+           !(module->object && same_text(module->object->dynamic.soname, "libc.so.6"));
 }
 
 static inline bool is_in_preload(struct definition definition)

@@ -16,6 +16,19 @@ static bool has_stem(const char *name, const struct stem *wanted)
     return *stem.text && same_text(stem.text, wanted->text);
 }
 
+/* Another function that may do the same work: openat, fstatat, statx, SSL_write_ex, getpwnam_r. */
+static bool is_lookalike(const char *name, const struct stem *wanted)
+{
+    struct stem stem = stem_of(name);
+    size_t length = strlen(wanted->text);
+    if (!length)
+        return false;
+    if (starts_with(stem.text, wanted->text) && is_word_of("at x _ex _r", stem.text + length))
+        return true;
+    return *stem.text == 'f' && starts_with(stem.text + 1, wanted->text) &&
+           same_text(stem.text + 1 + length, "at");
+}
+
 static const char *exported_function(const struct symbols *symbols, size_t index)
 {
     return symbol_is_function(&symbols->entries[index]) ? export_name(symbols, index) : NULL;
@@ -76,6 +89,8 @@ static void find_twins_in(struct routing *routing, struct module *module, const 
         if (is_alias || has_stem(name, stem))
             add_twin(routing, (struct twin){name, module, is_alias,
                                             is_alias || renames || starts_with(name, "__")});
+        else if (is_lookalike(name, stem))
+            add_twin(routing, (struct twin){name, .provider = module});
     }
 }
 

@@ -3,19 +3,12 @@
 #include "explain/problems.h"
 #include "process/build.h"
 
-static bool is_about_preload(const struct problem *problem)
-{
-    return problem->kind == ELTOOL_PROBLEM_IGNORED_PRELOAD ||
-           (problem->kind <= ELTOOL_PROBLEM_BAD_LIBRARY &&
-            problem->library->public.need_kind == ELTOOL_NEED_PRELOAD);
-}
-
 static void report_dropped(struct check *check, struct eltool_process *process, const char *actor,
                            bool counts_systems_own)
 {
     for (size_t i = 0; i < process->problems.count; i++) {
         struct problem *problem = &process->problems.items[i];
-        if (!is_about_preload(problem) ||
+        if (!is_about_dropped_preload(problem) ||
             (!counts_systems_own && is_among_texts(process->loader->preloads, problem->subject)))
             continue;
         word_problem(process, problem);

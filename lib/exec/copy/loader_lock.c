@@ -25,6 +25,7 @@ static _Thread_local struct job *next_job;
 /*
  * No thread waits for this mutex while the loader's lock is held around it. The mutex shows the
  * order of the jobs to a race detector, and is the only guard where there is no memfd library.
+ * A constructor can then deadlock with a job that waits for the loader.
  */
 static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
