@@ -14,6 +14,11 @@
 #include "base/map.h"
 #include "fs/file.h"
 
+#ifndef GNU_PROPERTY_AARCH64_FEATURE_1_AND /* which older <elf.h> lack */
+#define GNU_PROPERTY_AARCH64_FEATURE_1_AND 0xc0000000
+#define GNU_PROPERTY_AARCH64_FEATURE_1_BTI 1U
+#endif
+
 enum {
     TAG_SLOTS = 64,
     LARGEST_PAGE = 65536 /* of the kernels for AArch64 and PowerPC64 */

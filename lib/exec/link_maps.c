@@ -39,19 +39,14 @@ bool find_loaded(const void *address, struct dl_phdr_info *loaded)
 /* dl_iterate_phdr has a lock of its own, under which a callback may be waiting for dlsym. */
 bool find_bias(const void *address, uintptr_t *bias)
 {
-#if __GLIBC_PREREQ(2, 35)
     struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found) != 0)
-        return false;
-    const struct link_map *map = found.dlfo_link_map;
-#else
     Dl_info unused;
-    const struct link_map *map;
-    if (!dladdr1(address, &unused, (void **)&map, RTLD_DL_LINKMAP))
-        return false;
-#endif
-    *bias = map->l_addr;
-    return true;
+    bool is_found = _dl_find_object
+                        ? _dl_find_object((void *)address, &found) == 0
+                        : dladdr1(address, &unused, (void **)&found.dlfo_link_map, RTLD_DL_LINKMAP);
+    if (is_found)
+        *bias = found.dlfo_link_map->l_addr;
+    return is_found;
 }
 
 void *handle_of(const char *name)

@@ -55,6 +55,19 @@ static bool is_in_procfs(const char *path)
     return statfs(parent, &kind) == 0 && kind.f_type == PROC_SUPER_MAGIC;
 }
 
+#ifndef STATX_MNT_ID
+#define STATX_MNT_ID 0x1000U
+#endif
+
+/* Before Linux 5.8, the headers have no name for the field and the kernel leaves it 0. */
+static uint64_t mount_of(const struct statx *status)
+{
+    uint64_t mount;
+    memcpy(&mount, (const char *)status + offsetof(struct statx, stx_dev_minor) + sizeof(uint32_t),
+           sizeof mount);
+    return mount;
+}
+
 /* Two mount namespaces can have one folder for their root, and other things mounted in it. */
 static bool is_same_place(const char *a, const char *b)
 {
@@ -62,7 +75,7 @@ static bool is_same_place(const char *a, const char *b)
     unsigned wanted = STATX_INO | STATX_MNT_ID;
     if (statx(AT_FDCWD, a, 0, wanted, &first) != 0 || statx(AT_FDCWD, b, 0, wanted, &second) != 0)
         return false;
-    return first.stx_mnt_id == second.stx_mnt_id && first.stx_ino == second.stx_ino &&
+    return mount_of(&first) == mount_of(&second) && first.stx_ino == second.stx_ino &&
            first.stx_dev_major == second.stx_dev_major &&
            first.stx_dev_minor == second.stx_dev_minor;
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "elf/relocs.h"
 #include "fs/folder.h"
 #include "system/running.h"
 
@@ -59,7 +60,7 @@ static bool holds_tables(const struct mapping *mapping, const struct mapping *of
 static void restore_dynamic_table(unsigned char *image, const struct object *object, uint64_t bias)
 {
     static const uint64_t tags[] = {DT_HASH, DT_GNU_HASH, DT_STRTAB, DT_SYMTAB, DT_VERSYM,
-                                    DT_REL,  DT_RELA,     DT_RELR,   DT_JMPREL, DT_PLTGOT};
+                                    DT_REL,  DT_RELA,     TAG_RELR,  DT_JMPREL, DT_PLTGOT};
     const Elf64_Phdr *table = object_segment(object, PT_DYNAMIC);
     size_t word = object->word;
     if (!table || !fits(table->p_offset, table->p_filesz, object->size))

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 
 #include "exec/exec.h"
+#include "exec/newer_glibc.h"
 
 static inline bool binds_lazily(const struct set *set, const struct object *object)
 {
@@ -89,9 +90,7 @@ struct eltool_copy *copy_with_handle(const void *handle);
 
 /* As dl_iterate_phdr, and then the copies. */
 int dl_iterate_phdr_in_group(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data);
-#if __GLIBC_PREREQ(2, 35)
 int dl_find_object_in_group(void *address, struct dl_find_object *found);
-#endif
 
 /* lifetime.c */
 void construct_set(struct set *set);

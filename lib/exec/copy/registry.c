@@ -128,7 +128,6 @@ int dl_iterate_phdr_in_group(int (*visit)(struct dl_phdr_info *, size_t, void *)
     return result;
 }
 
-#if __GLIBC_PREREQ(2, 35)
 int dl_find_object_in_group(void *address, struct dl_find_object *found)
 {
     if (_dl_find_object(address, found) == 0)
@@ -145,4 +144,3 @@ int dl_find_object_in_group(void *address, struct dl_find_object *found)
     drop_lock(LOCK_COPIES);
     return copy ? 0 : -1;
 }
-#endif

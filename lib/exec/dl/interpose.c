@@ -18,9 +18,6 @@ static const struct interposer common_interposers[] = {
     {"pthread_key_create", create_key},
     {"pthread_key_delete", delete_key},
     {"dl_iterate_phdr", dl_iterate_phdr_in_group},
-#if __GLIBC_PREREQ(2, 35)
-    {"_dl_find_object", dl_find_object_in_group},
-#endif
     {"dlclose", dlclose_in_group},
     {"dlerror", dlerror_in_group},
     {"dladdr", dladdr_in_group},
@@ -90,6 +87,8 @@ static void *thunk_of(struct eltool_copy *copy, size_t index)
 
 void *interposer_for(struct eltool_copy *copy, const char *name)
 {
+    if (_dl_find_object && same_text(name, "_dl_find_object"))
+        return dl_find_object_in_group;
     for (size_t i = 0; i < COUNT_OF(common_interposers); i++)
         if (same_text(common_interposers[i].name, name))
             return common_interposers[i].function;

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/child.h"
+#include "exec/newer_glibc.h"
 
 /*
  * glibc's list of all streams, which is part of its ABI. fflush(NULL) walks it too, but waits for
@@ -100,9 +101,9 @@ static void *carry_messages(void *data)
 {
     struct server *server = data;
     unsigned socket = (unsigned)server->channel.socket;
-    server->has_own_table = close_range(socket + 1, ~0U, CLOSE_RANGE_UNSHARE) == 0;
+    server->has_own_table = close_descriptors(socket + 1, ~0U, CLOSE_RANGE_UNSHARE);
     if (server->has_own_table && socket)
-        close_range(0, socket - 1, 0);
+        close_descriptors(0, socket - 1, 0);
     sem_post(&server->for_main);
     /* To a race detector there is one table, so the socket is not used while it is closed. */
     wait_for(&server->for_messenger);
