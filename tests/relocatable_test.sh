@@ -141,6 +141,26 @@ test_what_a_library_opens_at_run_time() {
     same 0 far/away/bin/app
 }
 
+test_each_library_that_is_opened_finds_what_they_share() {
+    with_patchelf || return 0
+    library src/lib/libleaf.so "$(giving leaf 1)"
+    library src/lib/liba.so "$(using leaf)" +libleaf.so && library src/lib/libb.so "$(using leaf)" +libleaf.so
+    program src/bin/app "$(calling_dlopen a liba.so && calling_dlopen b libb.so)
+        int main(int count, char **words) { return count > 1 ? a() : b(); }" RUNPATH='$ORIGIN/../lib'
+    relocates --library-path="$PWD/src/lib" src/bin/app
+    expect 0 far/away/bin/app a
+    expect 0 far/away/bin/app
+}
+
+test_a_program_with_a_folder_of_its_own_in_lib() {
+    with_patchelf || return 0
+    product RUNPATH='$ORIGIN/../lib/app'
+    relocates --library-path="$PWD/src/lib" src/bin/app
+    same 3 far/away/bin/app
+    same app ls far/away/lib
+    is_unedited bin/app
+}
+
 test_musl_searches_the_programs_path_for_dlopen() {
     requires musl-gcc command -v musl-gcc && with_patchelf || return 0
     local compiler=musl-gcc

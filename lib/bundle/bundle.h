@@ -103,6 +103,7 @@ struct bundle {
     LIST(struct added_file) added;
     struct map copies;        /* items by their sources' real paths */
     struct map added_folders; /* the folders that hold added files, by their sources' real paths */
+    const char *library_folder; /* of a relocatable folder; NULL before its first library */
     struct map search_lists_by_name;
     LIST(struct search_list *) search_lists;
     struct map damaged; /* the names for dlopen that lead to a malformed library */

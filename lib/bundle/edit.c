@@ -5,16 +5,6 @@
 #include "bundle/stage.h"
 #include "bundle/steps.h"
 
-/* What follows $ORIGIN at the start of an element, or NULL. */
-static const char *after_origin(const char *element)
-{
-    static const char *const tokens[] = {"$ORIGIN", "${ORIGIN}"};
-    for (size_t i = 0; i < COUNT_OF(tokens); i++)
-        if (lies_in(element, tokens[i]))
-            return element + strlen(tokens[i]);
-    return NULL;
-}
-
 /* What an element that starts at $ORIGIN leads to in the bundle, or NULL. */
 static const struct item *item_from_origin(struct bundle *bundle, const struct item *owner,
                                            const char *element)

@@ -86,11 +86,19 @@ static bool comes_from_target(const struct selection *selection, const struct mo
     return false;
 }
 
+/* The calls of dlopen may come in another order, or the earlier call not at all. */
+static bool comes_from_other_call(const struct request *request)
+{
+    const struct load *load = request->library->load;
+    return load->by_dlopen && load != request->user->load;
+}
+
 /* The target's own build of a supplied library may not load what this build does. */
 static bool needs_a_copy(const struct selection *selection, const struct request *request)
 {
     return is_selected(selection, request->user) && is_selected(selection, request->library) &&
-           (!request->is_repeat || comes_from_target(selection, request->library));
+           (!request->is_repeat || comes_from_other_call(request) ||
+            comes_from_target(selection, request->library));
 }
 
 static void take_into_folder(const struct selection *selection, request_list requests)

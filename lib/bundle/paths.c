@@ -40,3 +40,9 @@ const char *relative_path(struct arena *arena, const char *folder, const char *p
     const char *way = arena_join(arena, up, "", rest_after(path, folder));
     return way + (*way == '/');
 }
+
+const char *after_origin(const char *element)
+{
+    const char *token = starts_with(element, "${") ? "${ORIGIN}" : "$ORIGIN";
+    return lies_in(element, token) ? element + strlen(token) : NULL;
+}

@@ -14,5 +14,7 @@ bool lies_in(const char *path, const char *folder);
 const char *rest_after(const char *path, const char *folder);
 /* The way from a folder to a path. It is empty if they are the same. */
 const char *relative_path(struct arena *arena, const char *folder, const char *path);
+/* What follows $ORIGIN at the start of an element of a search path, or NULL. */
+const char *after_origin(const char *element);
 
 #endif

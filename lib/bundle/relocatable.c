@@ -61,10 +61,41 @@ const char *place_for_added(struct bundle *bundle, const char *source)
     return path_in(arena, RELOCATABLE_FOLDER, base_name(source));
 }
 
+/* NAME, if the program's search path starts with $ORIGIN/../lib/NAME; or NULL. */
+static const char *private_folder_of(struct arena *arena, const struct object *program)
+{
+    const struct dynamic *dynamic = &program->dynamic;
+    text_list elements =
+        split_text(arena, dynamic->runpath ? dynamic->runpath : dynamic->rpath, ":", false);
+    const char *rest = elements.count ? after_origin(elements.items[0]) : NULL;
+    text_list names = split_text(arena, rest, "/", false);
+    bool is_private = names.count == 3 && starts_with(rest, "/../lib/") && *names.items[2] != '.' &&
+                      !strchr(rest, '$');
+    return is_private ? names.items[2] : NULL;
+}
+
+/* A program with a folder of its own in lib may be installed in a prefix that others share. */
+static const char *choose_library_folder(struct bundle *bundle)
+{
+    struct eltool_error not_elf = {0};
+    struct file file;
+    struct object *program = find_named(bundle, bundle->options.programs[0], &file)
+                                 ? object_open(&file, &not_elf)
+                                 : NULL;
+    keep_lack_of_memory(&bundle->arena, &not_elf);
+    if (!program)
+        return LIBRARIES;
+    const char *name = private_folder_of(&bundle->arena, program);
+    object_close(program);
+    return name ? path_in(&bundle->arena, real_folder(bundle, LIBRARIES), name) : LIBRARIES;
+}
+
 /* Two libraries of one name are kept apart: the second goes into lib/2. */
 static const char *free_path_for(struct bundle *bundle, const char *name)
 {
-    const char *folder = real_folder(bundle, LIBRARIES);
+    if (!bundle->library_folder)
+        bundle->library_folder = choose_library_folder(bundle);
+    const char *folder = real_folder(bundle, bundle->library_folder);
     const char *path = path_in(&bundle->arena, folder, name);
     for (unsigned number = 2; item_at(bundle, path) && !has_failed(bundle); number++)
         path = text_of(bundle, "%s/%u/%s", folder, number, name);
