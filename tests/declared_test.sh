@@ -463,6 +463,17 @@ test_depends_for_another_root() {
     same 'frob (>= 2)' eltool requires --format=deb --root=root app
 }
 
+test_depends_has_what_a_dlopen_note_requires() {
+    local wanted="{'soname':['libgone.so.1','libz.so.1'],'priority':'required'}"
+    program linked '' +libz.so.1
+    program app/opener "$(dlopen_note "[$wanted,{'soname':['libelf.so.1']},{'soname':['libgone.so.1']}]")"
+    same "$(shlibdeps linked)" eltool requires --format=deb app
+    program app/opener "$(dlopen_note "[{'soname':['libgone.so.1'],'priority':'required'}]")"
+    refuses 'libgone.so.1, which was not found' eltool requires --format=deb app
+    empty_libraries app/libgone.so.1
+    same "$(shlibdeps app/opener)" eltool requires --format=deb app
+}
+
 test_requirements_as_elfdeps_writes_them() {
     local file
     narrow_library narrow.so && program closed '' && chmod 644 closed

@@ -116,20 +116,19 @@ static bool add_symbols(struct depending *depending, struct eltool_process *proc
 }
 
 /* A name without a version is that of a private library, which needs no entry. */
-static bool terms_for(struct depending *depending, struct eltool_process *process,
-                      const struct eltool_need *need, terms_list *libraries,
-                      struct eltool_error *error)
+static bool terms_for(struct depending *depending, struct eltool_process *process, const char *name,
+                      const char *path, terms_list *libraries, struct eltool_error *error)
 {
-    const char *file = process->file->public.path, *path = need->object->path;
-    bool is_public = is_word_of("?*.so.?* ?*-[0-9]*.so", need->name);
+    const char *file = process->file->public.path;
+    bool is_public = is_word_of("?*.so.?* ?*-[0-9]*.so", name);
     if (!path)
         return !is_public || fail(error, ELTOOL_NOT_FOUND, file,
                                   "needs %s, which was not found; install its package, or name "
                                   "that with --overlay",
-                                  need->name);
-    struct supplier supplier = supplier_of(depending->target, process->target, need->name, path);
+                                  name);
+    struct supplier supplier = supplier_of(depending->target, process->target, name, path);
     const struct library_terms *terms =
-        supplier.package ? terms_of_supplier(depending->target, supplier, need->name) : NULL;
+        supplier.package ? terms_of_supplier(depending->target, supplier, name) : NULL;
     if (terms && terms->is_known) {
         add_terms(depending, process, terms->templates.items[0], terms->least_version);
         list_add(&process->arena, libraries, terms);
@@ -142,16 +141,43 @@ static bool terms_for(struct depending *depending, struct eltool_process *proces
                 supplier.package ? supplier.package->declared.name : "");
 }
 
+struct opener {
+    struct depending *depending;
+    const struct member *member;
+    struct eltool_process *process;
+    struct eltool_error *error;
+    bool has_failed;
+};
+
+/* The lower priorities are for Recommends and Suggests. No import binds to such a library. */
+static void add_opened(const struct eltool_optional *library, void *data)
+{
+    struct opener *opener = data;
+    if (!opener->has_failed && same_text(library->priority, "required") &&
+        !has_library_called(opener->depending->survey, opener->member, library->name))
+        opener->has_failed = !terms_for(opener->depending, opener->process, library->name,
+                                        library->path, &(terms_list){0}, opener->error);
+}
+
+static bool add_for_note(struct depending *depending, const struct member *member,
+                         struct eltool_process *process, struct eltool_error *error)
+{
+    struct opener opener = {depending, member, process, .error = error};
+    if (!eltool_process_optionals(process, &process->file->public, add_opened, &opener, error))
+        return false;
+    return !opener.has_failed;
+}
+
 static bool add_for_deb(struct depending *depending, const struct member *member,
                         struct eltool_process *process, struct eltool_error *error)
 {
     terms_list libraries = {0};
-    if (!process_answered(process, error))
+    if (!process_answered(process, error) || !add_for_note(depending, member, process, error))
         return false;
     for (const struct eltool_need *need = process->file->public.needs; need; need = need->next)
         if (need->kind == ELTOOL_NEED_NEEDED &&
             !has_library_called(depending->survey, member, need->name) &&
-            !terms_for(depending, process, need, &libraries, error))
+            !terms_for(depending, process, need->name, need->object->path, &libraries, error))
             return false;
     return !libraries.count || add_symbols(depending, process, libraries, error);
 }
