@@ -14,11 +14,14 @@ BASHDIR ?= $(PREFIX)/share/bash-completion/completions
 ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
 CFLAGS ?= -O2 -g
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
+# The release of Zydis 4 whose headers are there, such as 4.0. `make ZYDIS=` builds without Zydis.
+ZYDIS := $(shell echo ZYDIS_VERSION | $(CC) $(CPPFLAGS) -E -P -imacros Zydis/Zydis.h - 2>/dev/null | \
+	sed -n 's/.*0x0004000\([0-9]\).*/4.\1/p')
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wundef -Wvla -Wwrite-strings
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DLIBBSD_OPENBSD_VIS \
-	-Ilib -Icmd -I$(BUILD)/embedded
+	-Ilib -Icmd -I$(BUILD)/embedded $(if $(ZYDIS),-DZYDIS_RELEASE=\"$(ZYDIS)\")
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) -fstack-protector-strong $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) -Wl,-z,relro,-z,now,--as-needed $(LDFLAGS)
 
@@ -36,6 +39,9 @@ TRAITS := $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -dM -E -include features.h -x c /d
 sources_of = $(sort $(wildcard lib/$1/*.c lib/$1/*/*.c))
 STAND_IN := lib/exec/unsupported.c
 LEFT_OUT := $(if $(filter 3,$(TRAITS)),$(STAND_IN),$(filter-out $(STAND_IN),$(call sources_of,exec)))
+ZYDIS_USERS := $(addprefix lib/calls/,footprint.c x86_64.c x86_64_tracker.c) \
+	$(addprefix lib/hardware/,code_reader.c decoder.c every_path.c instructions.c vector_share.c)
+LEFT_OUT += $(if $(ZYDIS),$(wildcard lib/*/without_zydis.c),$(ZYDIS_USERS))
 
 # From the lowest up, which also puts what every command runs on the fewest pages.
 LAYERS := base fs package path installed arch elf system process plan explain file hardware platform artifact survey \
@@ -50,13 +56,12 @@ EMBEDDED := $(patsubst %,$(BUILD)/embedded/%.inc,$(wildcard lib/*/*.tsv cmd/*/*.
 COMMA := ,
 
 .PHONY: all test test-sanitized fuzz fuzzers bench lint demo deps cuda-builtin profiles cpython glibc \
-	install uninstall dist deb clean FORCE
+	install install-program uninstall dist deb portable wheel clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/eltool $(BUILD)/libeltool.a $(BUILD)/libeltool.so
 
-# `make deps demo` must install before it compiles, under -j too.
-$(BUILD)/settings: FORCE | $(filter deps,$(MAKECMDGOALS))
+$(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
 	@echo '$(subst ',,$(COMPILE) $(LINK) $(STATIC))' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else CC='$(CC) $(CPPFLAGS)' tests/deps --headers && mv $@.new $@; fi
@@ -129,16 +134,23 @@ $(BUILD)/loads: tests/bench/loads.c $(BUILD)/libeltool.a
 	$(COMPILE) -o $@ $< $(BUILD)/libeltool.a $(PROGRAM_LIBS)
 
 lint: $(EMBEDDED)
-	@SOURCE_FLAGS='$(SOURCE_FLAGS)' tests/lint
+	@SOURCE_FLAGS="$(SOURCE_FLAGS)" tests/lint
 
 demo: all
 	@tests/demo $(BUILD)/eltool
 
 # Beside goals that only build, such as demo, it leaves out what the tests need.
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
-ONLY_BUILDS := $(if $(filter-out all demo install deb,$(OTHER_GOALS)),,$(OTHER_GOALS))
+ONLY_BUILDS := $(if $(filter-out all demo install deb portable wheel,$(OTHER_GOALS)),,$(OTHER_GOALS))
 deps:
 	@tests/deps $(if $(ONLY_BUILDS),--build $(if $(filter deb,$(ONLY_BUILDS)),dpkg-dev))
+
+# What is compiled depends on what is installed, so `make deps demo` installs and then reads this file again.
+ifneq ($(and $(filter deps,$(MAKECMDGOALS)),$(OTHER_GOALS),$(if $(MAKE_RESTARTS),,first)),)
+include $(BUILD)/installed
+$(BUILD)/installed: deps
+	@mkdir -p $(@D) && touch $@
+endif
 
 # Rewrites the built-in table from a real driver: make cuda-builtin DRIVER=/path/to/libcuda.so.1
 cuda-builtin: $(BUILD)/eltool
@@ -167,10 +179,11 @@ glibc:
 	mv $(BUILD)/glibc.tsv lib/platform/glibc.tsv
 
 # Each is SOURCE:VARIABLE:NAME, and is installed as NAME in the folder that the variable holds.
-INSTALLED := $(BUILD)/eltool:BINDIR:eltool $(BUILD)/$(SONAME):LIBDIR:$(SONAME) \
+OF_LIBRARY := $(BUILD)/$(SONAME):LIBDIR:$(SONAME) \
 	$(BUILD)/libeltool.a:LIBDIR:libeltool.a lib/eltool.pc.in:LIBDIR:pkgconfig/eltool.pc \
+	$(foreach file,$(wildcard lib/*.h),$(file):INCLUDEDIR:$(notdir $(file)))
+OF_PROGRAM := $(BUILD)/eltool:BINDIR:eltool \
 	cmd/completions/eltool.bash:BASHDIR:eltool cmd/completions/_eltool:ZSHDIR:_eltool \
-	$(foreach file,$(wildcard lib/*.h),$(file):INCLUDEDIR:$(notdir $(file))) \
 	$(foreach file,$(wildcard man/*.[1-9]),$(file):MANDIR:man$(subst .,,$(suffix $(file)))/$(notdir $(file)))
 part = $(word $1,$(subst :, ,$2))
 destination = '$(DESTDIR)$($(call part,2,$1))/$(call part,3,$1)'
@@ -179,20 +192,30 @@ install -D -m $(if $(filter BINDIR,$(call part,2,$1)),755,644) $(call part,1,$1)
 
 endef
 
-install: all
-	$(foreach entry,$(INSTALLED),$(call install_one,$(entry)))
+install-program: $(BUILD)/eltool
+	$(foreach entry,$(OF_PROGRAM),$(call install_one,$(entry)))
+
+install: all install-program
+	$(foreach entry,$(OF_LIBRARY),$(call install_one,$(entry)))
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libeltool.so'
 	sed -i -e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
 		-e 's|@PRIVATE_LIBS@|$(ARCHIVE_LIBS)|' '$(DESTDIR)$(LIBDIR)/pkgconfig/eltool.pc'
 
 uninstall:
-	rm -f $(foreach entry,$(INSTALLED),$(call destination,$(entry))) '$(DESTDIR)$(LIBDIR)/libeltool.so'
+	rm -f $(foreach entry,$(OF_PROGRAM) $(OF_LIBRARY),$(call destination,$(entry))) '$(DESTDIR)$(LIBDIR)/libeltool.so'
 
 dist:
 	@.package/tarball eltool-$(VERSION) '$(BUILD)'
 
-deb: | $(filter deps,$(MAKECMDGOALS))
+deb:
 	+@.package/deb $(VERSION) '$(BUILD)'
+
+# The tarball and the wheel hold the same tree.
+$(BUILD)/portable/tree: FORCE
+	+@.package/portable-tree '$(@D)'
+
+portable wheel: $(BUILD)/portable/tree
+	@.package/$@ $(VERSION) '$<' '$(BUILD)'
 
 clean:
 	rm -rf $(BUILD)

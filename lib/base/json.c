@@ -18,5 +18,5 @@ bool open_jansson(struct jansson *json, struct eltool_error *error)
                                             "json_real_value",
                                             "json_delete",
                                             NULL};
-    return open_lazily("libjansson.so.4", functions, json, error);
+    return open_lazily(JANSSON_SONAME, functions, json, error);
 }

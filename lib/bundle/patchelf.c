@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/child.h"
+#include "bundle/paths.h"
 #include "bundle/stage.h"
 #include "bundle/steps.h"
 
@@ -27,6 +29,18 @@ static void become_patchelf(int descriptor, void *data)
     dup2(descriptor, STDERR_FILENO);
     execvp(invocation->words.items[0], (char *const *)invocation->words.items);
     dprintf(descriptor, "%s", strerror(errno));
+}
+
+/* A portable eltool has its own, off the PATH, where the user may have another. */
+static const char *find_patchelf(struct arena *arena)
+{
+#ifdef PORTABLE
+    char program[PATH_MAX];
+    if (realpath("/proc/self/exe", program))
+        return path_in(arena, folder_of(arena, program), "../lib/eltool/patchelf");
+#endif
+    (void)arena;
+    return "patchelf";
 }
 
 static bool make_copy(struct bundle *bundle, struct item *item)
@@ -58,7 +72,7 @@ void run_patchelf(struct bundle *bundle, struct item *item, const char *const *o
     struct child_result result;
     if (has_failed(bundle) || (!item->is_edited && !make_copy(bundle, item)))
         return;
-    list_add(arena, &invocation.words, "patchelf");
+    list_add(arena, &invocation.words, find_patchelf(arena));
     for (; *options; options++)
         list_add(arena, &invocation.words, *options);
     list_add(arena, &invocation.words, item->contents.path);

@@ -2,85 +2,14 @@
  * The constants that a call is given, such as a name for dlsym. The code is followed in a straight
  * line from the start of the calling function. A value that passes through memory is lost.
  */
-#include "calls/calls.h"
-#include "hardware/decoder.h"
+#include "calls/tracker.h"
 
 enum {
-    REGISTER_COUNT = 32,
     X86_RDX = 2,
     X86_RSI = 6,
     X86_RDI = 7,
-    X86_CALLER_SAVED = 0x0fc7,
     AARCH64_CALLER_SAVED = 0x7ffff
 };
-
-struct tracker {
-    const struct object *object;
-    struct decoder decoder;
-    uint64_t address; /* of the next instruction */
-    struct constant registers[REGISTER_COUNT];
-};
-
-static struct constant known(uint64_t value)
-{
-    return (struct constant){true, value};
-}
-
-static void forget(struct tracker *tracker, uint32_t mask)
-{
-    for (unsigned i = 0; i < REGISTER_COUNT; i++)
-        tracker->registers[i].is_known &= !(mask >> i & 1);
-}
-
-/* The 64-bit register that an operand is part of, or NULL. */
-static struct constant *x86_register(struct tracker *tracker, const ZydisDecodedOperand *operand)
-{
-    static const ZydisRegister firsts[] = {ZYDIS_REGISTER_RAX, ZYDIS_REGISTER_EAX,
-                                           ZYDIS_REGISTER_AX};
-    for (size_t i = 0; operand->type == ZYDIS_OPERAND_TYPE_REGISTER && i < COUNT_OF(firsts); i++)
-        if (within(operand->reg.value, firsts[i], 16))
-            return &tracker->registers[operand->reg.value - firsts[i]];
-    return NULL;
-}
-
-static struct constant x86_result(struct tracker *tracker, ZydisMnemonic mnemonic,
-                                  const ZydisDecodedOperand *operands)
-{
-    const ZydisDecodedOperand *source = &operands[1];
-    const struct constant *from = x86_register(tracker, source);
-    bool is_number = source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
-    if (mnemonic == ZYDIS_MNEMONIC_LEA && source->mem.base == ZYDIS_REGISTER_RIP)
-        return known(tracker->address + (uint64_t)source->mem.disp.value);
-    if (mnemonic == ZYDIS_MNEMONIC_XOR && from == x86_register(tracker, operands))
-        return known(0);
-    if (is_number && (mnemonic == ZYDIS_MNEMONIC_MOV ||
-                      (mnemonic == ZYDIS_MNEMONIC_OR && source->imm.value.s == -1)))
-        return known(source->imm.value.u);
-    return mnemonic == ZYDIS_MNEMONIC_MOV && from ? *from : (struct constant){0};
-}
-
-static void follow_x86_64(struct tracker *tracker, struct span bytes)
-{
-    ZydisDecodedInstruction instruction;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT] = {0};
-    if (!ZYAN_SUCCESS(tracker->decoder.zydis.decode_with_operands(
-            &tracker->decoder.state, bytes.data, bytes.size, &instruction, operands))) {
-        tracker->address++;
-        forget(tracker, UINT32_MAX);
-        return;
-    }
-    ZydisMnemonic mnemonic = instruction.mnemonic;
-    tracker->address += instruction.length;
-    struct constant result = x86_result(tracker, mnemonic, operands);
-    for (size_t i = 0; i < instruction.operand_count; i++) {
-        struct constant *written = x86_register(tracker, &operands[i]);
-        if (written && operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-            *written = i ? (struct constant){0} : result;
-    }
-    if (mnemonic == ZYDIS_MNEMONIC_CALL || mnemonic == ZYDIS_MNEMONIC_JMP ||
-        mnemonic == ZYDIS_MNEMONIC_RET)
-        forget(tracker, X86_CALLER_SAVED);
-}
 
 static struct constant aarch64_result(const struct tracker *tracker, uint32_t word)
 {
@@ -117,7 +46,8 @@ static void follow_aarch64(struct tracker *tracker, struct span bytes)
 }
 
 /* The sites are sorted, so no instruction is followed twice. */
-static void follow_to(struct tracker *tracker, uint64_t start, uint64_t end, bool x86)
+static bool follow_to(struct tracker *tracker, uint64_t start, uint64_t end, bool x86,
+                      struct eltool_error *error)
 {
     if (start > tracker->address) {
         tracker->address = start;
@@ -127,8 +57,12 @@ static void follow_to(struct tracker *tracker, uint64_t start, uint64_t end, boo
         struct span bytes = object_bytes_at(tracker->object, tracker->address);
         if (!bytes.size)
             break;
-        (x86 ? follow_x86_64 : follow_aarch64)(tracker, bytes);
+        if (!x86)
+            follow_aarch64(tracker, bytes);
+        else if (!follow_x86_64(tracker, bytes, error))
+            return false;
     }
+    return true;
 }
 
 bool find_arguments(struct call_search *search, struct eltool_error *error)
@@ -136,15 +70,14 @@ bool find_arguments(struct call_search *search, struct eltool_error *error)
     enum {
         FURTHEST_START = 65536
     };
-    struct tracker tracker = {.object = search->object};
+    struct tracker tracker = {.object = search->object, .arena = search->arena};
     bool x86 = search->object->header.e_machine == EM_X86_64;
     list_each (site, search->sites) {
         uint64_t address = site->public.address, start = last_up_to(search->starts, address);
         if (!is_instruction(site->public.kind) || !start || address - start > FURTHEST_START)
             continue;
-        if (x86 && !tracker.decoder.zydis.init && !open_decoder(&tracker.decoder, error))
+        if (!follow_to(&tracker, start, address, x86, error))
             return false;
-        follow_to(&tracker, start, address, x86);
         if (tracker.address != address)
             continue;
         site->arguments[0] = tracker.registers[x86 ? X86_RDI : 0];

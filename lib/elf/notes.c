@@ -1,6 +1,7 @@
 /* The notes that bear on loading. A loader passes over a damaged note, as does this code. */
 #include <sys/param.h>
 
+#include "base/lazy.h"
 #include "elf/reader.h"
 
 enum {
@@ -11,7 +12,6 @@ enum {
     NOTE_GO_BUILD_ID = 4
 };
 
-#define NOTE_DLOPEN 0x407c0c0aU
 #define PROPERTY_NEEDED 0xb0008000U
 #define PROPERTY_X86_ISA_NEEDED 0xc0008002U
 

@@ -7,8 +7,8 @@
 #include <sys/param.h>
 
 #include "elf/linkage.h"
+#include "hardware/code_reader.h"
 #include "hardware/pointers.h"
-#include "hardware/processor.h"
 
 /* After these the caller may not go on, or may go on after a SIGILL. */
 #define WAYS_OUT                                                                                  \

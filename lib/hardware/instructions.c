@@ -1,5 +1,5 @@
 /* The x86-64 level of one instruction. */
-#include "hardware/processor.h"
+#include "hardware/code_reader.h"
 
 bool decode_at(const struct code_reader *reader, struct span code,
                ZydisDecodedInstruction *instruction)

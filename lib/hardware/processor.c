@@ -23,8 +23,6 @@ static unsigned level_of_go(const struct object *object)
 bool read_processor_needs(struct object *object, const char *init, struct arena *arena,
                           struct processor_needs *needs, struct eltool_error *error)
 {
-    struct code_reader reader = {object, .arena = arena};
-    struct eltool_error absent = {0};
     uint32_t noted = object->notes.x86_isa_needed;
     *needs = (struct processor_needs){0};
     if (object->header.e_machine != EM_X86_64 || object->swapped)
@@ -34,10 +32,7 @@ bool read_processor_needs(struct object *object, const char *init, struct arena 
         (object->dynamic.present && !object_hash_table(object, error)))
         return false;
     needs->by_go = level_of_go(object);
-    if (!open_decoder(&reader.decoder, &absent))
-        return true;
-    needs->by_most_functions = need_by_most_functions(&reader);
-    return find_need_on_every_path(&reader, init, &needs->on_every_path, error);
+    return read_needs_of_code(object, init, arena, needs, error);
 }
 
 bool chooses_at_run_time(const struct object *object)

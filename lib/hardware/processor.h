@@ -3,7 +3,6 @@
 #define HARDWARE_PROCESSOR_H
 
 #include "elf/object.h"
-#include "hardware/decoder.h"
 
 /* Imports by which a file asks another library what the processor has. */
 #define PROCESSOR_QUERIES                                                                          \
@@ -22,20 +21,13 @@ struct level_need {
     const char *start; /* in words: where the paths to the instruction start; or NULL */
 };
 
-struct code_reader {
-    struct object *object;
-    struct arena *arena;
-    struct decoder decoder;
-};
-
-/* processor.c */
 struct processor_needs {
     unsigned by_note, by_go; /* levels, or 0 */
     struct level_need on_every_path, by_most_functions;
+    bool is_code_unread; /* for lack of Zydis, so only the marks count */
 };
 
-/* `init` is the function by which a host starts a module, or NULL. Without Zydis, no code is read.
- */
+/* `init` is the function by which a host starts a module, or NULL. */
 bool read_processor_needs(struct object *object, const char *init, struct arena *arena,
                           struct processor_needs *needs, struct eltool_error *error);
 /* By the bytes of XGETBV, without which no code can know that AVX may be used. */
@@ -46,17 +38,8 @@ const char *level_name(unsigned level);
 const char *instruction_in_words(struct object *object, const struct level_need *need,
                                  struct arena *arena);
 
-/* instructions.c. False if the bytes are no instruction. */
-bool decode_at(const struct code_reader *reader, struct span code,
-               ZydisDecodedInstruction *instruction);
-unsigned level_of(const ZydisDecodedInstruction *instruction);
-struct level_need need_of(const struct code_reader *reader,
-                          const ZydisDecodedInstruction *instruction, uint64_t address);
-
-/* every_path.c. What runs before main can choose, or before dlopen returns. */
-bool find_need_on_every_path(struct code_reader *reader, const char *init, struct level_need *need,
-                             struct eltool_error *error);
-/* vector_share.c. With AVX on, a compiler writes all vector code as VEX. */
-struct level_need need_by_most_functions(struct code_reader *reader);
+/* code_reader.c, or without_zydis.c. The part of read_processor_needs that decodes. */
+bool read_needs_of_code(struct object *object, const char *init, struct arena *arena,
+                        struct processor_needs *needs, struct eltool_error *error);
 
 #endif

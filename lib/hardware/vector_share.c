@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #include "elf/linkage.h"
-#include "hardware/processor.h"
+#include "hardware/code_reader.h"
 
 enum {
     MOST_SAMPLED = 256,    /* functions of any kind */

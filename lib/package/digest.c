@@ -18,7 +18,7 @@ bool start_digest(struct digest *digest, struct reading *reading, const char *al
     static const char *const names[] = {"nettle_lookup_hash", NULL};
     __typeof__(nettle_lookup_hash) *look_up;
     struct eltool_error error;
-    if (!open_lazily("libnettle.so.8", names, (void *)&look_up, &error))
+    if (!open_lazily(NETTLE_SONAME, names, (void *)&look_up, &error))
         return give_up(reading, error.status, "%s", error.message);
     const struct nettle_hash *kind = digest->kind = look_up(algorithm);
     if (!kind || kind->context_size > sizeof digest->state || kind->digest_size > LONGEST_DIGEST)
@@ -54,7 +54,7 @@ const char *hex_of_base64(struct arena *arena, const char *text)
     char hex[2 * LONGEST_DIGEST + 1] = "";
     size_t size = sizeof bytes;
     if (BASE64_DECODE_LENGTH(strlen(text)) > size ||
-        !open_lazily("libnettle.so.8", names, (void *)&base64, &ignored))
+        !open_lazily(NETTLE_SONAME, names, (void *)&base64, &ignored))
         return NULL;
     base64.start(&state);
     if (!base64.decode(&state, &size, bytes, strlen(text), text))

@@ -79,9 +79,9 @@ struct gzip *open_gzip(struct source *source, struct arena *arena)
     struct gzip *gzip = arena_new(arena, struct gzip, 1);
     if (gzip)
         gzip->source = source;
-    if (gzip && open_lazily("libisal.so.2", of_isal, &gzip->isal, &error))
+    if (gzip && open_lazily(ISAL_SONAME, of_isal, &gzip->isal, &error))
         return gzip;
-    if (gzip && !open_lazily("libz.so.1", of_zlib, &gzip->zlib, &error))
+    if (gzip && !open_lazily(ZLIB_SONAME, of_zlib, &gzip->zlib, &error))
         give_up(source->reading, error.status, "%s", error.message);
     else if (!gzip || gzip->zlib.open(&gzip->flow, MAX_WBITS + WITH_GZIP_HEADER, ZLIB_VERSION,
                                       sizeof gzip->flow) != Z_OK)

@@ -7,5 +7,5 @@
 bool open_libarchive(struct libarchive *functions, struct eltool_error *error)
 {
     static const char *const names[] = {EACH_LIBARCHIVE_FUNCTION(QUOTE) NULL};
-    return open_lazily("libarchive.so.13", names, functions, error);
+    return open_lazily(LIBARCHIVE_SONAME, names, functions, error);
 }

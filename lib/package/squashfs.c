@@ -106,7 +106,7 @@ static bool open_compressor(struct squashfs *squashfs)
     if (super->compression_id == SQFS_COMP_LZO) {
         squashfs->lzo.compressor.do_block = undo_lzo;
         squashfs->compressor = &squashfs->lzo.compressor;
-        return open_library(squashfs, "liblzo2.so.2", of_lzo, (void *)&squashfs->lzo.decompress);
+        return open_library(squashfs, LZO_SONAME, of_lzo, (void *)&squashfs->lzo.decompress);
     }
     return succeeded(squashfs, squashfs->lib.compressor_config_init(
                                    &configuration, super->compression_id, super->block_size,
@@ -124,7 +124,7 @@ static bool read_superblock(struct squashfs *squashfs)
         return give_up(squashfs->reading, ELTOOL_UNSUPPORTED,
                        "is an AppImage without a SquashFS, which eltool does not read; unpack it "
                        "with its option --appimage-extract");
-    if (!open_library(squashfs, "libsquashfs.so.1", names, &squashfs->lib) ||
+    if (!open_library(squashfs, SQUASHFS_SONAME, names, &squashfs->lib) ||
         !succeeded(squashfs, squashfs->lib.super_read(&squashfs->super, &squashfs->file)))
         return false;
     if (super->bytes_used > squashfs->extent.size)

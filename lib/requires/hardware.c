@@ -16,6 +16,7 @@ bool read_hardware_needs(const struct nvidia_table *table, struct object *object
         needs->page_size = largest_page_for(object);
     if (!read_processor_needs(object, init_function_of(needs->member), arena, &processor, error))
         return false;
+    needs->is_code_unread = processor.is_code_unread;
     needs->cpu_level = highest_level(&processor);
     const struct level_need *shown = processor.on_every_path.level == needs->cpu_level
                                          ? &processor.on_every_path
@@ -63,8 +64,10 @@ void summarize_hardware(const struct survey *survey, hardware_list files,
                         void *data)
 {
     const struct hardware_needs none = {0}, *cpu = &none, *pages = &none, *driver = &none;
+    const struct member *unread = NULL;
     list_each (each, files) {
         const struct hardware_needs *file = *each;
+        unread = !unread && file->is_code_unread ? file->member : unread;
         if (file->cpu_level > cpu->cpu_level && !is_one_of_many_builds(survey, file->member, false))
             cpu = file;
         pages = file->page_size && (!pages->page_size || file->page_size < pages->page_size)
@@ -75,6 +78,8 @@ void summarize_hardware(const struct survey *survey, hardware_list files,
     }
     if (cpu->member)
         add(data, ELTOOL_REQUIRES_CPU, level_name(cpu->cpu_level), cpu->member, cpu->instruction);
+    else if (unread)
+        add(data, ELTOOL_REQUIRES_CPU, "unknown", unread, "Zydis 4 to be read");
     if (pages->member)
         add(data, ELTOOL_REQUIRES_PAGE_SIZE, arena_printf(arena, "%" PRIu64, pages->page_size),
             pages->member, NULL);

@@ -9,7 +9,8 @@ struct hardware_needs {
     const struct member *member;
     unsigned cpu_level;
     const char *instruction; /* that shows the level, or NULL */
-    uint64_t page_size;      /* 0 if the machine has no larger pages */
+    bool is_code_unread;
+    uint64_t page_size; /* 0 if the machine has no larger pages */
     struct cuda_needs cuda;
 };
 

@@ -78,6 +78,10 @@ static void check_level_of(struct check *check, const struct code_file *file)
                      words(check, " for nearly all its vector code, such as %s",
                            instruction_in_words(file->object, most, &check->arena)),
                      false);
+    else if (needs.is_code_unread)
+        report(check, "Zydis", "use the portable eltool, or disable isa-level",
+               "may need a newer processor: without Zydis 4, its instructions were not read")
+            ->is_error = false;
 }
 
 void check_isa_level(struct check *check)

@@ -26,7 +26,7 @@ bool register_copy(struct eltool_copy *copy, struct eltool_error *error)
     share_lock(LOCK_COPIES);
     struct unwinder found = unwinder;
     drop_lock(LOCK_COPIES);
-    if (!found.add && !open_lazily("libgcc_s.so.1", names, &found, error))
+    if (!found.add && !open_lazily(LIBGCC_SONAME, names, &found, error))
         return false;
     take_lock(LOCK_COPIES);
     if (!unwinder.add)
