@@ -48,7 +48,7 @@ void *arena_bootstrap(size_t size);
     }
 
 #define list_each(item, list)                            \
-    for (__typeof__(&*(list).items) item = (list).items; \
+    for (__typeof__(*(list).items) *item = (list).items; \
          item && item < (list).items + (list).count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 

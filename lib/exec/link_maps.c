@@ -179,13 +179,20 @@ bool find_tls_index(const void *address, struct location *location)
     return dl_iterate_phdr(holds_tls, location);
 }
 
+/* gcc has no built-in function for this before its release 11. */
+static uintptr_t thread_pointer(void)
+{
+    uintptr_t pointer;
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+}
+
 static int note_block(struct dl_phdr_info *loaded, size_t size, void *data)
 {
     struct location *location = data;
     (void)size;
     if (loaded->dlpi_tls_modid == location->tls_module && loaded->dlpi_tls_data)
-        location->tls_block =
-            (uintptr_t)loaded->dlpi_tls_data - (uintptr_t)__builtin_thread_pointer();
+        location->tls_block = (uintptr_t)loaded->dlpi_tls_data - thread_pointer();
     return false;
 }
 
