@@ -69,8 +69,8 @@ static const char *private_folder_of(struct arena *arena, const struct object *p
         split_text(arena, dynamic->runpath ? dynamic->runpath : dynamic->rpath, ":", false);
     const char *rest = elements.count ? after_origin(elements.items[0]) : NULL;
     text_list names = split_text(arena, rest, "/", false);
-    bool is_private = names.count == 3 && starts_with(rest, "/../lib/") && *names.items[2] != '.' &&
-                      !strchr(rest, '$');
+    bool is_private = rest && names.count == 3 && starts_with(rest, "/../lib/") &&
+                      *names.items[2] != '.' && !strchr(rest, '$');
     return is_private ? names.items[2] : NULL;
 }
 
