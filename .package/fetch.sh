@@ -22,9 +22,11 @@ from_conda() {
 
 # from_debian FOLDER SUITE OPTION...: the options are mmdebstrap's. The machine's own mirror serves, if it has one.
 from_debian() {
-    local mirrors
+    local mirrors mode=auto
+    # Mere unpacking runs no script, and so can do without the user namespaces that a container may lack.
+    [[ $EUID = 0 || $* != *--variant=extract* ]] || mode=chrootless
     # shellcheck disable=SC2016 # for apt
     mapfile -t mirrors < <(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian')
     mkdir "$1"
-    mmdebstrap --quiet "${@:3}" "$2" - "${mirrors[@]:0:1}" | tar -x -C "$1" --exclude='./dev/*'
+    mmdebstrap --quiet --mode=$mode "${@:3}" "$2" - "${mirrors[@]:0:1}" | tar -x -C "$1" --exclude='./dev/*'
 }
