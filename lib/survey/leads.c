@@ -177,17 +177,19 @@ static bool needs_interpreter(const struct member *member)
     return false;
 }
 
-/* The program needs an interpreter's library, or one of the program's other plugins does. */
-static bool embeds_interpreter(const struct survey *survey, const struct member *program)
+void find_embedders(struct survey *survey)
 {
-    if (program->kind != ELTOOL_KIND_PROGRAM || needs_interpreter(program))
-        return program->kind == ELTOOL_KIND_PROGRAM;
-    list_each (member, survey->members)
-        if ((*member)->lacking_symbols.count && needs_interpreter(*member))
-            list_each (symbol, (*member)->lacking_symbols)
-                if (is_definer_of(survey, *symbol, program))
-                    return true;
-    return false;
+    list_each (each, survey->members) {
+        struct member *member = *each;
+        if (!needs_interpreter(member))
+            continue;
+        member->embeds_interpreter |= member->kind == ELTOOL_KIND_PROGRAM;
+        list_each (symbol, member->lacking_symbols) {
+            member_list definers = definers_of(survey, *symbol);
+            list_each (definer, definers)
+                (*definer)->embeds_interpreter |= (*definer)->kind == ELTOOL_KIND_PROGRAM;
+        }
+    }
 }
 
 /*
@@ -205,7 +207,7 @@ static bool may_come_from(const struct survey *survey, const struct member *plug
         return true;
     if (!has_prefix_of(convention, symbol) && definer->member &&
         (convention->has_common_entry ? definer->member->kind == ELTOOL_KIND_PROGRAM
-                                      : embeds_interpreter(survey, definer->member)))
+                                      : definer->member->embeds_interpreter))
         return true;
     return matches_any(convention->symbols, symbol)
                ? !definers_of(survey, convention->host_export).count

@@ -187,6 +187,7 @@ static void survey_and_judge(struct pass *pass)
     forget_libraries(survey);
     link_needers(survey);
     find_definers(survey);
+    find_embedders(survey);
 
     place_members(survey);
     link_loaders(survey);

@@ -46,7 +46,10 @@ bool stands_alone(const struct survey *survey, const struct member *member);
 void place_members(struct survey *survey);
 void find_lost_hosts(struct survey *survey);
 
-/* leads.c. A finder gives its leads in the arena, the likeliest first. */
+/* leads.c */
+void find_embedders(struct survey *survey);
+
+/* A finder gives its leads in the arena, the likeliest first. */
 typedef LIST(struct lead) lead_list;
 typedef lead_list lead_finder(const struct survey *survey, const struct member *plugin,
                               struct arena *arena);

@@ -121,8 +121,9 @@ struct member {
     /* From its own process, or that of the host which the user has named. */
     bool has_process;
     bool is_libc, fails_alone;
-    bool passes_over_copy; /* it loads a library from outside that the artifact may have too */
-    bool can_open;         /* the file or one of its libraries imports dlopen */
+    bool passes_over_copy;   /* it loads a library from outside that the artifact may have too */
+    bool embeds_interpreter; /* the program, or a plugin of it, needs an interpreter's library */
+    bool can_open;           /* the file or one of its libraries imports dlopen */
     struct mark mark;
     const char *absent_entry;  /* the entry point that its file name calls for */
     LIST(uint32_t) odd_hashes; /* of its exports */
