@@ -93,6 +93,28 @@ static void list_relocation(const struct eltool_relocation *relocation, void *da
                               text_cell(relocation->section)});
 }
 
+struct first_pass {
+    struct job *job;
+    const char *type, *section;
+    uint64_t offsets, addends; /* the bits of those that have been measured with these two */
+};
+
+/* Most entries of a large file differ only in their numbers, and few of those add a digit. */
+static void list_or_measure(const struct eltool_relocation *relocation, void *data)
+{
+    struct first_pass *seen = data;
+    uint64_t offsets = seen->offsets | relocation->offset,
+             addends = seen->addends | (uint64_t)relocation->addend;
+    bool is_alike = seen->job->table.is_measuring && !relocation->symbol &&
+                    relocation->type == seen->type && relocation->section == seen->section &&
+                    relocation->addend >= 0;
+    if (is_alike && offsets == seen->offsets && addends == seen->addends)
+        return;
+    list_relocation(relocation, seen->job);
+    *seen = (struct first_pass){seen->job, relocation->type, relocation->section,
+                                is_alike ? offsets : 0, is_alike ? addends : 0};
+}
+
 static void run_raw(struct job *job)
 {
     if (!job_open_file(job))
@@ -101,10 +123,10 @@ static void run_raw(struct job *job)
     /* The names in an archive last only as long as their member. */
     if (eltool_file_kind(job->file) != ELTOOL_KIND_ARCHIVE)
         table_remember_cells(&job->table);
-    bool is_listed;
-    do
+    bool is_listed = eltool_file_relocations(job->file, list_or_measure,
+                                             &(struct first_pass){.job = job}, &job->error);
+    if (table_wants_rows_again(&job->table))
         is_listed = eltool_file_relocations(job->file, list_relocation, job, &job->error);
-    while (table_wants_rows_again(&job->table));
     job_check(job, is_listed);
 }
 
