@@ -2,6 +2,7 @@
 # What the makers of archives share. The bytes of an archive depend only on its files and on the time
 # of the last commit, which an unpacked tarball of the source keeps as the time of its files.
 export LC_ALL=C TZ=UTC
+shopt -s inherit_errexit
 
 is_clone() {
     [ -e .git ] && git rev-parse >/dev/null 2>&1

@@ -595,6 +595,9 @@ test_python_starts_with_the_advised_library() {
     bundles /usr/bin/python3 "$option" -o whole
     does_not_say err 'standard library'
     expect 0 as_root chroot whole /usr/bin/python3 -c 'import json'
+    install -D /usr/bin/python3 far/from/its/library/bin/python3
+    bundles far/from/its/library/bin/python3 --dry-run
+    says err 'none lies near the program'
 }
 
 . shunit2

@@ -59,6 +59,9 @@ test_the_tag_that_a_wheel_could_have_after_repair() {
     same 'tag linux_x86_64|repaired-tag manylinux_2_26_x86_64' grep tag <(rows kind,value requires "$wheel")
     expect 0 eltool requires "$wheel"
     says out 'core.so needs getrandom@GLIBC_2.25 through libinner.so.1'
+    native_module tree/vector.so "$(using _ZGVbN2v_cos)" -lmvec
+    library outside/libinner.so.1 '' -nostartfiles
+    same 'repaired-tag manylinux_2_24_x86_64' grep repaired <(rows kind,value requires "$(tagged linux_x86_64)")
     rm outside/libinner.so.1
     expect 0 eltool requires "$wheel"
     says out 'libinner.so.1, which is not here'

@@ -30,6 +30,18 @@ static bool is_held(struct bundle *bundle, const char *real)
     return item && !item->is_supplied;
 }
 
+/* As a shell would take it. */
+static const char *add_option(struct bundle *bundle, const char *path)
+{
+    if (!strpbrk(path, " \t\n!\"#$&'()*;<>?[\\]^`{|}~"))
+        return text_of(bundle, "--add=%s", path);
+    text_list parts = split_text(&bundle->arena, path, "'", true);
+    const char *quoted = NULL;
+    list_each (part, parts)
+        quoted = quoted ? arena_join(&bundle->arena, quoted, "'\\''", *part) : *part;
+    return text_of(bundle, "--add='%s'", quoted ? quoted : "");
+}
+
 /* python3.11 for that program, and for libpython3.11.so.1.0. A host that embeds it may take any. */
 static const char *versioned_folder(struct bundle *bundle, const char *stem, const char *path)
 {
@@ -51,6 +63,14 @@ static const char *find_landmark(struct bundle *bundle, const char *path, const 
     return NULL;
 }
 
+static bool was_added(const struct bundle *bundle, const char *name)
+{
+    list_each (item, bundle->items.all)
+        if (same_text(base_name((*item)->path), name))
+            return true;
+    return false;
+}
+
 static void warn_of_own_library(struct bundle *bundle, const struct module *module)
 {
     const char *real = target_real_path(bundle->source, module->public.path);
@@ -62,11 +82,16 @@ static void warn_of_own_library(struct bundle *bundle, const struct module *modu
                    *landmark = find_landmark(
                        bundle, real,
                        text_of(bundle, "lib*/%s/%s", folder, interpreters[i].landmark));
-        if (landmark && !is_held(bundle, landmark))
-            add_warning(
-                bundle, real,
-                text_of(bundle, "take it with --add=%s", folder_of(&bundle->arena, landmark)),
-                "is %s, which does not start without its standard library", interpreters[i].name);
+        const char *advice = landmark
+                                 ? text_of(bundle, "take it with %s",
+                                           add_option(bundle, folder_of(&bundle->arena, landmark)))
+                                 : "none lies near the program, so name its folder with --add";
+        if (landmark ? !is_held(bundle, landmark)
+                     : stem && starts_with(base_name(real), stem) &&
+                           !was_added(bundle, interpreters[i].landmark))
+            add_warning(bundle, real, advice,
+                        "is %s, which does not start without its standard library",
+                        interpreters[i].name);
     }
 }
 
@@ -174,12 +199,12 @@ static void note_private(const struct eltool_path *entry, void *data)
         !root_find(privacy->root, entry->path, &found) && !(found.file.status.mode & S_IROTH);
 }
 
-/* --add copies all that is in a folder, and keys lie among the settings. */
+/* --add copies all that is in a folder, and keys lie among settings. */
 static bool holds_private_files(const struct bundle *bundle, const char *path)
 {
     struct privacy privacy = {.root = &bundle->source->root};
     struct eltool_error ignored;
-    if (strstr(own_path(bundle, path), "/etc/"))
+    if (!is_word_of("/usr/lib/* /usr/share/*", own_path(bundle, path)))
         walk_tree(privacy.root, path, note_private, NULL, &privacy, &ignored);
     return privacy.has_private;
 }
@@ -196,7 +221,7 @@ void hint_at_named_paths(struct bundle *bundle)
             continue;
         list_add(&bundle->arena, &told, named->path);
         add_note(bundle, ELTOOL_BUNDLE_HINT, own_path(bundle, named->path),
-                 text_of(bundle, "--add=%s", named->path), "named in %s%s", named->user,
+                 add_option(bundle, named->path), "named in %s%s", named->user,
                  holds_private_files(bundle, named->path) ? "; holds private files" : "");
     }
 }

@@ -107,9 +107,6 @@ const char *field_value(field_list fields, const char *name);
 /* ---- In formats/, and also for the databases of what is installed ---- */
 
 bool read_deb_fields(const struct declaring *to, field_list fields);
-/* A list such as Depends. */
-bool read_deb_relations(const struct declaring *to, const char *field, const char *text,
-                        bool is_optional);
 /* For the keys of .PKGINFO. A key that bears on nothing is passed over. */
 bool read_apk_field(const struct declaring *to, const char *key, const char *value);
 /* index.json, or a record in conda-meta/. `files` may be NULL. */

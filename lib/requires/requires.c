@@ -15,6 +15,7 @@ struct need {
     const struct member *user;
     const char *through; /* the library outside the wheel that has the need; or NULL */
     const char *library, *version, *symbol;
+    bool is_of_libc; /* so no repair copies the library */
     const struct profile *barred_by;
     const struct library *found; /* what the loader takes for the library, or NULL */
 };
@@ -55,6 +56,7 @@ static void add_need(struct requiring *requiring, struct file_needs *file,
     const struct module *library = map_get(&process->by_name, need.library);
     need.user = file->member;
     need.through = file->outside;
+    need.is_of_libc = process->loader && is_part_of_libc(process->loader, need.library);
     need.found = library && library->object ? library_of(requiring->survey, library) : NULL;
     need.library = arena_text(arena, need.library);
     need.version = arena_text(arena, need.version);
@@ -262,13 +264,13 @@ static need_list after_repair(struct requiring *requiring, struct profile *profi
     for (size_t i = 0; i < pending.count; i++) {
         const struct need *need = pending.items[i];
         const struct file_id *id = need->found ? &need->found->id : NULL;
-        if (is_allowed(profile, need))
+        bool stays = need->is_of_libc || is_allowed(profile, need);
+        if (stays)
             list_add(arena, &left, need);
         else if (!id && !*absent)
             *absent = need;
-        const struct file_needs *copy = id && !is_allowed(profile, need)
-                                            ? map_get_bytes(&requiring->outside, id, sizeof *id)
-                                            : NULL;
+        const struct file_needs *copy =
+            id && !stays ? map_get_bytes(&requiring->outside, id, sizeof *id) : NULL;
         if (copy && map_add_bytes(arena, &copied, id, sizeof *id, copy))
             list_each (inner, copy->needs)
                 list_add(arena, &pending, inner);

@@ -64,8 +64,8 @@ static bool read_choices(const struct declaring *to, const char *field, const ch
     return true;
 }
 
-bool read_deb_relations(const struct declaring *to, const char *field, const char *text,
-                        bool is_optional)
+static bool read_deb_relations(const struct declaring *to, const char *field, const char *text,
+                               bool is_optional)
 {
     text_list items = split_text(to->arena, text, ",", false);
     list_each (item, items) {
