@@ -463,6 +463,12 @@ test_depends_for_another_root() {
     same 'frob (>= 2)' eltool requires --format=deb --root=root app
 }
 
+test_depends_is_refused_if_the_target_is_too_old() {
+    library stand-in/libc.so.6 "$(defining future)" VERSIONS='GLIBC_9.9 { *; };' -nostdlib
+    library app/libuser.so "$(using future)" stand-in/libc.so.6 -nostdlib
+    refuses 'needs version GLIBC_9.9' eltool requires --format=deb app
+}
+
 test_depends_has_what_a_dlopen_note_requires() {
     local wanted="{'soname':['libgone.so.1','libz.so.1'],'priority':'required'}"
     program linked '' +libz.so.1

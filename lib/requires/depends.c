@@ -168,11 +168,25 @@ static bool add_for_note(struct depending *depending, const struct member *membe
     return !opener.has_failed;
 }
 
+/* The symbols file of an older release would give a bound that is too low. */
+static bool has_its_versions(const struct eltool_process *process, struct eltool_error *error)
+{
+    list_each (problem, process->problems)
+        if (problem->kind == ELTOOL_PROBLEM_MISSING_VERSION && problem->fatal &&
+            problem->object == process->file)
+            return fail(error, ELTOOL_NOT_FOUND, process->file->public.path,
+                        "needs version %s, which %s does not define; name the system that it was "
+                        "built for with --root",
+                        problem->version->name, problem->library->public.path);
+    return true;
+}
+
 static bool add_for_deb(struct depending *depending, const struct member *member,
                         struct eltool_process *process, struct eltool_error *error)
 {
     terms_list libraries = {0};
-    if (!process_answered(process, error) || !add_for_note(depending, member, process, error))
+    if (!process_answered(process, error) || !has_its_versions(process, error) ||
+        !add_for_note(depending, member, process, error))
         return false;
     for (const struct eltool_need *need = process->file->public.needs; need; need = need->next)
         if (need->kind == ELTOOL_NEED_NEEDED &&

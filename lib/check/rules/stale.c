@@ -7,8 +7,8 @@ static void report_stale(struct check *check, const struct mapped_object *object
 {
     const char *name = base_name(object->path);
     if (object->state == ELTOOL_STATE_REPLACED)
-        report(check, name, "restart the process", "still runs the old %s, which has been replaced",
-               object->path)
+        report(check, name, "restart the process, but only if check finds no error",
+               "still runs the old %s, which has been replaced", object->path)
             ->cause = is_program ? "replaced program" : "replaced libraries";
     else if (is_program)
         report(check, name, "install the program again",
