@@ -4,7 +4,7 @@
 . "$(dirname "$0")/common.sh"
 
 make_in() {
-    expect 0 env -u MAKEFLAGS make -s -C "$1" -o all BUILD="${PLAIN%/*}" "${@:2}"
+    expect 0 env -u MAKEFLAGS make -s -C "$1" -o all -o "$PLAIN" BUILD="${PLAIN%/*}" "${@:2}"
 }
 
 test_uninstall_removes_what_install_made() {
