@@ -285,7 +285,7 @@ test_secure_mode_ignores_the_environment() {
         expect 127 as_stranger env LD_LIBRARY_PATH="$PWD/dist/lib" dist/bin/app
         finds 1 'missing-library libx.so.1' --library-path="$PWD/dist/lib" dist
         expect 127 as_stranger env LD_PRELOAD="$PWD/dist/lib/libx.so.1" dist/bin/app
-        finds 1 'missing-library libx.so.1' --preload="$PWD/dist/lib/libx.so.1" dist
+        finds 1 "ignored-preload $PWD/dist/lib/libx.so.1|missing-library libx.so.1" --preload="$PWD/dist/lib/libx.so.1" dist
     done
 }
 
